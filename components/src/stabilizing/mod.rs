@@ -1,0 +1,1 @@
+//! Self-stabilizing algorithms as guarded rules.

@@ -1,0 +1,1 @@
+//! Runs guarded rules under a daemon, from an arbitrary state.

@@ -1,0 +1,1 @@
+//! Who hears a frame: propagation, noise, interference and energy.

@@ -1,0 +1,1 @@
+//! Sweeps over many runs, and their statistics, tables, charts and pages.

@@ -1,0 +1,3 @@
+//! A discrete-event emulator of mote networks with a nesC-style component model.
+
+pub mod cli;

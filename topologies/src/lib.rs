@@ -1,0 +1,1 @@
+//! Networks for motenet: the graph type, generators and file formats.
