@@ -1,0 +1,169 @@
+//! Directed links and what a file says about each.
+
+/// The noise floor, in dBm, of a mote whose file gives none.
+pub const DEFAULT_NOISE_FLOOR: f64 = -98.0;
+/// How far, in dB, a link's gain must be above its receiver's noise floor for it to count.
+pub const LINK_MARGIN: f64 = 6.0;
+
+/// The bounds of a link's delay, in microseconds. Both are included.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Delay {
+    pub min: u64,
+    pub max: u64,
+}
+
+/// What a file says about one direction of a link.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct LinkProperties {
+    /// In dB. 0 is a perfect link.
+    pub gain: Option<f64>,
+    /// The share of frames lost, from 0 to 1.
+    pub loss: Option<f64>,
+    pub delay: Option<Delay>,
+    pub weight: Option<f64>,
+}
+
+impl LinkProperties {
+    /// Whether the link carries messages to a receiver with this noise floor.
+    pub(crate) fn is_usable(&self, noise_floor: Option<f64>) -> bool {
+        // Decimals exactly 6.00 apart may be a hair closer in binary.
+        let weakest = noise_floor.unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN - 1e-9;
+        self.gain.is_none_or(|gain| gain >= weakest) && self.loss != Some(1.0)
+    }
+}
+
+/// One direction of a link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Link {
+    pub from: u32,
+    pub to: u32,
+    pub properties: LinkProperties,
+    /// False for a link too weak to carry messages, which still interferes on the radio.
+    pub usable: bool,
+}
+
+/// Optional values by index. It takes no memory beyond its last value, so none when there are none.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Column<T>(Vec<Option<T>>);
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Copy> Column<T> {
+    #[inline]
+    pub fn get(&self, index: usize) -> Option<T> {
+        self.0.get(index).copied().flatten()
+    }
+
+    /// Stores a value. `None` leaves the earlier one.
+    #[inline]
+    pub fn set(&mut self, index: usize, value: Option<T>) {
+        if value.is_some() {
+            if index >= self.0.len() {
+                self.0.resize(index + 1, None);
+            }
+            self.0[index] = value;
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct PropertyColumns {
+    pub gains: Column<f64>,
+    pub losses: Column<f64>,
+    pub delays: Column<Delay>,
+    pub weights: Column<f64>,
+}
+
+impl PropertyColumns {
+    #[inline]
+    pub fn get(&self, index: usize) -> LinkProperties {
+        LinkProperties {
+            gain: self.gains.get(index),
+            loss: self.losses.get(index),
+            delay: self.delays.get(index),
+            weight: self.weights.get(index),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, index: usize, properties: LinkProperties) {
+        self.gains.set(index, properties.gain);
+        self.losses.set(index, properties.loss);
+        self.delays.set(index, properties.delay);
+        self.weights.set(index, properties.weight);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.gains.is_empty()
+            && self.losses.is_empty()
+            && self.delays.is_empty()
+            && self.weights.is_empty()
+    }
+}
+
+/// Directed links in compressed sparse rows, each row ascending.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LinkTable {
+    starts: Vec<u32>,
+    targets: Vec<u32>,
+    pub properties: PropertyColumns,
+}
+
+impl LinkTable {
+    /// Takes `(from, to, index into listed)`. Where a link is listed twice, the values with the higher index stand.
+    pub fn new(
+        n: usize,
+        links: impl Iterator<Item = (u32, u32, u32)> + Clone,
+        listed: &PropertyColumns,
+    ) -> Self {
+        let mut ends = vec![0u32; n];
+        links.clone().for_each(|(from, ..)| ends[from as usize] += 1);
+        let mut total = 0;
+        for end in &mut ends {
+            total += std::mem::replace(end, total);
+        }
+        let mut entries = vec![(0, 0); total as usize];
+        links.for_each(|(from, to, index)| {
+            entries[ends[from as usize] as usize] = (to, index);
+            ends[from as usize] += 1;
+        });
+
+        let targets = Vec::with_capacity(entries.len());
+        let mut table = Self { starts: vec![0], targets, properties: PropertyColumns::default() };
+        let mut start = 0;
+        for end in ends {
+            let row = &mut entries[start..end as usize];
+            row.sort_unstable();
+            for parallel in row.chunk_by(|a, b| a.0 == b.0) {
+                for &(_, index) in parallel {
+                    table.properties.set(table.targets.len(), listed.get(index as usize));
+                }
+                table.targets.push(parallel[0].0);
+            }
+            table.starts.push(table.targets.len() as u32);
+            start = end as usize;
+        }
+        table
+    }
+
+    /// The index of a mote's first link in `properties`, and the motes that its links reach.
+    #[inline]
+    pub fn row(&self, from: u32) -> (usize, &[u32]) {
+        let start = self.starts[from as usize] as usize;
+        (start, &self.targets[start..self.starts[from as usize + 1] as usize])
+    }
+
+    #[inline]
+    pub fn find(&self, from: u32, to: u32) -> Option<LinkProperties> {
+        let (start, targets) = self.row(from);
+        Some(self.properties.get(start + targets.binary_search(&to).ok()?))
+    }
+}

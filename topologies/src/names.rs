@@ -1,0 +1,80 @@
+//! Many short strings in one allocation.
+
+use std::hash::BuildHasher;
+
+use hashbrown::{DefaultHashBuilder, HashTable};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Names {
+    text: String,
+    ends: Vec<usize>,
+}
+
+impl Names {
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn get(&self, index: u32) -> Option<&str> {
+        let end = *self.ends.get(index as usize)?;
+        let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
+        Some(&self.text[start..end])
+    }
+
+    pub fn push(&mut self, name: &str) {
+        self.text.push_str(name);
+        self.ends.push(self.text.len());
+    }
+}
+
+/// Numbers distinct names in the order of their first appearance.
+#[derive(Default)]
+pub(crate) struct Interner {
+    pub names: Names,
+    /// One more than the index of each small number, or 0. Most files number their motes, and this spares the hashing.
+    by_number: Vec<u32>,
+    by_text: HashTable<u32>,
+    hasher: DefaultHashBuilder,
+}
+
+impl Interner {
+    #[inline]
+    pub fn find(&self, name: &str) -> Option<u32> {
+        match small_number(name) {
+            Some(number) => self.by_number.get(number)?.checked_sub(1),
+            None => self
+                .by_text
+                .find(self.hasher.hash_one(name), |&index| self.names.get(index) == Some(name))
+                .copied(),
+        }
+    }
+
+    /// Adds a name that [`Self::find`] does not know.
+    pub fn add(&mut self, name: &str) -> u32 {
+        let index = self.names.len() as u32;
+        self.names.push(name);
+        if let Some(number) = small_number(name) {
+            if number >= self.by_number.len() {
+                self.by_number.resize(number + 1, 0);
+            }
+            self.by_number[number] = index + 1;
+        } else {
+            let hash =
+                |&index: &u32| self.hasher.hash_one(self.names.get(index).unwrap_or_default());
+            self.by_text.insert_unique(hash(&index), index, hash);
+        }
+        index
+    }
+}
+
+/// The value of up to seven digits with no leading zero, so that each value has one spelling.
+#[inline]
+fn small_number(name: &str) -> Option<usize> {
+    let digits = name.as_bytes();
+    if !matches!(digits, [_] | [b'1'..=b'9', ..]) || digits.len() > 7 {
+        return None;
+    }
+    digits.iter().try_fold(0, |value, digit| {
+        digit.is_ascii_digit().then(|| value * 10 + usize::from(digit - b'0'))
+    })
+}
