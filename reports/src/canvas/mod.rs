@@ -1,0 +1,203 @@
+//! A picture that is drawn once and saved as SVG or PNG, with no system fonts.
+//!
+//! Draw on it directly, in pixels from the top left corner, or with plotters through [`Picture::area`].
+//!
+//! ```
+//! use motenet_reports::canvas::{Align, Look, Picture, Text};
+//!
+//! let picture = Picture::new(200, 100);
+//! let look = Look::nth(0);
+//! picture.line([(10.0, 90.0), (190.0, 30.0)], look.stroke());
+//! picture.marker((190.0, 30.0), look.marker, 4.0, look.color);
+//! picture.text((100.0, 12.0), "a < b", Text::new(14.0).align(Align::Center));
+//! assert!(picture.svg().contains("a &lt; b"));
+//! ```
+
+mod backend;
+mod font;
+mod raster;
+mod style;
+mod svg;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use plotters::coord::Shift;
+use plotters::drawing::{DrawingArea, DrawingAreaErrorKind, IntoDrawingArea};
+
+pub use backend::Canvas;
+pub use font::text_width;
+pub use style::{Align, Color, Dash, Look, Marker, Stroke, Text};
+
+/// Pixels right of and below the top left corner.
+pub type Point = (f64, f64);
+
+/// Why a picture could not be drawn or saved.
+#[derive(Debug, thiserror::Error)]
+pub enum PictureError {
+    #[error("cannot tell what kind of picture {} is: end its name in .svg or .png", .0.display())]
+    UnknownFormat(PathBuf),
+    #[error("cannot write {}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("a PNG cannot be {0} by {1} pixels: save the picture as SVG")]
+    Size(u32, u32),
+    #[error("cannot encode the PNG")]
+    Encode(#[from] png::EncodingError),
+    #[error("cannot draw the picture")]
+    Draw(#[from] DrawingAreaErrorKind<std::convert::Infallible>),
+}
+
+/// The kinds of file that a picture can be saved as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Svg,
+    Png,
+}
+
+impl Format {
+    /// The format that a file's extension names. Call it before long work, to refuse a bad name early.
+    pub fn of(path: &Path) -> Result<Self, PictureError> {
+        match path.extension().map(|extension| extension.to_ascii_lowercase()) {
+            Some(extension) if extension == "svg" => Ok(Self::Svg),
+            Some(extension) if extension == "png" => Ok(Self::Png),
+            _ => Err(PictureError::UnknownFormat(path.to_owned())),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+enum Shape {
+    Line { points: Vec<Point>, stroke: Stroke },
+    Polygon { points: Vec<Point>, fill: Color },
+    Circle { center: Point, radius: f64, fill: Option<Color>, stroke: Option<Stroke> },
+    Text { at: Point, text: String, style: Text },
+}
+
+/// Shapes on a white ground, later ones on top.
+#[derive(Clone, Debug)]
+pub struct Picture {
+    size: (u32, u32),
+    shapes: RefCell<Vec<Shape>>,
+}
+
+impl Picture {
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { size: (width, height), shapes: RefCell::default() }
+    }
+
+    pub fn size(&self) -> (u32, u32) {
+        self.size
+    }
+
+    /// The whole picture as a plotters drawing area. Any font name gives the built-in font.
+    pub fn area(&self) -> DrawingArea<Canvas<'_>, Shift> {
+        Canvas(self).into_drawing_area()
+    }
+
+    pub fn line(&self, points: impl IntoIterator<Item = Point>, stroke: Stroke) {
+        self.add(Shape::Line { points: points.into_iter().collect(), stroke });
+    }
+
+    pub fn polygon(&self, points: impl IntoIterator<Item = Point>, fill: Color) {
+        self.add(Shape::Polygon { points: points.into_iter().collect(), fill });
+    }
+
+    /// A filled rectangle between two opposite corners.
+    pub fn rectangle(&self, (left, top): Point, (right, bottom): Point, fill: Color) {
+        self.polygon([(left, top), (right, top), (right, bottom), (left, bottom)], fill);
+    }
+
+    pub fn circle(&self, center: Point, radius: f64, fill: Option<Color>, stroke: Option<Stroke>) {
+        self.add(Shape::Circle { center, radius, fill, stroke });
+    }
+
+    /// One line of text, whose middle is at the height of `at`.
+    pub fn text(&self, at: Point, text: &str, style: Text) {
+        self.add(Shape::Text {
+            at,
+            text: text.chars().map(crate::text::printable).collect(),
+            style,
+        });
+    }
+
+    pub fn marker(&self, (x, y): Point, marker: Marker, radius: f64, color: Color) {
+        let place = |corners: &'static [Point]| {
+            corners.iter().map(move |(dx, dy)| (x + dx * radius, y + dy * radius))
+        };
+        let stroke = Stroke::new(color, radius * 0.45);
+        match marker {
+            Marker::Circle => self.circle((x, y), radius, Some(color), None),
+            Marker::Ring => self.circle((x, y), radius, Some(Color::WHITE), Some(stroke)),
+            Marker::Square => {
+                self.polygon(place(&[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)]), color)
+            }
+            Marker::Triangle => self.polygon(place(&[(0.0, -1.3), (1.2, 0.8), (-1.2, 0.8)]), color),
+            Marker::Wedge => self.polygon(place(&[(0.0, 1.3), (1.2, -0.8), (-1.2, -0.8)]), color),
+            Marker::Diamond => {
+                self.polygon(place(&[(0.0, -1.3), (1.1, 0.0), (0.0, 1.3), (-1.1, 0.0)]), color)
+            }
+            Marker::Cross => {
+                self.line(place(&[(-1.0, -1.0), (1.0, 1.0)]), stroke);
+                self.line(place(&[(-1.0, 1.0), (1.0, -1.0)]), stroke);
+            }
+            Marker::Plus => {
+                self.line(place(&[(-1.3, 0.0), (1.3, 0.0)]), stroke);
+                self.line(place(&[(0.0, -1.3), (0.0, 1.3)]), stroke);
+            }
+        }
+    }
+
+    /// An `<svg>` element, which serves both as a file and inside a page.
+    pub fn svg(&self) -> String {
+        svg::write(self.size, &self.shapes.borrow())
+    }
+
+    /// A PNG file, at twice the picture's size so that it is sharp in print.
+    pub fn png(&self) -> Result<Vec<u8>, PictureError> {
+        raster::write(self.size, &self.shapes.borrow())
+    }
+
+    /// Saves the picture in the format that the file's extension names.
+    pub fn save(&self, path: &Path) -> Result<(), PictureError> {
+        let bytes = match Format::of(path)? {
+            Format::Svg => self.svg().into_bytes(),
+            Format::Png => self.png()?,
+        };
+        fs::write(path, bytes)
+            .map_err(|source| PictureError::Write { path: path.to_owned(), source })
+    }
+
+    fn add(&self, shape: Shape) {
+        self.shapes.borrow_mut().push(shape);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_png_shows_shapes_and_text_where_they_were_put() {
+        let picture = Picture::new(100, 20);
+        picture.rectangle((0.0, 0.0), (10.0, 10.0), Color::rgb(200, 10, 20));
+        picture.text((100.0, 10.0), "MM", Text::new(16.0).align(Align::Right));
+        let mut reader =
+            png::Decoder::new(io::Cursor::new(picture.png().unwrap())).read_info().unwrap();
+        let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+        let info = reader.next_frame(&mut pixels).unwrap();
+        assert_eq!((info.width, info.height), (200, 40));
+        let pixel = |x: usize, y: usize| &pixels[(y * 200 + x) * 3..][..3];
+        assert_eq!(pixel(10, 10), [200, 10, 20]);
+        let inked =
+            |columns: std::ops::Range<usize>| columns.filter(|&x| pixel(x, 20)[0] < 100).count();
+        assert_eq!(inked(22..140), 0);
+        assert!(inked(140..200) > 8);
+    }
+
+    #[test]
+    fn the_extension_chooses_the_format() {
+        assert_eq!(Format::of(Path::new("a.SVG")).unwrap(), Format::Svg);
+        assert!(Format::of(Path::new("a.pdf")).unwrap_err().to_string().contains(".svg or .png"));
+    }
+}

@@ -1,0 +1,86 @@
+//! Shapes as a PNG. plotters' own bitmaps have no smooth wide lines, so tiny-skia paints them.
+
+use tiny_skia::{FillRule, LineJoin, Paint, Path, PathBuilder, Pixmap, StrokeDash, Transform};
+
+use super::{Align, Color, PictureError, Point, Shape, Stroke, font};
+
+const SCALE: u32 = 2;
+const MOST_PIXELS: u64 = 1 << 26;
+
+pub(super) fn write(
+    (width, height): (u32, u32),
+    shapes: &[Shape],
+) -> Result<Vec<u8>, PictureError> {
+    let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS / u64::from(SCALE * SCALE);
+    let pixmap = fits.then(|| Pixmap::new(width * SCALE, height * SCALE)).flatten();
+    let mut pixmap = pixmap.ok_or(PictureError::Size(width, height))?;
+    pixmap.data_mut().fill(u8::MAX);
+    for shape in shapes {
+        draw(&mut pixmap, shape);
+    }
+    let mut opaque = vec![[0; 3]; pixmap.pixels().len()];
+    for (rgb, &[red, green, blue, _]) in opaque.iter_mut().zip(pixmap.data().as_chunks().0) {
+        *rgb = [red, green, blue];
+    }
+
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, pixmap.width(), pixmap.height());
+    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_compression(png::Compression::Fast);
+    encoder.set_filter(png::Filter::Up);
+    let mut writer = encoder.write_header()?;
+    writer.write_image_data(opaque.as_flattened())?;
+    writer.finish()?;
+    Ok(file)
+}
+
+fn draw(pixmap: &mut Pixmap, shape: &Shape) {
+    let mut place = Transform::from_scale(SCALE as f32, SCALE as f32);
+    let (path, fill, stroke) = match *shape {
+        Shape::Line { ref points, stroke } => (through(points), None, Some(stroke)),
+        Shape::Polygon { ref points, fill } => (through(points), Some(fill), None),
+        Shape::Circle { center: (x, y), radius, fill, stroke } => {
+            (PathBuilder::from_circle(x as f32, y as f32, radius as f32), fill, stroke)
+        }
+        Shape::Text { at: (x, y), ref text, style } => {
+            let left = match style.align {
+                Align::Left => 0.0,
+                Align::Center => -font::text_width(text, style.size) / 2.0,
+                Align::Right => -font::text_width(text, style.size),
+            };
+            place = place.pre_translate(x as f32, y as f32).pre_rotate(style.rotation as f32);
+            place = place.pre_translate(left as f32, style.baseline() as f32);
+            (font::outline(text, style.size), Some(style.color), None)
+        }
+    };
+    let Some(path) = path else { return };
+    if let Some(color) = fill {
+        pixmap.fill_path(&path, &paint(color), FillRule::Winding, place, None);
+    }
+    if let Some(Stroke { color, width, dash }) = stroke {
+        let dash = StrokeDash::new(dash.pattern().to_vec(), 0.0);
+        let pen = tiny_skia::Stroke {
+            width: width as f32,
+            line_join: LineJoin::Round,
+            dash,
+            ..Default::default()
+        };
+        pixmap.stroke_path(&path, &paint(color), &pen, place, None);
+    }
+}
+
+fn through(points: &[Point]) -> Option<Path> {
+    let (&(x, y), rest) = points.split_first()?;
+    let mut path = PathBuilder::new();
+    path.move_to(x as f32, y as f32);
+    for &(x, y) in rest {
+        path.line_to(x as f32, y as f32);
+    }
+    path.finish()
+}
+
+fn paint(Color { rgb: (red, green, blue), alpha }: Color) -> Paint<'static> {
+    let mut paint = Paint::default();
+    paint.set_color_rgba8(red, green, blue, (alpha * 255.0).round() as u8);
+    paint
+}

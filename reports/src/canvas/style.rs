@@ -1,0 +1,181 @@
+//! Colours, dashes, markers and text styles.
+
+/// A colour and its opacity, from 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Color {
+    pub rgb: (u8, u8, u8),
+    pub alpha: f64,
+}
+
+impl Color {
+    pub const WHITE: Self = Self::rgb(255, 255, 255);
+    /// Text and axes.
+    pub const INK: Self = Self::rgb(30, 30, 30);
+    /// Guides, links and notes.
+    pub const GREY: Self = Self::rgb(115, 115, 115);
+    /// Grid lines.
+    pub const FAINT: Self = Self::rgb(228, 228, 228);
+    // Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+    pub const BLUE: Self = Self::rgb(0, 114, 178);
+    pub const RED: Self = Self::rgb(213, 94, 0);
+    pub const GREEN: Self = Self::rgb(0, 158, 115);
+    pub const PURPLE: Self = Self::rgb(204, 121, 167);
+    pub const ORANGE: Self = Self::rgb(230, 159, 0);
+    pub const SKY: Self = Self::rgb(86, 180, 233);
+    pub const YELLOW: Self = Self::rgb(240, 228, 66);
+
+    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
+        Self { rgb: (red, green, blue), alpha: 1.0 }
+    }
+
+    pub const fn alpha(self, alpha: f64) -> Self {
+        Self { alpha, ..self }
+    }
+
+    /// A colour for a `share` from 0 (pale) to 1 (dark). Lightness falls steadily, so it reads in grey too.
+    pub fn heat(share: f64) -> Self {
+        const STOPS: [[f64; 3]; 3] =
+            [[255.0, 243.0, 190.0], [240.0, 130.0, 50.0], [100.0, 10.0, 45.0]];
+        let position = share.clamp(0.0, 1.0) * 2.0;
+        let stop = (position as usize).min(1);
+        let mix = |channel: usize| {
+            let (from, to) = (STOPS[stop][channel], STOPS[stop + 1][channel]);
+            (from + (to - from) * (position - stop as f64)).round() as u8
+        };
+        Self::rgb(mix(0), mix(1), mix(2))
+    }
+}
+
+impl From<Color> for plotters::style::RGBAColor {
+    fn from(Color { rgb: (red, green, blue), alpha }: Color) -> Self {
+        Self(red, green, blue, alpha)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dash {
+    Solid,
+    Dashed,
+    DashDot,
+    Dotted,
+    Long,
+}
+
+impl Dash {
+    /// The lengths of ink and gap in turn, in pixels.
+    pub(super) fn pattern(self) -> &'static [f32] {
+        match self {
+            Self::Solid => &[],
+            Self::Dashed => &[6.0, 4.0],
+            Self::DashDot => &[9.0, 3.0, 2.0, 3.0],
+            Self::Dotted => &[2.0, 3.0],
+            Self::Long => &[14.0, 4.0],
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Marker {
+    Circle,
+    Square,
+    Triangle,
+    Diamond,
+    Wedge,
+    Ring,
+    Cross,
+    Plus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stroke {
+    pub color: Color,
+    pub width: f64,
+    pub dash: Dash,
+}
+
+impl Stroke {
+    pub const fn new(color: Color, width: f64) -> Self {
+        Self { color, width, dash: Dash::Solid }
+    }
+
+    pub const fn dash(self, dash: Dash) -> Self {
+        Self { dash, ..self }
+    }
+}
+
+/// How one series differs from the others, in colour and without it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Look {
+    pub color: Color,
+    pub marker: Marker,
+    pub dash: Dash,
+}
+
+impl Look {
+    /// The look of a chart's series number `index`. The first 40 all differ in marker or dash.
+    pub fn nth(index: usize) -> Self {
+        use Marker::*;
+        const COLORS: [Color; 7] = [
+            Color::BLUE,
+            Color::RED,
+            Color::GREEN,
+            Color::PURPLE,
+            Color::ORANGE,
+            Color::SKY,
+            Color::INK,
+        ];
+        const MARKERS: [Marker; 8] = [Circle, Square, Triangle, Diamond, Wedge, Ring, Cross, Plus];
+        const DASHES: [Dash; 5] =
+            [Dash::Solid, Dash::Dashed, Dash::DashDot, Dash::Dotted, Dash::Long];
+        Self {
+            color: COLORS[index % COLORS.len()],
+            marker: MARKERS[index % MARKERS.len()],
+            dash: DASHES[index % DASHES.len()],
+        }
+    }
+
+    pub fn stroke(self) -> Stroke {
+        Stroke::new(self.color, 1.8).dash(self.dash)
+    }
+}
+
+/// Which part of a text stands at its point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Align {
+    Left,
+    Center,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Text {
+    /// In pixels to the em.
+    pub size: f64,
+    pub color: Color,
+    pub align: Align,
+    /// In degrees, clockwise about the text's point.
+    pub rotation: f64,
+}
+
+impl Text {
+    pub const fn new(size: f64) -> Self {
+        Self { size, color: Color::INK, align: Align::Left, rotation: 0.0 }
+    }
+
+    pub const fn color(self, color: Color) -> Self {
+        Self { color, ..self }
+    }
+
+    pub const fn align(self, align: Align) -> Self {
+        Self { align, ..self }
+    }
+
+    pub const fn rotate(self, rotation: f64) -> Self {
+        Self { rotation, ..self }
+    }
+
+    /// How far the baseline lies below the text's middle.
+    pub(super) fn baseline(self) -> f64 {
+        0.35 * self.size
+    }
+}

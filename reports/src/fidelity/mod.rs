@@ -1,0 +1,1 @@
+//! The radio compared with other simulators.
