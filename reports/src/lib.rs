@@ -1,6 +1,7 @@
 //! Sweeps over many runs, and their statistics, tables, charts and pages.
 
 pub mod canvas;
+pub mod chart;
 pub mod fidelity;
 pub mod network;
 pub mod stabilization;
