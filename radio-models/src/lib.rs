@@ -1,1 +1,33 @@
 //! Who hears a frame: propagation, noise, interference and energy.
+//!
+//! Motes are indices, time is microseconds passed in by the caller, and all randomness is seeded.
+//! [`LossyLinks`] models independent wires, and [`Air`] a radio channel that motes share.
+
+mod air;
+mod chip;
+mod curve;
+mod disk;
+mod energy;
+mod loss;
+mod lossy_links;
+mod nearby;
+mod noise;
+mod path_loss;
+mod pcap;
+pub mod phy;
+
+pub use air::{Air, Path};
+pub use chip::Chip;
+pub use curve::Curve;
+pub use disk::Disk;
+pub use energy::{Meter, RadioState};
+pub use loss::{Loss, Losses};
+pub use lossy_links::{Bursts, LossyLinks};
+pub use noise::{Noise, NoiseError, NoiseTrace};
+pub use path_loss::PathLoss;
+pub use pcap::PcapWriter;
+
+/// A place in metres.
+pub type Position = [f64; 3];
+
+type Random = rand_xoshiro::Xoshiro256PlusPlus;

@@ -1,0 +1,406 @@
+//! The channel that motes share: half-duplex radios, interference and carrier sense.
+//!
+//! A frame is two calls, [`Air::begin`] and [`Air::end`], and each visits only the sender's
+//! paths. Nothing is done between calls, so idle time is free.
+
+mod quality;
+mod receiver;
+#[cfg(test)]
+mod tests;
+
+use rand::{Rng, SeedableRng};
+
+use crate::phy::{self, from_decibels, to_decibels};
+use crate::{Chip, Curve, Loss, Meter, Noise, RadioState, Random};
+use receiver::{Physics, Receiver};
+
+/// One direction between two motes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Path {
+    pub from: u32,
+    pub to: u32,
+    /// In dB: what arrives, in dBm, of a frame sent at 0 dBm.
+    pub gain: f64,
+    /// The chance of losing a frame whatever its SINR. At 1 the path only interferes.
+    pub loss: f64,
+}
+
+impl Path {
+    /// Far above any usual noise, and loud enough for carrier sense.
+    pub const STRONG_GAIN: f64 = -60.0;
+
+    pub fn new(from: u32, to: u32, gain: f64) -> Self {
+        Path { from, to, gain, loss: 0.0 }
+    }
+
+    pub fn strong(from: u32, to: u32) -> Self {
+        Path::new(from, to, Path::STRONG_GAIN)
+    }
+}
+
+/// A path as its sender keeps it, with the fate of the frame now on it.
+#[derive(Clone)]
+struct Listener {
+    mote: u32,
+    gain: f32,
+    loss: f32,
+    /// The milliwatts that the frame adds at the receiver.
+    arriving: f32,
+    gain_db: i16,
+    is_up: bool,
+    lost: Option<Loss>,
+}
+
+impl Listener {
+    fn new(path: Path) -> Self {
+        let (mote, loss) = (path.to, path.loss as f32);
+        let mut listener =
+            Listener { mote, gain: 0.0, loss, arriving: 0.0, gain_db: 0, is_up: true, lost: None };
+        listener.set_gain(path.gain);
+        listener
+    }
+
+    fn set_gain(&mut self, gain: f64) {
+        (self.gain, self.gain_db) = (from_decibels(gain) as f32, gain.round() as i16);
+    }
+
+    fn withdraw(
+        &mut self,
+        receiver: &mut Receiver,
+        physics: &Physics,
+        now: u64,
+        sender: u32,
+    ) -> Option<f32> {
+        let arriving = std::mem::take(&mut self.arriving);
+        if arriving > 0.0 { receiver.remove(physics, now, sender, arriving) } else { None }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Frame {
+    start: u64,
+    channel: u8,
+    dbm: i8,
+    milliwatts: f32,
+    /// Its place in `Air::senders`.
+    slot: u32,
+}
+
+#[derive(Clone)]
+struct Transmitter {
+    /// Sorted by mote.
+    listeners: Vec<Listener>,
+    dbm: i8,
+    milliwatts: f32,
+    frame: Option<Frame>,
+    meter: Meter,
+}
+
+impl Transmitter {
+    fn find(&self, mote: u32) -> Result<usize, usize> {
+        self.listeners.binary_search_by_key(&mote, |listener| listener.mote)
+    }
+
+    fn listener(&mut self, mote: u32) -> Option<&mut Listener> {
+        self.find(mote).ok().map(|index| &mut self.listeners[index])
+    }
+}
+
+/// The radios of a network and the frames between them. Radios start [`RadioState::Down`].
+///
+/// Times passed in must never decrease.
+pub struct Air {
+    chip: Chip,
+    physics: Physics,
+    receivers: Vec<Receiver>,
+    transmitters: Vec<Transmitter>,
+    /// The motes with a frame on the air.
+    senders: Vec<u32>,
+    /// The chance that a frame reaches nobody at all.
+    send_failure: f64,
+    random: Random,
+}
+
+impl Air {
+    /// A channel where a frame's chance follows its SINR. Of parallel paths the strongest counts.
+    pub fn sinr(motes: usize, paths: &[Path], chip: Chip, noise: &Noise, seed: u64) -> Self {
+        let mut random = Random::seed_from_u64(seed);
+        let trace = if let Noise::Trace(trace) = noise { Some(trace.clone()) } else { None };
+        let receivers = (0..motes).map(|mote| {
+            let (level, offset) = match noise {
+                Noise::Constant(level) => (*level, 0),
+                Noise::PerMote(levels) => (levels[mote], 0),
+                Noise::Trace(trace) => {
+                    (*Noise::LEVELS.start(), random.random_range(0..trace.duration()))
+                }
+            };
+            Receiver::new(from_decibels(level.max(chip.own_noise_dbm())) as f32, offset)
+        });
+        let receivers = receivers.collect();
+
+        let silent = Transmitter {
+            listeners: Vec::new(),
+            dbm: 0,
+            milliwatts: 1.0,
+            frame: None,
+            meter: Meter::new(chip),
+        };
+        let mut transmitters = vec![silent; motes];
+        let mut degrees = vec![0; motes];
+        paths.iter().for_each(|path| degrees[path.from as usize] += 1);
+        for (transmitter, degree) in transmitters.iter_mut().zip(degrees) {
+            transmitter.listeners.reserve_exact(degree);
+        }
+        for path in paths.iter().filter(|path| path.from != path.to) {
+            transmitters[path.from as usize].listeners.push(Listener::new(*path));
+        }
+        for Transmitter { listeners, .. } in &mut transmitters {
+            listeners.sort_by(|a, b| {
+                a.mote.cmp(&b.mote).then(b.gain.total_cmp(&a.gain)).then(a.loss.total_cmp(&b.loss))
+            });
+            listeners.dedup_by_key(|listener| listener.mote);
+        }
+
+        let physics =
+            Physics { table: chip.curve().table(), trace, busy: from_decibels(chip.busy_dbm()) };
+        Air {
+            chip,
+            physics,
+            receivers,
+            transmitters,
+            senders: Vec::new(),
+            send_failure: 0.0,
+            random,
+        }
+    }
+
+    /// A channel without noise, where any overlap destroys a frame. Give it strong paths.
+    ///
+    /// With chance `1 - send_success` a frame reaches nobody. `chip` only sets the currents.
+    pub fn disk(motes: usize, paths: &[Path], chip: Chip, send_success: f64, seed: u64) -> Self {
+        let mut air = Air::sinr(motes, paths, chip, &Noise::Constant(*Noise::LEVELS.start()), seed);
+        air.physics.table = Curve::Step.table();
+        air.send_failure = 1.0 - send_success;
+        air
+    }
+
+    pub fn meter(&self, mote: u32) -> &Meter {
+        &self.transmitters[mote as usize].meter
+    }
+
+    /// Moves a radio to `Down`, `Asleep` or `Listening`. What it was receiving is lost, and a frame
+    /// that it was sending is cut short: `report` hears of each mote that loses it.
+    pub fn set_state(
+        &mut self,
+        now: u64,
+        mote: u32,
+        state: RadioState,
+        mut report: impl FnMut(u32, Loss),
+    ) {
+        if state == self.meter(mote).state() {
+            return;
+        }
+        self.finish(now, mote, true, |receiver, fate| {
+            report(receiver, fate.err().unwrap_or(Loss::SenderOff))
+        });
+        self.deafen(mote, Loss::ReceiverOff);
+        let receiver = &mut self.receivers[mote as usize];
+        receiver.is_on = state == RadioState::Listening;
+        if receiver.is_on {
+            receiver.ready_at = now;
+        }
+        self.transmitters[mote as usize].meter.enter(now, state);
+    }
+
+    /// Sets the power of later frames to the nearest that the chip has.
+    pub fn set_power(&mut self, mote: u32, dbm: i8) {
+        let transmitter = &mut self.transmitters[mote as usize];
+        transmitter.dbm = self.chip.nearest_power(dbm);
+        transmitter.milliwatts = from_decibels(transmitter.dbm.into()) as f32;
+    }
+
+    /// Tunes a radio. Frames already under way on the new channel interfere, but are not received.
+    pub fn set_channel(&mut self, now: u64, mote: u32, channel: u8) {
+        let receiver = &mut self.receivers[mote as usize];
+        if std::mem::replace(&mut receiver.channel, channel) == channel {
+            return;
+        }
+        for &sender in &self.senders {
+            let transmitter = &mut self.transmitters[sender as usize];
+            let (Some(frame), Some(listener)) = (transmitter.frame, transmitter.listener(mote))
+            else {
+                continue;
+            };
+            listener.withdraw(receiver, &self.physics, now, sender);
+            listener.lost.get_or_insert(Loss::OtherChannel);
+            if frame.channel == channel && listener.is_up {
+                listener.arriving = (frame.milliwatts * listener.gain).max(f32::MIN_POSITIVE);
+                receiver.add(&self.physics, now, listener.arriving);
+            }
+        }
+    }
+
+    /// Sets the gain of a path for later frames, adding the path if it is new.
+    pub fn set_gain(&mut self, from: u32, to: u32, gain: f64) {
+        let transmitter = &mut self.transmitters[from as usize];
+        match transmitter.find(to) {
+            Ok(index) => transmitter.listeners[index].set_gain(gain),
+            Err(index) => {
+                let listener = Listener {
+                    lost: Some(Loss::LinkDown),
+                    ..Listener::new(Path::new(from, to, gain))
+                };
+                transmitter.listeners.insert(index, listener);
+            }
+        }
+    }
+
+    /// Sets a path's own chance of loss.
+    pub fn set_loss(&mut self, from: u32, to: u32, loss: f64) {
+        if let Some(listener) = self.transmitters[from as usize].listener(to) {
+            listener.loss = loss as f32;
+        }
+    }
+
+    /// Takes a path down, with the frame on it, or brings it back with the gain it had.
+    pub fn set_up(&mut self, now: u64, from: u32, to: u32, is_up: bool) {
+        let Some(listener) = self.transmitters[from as usize].listener(to) else { return };
+        listener.is_up = is_up;
+        if !is_up {
+            listener.withdraw(&mut self.receivers[to as usize], &self.physics, now, from);
+            listener.lost.get_or_insert(Loss::LinkDown);
+        }
+    }
+
+    /// The motes that `mote`'s frames reach, however weakly, in ascending order.
+    pub fn earshot(&self, mote: u32) -> impl Iterator<Item = u32> {
+        self.transmitters[mote as usize].listeners.iter().map(|listener| listener.mote)
+    }
+
+    /// The result of a clear-channel assessment that ends now.
+    pub fn is_clear(&self, now: u64, mote: u32) -> bool {
+        self.receivers[mote as usize].is_clear(&self.physics, now)
+    }
+
+    /// The noise and all frames at `mote`, in dBm.
+    pub fn rssi(&self, now: u64, mote: u32) -> f64 {
+        to_decibels(self.receivers[mote as usize].total_power(&self.physics, now))
+    }
+
+    /// Stops listening in order to send. The frame should begin [`phy::TURNAROUND`] later.
+    pub fn turn_around(&mut self, now: u64, mote: u32) {
+        self.deafen(mote, Loss::ReceiverBusy);
+        let transmitter = &mut self.transmitters[mote as usize];
+        transmitter.meter.enter(now, RadioState::Sending { dbm: transmitter.dbm });
+    }
+
+    fn deafen(&mut self, mote: u32, reason: Loss) {
+        let receiver = &mut self.receivers[mote as usize];
+        receiver.ready_at = u64::MAX;
+        let sender = receiver.unlock().map(|sender| &mut self.transmitters[sender as usize]);
+        if let Some(listener) = sender.and_then(|sender| sender.listener(mote)) {
+            listener.lost = Some(reason);
+        }
+    }
+
+    /// Puts a frame from `sender` on the air.
+    ///
+    /// # Panics
+    /// If its last frame has not ended.
+    pub fn begin(&mut self, now: u64, sender: u32) {
+        if !matches!(self.meter(sender).state(), RadioState::Sending { .. }) {
+            self.turn_around(now, sender);
+        }
+        let channel = self.receivers[sender as usize].channel;
+        let fails = self.send_failure > 0.0 && self.random.random::<f64>() < self.send_failure;
+        let transmitter = &mut self.transmitters[sender as usize];
+        let Transmitter { dbm, milliwatts, .. } = *transmitter;
+        let frame = Frame { start: now, channel, dbm, milliwatts, slot: self.senders.len() as u32 };
+        assert!(transmitter.frame.replace(frame).is_none(), "mote {sender} is already sending");
+        self.senders.push(sender);
+        for listener in &mut transmitter.listeners {
+            let receiver = &mut self.receivers[listener.mote as usize];
+            listener.lost = if !listener.is_up {
+                Some(Loss::LinkDown)
+            } else if receiver.channel != channel {
+                Some(Loss::OtherChannel)
+            } else if fails {
+                Some(Loss::LinkLoss)
+            } else {
+                listener.arriving = (milliwatts * listener.gain).max(f32::MIN_POSITIVE);
+                if listener.loss < 1.0 {
+                    receiver.meet(&self.physics, now, sender, listener.arriving).err()
+                } else {
+                    receiver.add(&self.physics, now, listener.arriving);
+                    Some(Loss::LinkLoss)
+                }
+            };
+        }
+    }
+
+    /// Ends `sender`'s frame. `report` hears, for each mote in earshot in ascending order, the
+    /// frame's strength there in dBm or why it was lost.
+    pub fn end(&mut self, now: u64, sender: u32, report: impl FnMut(u32, Result<i8, Loss>)) {
+        if self.finish(now, sender, false, report) {
+            self.transmitters[sender as usize].meter.enter(now, RadioState::Listening);
+            self.receivers[sender as usize].ready_at = now + phy::TURNAROUND;
+        }
+    }
+
+    /// Takes `sender`'s frame off the air, and says whether there was one.
+    #[inline]
+    fn finish(
+        &mut self,
+        now: u64,
+        sender: u32,
+        is_cut: bool,
+        mut report: impl FnMut(u32, Result<i8, Loss>),
+    ) -> bool {
+        let transmitter = &mut self.transmitters[sender as usize];
+        let Some(frame) = transmitter.frame.take() else { return false };
+        for listener in &mut transmitter.listeners {
+            let (receiver, signal) =
+                (&mut self.receivers[listener.mote as usize], listener.arriving);
+            let rssi = listener.gain_db.saturating_add(frame.dbm.into()).clamp(-128, 127) as i8;
+            let fate = match listener.withdraw(receiver, &self.physics, now, sender) {
+                None => Err(listener.lost.unwrap_or(Loss::LinkDown)),
+                Some(_) if is_cut => Err(Loss::SenderOff),
+                Some(hazard) if hazard == 0.0 && listener.loss == 0.0 => Ok(rssi),
+                Some(hazard) => {
+                    let of_noise =
+                        || receiver.hazard_between(&self.physics, frame.start, now, signal, 0.0);
+                    decide(&mut self.random, listener.loss, hazard, of_noise).map(|()| rssi)
+                }
+            };
+            report(listener.mote, fate);
+        }
+        self.senders.swap_remove(frame.slot as usize);
+        if let Some(&moved) = self.senders.get(frame.slot as usize)
+            && let Some(moved) = &mut self.transmitters[moved as usize].frame
+        {
+            moved.slot = frame.slot;
+        }
+        true
+    }
+}
+
+/// Decides a frame's fate. One draw of how much hazard it can bear also says what destroyed it.
+#[inline]
+fn decide(
+    random: &mut Random,
+    loss: f32,
+    hazard: f32,
+    of_noise: impl FnOnce() -> f32,
+) -> Result<(), Loss> {
+    if loss > 0.0 && random.random::<f32>() < loss {
+        return Err(Loss::LinkLoss);
+    }
+    let bearable: f32 = random.sample(rand_distr::Exp1);
+    if hazard <= bearable {
+        Ok(())
+    } else if of_noise() > bearable {
+        Err(Loss::WeakSignal)
+    } else {
+        Err(Loss::Collision)
+    }
+}

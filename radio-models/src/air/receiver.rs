@@ -1,0 +1,172 @@
+//! One mote's receiver: the power around it, and the frame it is locked on.
+
+use crate::curve::HazardTable;
+use crate::{Loss, NoiseTrace, phy};
+
+const NOBODY: u32 = u32::MAX;
+
+/// What all receivers have in common. Powers are in milliwatts.
+pub(super) struct Physics {
+    pub table: &'static HazardTable,
+    pub trace: Option<NoiseTrace>,
+    /// The power from which the channel is busy.
+    pub busy: f64,
+}
+
+/// Everything that a passing frame touches, in one cache line.
+#[derive(Clone)]
+#[repr(align(64))]
+pub(super) struct Receiver {
+    /// The sum over the frames that reach it on its channel.
+    power: f64,
+    /// When it can next lock on a frame: never, while it is off or sending.
+    pub ready_at: u64,
+    /// When the frames around it last fell below the busy threshold.
+    quiet_since: u64,
+    /// When the SINR of the locked frame last changed.
+    stretch_start: u64,
+    /// How far ahead of the clock it is in the noise trace.
+    trace_offset: u64,
+    locked_on: u32,
+    signal: f32,
+    /// Of the locked frame, up to `stretch_start`.
+    hazard: f32,
+    /// The constant noise, or the least that a reading of the trace counts for.
+    floor: f32,
+    frames: u32,
+    pub channel: u8,
+    pub is_on: bool,
+}
+
+impl Receiver {
+    pub fn new(floor: f32, trace_offset: u64) -> Self {
+        Receiver {
+            power: 0.0,
+            ready_at: u64::MAX,
+            quiet_since: 0,
+            stretch_start: 0,
+            trace_offset,
+            locked_on: NOBODY,
+            signal: 0.0,
+            hazard: 0.0,
+            floor,
+            frames: 0,
+            channel: phy::DEFAULT_CHANNEL,
+            is_on: false,
+        }
+    }
+
+    #[inline]
+    pub fn noise(&self, physics: &Physics, now: u64) -> f32 {
+        match &physics.trace {
+            Some(trace) => self.above_floor(trace.at(now.wrapping_add(self.trace_offset))),
+            None => self.floor,
+        }
+    }
+
+    #[inline]
+    fn above_floor(&self, noise: f32) -> f32 {
+        if noise > self.floor { noise } else { self.floor }
+    }
+
+    /// Everything it hears at this instant.
+    pub fn total_power(&self, physics: &Physics, now: u64) -> f64 {
+        self.power + f64::from(self.noise(physics, now))
+    }
+
+    /// Whether an assessment that ends now finds neither energy nor a frame being received.
+    pub fn is_clear(&self, physics: &Physics, now: u64) -> bool {
+        self.locked_on == NOBODY
+            && now >= self.ready_at
+            && (self.quiet_since == 0 || now - self.quiet_since >= phy::ASSESSMENT)
+            && self.total_power(physics, now) < physics.busy
+    }
+
+    /// The hazard to a frame of power `signal` from `start` to `end`.
+    #[inline]
+    pub fn hazard_between(
+        &self,
+        physics: &Physics,
+        start: u64,
+        end: u64,
+        signal: f32,
+        interference: f32,
+    ) -> f32 {
+        let (table, length) = (physics.table, (end - start) as u32);
+        match &physics.trace {
+            Some(trace) => {
+                trace.integrate(start.wrapping_add(self.trace_offset), length, |noise| {
+                    table.rate(signal / (self.above_floor(noise) + interference))
+                })
+            }
+            None if signal >= table.certain * (self.floor + interference) => 0.0,
+            None => table.rate(signal / (self.floor + interference)) * length as f32,
+        }
+    }
+
+    #[inline]
+    fn close_stretch(&mut self, physics: &Physics, now: u64) {
+        if self.locked_on != NOBODY {
+            let interference = (self.power - f64::from(self.signal)).abs() as f32;
+            self.hazard +=
+                self.hazard_between(physics, self.stretch_start, now, self.signal, interference);
+            self.stretch_start = now;
+        }
+    }
+
+    /// Adds a frame that it will not try to receive.
+    #[inline]
+    pub fn add(&mut self, physics: &Physics, now: u64, power: f32) {
+        self.close_stretch(physics, now);
+        self.power += f64::from(power);
+        self.frames += 1;
+    }
+
+    /// Adds a frame that starts now, and locks on it if it can.
+    #[inline]
+    pub fn meet(
+        &mut self,
+        physics: &Physics,
+        now: u64,
+        sender: u32,
+        power: f32,
+    ) -> Result<(), Loss> {
+        let (noise, interference) = (self.noise(physics, now), self.power as f32);
+        self.add(physics, now, power);
+        let is_free = self.locked_on == NOBODY && now >= self.ready_at;
+        if is_free && power >= physics.table.detectable * (noise + interference) {
+            (self.locked_on, self.signal, self.hazard, self.stretch_start) =
+                (sender, power, 0.0, now);
+            Ok(())
+        } else if power < physics.table.detectable * noise {
+            Err(Loss::WeakSignal)
+        } else if !self.is_on {
+            Err(Loss::ReceiverOff)
+        } else if is_free {
+            Err(Loss::Collision)
+        } else {
+            Err(Loss::ReceiverBusy)
+        }
+    }
+
+    /// Takes a frame away. If it was locked on that frame, it gives the frame's hazard.
+    #[inline]
+    pub fn remove(&mut self, physics: &Physics, now: u64, sender: u32, power: f32) -> Option<f32> {
+        self.close_stretch(physics, now);
+        if self.power >= physics.busy {
+            self.quiet_since = now;
+        }
+        self.frames -= 1;
+        // Starting again from zero keeps rounding errors from adding up.
+        self.power = if self.frames == 0 { 0.0 } else { (self.power - f64::from(power)).abs() };
+        (self.locked_on == sender).then(|| {
+            self.locked_on = NOBODY;
+            self.hazard
+        })
+    }
+
+    /// Lets go of the locked frame, and names its sender.
+    pub fn unlock(&mut self) -> Option<u32> {
+        Some(std::mem::replace(&mut self.locked_on, NOBODY)).filter(|&sender| sender != NOBODY)
+    }
+}

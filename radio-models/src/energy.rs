@@ -1,0 +1,81 @@
+//! Energy, from the time that a radio spends in each state.
+
+use crate::Chip;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RadioState {
+    /// The mote has no power: it has crashed, or not yet booted.
+    Down,
+    /// The mote runs with its radio off.
+    Asleep,
+    /// Receiving a frame draws the same current as waiting for one.
+    Listening,
+    Sending {
+        dbm: i8,
+    },
+}
+
+/// The energy that one radio has used. It starts `Down` at time 0.
+#[derive(Clone, Debug)]
+pub struct Meter {
+    chip: Chip,
+    state: RadioState,
+    since: u64,
+    millijoules: f64,
+}
+
+impl Meter {
+    pub fn new(chip: Chip) -> Self {
+        Meter { chip, state: RadioState::Down, since: 0, millijoules: 0.0 }
+    }
+
+    pub fn state(&self) -> RadioState {
+        self.state
+    }
+
+    pub fn enter(&mut self, now: u64, state: RadioState) {
+        self.millijoules = self.millijoules(now);
+        (self.state, self.since) = (state, now.max(self.since));
+    }
+
+    /// The energy used up to `now`.
+    pub fn millijoules(&self, now: u64) -> f64 {
+        let seconds = now.saturating_sub(self.since) as f64 / 1e6;
+        self.millijoules + self.chip.milliwatts(self.state) * seconds
+    }
+
+    /// The earliest time at which the total can reach `millijoules`, whatever the radio does.
+    ///
+    /// To find when a battery empties, ask again at that time until the answer is `now`.
+    pub fn lasts_until(&self, now: u64, millijoules: f64) -> u64 {
+        let loudest = self.chip.milliwatts(RadioState::Sending { dbm: i8::MAX });
+        let peak = loudest.max(self.chip.milliwatts(RadioState::Listening));
+        now.saturating_add(((millijoules - self.millijoules(now)) / peak * 1e6).ceil() as u64)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn energy_is_time_by_current_by_voltage() {
+        let mut meter = Meter::new(Chip::Cc2420);
+        meter.enter(1_000_000, RadioState::Listening);
+        meter.enter(3_000_000, RadioState::Sending { dbm: 0 });
+        meter.enter(3_500_000, RadioState::Asleep);
+        let expected = 3.0 * (2.0 * 18.8 + 0.5 * 17.4 + 10.0 * 0.02);
+        assert!((meter.millijoules(13_500_000) - expected).abs() < 1e-9);
+    }
+
+    #[test]
+    fn asking_again_finds_when_a_battery_empties() {
+        let mut meter = Meter::new(Chip::Nrf52840);
+        meter.enter(0, RadioState::Listening);
+        let mut now = 0;
+        while meter.lasts_until(now, 138.0) > now {
+            now = meter.lasts_until(now, 138.0);
+        }
+        assert!(now.abs_diff(10_000_000) <= 1, "{now}");
+    }
+}
