@@ -20,13 +20,14 @@ pub enum RadioState {
 pub struct Meter {
     chip: Chip,
     state: RadioState,
+    milliwatts: f64,
     since: u64,
     millijoules: f64,
 }
 
 impl Meter {
     pub fn new(chip: Chip) -> Self {
-        Meter { chip, state: RadioState::Down, since: 0, millijoules: 0.0 }
+        Meter { chip, state: RadioState::Down, milliwatts: 0.0, since: 0, millijoules: 0.0 }
     }
 
     pub fn state(&self) -> RadioState {
@@ -36,12 +37,13 @@ impl Meter {
     pub fn enter(&mut self, now: u64, state: RadioState) {
         self.millijoules = self.millijoules(now);
         (self.state, self.since) = (state, now.max(self.since));
+        self.milliwatts = self.chip.milliwatts(state);
     }
 
     /// The energy used up to `now`.
     pub fn millijoules(&self, now: u64) -> f64 {
         let seconds = now.saturating_sub(self.since) as f64 / 1e6;
-        self.millijoules + self.chip.milliwatts(self.state) * seconds
+        self.millijoules + self.milliwatts * seconds
     }
 
     /// The earliest time at which the total can reach `millijoules`, whatever the radio does.

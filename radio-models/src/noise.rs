@@ -27,9 +27,13 @@ impl Noise {
 }
 
 /// Readings of noise, one for each millisecond. Clones share them.
+///
+/// Every mote reads at a place of its own, so a reading is one byte, to stay in the cache. That is
+/// exact for whole dBm, which is what radios report, and otherwise within 0.25 dB for real ranges.
 #[derive(Clone, Debug, PartialEq)]
 pub struct NoiseTrace {
-    milliwatts: Arc<[f32]>,
+    levels: Arc<[u8]>,
+    milliwatts: Arc<[f32; 256]>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -54,47 +58,58 @@ impl NoiseTrace {
 
     /// Parses the text of `file`, skipping blank lines and `#` comments.
     pub fn parse(text: &str, file: &Path) -> Result<Self, NoiseError> {
-        let mut milliwatts = Vec::new();
+        let mut readings = Vec::new();
         for (line, row) in (1..).zip(rows(text)) {
-            let dbm = match row.parse().ok().map_or_else(|| parse_untidy(row), |dbm| Ok(Some(dbm)))
-            {
-                Ok(Some(dbm)) => dbm,
-                Ok(None) => continue,
-                Err(()) => {
-                    let text =
-                        row.trim().chars().take(40).collect::<String>().escape_debug().to_string();
-                    return Err(NoiseError::NotANumber { file: file.into(), line, text });
-                }
+            let whole = row.parse::<i16>().map(|dbm| Some(dbm.into()));
+            let Ok(reading) = whole.or_else(|_| parse_untidy(row)) else {
+                let start: String = row.trim().chars().take(40).collect();
+                let text = start.escape_debug().to_string();
+                return Err(NoiseError::NotANumber { file: file.into(), line, text });
             };
-            if !Noise::LEVELS.contains(&dbm) {
+            if let Some(dbm) = reading.filter(|dbm| !Noise::LEVELS.contains(dbm)) {
                 return Err(NoiseError::OutOfRange { file: file.into(), line, dbm });
             }
-            milliwatts.push(from_decibels(dbm) as f32);
+            readings.extend(reading.map(|dbm| dbm as f32));
         }
-        if milliwatts.is_empty() {
-            return Err(NoiseError::Empty { file: file.into() });
-        }
-        Ok(NoiseTrace { milliwatts: milliwatts.into() })
+        Self::of(&readings).ok_or_else(|| NoiseError::Empty { file: file.into() })
+    }
+
+    fn of(readings: &[f32]) -> Option<Self> {
+        let lowest = readings.iter().copied().reduce(f32::min)?;
+        let range = readings.iter().copied().reduce(f32::max)? - lowest;
+        let per_decibel = [100.0, 10.0, 4.0, 2.0, 1.0].into_iter().find(|n| range * n <= 255.0)?;
+        let level = |dbm: &f32| ((dbm - lowest) * per_decibel + 0.5) as u8;
+        let power = |level| from_decibels((lowest + level as f32 / per_decibel).into()) as f32;
+        let milliwatts = Arc::new(std::array::from_fn(power));
+        Some(NoiseTrace { levels: readings.iter().map(level).collect(), milliwatts })
     }
 
     /// The readings in dBm.
     pub fn readings(&self) -> impl ExactSizeIterator<Item = f64> {
-        self.milliwatts.iter().map(|&milliwatts| to_decibels(milliwatts.into()))
+        (0..self.levels.len()).map(|index| to_decibels(self.reading(index).into()))
     }
 
     /// The length of one loop, in microseconds.
     pub(crate) fn duration(&self) -> u64 {
-        self.milliwatts.len() as u64 * READING_TIME
+        self.levels.len() as u64 * READING_TIME
+    }
+
+    #[inline]
+    fn reading(&self, index: usize) -> f32 {
+        self.milliwatts[usize::from(self.levels[index])]
     }
 
     #[inline]
     fn index(&self, time: u64) -> usize {
-        (time / READING_TIME % self.milliwatts.len() as u64) as usize
+        let (index, count) = (time / READING_TIME, self.levels.len() as u64);
+        // Most runs are shorter than the trace, and need no division.
+        (if index < 2 * count { index.min(index.wrapping_sub(count)) } else { index % count })
+            as usize
     }
 
     #[inline]
     pub(crate) fn at(&self, time: u64) -> f32 {
-        self.milliwatts[self.index(time)]
+        self.reading(self.index(time))
     }
 
     /// The integral of `rate(noise)` over `length` microseconds from `start`.
@@ -103,21 +118,31 @@ impl NoiseTrace {
         let (mut index, mut left, mut sum) = (self.index(start), length, 0.0);
         let mut lasts = (READING_TIME - start % READING_TIME) as u32;
         while left > lasts {
-            sum += rate(self.milliwatts[index]) * lasts as f32;
-            index = if index + 1 == self.milliwatts.len() { 0 } else { index + 1 };
+            sum += rate(self.reading(index)) * lasts as f32;
+            index = if index + 1 == self.levels.len() { 0 } else { index + 1 };
             (left, lasts) = (left - lasts, READING_TIME as u32);
         }
-        sum + rate(self.milliwatts[index]) * left as f32
+        sum + rate(self.reading(index)) * left as f32
     }
 }
 
 /// The lines of a text, which old Macs end with a carriage return alone.
 fn rows(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().flat_map(|line| line.split('\r'))
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let length = rest.bytes().position(|byte| matches!(byte, b'\n' | b'\r'));
+        let (row, end) = rest.split_at(length.unwrap_or(rest.len()));
+        let is_past_the_end = rest.is_empty();
+        rest = end.strip_prefix("\r\n").or(end.get(1..)).unwrap_or_default();
+        (!is_past_the_end).then_some(row)
+    })
 }
 
 /// Reads a row as editors and spreadsheets leave it: `None` if it holds nothing.
 fn parse_untidy(row: &str) -> Result<Option<f64>, ()> {
+    if let Ok(dbm) = row.trim().parse() {
+        return Ok(Some(dbm));
+    }
     let value = row.split('#').next().unwrap_or_default();
     let value = value.trim_matches(|c: char| c.is_whitespace() || matches!(c, '"' | ',' | ';'));
     let value = value.to_lowercase().replace('\u{2212}', "-");
@@ -164,10 +189,10 @@ mod tests {
 
     #[test]
     fn an_integral_weighs_each_reading_by_its_time_and_wraps_around() {
-        let trace = NoiseTrace { milliwatts: [1.0, 10.0, 100.0].into() };
-        assert_eq!(
-            trace.integrate(1900, 1184, |noise| noise),
-            100.0 * 10.0 + 1000.0 * 100.0 + 84.0
-        );
+        let trace = NoiseTrace::of(&[-20.0, -10.0, 0.0]).unwrap();
+        let expected = 100.0 * 0.1 + 1000.0 * 1.0 + 84.0 * 0.01;
+        for start in [1900, 4900, 3_001_900] {
+            assert!((trace.integrate(start, 1184, |noise| noise) - expected).abs() < 1e-3);
+        }
     }
 }

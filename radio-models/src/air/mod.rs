@@ -64,6 +64,7 @@ impl Listener {
         (self.gain, self.gain_db) = (from_decibels(gain) as f32, gain.round() as i16);
     }
 
+    #[inline(always)]
     fn withdraw(
         &mut self,
         receiver: &mut Receiver,

@@ -56,7 +56,7 @@ impl Receiver {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn noise(&self, physics: &Physics, now: u64) -> f32 {
         match &physics.trace {
             Some(trace) => self.above_floor(trace.at(now.wrapping_add(self.trace_offset))),
@@ -64,7 +64,7 @@ impl Receiver {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn above_floor(&self, noise: f32) -> f32 {
         if noise > self.floor { noise } else { self.floor }
     }
@@ -83,7 +83,7 @@ impl Receiver {
     }
 
     /// The hazard to a frame of power `signal` from `start` to `end`.
-    #[inline]
+    #[inline(always)]
     pub fn hazard_between(
         &self,
         physics: &Physics,
@@ -104,7 +104,7 @@ impl Receiver {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close_stretch(&mut self, physics: &Physics, now: u64) {
         if self.locked_on != NOBODY {
             let interference = (self.power - f64::from(self.signal)).abs() as f32;
@@ -115,7 +115,7 @@ impl Receiver {
     }
 
     /// Adds a frame that it will not try to receive.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, physics: &Physics, now: u64, power: f32) {
         self.close_stretch(physics, now);
         self.power += f64::from(power);
@@ -123,7 +123,7 @@ impl Receiver {
     }
 
     /// Adds a frame that starts now, and locks on it if it can.
-    #[inline]
+    #[inline(always)]
     pub fn meet(
         &mut self,
         physics: &Physics,
@@ -150,7 +150,7 @@ impl Receiver {
     }
 
     /// Takes a frame away. If it was locked on that frame, it gives the frame's hazard.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, physics: &Physics, now: u64, sender: u32, power: f32) -> Option<f32> {
         self.close_stretch(physics, now);
         if self.power >= physics.busy {
