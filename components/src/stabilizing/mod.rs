@@ -1,1 +1,27 @@
-//! Self-stabilizing algorithms as guarded rules.
+//! Self-stabilizing algorithms, written as guarded rules over a mote's and its neighbours' states.
+//!
+//! One [`Rules`] value runs unchanged under a daemon, in the checker and over messages.
+
+mod arora_gouda;
+mod burns_pachl;
+mod compose;
+mod dijkstra;
+mod rules;
+mod state;
+mod view;
+mod virtual_ring;
+
+pub use arora_gouda::{AroraGouda, Tree};
+pub use burns_pachl::{BurnsPachl, BurnsPachlOwnLabel, BurnsPachlPair, Labelled};
+pub use compose::Composed;
+pub use dijkstra::{FourState, KState, ThreeState, TwoBits};
+pub use rules::{Choose, Goal, Move, Needs, Role, Rule, Rules, Setting, Shape, Tally, Write};
+pub use state::{Fields, Pointer, State, decode, encode};
+pub use view::{Neighbor, Place, View};
+pub use virtual_ring::VirtualRing;
+
+/// Mutual exclusion on a ring without a given leader: a tree elects one for the K-state ring.
+pub type RingMutex = Composed<AroraGouda, KState>;
+
+/// Mutual exclusion on any connected graph: the K-state ring runs along a tour of the tree.
+pub type Mutex = Composed<AroraGouda, VirtualRing<KState>>;

@@ -1,0 +1,109 @@
+//! A leader and a breadth-first tree on any graph (Arora and Gouda, "Distributed reset", 1994).
+//!
+//! It needs distinct ids, a bound B on the number of motes, and a weakly fair daemon. A root that
+//! no mote owns dies by counting its distance up to B, so recovery takes O(B) rounds.
+
+use super::{
+    Choose, Fields, Goal, Move, Needs, Place, Pointer, Rules, Setting, Shape, State, View,
+};
+
+/// Each connected component elects its largest id, and falls silent with a shortest-path tree.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct AroraGouda {
+    bound: u32,
+}
+
+/// A state of [`AroraGouda`], written `parent/distance/root`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Tree {
+    pub parent: Pointer,
+    pub distance: u32,
+    pub root: u32,
+}
+
+impl State for Tree {
+    fn visit(&mut self, fields: &mut impl Fields) {
+        fields.pointer(&mut self.parent);
+        fields.separator('/');
+        fields.number(&mut self.distance);
+        fields.separator('/');
+        fields.number(&mut self.root);
+    }
+}
+
+impl Rules for AroraGouda {
+    type State = Tree;
+    type Link = ();
+    const NEEDS: Needs = Needs::new(Shape::Graph, Goal::Silence).fairness().ids();
+
+    fn new(setting: &Setting) -> Result<Self, &'static str> {
+        match setting.bound {
+            0 | u32::MAX => Err("B must be from 1 to 4294967294"),
+            bound => Ok(Self { bound }),
+        }
+    }
+
+    fn any_state(&self, place: Place, choose: &mut dyn Choose) -> Tree {
+        let parent = match choose.below(place.degree + 2) {
+            0 => Pointer::Own,
+            choice if choice <= place.degree => Pointer::Port(choice - 1),
+            _ => Pointer::Nowhere,
+        };
+        Tree { parent, distance: choose.below(self.bound + 1), root: choose.id() }
+    }
+
+    fn moves(&self, view: &impl View<Tree>, offer: &mut impl FnMut(Move<Tree>)) {
+        let (Place { id, degree, .. }, own) = (view.place(), view.state());
+        let alone = Tree { parent: Pointer::Own, distance: 0, root: id };
+        let bad_parent = match own.parent {
+            Pointer::Own => own != alone,
+            Pointer::Port(port) => port >= degree,
+            Pointer::Nowhere => true,
+        };
+        if own.root < id || bad_parent || own.distance >= self.bound {
+            offer(Move::repair("reset", alone));
+        }
+        for port in 0..degree {
+            let other = view.neighbor(port).state;
+            let distance = other.distance.saturating_add(1);
+            let child = Tree { parent: Pointer::Port(port), distance, root: other.root };
+            if own.parent == child.parent && own.distance < self.bound && own != child {
+                offer(Move::repair("follow", child).at(port));
+            }
+            if (other.root > own.root && other.distance < self.bound)
+                || (other.root == own.root && distance < own.distance)
+            {
+                offer(Move::repair("adopt", child).at(port));
+            }
+        }
+    }
+
+    // Distances from B up all enable `reset`, and differ only in moves that keep them that large.
+    fn representative(&self, state: Tree) -> Tree {
+        Tree { distance: state.distance.min(self.bound), ..state }
+    }
+
+    fn leader(&self, state: Tree) -> Option<u32> {
+        Some(state.root)
+    }
+
+    fn leads(&self, state: Tree) -> Option<bool> {
+        Some(state.parent == Pointer::Own)
+    }
+
+    fn selects(&self, view: &impl View<Tree>, port: u32) -> bool {
+        let other = view.neighbor(port);
+        view.state().parent == Pointer::Port(port)
+            || other.state.parent == Pointer::Port(other.port)
+    }
+
+    fn parameters(&self, name: &mut dyn FnMut(&'static str, u32)) {
+        name("B", self.bound);
+    }
+
+    fn broken_assumptions(&self, setting: &Setting, name: &mut dyn FnMut(&'static str)) {
+        if self.bound < setting.motes {
+            name("B is at least the number of motes");
+        }
+    }
+}

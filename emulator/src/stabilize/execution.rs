@@ -1,0 +1,186 @@
+//! A configuration, and what is enabled in it, kept up to date at the cost of a neighbourhood a move.
+
+use std::collections::BTreeSet;
+
+use motenet_components::stabilizing::{Role, Tally};
+
+use super::Network;
+use super::system::{Enabled, System, rule_names};
+
+/// The `index`th enabled rule of a mote.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pick {
+    pub mote: u32,
+    pub index: usize,
+}
+
+pub(super) struct Execution<'a> {
+    pub network: &'a Network,
+    pub system: Box<dyn System>,
+    motes: Vec<Status>,
+    total: Tally,
+    /// The motes with an enabled rule, in no order.
+    enabled: Vec<u32>,
+    /// The same in order, for a daemon that takes turns.
+    pub ordered: Option<BTreeSet<u32>>,
+    /// The motes that were surveyed after the last step.
+    surveyed: Vec<u32>,
+    scratch: Vec<Enabled>,
+    rounds: u64,
+    /// How many motes the round still waits for.
+    awaited: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Status {
+    tally: Tally,
+    rules: u32,
+    /// Where the mote stands in `enabled`, if it has rules.
+    position: u32,
+    holds_token: bool,
+    /// It has been enabled since the round began, and has not moved.
+    awaited: bool,
+    surveyed: bool,
+}
+
+impl<'a> Execution<'a> {
+    pub fn new(network: &'a Network, system: Box<dyn System>, ordered: bool) -> Self {
+        let mut execution = Self {
+            network,
+            system,
+            motes: vec![Status::default(); network.len()],
+            total: Tally::default(),
+            enabled: Vec::new(),
+            ordered: ordered.then(BTreeSet::new),
+            surveyed: Vec::new(),
+            scratch: Vec::new(),
+            rounds: 0,
+            awaited: 0,
+        };
+        execution.restart();
+        execution
+    }
+
+    /// Looks at every mote anew, and counts rounds from here.
+    pub fn restart(&mut self) {
+        for mote in self.network.motes() {
+            self.survey(mote);
+            self.stop_awaiting(mote);
+        }
+        self.rounds = 0;
+    }
+
+    /// Fires `picks` at once.
+    pub fn step(&mut self, picks: &[Pick]) {
+        if self.awaited == 0 {
+            self.rounds += 1;
+            self.awaited = self.enabled.len();
+            self.enabled.iter().for_each(|&mote| self.motes[mote as usize].awaited = true);
+        }
+        picks.iter().for_each(|pick| self.system.stage(pick.mote, pick.index));
+        self.system.swap_staged();
+        self.system.clear_staged();
+
+        self.surveyed.clear();
+        for pick in picks {
+            self.stop_awaiting(pick.mote);
+            for mote in around(self.network, pick.mote) {
+                if !std::mem::replace(&mut self.motes[mote as usize].surveyed, true) {
+                    self.surveyed.push(mote);
+                }
+            }
+        }
+        for index in 0..self.surveyed.len() {
+            self.survey(self.surveyed[index]);
+        }
+    }
+
+    fn survey(&mut self, mote: u32) {
+        let tally = self.system.survey(mote, &mut self.scratch);
+        let status = &mut self.motes[mote as usize];
+        let was_enabled = status.rules > 0;
+        self.total += tally;
+        self.total -= status.tally;
+        status.tally = tally;
+        status.rules = self.scratch.len() as u32;
+        status.holds_token = self.scratch.iter().any(|enabled| enabled.role == Role::Token);
+        status.surveyed = false;
+        if status.rules > 0 && !was_enabled {
+            status.position = self.enabled.len() as u32;
+            self.enabled.push(mote);
+            self.ordered.iter_mut().for_each(|set| _ = set.insert(mote));
+        } else if status.rules == 0 && was_enabled {
+            let position = status.position;
+            self.enabled.swap_remove(position as usize);
+            if let Some(&moved) = self.enabled.get(position as usize) {
+                self.motes[moved as usize].position = position;
+            }
+            self.ordered.iter_mut().for_each(|set| _ = set.remove(&mote));
+            self.stop_awaiting(mote);
+        }
+    }
+
+    fn stop_awaiting(&mut self, mote: u32) {
+        self.awaited -= usize::from(std::mem::take(&mut self.motes[mote as usize].awaited));
+    }
+
+    /// By how much `pick` would raise the number of tokens and flaws.
+    pub fn harm(&mut self, pick: Pick) -> i64 {
+        let weight = |tally: Tally| (tally.tokens + tally.flaws) as i64;
+        self.system.stage(pick.mote, pick.index);
+        self.system.swap_staged();
+        let change = |mote: u32| {
+            weight(self.system.survey(mote, &mut self.scratch))
+                - weight(self.motes[mote as usize].tally)
+        };
+        let harm = around(self.network, pick.mote).map(change).sum();
+        self.system.swap_staged();
+        self.system.clear_staged();
+        harm
+    }
+
+    pub fn is_legitimate(&self) -> bool {
+        self.system.legitimate(self.total)
+    }
+
+    pub fn total(&self) -> Tally {
+        self.total
+    }
+
+    pub fn enabled(&self) -> &[u32] {
+        &self.enabled
+    }
+
+    /// The motes whose rules the last step may have changed.
+    pub fn surveyed(&self) -> &[u32] {
+        &self.surveyed
+    }
+
+    pub fn rule_count(&self, mote: u32) -> usize {
+        self.motes[mote as usize].rules as usize
+    }
+
+    pub fn rules(&self, mote: u32) -> Vec<Enabled> {
+        let mut enabled = Vec::new();
+        self.system.survey(mote, &mut enabled);
+        enabled
+    }
+
+    pub fn rule_names(&self, mote: u32) -> Vec<String> {
+        rule_names(self.network, mote, &self.rules(mote))
+    }
+
+    pub fn holds_token(&self, mote: u32) -> bool {
+        self.motes[mote as usize].holds_token
+    }
+
+    /// The rounds begun. One ends when each mote enabled at its start has moved or been disabled.
+    pub fn rounds(&self) -> u64 {
+        self.rounds
+    }
+}
+
+/// A mote and its neighbours.
+fn around(network: &Network, mote: u32) -> impl Iterator<Item = u32> {
+    std::iter::once(mote).chain(network.ends(mote).iter().map(|end| end.mote))
+}

@@ -1,0 +1,109 @@
+//! The steps of a run as plain data, for traces, pictures and replays.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::execution::{Execution, Pick};
+
+/// One configuration of a run, and what happens to it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Row {
+    pub step: u64,
+    pub states: Vec<String>,
+    pub enabled: Vec<Action>,
+    /// The motes that hold a token.
+    pub tokens: Vec<u32>,
+    pub legitimate: bool,
+    /// The rules that fire to give the next row.
+    pub fired: Vec<Action>,
+    /// The motes that a fault strikes to give the next row, which then has the same step.
+    pub corrupted: Vec<u32>,
+}
+
+impl Row {
+    pub fn is_silent(&self) -> bool {
+        self.enabled.is_empty()
+    }
+}
+
+/// A rule at a mote, written `3:copy`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Action {
+    pub mote: u32,
+    pub rule: String,
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.mote, self.rule)
+    }
+}
+
+/// A run's current configuration. It costs nothing until [`Self::row`] writes it out.
+pub struct Moment<'a> {
+    pub(super) execution: &'a Execution<'a>,
+    pub(super) picks: &'a [Pick],
+    pub(super) corrupted: &'a [u32],
+    pub step: u64,
+}
+
+impl Moment<'_> {
+    pub fn is_last(&self) -> bool {
+        self.picks.is_empty() && self.corrupted.is_empty()
+    }
+
+    /// The number of tokens and flaws.
+    pub fn disorder(&self) -> u64 {
+        self.execution.total().tokens + self.execution.total().flaws
+    }
+
+    pub fn row(&self) -> Row {
+        let execution = self.execution;
+        let motes = execution.network.motes();
+        let actions =
+            |mote| execution.rule_names(mote).into_iter().map(move |rule| Action { mote, rule });
+        let mut fired: Vec<_> =
+            self.picks.iter().filter_map(|pick| actions(pick.mote).nth(pick.index)).collect();
+        fired.sort_by_key(|action| action.mote);
+        Row {
+            step: self.step,
+            states: motes.clone().map(|mote| execution.system.text(mote)).collect(),
+            enabled: motes.clone().flat_map(actions).collect(),
+            tokens: motes.filter(|&mote| execution.holds_token(mote)).collect(),
+            legitimate: execution.is_legitimate(),
+            fired,
+            corrupted: self.corrupted.to_vec(),
+        }
+    }
+}
+
+/// A run in bounded memory. A long one keeps every `stride`th row, each corruption and the end.
+#[derive(Clone, Debug, Serialize)]
+pub struct Recording {
+    pub rows: Vec<Row>,
+    pub stride: u64,
+    #[serde(skip)]
+    most_rows: usize,
+}
+
+impl Recording {
+    /// The most states that a recording holds.
+    const MOST_STATES: usize = 2_000_000;
+
+    /// Keeps about `most_rows` rows, or fewer where `motes` are many.
+    pub fn new(motes: usize, most_rows: usize) -> Self {
+        let most_rows = most_rows.min(Self::MOST_STATES / motes.max(1)).max(8);
+        Self { rows: Vec::new(), stride: 1, most_rows }
+    }
+
+    pub fn observe(&mut self, moment: &Moment) {
+        if self.rows.len() >= self.most_rows && moment.step >= self.stride * self.most_rows as u64 {
+            self.stride *= 2;
+            self.rows.retain(|row| row.step % self.stride == 0 || !row.corrupted.is_empty());
+        }
+        if moment.step.is_multiple_of(self.stride) || moment.picks.is_empty() {
+            self.rows.push(moment.row());
+        }
+    }
+}

@@ -1,0 +1,349 @@
+//! One run, and the observer that judges it.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use motenet_components::stabilizing::Goal;
+use rustc_hash::FxBuildHasher;
+
+use super::daemon::{Junk, Scheduler};
+use super::execution::{Execution, Pick};
+use super::recurrence::Recurrence;
+use super::system::System;
+use super::{
+    Choice, Corruption, Error, Model, Moment, Options, Outcome, Recovery, Verdict, Victims, script,
+};
+
+/// How often every mote must get the token before a run is called good.
+const TURNS: u8 = 2;
+
+impl Model {
+    /// Runs until the verdict is known, showing `observe` every configuration.
+    pub fn run(
+        &self,
+        options: &Options,
+        observe: &mut dyn FnMut(&Moment),
+    ) -> Result<Outcome, Error> {
+        let mut run = Run::new(self, options)?;
+        if options.script.is_some() {
+            run.cycle_start = Some(self.first_visit_of_end(options)?);
+        }
+        run.play(observe)?;
+        Ok(run.outcome())
+    }
+
+    /// The step at which a script, since the last corruption, first meets its final configuration.
+    fn first_visit_of_end(&self, options: &Options) -> Result<u64, Error> {
+        let (mut visits, mut bytes) = (Vec::new(), Vec::new());
+        let mut rehearsal = Run::new(self, options)?;
+        rehearsal.cycle_start = Some(u64::MAX);
+        rehearsal.play(&mut |moment| {
+            let mut hasher = FxBuildHasher.build_hasher();
+            for mote in self.network().motes() {
+                moment.execution.system.save(mote, &mut bytes);
+                bytes.hash(&mut hasher);
+            }
+            visits.push((moment.step, hasher.finish()));
+            if !moment.corrupted.is_empty() {
+                visits.clear();
+            }
+        })?;
+        let end = visits.last().map(|&(_, hash)| hash);
+        Ok(visits.iter().find(|&&(_, hash)| Some(hash) == end).map_or(0, |&(step, _)| step))
+    }
+
+    /// Steps enough for any run of the built-in algorithms that does stabilize.
+    fn step_budget(&self) -> u64 {
+        let (motes, ports) = (self.network().len() as u64, self.network().port_count() as u64);
+        let reach = motes.max(self.parameters().get("B").copied().unwrap_or(0).into());
+        (50 * (motes + ports)).saturating_mul(reach).max(10_000_000)
+    }
+}
+
+struct Run<'a> {
+    model: &'a Model,
+    options: &'a Options,
+    execution: Execution<'a>,
+    scheduler: Scheduler,
+    junk: Junk<'a>,
+    recurrence: Recurrence,
+    /// The one step to look for a return to. Otherwise the mark moves on at doubling distances.
+    cycle_start: Option<u64>,
+    /// The corruptions to come, the next one last.
+    corruptions: Vec<&'a Corruption>,
+    step: u64,
+    moves: u64,
+    recoveries: Vec<Recovery>,
+    /// Set while the network is legitimate.
+    service: Option<Service>,
+    violation: Option<String>,
+}
+
+/// Who has had the token since the network became legitimate.
+struct Service {
+    since: u64,
+    last_held: Vec<Option<u64>>,
+    turns: Vec<u8>,
+    /// The motes that have had fewer than [`TURNS`].
+    waiting: usize,
+}
+
+impl<'a> Run<'a> {
+    fn new(model: &'a Model, options: &'a Options) -> Result<Self, Error> {
+        let (network, motes) = (model.network(), model.network().len());
+        let (mut system, mut junk) = (model.system(), Junk::new(network, options.seed));
+        network.motes().for_each(|mote| system.scramble(mote, &mut junk));
+        if let Some(start) = &options.start {
+            if start.len() != motes {
+                return Err(Error::Count { what: "states", given: start.len(), motes });
+            }
+            start.iter().zip(0..).try_for_each(|(text, mote)| set(&mut *system, mote, text))?;
+        }
+        let mut corruptions: Vec<_> = options.corruptions.iter().rev().collect();
+        corruptions.sort_by_key(|corruption| std::cmp::Reverse(corruption.step));
+        corruptions.iter().try_for_each(|corruption| validate(corruption, &*system, motes))?;
+        let fairness = options.fairness.unwrap_or(model.fairness());
+        Ok(Self {
+            model,
+            options,
+            execution: Execution::new(network, system, options.choice == Choice::RoundRobin),
+            scheduler: Scheduler::new(
+                options.daemon,
+                options.choice,
+                fairness,
+                options.seed,
+                motes,
+            ),
+            junk,
+            recurrence: Recurrence::new(fairness, motes),
+            cycle_start: None,
+            corruptions,
+            step: 0,
+            moves: 0,
+            recoveries: Vec::new(),
+            service: None,
+            violation: None,
+        })
+    }
+
+    fn play(&mut self, observe: &mut dyn FnMut(&Moment)) -> Result<(), Error> {
+        let script = self.options.script.as_ref().map(|script| &script.0);
+        let fixed_length =
+            self.options.steps.into_iter().chain(script.map(|s| s.len() as u64)).min();
+        let last_corruption = self.corruptions.first().map_or(0, |corruption| corruption.step);
+        let limit =
+            fixed_length.unwrap_or(self.model.step_budget().saturating_add(last_corruption));
+        let mut picks = Vec::new();
+        self.begin_recovery(self.model.network().len());
+        while self.violation.is_none() {
+            let stuck = self.execution.enabled().is_empty();
+            if let Some(corruption) =
+                self.corruptions.pop_if(|next| stuck || next.step <= self.step)
+            {
+                self.corrupt(corruption, observe)?;
+                continue;
+            }
+            let served = self.service.as_ref().is_some_and(|service| service.waiting == 0);
+            let settled = served && fixed_length.is_none() && self.corruptions.is_empty();
+            picks.clear();
+            match script.and_then(|script| script.get(self.step as usize)) {
+                _ if self.step >= limit || settled => break,
+                Some(step) => {
+                    picks = script::resolve(step, self.options.daemon, &self.execution)
+                        .map_err(|reason| Error::Script { step: self.step + 1, reason })?;
+                }
+                None if stuck => break,
+                None => self.scheduler.pick(&mut self.execution, &mut picks),
+            }
+            observe(&self.moment(&picks, &[]));
+            self.advance(&picks);
+        }
+        observe(&self.moment(&[], &[]));
+        Ok(())
+    }
+
+    fn moment<'m>(&'m self, picks: &'m [Pick], corrupted: &'m [u32]) -> Moment<'m> {
+        Moment { execution: &self.execution, picks, corrupted, step: self.step }
+    }
+
+    fn advance(&mut self, picks: &[Pick]) {
+        self.recurrence.before_step(&self.execution, picks);
+        self.execution.step(picks);
+        self.step += 1;
+        self.moves += picks.len() as u64;
+        let recurs = self.recurrence.after_step(&self.execution, picks);
+        self.judge();
+        if recurs && self.recurrence.marked < self.step && self.violation.is_none() {
+            self.judge_cycle();
+        }
+        let since = self.recoveries.last().map_or(0, |recovery| recovery.from_step);
+        let age = self.step - self.service.as_ref().map_or(since, |service| service.since);
+        if self.cycle_start.map_or(age.is_power_of_two(), |start| start == self.step) {
+            self.recurrence.mark(&mut self.execution, self.step);
+        }
+    }
+
+    fn corrupt(
+        &mut self,
+        fault: &Corruption,
+        observe: &mut dyn FnMut(&Moment),
+    ) -> Result<(), Error> {
+        let motes = self.model.network().motes();
+        let mut victims: Vec<_> = match &fault.victims {
+            Victims::All => motes.map(|mote| (mote, None)).collect(),
+            Victims::Random(count) => {
+                let drawn = rand::seq::index::sample(&mut self.junk.rng, motes.len(), *count as _);
+                drawn.into_iter().map(|mote| (mote as u32, None)).collect()
+            }
+            Victims::Motes(listed) => listed.clone(),
+        };
+        victims.sort();
+        observe(&self.moment(&[], &victims.iter().map(|(mote, _)| *mote).collect::<Vec<_>>()));
+        for (mote, state) in &victims {
+            match state {
+                Some(text) => set(&mut *self.execution.system, *mote, text)?,
+                None => self.execution.system.scramble(*mote, &mut self.junk),
+            }
+        }
+        self.execution.restart();
+        self.begin_recovery(victims.len());
+        Ok(())
+    }
+
+    fn begin_recovery(&mut self, corrupted: usize) {
+        self.recoveries.push(Recovery {
+            from_step: self.step,
+            corrupted,
+            steps: None,
+            rounds: None,
+        });
+        self.service = None;
+        self.recurrence.mark(&mut self.execution, self.step);
+        self.judge();
+    }
+
+    /// Looks at the configuration just reached.
+    fn judge(&mut self) {
+        let (step, execution) = (self.step, &mut self.execution);
+        let token = self.model.needs().goal == Goal::Token;
+        let legitimate = execution.is_legitimate();
+        match &mut self.service {
+            Some(_) if !legitimate => {
+                self.violation =
+                    Some(format!("closure: step {step} left the legitimate configurations"));
+            }
+            Some(service) => service.note(execution, execution.surveyed(), step),
+            None if legitimate => {
+                let recovery = self.recoveries.last_mut().expect("the start is one");
+                recovery.steps = Some(step - recovery.from_step);
+                recovery.rounds = Some(execution.rounds());
+                let motes = execution.network.len();
+                let mut service = Service {
+                    since: step,
+                    last_held: vec![None; motes],
+                    turns: vec![0; motes],
+                    waiting: if token { motes } else { 0 },
+                };
+                service.note(execution, execution.enabled(), step);
+                self.service = Some(service);
+                self.recurrence.mark(execution, step);
+                self.violation = self.model.wrong_leaders(&*execution.system);
+            }
+            None => {}
+        }
+        if execution.enabled().is_empty() && (token || !legitimate) && self.violation.is_none() {
+            self.violation = Some(format!("deadlock: no rule is enabled after step {step}"));
+        }
+    }
+
+    /// Looks at the steps since the mark, which the daemon can repeat for ever.
+    fn judge_cycle(&mut self) {
+        let (from, to) = (self.recurrence.marked, self.step);
+        // A script's cycle is judged whole, so that a replay shows all of it.
+        if self.cycle_start.is_some() && self.options.script.iter().any(|s| to < s.0.len() as u64) {
+            return;
+        }
+        let cycle = format!("step {to} returns to the configuration of step {from}");
+        self.violation = match &self.service {
+            None => Some(format!("livelock: {cycle}, and none between them is legitimate")),
+            Some(_) if self.model.needs().goal == Goal::Silence => None,
+            Some(service) => self.model.network().motes().find_map(|mote| {
+                let starves = service.last_held[mote as usize].is_none_or(|step| step < from)
+                    && !self.execution.holds_token(mote);
+                starves.then(|| format!("starvation: {cycle}, and mote {mote} never has the token"))
+            }),
+        };
+    }
+
+    fn outcome(self) -> Outcome {
+        let (model, options) = (self.model, self.options);
+        let network = model.network();
+        let served = self.service.as_ref().filter(|_| model.needs().goal == Goal::Token);
+        let leads =
+            |&mote: &u32| self.execution.system.belief(mote).is_some_and(|(_, leads)| leads);
+        let mut leaders: Vec<_> =
+            network.motes().filter(leads).map(|m| network.place(m).id).collect();
+        leaders.sort_unstable();
+        let cut_short = options.steps.is_some() || options.script.is_some();
+        let verdict = match &self.service {
+            _ if self.violation.is_some() => Verdict::Violated,
+            Some(service) if service.waiting == 0 || cut_short => Verdict::Ok,
+            _ => Verdict::Undecided,
+        };
+        let last = self.recoveries.last().expect("the start is one");
+        let fairness = options.fairness.unwrap_or(model.fairness());
+        Outcome {
+            verdict,
+            violation: self.violation,
+            broken_assumptions: model.broken_assumptions(options.daemon, fairness),
+            algorithm: model.algorithm(),
+            motes: network.len(),
+            parameters: model.parameters().clone(),
+            daemon: options.daemon,
+            steps: last.steps,
+            rounds: last.rounds,
+            total_steps: self.step,
+            total_moves: self.moves,
+            silent: self.execution.enabled().is_empty(),
+            motes_served: served.map(|service| service.last_held.iter().flatten().count()),
+            leaders,
+            recoveries: self.recoveries,
+        }
+    }
+}
+
+impl Service {
+    fn note(&mut self, execution: &Execution, motes: &[u32], step: u64) {
+        for &mote in motes.iter().filter(|&&mote| execution.holds_token(mote)) {
+            self.last_held[mote as usize] = Some(step);
+            let turns = &mut self.turns[mote as usize];
+            *turns = turns.saturating_add(1);
+            self.waiting = self.waiting.saturating_sub(usize::from(*turns == TURNS));
+        }
+    }
+}
+
+fn set(system: &mut dyn System, mote: u32, text: &str) -> Result<(), Error> {
+    if system.set_text(mote, text) {
+        return Ok(());
+    }
+    Err(Error::State { mote, text: text.into(), example: system.text(mote) })
+}
+
+/// Refuses a corruption before the run, not when its step comes.
+fn validate(corruption: &Corruption, system: &dyn System, motes: usize) -> Result<(), Error> {
+    match &corruption.victims {
+        Victims::All => Ok(()),
+        Victims::Random(count) if (1..=motes).contains(&(*count as usize)) => Ok(()),
+        Victims::Random(count) => Err(Error::Count { what: "victims", given: *count as _, motes }),
+        Victims::Motes(listed) => {
+            let mut trial = system.duplicate();
+            listed.iter().try_for_each(|(mote, state)| match state {
+                _ if *mote as usize >= motes => {
+                    Err(Error::NoSuchMote { mote: *mote, last: motes - 1 })
+                }
+                Some(text) => set(&mut *trial, *mote, text),
+                None => Ok(()),
+            })
+        }
+    }
+}
