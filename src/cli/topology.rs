@@ -1,12 +1,202 @@
 //! `motenet topology`.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use motenet_reports::canvas;
+use motenet_reports::network::Drawing;
+use motenet_reports::text::{number, shorten};
+use motenet_topologies::{Format, Graph, LINK_MARGIN, LoadOptions, Topology, refuse_overwriting};
+use serde_json::json;
 
 use super::Status;
 
-#[derive(clap::Args)]
-pub struct Args {}
+/// How many motes are named in the description.
+const NAMES_SHOWN: usize = 12;
 
-pub fn execute(_: Args, _: &mut dyn Write) -> anyhow::Result<Status> {
-    anyhow::bail!("not built yet")
+/// Say what a topology holds, draw it or convert it
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  motenet topology topologies/campus.toml --draw campus.svg
+  motenet topology positions.csv --range 6 --to network.graphml
+  motenet topology random:200 --seed 7 --json")]
+pub struct Args {
+    /// A file (TOSSIM, Cooja, GraphML, GML, DOT, JSON, edge list, matrix, positions, TOML), or a generator such as ring:64
+    topology: String,
+    /// Link the motes within this distance of each other, in place of any listed links
+    #[arg(long, value_name = "METRES", allow_negative_numbers = true)]
+    range: Option<f64>,
+    /// Make one-way links two-way
+    #[arg(long)]
+    undirected: bool,
+    /// The seed of random:N
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Draw the network to a .svg or .png file
+    #[arg(long, value_name = "FILE")]
+    draw: Option<PathBuf>,
+    /// Convert the network to .toml, .graphml, .dot, or .txt for TOSSIM gains
+    #[arg(long, value_name = "FILE")]
+    to: Option<PathBuf>,
+    /// Leave out the diameter, which can take minutes on a large network with no outskirts
+    #[arg(long)]
+    no_diameter: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let format = args.to.as_deref().map(Format::of_path).transpose()?;
+    args.draw.as_deref().map(canvas::Format::of).transpose()?;
+    for output in args.to.iter().chain(&args.draw) {
+        refuse_overwriting(&args.topology, output)?;
+    }
+    let options = LoadOptions { range: args.range, undirected: args.undirected, seed: args.seed };
+    let topology = Topology::load(&args.topology, &options)?;
+    topology.notes().iter().for_each(|note| eprintln!("note: {note}"));
+
+    if let Some((path, format)) = args.to.as_deref().zip(format) {
+        convert(&topology, format, path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        let lost = topology.lost_in(format);
+        if !lost.is_empty() {
+            eprintln!(
+                "warning: TOSSIM gains have no place for {}; .toml keeps everything",
+                lost.join(", ")
+            );
+        }
+        eprintln!("wrote {}", path.display());
+    }
+    if let Some(path) = &args.draw {
+        let title = Path::new(&args.topology).file_name().unwrap_or_default().to_string_lossy();
+        Drawing::new(&topology).title(&title).draw().save(path)?;
+        eprintln!("wrote {}", path.display());
+    }
+
+    let diameter = || (!args.no_diameter).then(|| topology.joined().diameter());
+    if args.json {
+        writeln!(out, "{:#}", as_json(&topology, diameter()))?;
+    } else {
+        describe(&args.topology, &topology, out)?;
+        // Everything else is on the screen before the one step that may be slow.
+        out.flush()?;
+        if let Some(hops) = diameter() {
+            writeln!(out, "  {:<11} {}", "diameter", counted(hops as usize, "hop"))?;
+        }
+    }
+    Ok(Status::Ok)
+}
+
+fn convert(topology: &Topology, format: Format, path: &Path) -> std::io::Result<()> {
+    let mut file = BufWriter::new(File::create(path)?);
+    topology.write(format, &mut file)?;
+    file.flush()
+}
+
+fn as_json(topology: &Topology, diameter: Option<u32>) -> serde_json::Value {
+    let joined = topology.joined();
+    json!({
+        "format": topology.format(),
+        "nodes": topology.len(),
+        "links": joined.edge_count(),
+        "one_way_links": topology.one_way_links(),
+        "components": joined.components().count,
+        "diameter": diameter,
+        "two_way_components": topology.two_way().components().count,
+        "weak_links": weak_links(topology),
+        "max_degree": joined.max_degree(),
+        "ring": topology.ring().is_some(),
+        "has": held(topology),
+        "notes": topology.notes(),
+    })
+}
+
+fn describe(spec: &str, topology: &Topology, out: &mut dyn Write) -> std::io::Result<()> {
+    writeln!(out, "{spec}: {}", topology.format().unwrap_or("generated"))?;
+    let mut row = |name: &str, value: String| writeln!(out, "  {name:<11} {value}");
+    let joined = topology.joined();
+    row("motes", format!("{}{}", number(topology.len() as f64), names(topology)))?;
+    let within = topology.disk().map(|disk| format!(", within a range of {} m", disk.range));
+    row("links", format!("{}{}", number(joined.edge_count() as f64), within.unwrap_or_default()))?;
+    match topology.one_way_links() {
+        0 => {}
+        _ if topology.is_one_way_ring() => row("ring", "one-way".to_owned())?,
+        count => {
+            let advice = "elections use two-way links only, and --undirected makes these two-way";
+            row("one-way", format!("{} of them; {advice}", number(count as f64)))?;
+        }
+    }
+    if topology.one_way_links() == 0 && topology.ring().is_some() {
+        row("ring", "two-way".to_owned())?;
+    }
+    let weak = weak_links(topology);
+    if weak > 0 {
+        let why = format!("under {LINK_MARGIN} dB above the noise floor, or losing every frame");
+        row("too weak", format!("{} ({why})", counted(weak, "direction")))?;
+    }
+    let held = held(topology);
+    if !held.is_empty() {
+        row("has", held.join(", "))?;
+    }
+    let least = joined.motes().map(|mote| joined.degree(mote)).min().unwrap_or(0);
+    let mean = number(2.0 * joined.edge_count() as f64 / joined.len() as f64);
+    row("neighbours", format!("{least} to {}, mean {mean}", number(joined.max_degree() as f64)))?;
+    let (either_way, two_way) =
+        (components(joined), topology.one_way_links() > 0 && !topology.is_one_way_ring());
+    match two_way.then(|| components(topology.two_way())).filter(|two_way| *two_way != either_way) {
+        Some(two_way) => row("components", format!("{either_way}; over two-way links {two_way}")),
+        None => row("components", either_way),
+    }
+}
+
+/// The first few names, with anything that a terminal would act on escaped.
+fn names(topology: &Topology) -> String {
+    if topology.format().is_none() {
+        return String::new();
+    }
+    let printable =
+        |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
+    let name = |mote| shorten(&topology.name(mote), 30).chars().map(printable).collect::<String>();
+    let names: Vec<_> = topology.two_way().motes().take(NAMES_SHOWN).map(name).collect();
+    format!(" ({}{})", names.join(", "), if topology.len() > NAMES_SHOWN { ", ..." } else { "" })
+}
+
+fn components(graph: &Graph) -> String {
+    let sizes = graph.components().sizes();
+    match sizes.iter().max() {
+        Some(&largest) if sizes.len() > 1 => {
+            format!("{} (the largest has {})", number(sizes.len() as f64), counted(largest, "mote"))
+        }
+        _ => sizes.len().to_string(),
+    }
+}
+
+fn weak_links(topology: &Topology) -> usize {
+    if topology.has_gains() || topology.has_losses() {
+        topology.links().filter(|link| !link.usable).count()
+    } else {
+        0
+    }
+}
+
+fn held(topology: &Topology) -> Vec<&'static str> {
+    let any = |has: &dyn Fn(u32) -> bool| topology.two_way().motes().any(has);
+    let held = [
+        ("names", topology.has_names()),
+        ("positions", any(&|mote| topology.coordinates(mote).is_some())),
+        ("noise floors", any(&|mote| topology.noise_floor(mote).is_some())),
+        ("gains", topology.has_gains()),
+        ("losses", topology.has_losses()),
+        ("delays", topology.has_delays()),
+        ("weights", topology.has_weights()),
+    ];
+    held.into_iter().filter_map(|(what, held)| held.then_some(what)).collect()
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }

@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::limits::{MAX_LINKS, MAX_MAGNITUDE, MAX_MOTES};
-use crate::links::{LinkTable, PropertyColumns};
+use crate::links::{Column, LinkTable, PropertyColumns};
 use crate::names::Interner;
 use crate::topology::Motes;
 use crate::{Disk, Graph, LinkProperties, LoadOptions, Topology, space};
@@ -32,16 +32,52 @@ pub struct Builder {
     directions: Vec<Direction>,
     properties: PropertyColumns,
     disk: Option<Disk>,
+    longitudes_latitudes: Column<[f64; 3]>,
+    unnamed: bool,
+    notes: Vec<String>,
 }
 
 impl Builder {
     /// The number of the mote with this key, which is added if it is new.
     #[inline]
     pub fn mote(&mut self, key: &str) -> Result<u32> {
-        match self.keys.find(key) {
-            Some(mote) => Ok(mote),
-            None if self.mote_count() < MAX_MOTES => Ok(self.keys.add(key)),
-            None => Err(Error::new(format!("more than {MAX_MOTES} motes, which is the limit"))),
+        self.keys.find(key).map_or_else(|| self.add_mote(key), Ok)
+    }
+
+    fn add_mote(&mut self, key: &str) -> Result<u32> {
+        if self.mote_count() == MAX_MOTES {
+            return Err(Error::new(format!("more than {MAX_MOTES} motes, which is the limit")));
+        }
+        // Two names that differ only in their unreadable bytes would become one mote.
+        if key.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(
+                Error::expected("a name in UTF-8 or UTF-16", key).advise("save the file as UTF-8")
+            );
+        }
+        if key.contains(|c| is_unprintable(c) && !matches!(c, '\t' | '\n' | '\r')) {
+            return Err(Error::expected("a name without control characters", key));
+        }
+        Ok(self.keys.add(key))
+    }
+
+    /// Adds a mote that the file must not have listed before.
+    pub(crate) fn new_mote(&mut self, key: &str) -> Result<u32> {
+        match self.find(key) {
+            Some(_) => Err(Error::expected("an id that no earlier mote has", key)),
+            None => self.add_mote(key),
+        }
+    }
+
+    /// Adds a mote of a file that gives no ids.
+    pub(crate) fn unnamed_mote(&mut self) -> Result<u32> {
+        self.unnamed = true;
+        self.new_mote(&(self.mote_count() + 1).to_string())
+    }
+
+    /// Records something for the user, once.
+    pub(crate) fn note(&mut self, note: impl AsRef<str>) {
+        if !self.notes.iter().any(|earlier| earlier == note.as_ref()) {
+            self.notes.push(note.as_ref().to_owned());
         }
     }
 
@@ -54,11 +90,16 @@ impl Builder {
         self.keys.names.len()
     }
 
-    /// Gives a mote a name to show in place of its key.
+    /// Gives a mote a name to show in place of its key. It is put on one line.
     pub fn label(&mut self, mote: u32, label: &str) {
-        if !label.trim().is_empty() && self.keys.names.get(mote) != Some(label) {
+        let words = label
+            .split(|c: char| c.is_whitespace() || is_unprintable(c))
+            .filter(|word| !word.is_empty());
+        let label = words.collect::<Vec<_>>().join(" ");
+        let replaces_label = self.motes.labels.get(mote as usize).is_some();
+        if !label.is_empty() && (replaces_label || self.keys.names.get(mote) != Some(&label)) {
             self.motes.labels.set(mote as usize, Some(self.motes.label_texts.len() as u32));
-            self.motes.label_texts.push(label);
+            self.motes.label_texts.push(&label);
         }
     }
 
@@ -69,9 +110,15 @@ impl Builder {
         Ok(())
     }
 
-    /// Says that positions are longitude and latitude in degrees, and height in metres.
-    pub fn geographic(&mut self) {
-        self.motes.geographic = true;
+    /// Places a mote by longitude and latitude in degrees, and height in metres.
+    pub fn geographic_position(&mut self, mote: u32, position: [f64; 3]) -> Result<()> {
+        position.iter().try_for_each(|&value| check_number("coordinate", Some(value)))?;
+        self.longitudes_latitudes.set(mote as usize, Some(position));
+        Ok(())
+    }
+
+    pub(crate) fn y_points_down(&mut self) {
+        self.motes.y_points_down = true;
     }
 
     /// Sets a mote's noise floor, in dBm.
@@ -127,8 +174,32 @@ impl Builder {
         if n == 0 {
             return Err(Error::new("found no motes; expected at least one"));
         }
-        let mut motes = self.motes;
-        motes.keys = std::mem::take(&mut self.keys).names;
+        let mut motes = std::mem::take(&mut self.motes);
+        let keys = std::mem::take(&mut self.keys).names;
+        if !self.unnamed {
+            motes.keys = keys;
+        }
+        // Beside longitude and latitude, x and y are usually a drawing program's layout.
+        let on_earth = std::mem::take(&mut self.longitudes_latitudes);
+        if !on_earth.is_empty() && on_earth.values().count() >= motes.coordinates.values().count() {
+            motes.geographic = on_earth
+                .values()
+                .all(|[longitude, latitude, _]| longitude.abs() <= 360.0 && latitude.abs() <= 90.0);
+            motes.y_points_down = false;
+            motes.coordinates = on_earth;
+        }
+        let could_use_range = self.disk.is_none() && !motes.coordinates.is_empty() && n > 1;
+        match (options.range, self.ends.is_empty()) {
+            (Some(_), false) => self.note("--range replaces the file's own links"),
+            (None, true) if could_use_range => self
+                .note("the file has positions and no links; give --range METRES to link the motes"),
+            _ => {}
+        }
+        let notes = std::mem::take(&mut self.notes);
+        Ok(Topology { notes, ..self.connect(n, motes, options)? })
+    }
+
+    fn connect(self, n: usize, motes: Motes, options: &LoadOptions) -> Result<Topology> {
         let disk = disk_for(self.disk, options)?;
         if let Some(disk) = disk.filter(|_| options.range.is_some() || self.ends.is_empty()) {
             return within_range(n, motes, disk);
@@ -254,4 +325,9 @@ fn check_share(what: &str, value: Option<f64>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// Whether a character has no place in XML or on a terminal.
+fn is_unprintable(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}')
 }

@@ -21,6 +21,41 @@ impl Error {
         Self(Box::new(Details { origin: None, line: None, message: message.into() }))
     }
 
+    /// Says what should have been there, quoting the start of what was.
+    #[cold]
+    pub(crate) fn expected(what: &str, found: &str) -> Self {
+        match found.char_indices().nth(40) {
+            _ if found.is_empty() => Self::new(format!("expected {what}, found nothing")),
+            Some((cut, _)) => Self::new(format!("expected {what}, found {:?}...", &found[..cut])),
+            None => Self::new(format!("expected {what}, found {found:?}")),
+        }
+    }
+
+    /// Blames the line that holds this byte of `text`, unless a line is blamed already.
+    #[cold]
+    pub(crate) fn at(self, text: &str, offset: usize) -> Self {
+        // The end of the file counts as its last line with anything on it.
+        let before = &text.as_bytes()[..offset.min(text.trim_end().len())];
+        self.on_line(before.iter().filter(|&&byte| byte == b'\n').count() + 1)
+    }
+
+    /// Blames the line on which `part`, a slice of `text`, starts.
+    #[cold]
+    pub(crate) fn at_part(self, text: &str, part: &str) -> Self {
+        self.at(text, part.as_ptr().addr().wrapping_sub(text.as_ptr().addr()))
+    }
+
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.0.line.get_or_insert(line);
+        self
+    }
+
+    /// Adds what to do about it.
+    pub(crate) fn advise(mut self, advice: &str) -> Self {
+        self.0.message = format!("{}; {advice}", self.0.message);
+        self
+    }
+
     /// Names the file or generator.
     pub(crate) fn in_origin(mut self, origin: impl fmt::Display) -> Self {
         self.0.origin = Some(origin.to_string());

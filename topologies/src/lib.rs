@@ -18,8 +18,10 @@ pub mod limits;
 mod links;
 mod load;
 mod names;
+mod read;
 mod space;
 mod topology;
+mod write;
 
 pub use builder::{Builder, Direction};
 pub use error::Error;
@@ -27,5 +29,7 @@ pub use generators::{GENERATORS, Generator};
 pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};
 pub use load::LoadOptions;
+pub use read::is_topology_toml;
 pub use space::Disk;
 pub use topology::{Summary, Topology};
+pub use write::{Format, refuse_overwriting};

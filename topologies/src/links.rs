@@ -12,6 +12,17 @@ pub struct Delay {
     pub max: u64,
 }
 
+impl std::fmt::Display for Delay {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let time = |micros: u64| match micros % 1000 {
+            0 => format!("{}ms", micros / 1000),
+            _ => format!("{micros}us"),
+        };
+        f.write_str(&time(self.min))?;
+        if self.max == self.min { Ok(()) } else { write!(f, "..{}", time(self.max)) }
+    }
+}
+
 /// What a file says about one direction of a link.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LinkProperties {
@@ -71,6 +82,10 @@ impl<T: Copy> Column<T> {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.0.iter().flatten()
     }
 }
 

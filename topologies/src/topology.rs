@@ -20,6 +20,8 @@ pub struct Topology {
     pub(crate) disk: Option<Disk>,
     /// Set by `ring:N`, since one or two motes make a ring but no cycle.
     pub(crate) generated_ring: bool,
+    pub(crate) format: Option<&'static str>,
+    pub(crate) notes: Vec<String>,
 }
 
 /// What is known about each mote. A generator leaves most of it empty.
@@ -32,6 +34,7 @@ pub(crate) struct Motes {
     pub label_texts: Names,
     pub coordinates: Column<[f64; 3]>,
     pub geographic: bool,
+    pub y_points_down: bool,
     pub noise_floors: Column<f64>,
 }
 
@@ -66,6 +69,16 @@ impl Topology {
     /// If an edge names a mote that is not below `n`.
     pub fn from_edges(n: usize, edges: impl IntoIterator<Item = (u32, u32)>) -> Self {
         Graph::from_edges(n, edges).into()
+    }
+
+    /// The format that the file was read as, in words.
+    pub fn format(&self) -> Option<&'static str> {
+        self.format
+    }
+
+    /// What a user should know about how the file was read, such as lines that were skipped.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
     }
 
     /// The number of motes.
@@ -124,6 +137,11 @@ impl Topology {
     /// Whether [`Self::coordinates`] are longitude and latitude.
     pub fn is_geographic(&self) -> bool {
         self.motes.geographic
+    }
+
+    /// Whether the program that wrote the file draws y downward, as Cooja and yEd do.
+    pub fn y_points_down(&self) -> bool {
+        self.motes.y_points_down
     }
 
     /// The noise floor that the file gives a mote, in dBm.
@@ -247,6 +265,8 @@ impl From<Graph> for Topology {
             table: None,
             disk: None,
             generated_ring: false,
+            format: None,
+            notes: Vec::new(),
         }
     }
 }

@@ -1,0 +1,271 @@
+//! Node-link JSON, as networkx, d3 and vis.js write it.
+//!
+//! Values stay slices of the file until they are needed, which gives errors their line and keeps 64-bit ids exact.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use hashbrown::HashMap;
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::UNLISTED_MOTES;
+use super::attributes::{Attributes, Field, MoteAttributes};
+use crate::error::{Error, Result};
+use crate::{Builder, Direction, LinkProperties};
+
+/// Members whose own members are read as if they were their parent's.
+const WRAPPERS: [&str; 5] = ["data", "attributes", "properties", "metadata", "position"];
+
+pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    let mut graph: Object = serde_json::from_str(text).map_err(|error| {
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        Error::new(format!("expected node-link JSON: {cause}")).on_line(error.line().max(1))
+    })?;
+    if graph.get(&["nodes", "links", "edges"]).is_none() {
+        graph.unwrap(&["graph", "elements", "data"]);
+    }
+    let (nodes, links) = (graph.get(&["nodes", "vertices"]), graph.get(&["links", "edges"]));
+    if links.is_none() && (nodes.is_none() || graph.get(&["adjacency"]).is_some()) {
+        return Err(
+            Error::new("expected an object with \"nodes\", and \"links\" or \"edges\"").on_line(1)
+        );
+    }
+    if links.is_none() {
+        builder.note("the file has no \"links\" or \"edges\"");
+    }
+    let directed = graph.get(&["directed"]).is_some_and(|flag| flag.get() == "true");
+    let mut reader = Reader { text, builder, by_name: HashMap::new(), directed };
+    let (nodes, links) = (reader.items(nodes)?, reader.items(links)?);
+    let has_ids = reader.nodes(&nodes)?;
+    reader.links(&links, has_ids)
+}
+
+/// An element of a list, or a member of an object with its name.
+struct Item<'a> {
+    name: Option<Cow<'a, str>>,
+    value: &'a RawValue,
+}
+
+struct Reader<'a, 'b> {
+    text: &'a str,
+    builder: &'b mut Builder,
+    /// Motes by their names, for files whose links use those.
+    by_name: HashMap<String, u32>,
+    directed: bool,
+}
+
+impl<'a> Reader<'a, '_> {
+    fn items(&self, collection: Option<&'a RawValue>) -> Result<Vec<Item<'a>>> {
+        let Some(collection) = collection else { return Ok(Vec::new()) };
+        match (list(collection), Object::of(collection)) {
+            (Some(list), _) => {
+                Ok(list.into_iter().map(|value| Item { name: None, value }).collect())
+            }
+            (_, Some(object)) => Ok(object
+                .0
+                .into_iter()
+                .map(|(name, value)| Item { name: Some(name), value })
+                .collect()),
+            _ => Err(self.blame(Error::expected("a list", collection.get()), collection)),
+        }
+    }
+
+    /// Adds the motes, and returns whether they have ids.
+    fn nodes(&mut self, nodes: &[Item<'a>]) -> Result<bool> {
+        let mut has_ids = None;
+        for node in nodes {
+            self.node(node, &mut has_ids).map_err(|error| self.blame(error, node.value))?;
+        }
+        Ok(has_ids.unwrap_or(true))
+    }
+
+    fn node(&mut self, node: &Item<'a>, has_ids: &mut Option<bool>) -> Result<()> {
+        let mut attributes = MoteAttributes::default();
+        let mut object = Object::of(node.value);
+        let id = match &mut object {
+            Some(object) => {
+                object.unwrap(&WRAPPERS);
+                object.offer_to(&mut attributes, self.builder);
+                object.get(&["id", "key"]).map(scalar).or(node.name.clone())
+            }
+            None => Some(scalar(node.value)),
+        };
+        let mote = match (*has_ids.get_or_insert(id.is_some()), id) {
+            (true, Some(id)) => {
+                if self.builder.find(&id).is_some() {
+                    self.builder.note("some nodes share an id, and were read as one mote");
+                }
+                self.builder.mote(&id)?
+            }
+            (true, None) => {
+                return Err(Error::new("expected an \"id\" in this node, as in the first"));
+            }
+            (false, _) => self.builder.unnamed_mote()?,
+        };
+        if let Some(name) =
+            object.as_ref().and_then(|object| object.get(&["name"]).or(object.get(&["label"])))
+        {
+            self.by_name.entry(scalar(name).into_owned()).or_insert(mote);
+        }
+        attributes.apply(mote, self.builder)
+    }
+
+    fn links(&mut self, items: &[Item<'a>], has_ids: bool) -> Result<()> {
+        let mut links = Vec::with_capacity(items.len());
+        for item in items {
+            links.push(self.link(item.value).map_err(|error| self.blame(error, item.value))?);
+        }
+        // d3 and early networkx refer to a node by its place in the list.
+        let listed = self.builder.mote_count();
+        let index = |end: &RawValue| {
+            end.get().parse().ok().filter(|&index: &u32| (index as usize) < listed)
+        };
+        let ends = || links.iter().flat_map(|(ends, ..)| ends);
+        let by_id = has_ids && ends().all(|end| self.builder.find(&scalar(end)).is_some());
+        let by_index = !by_id && ends().all(|end| index(end).is_some());
+        for (item, (ends, direction, properties)) in items.iter().zip(&links) {
+            let mut add = || {
+                let [source, target] = ends.map(|end| match index(end).filter(|_| by_index) {
+                    Some(mote) => Ok(mote),
+                    None => self.named(&scalar(end), has_ids),
+                });
+                self.builder.link(source?, target?, *direction, *properties)
+            };
+            add().map_err(|error| self.blame(error, item.value))?;
+        }
+        if listed > 0 && self.builder.mote_count() > listed {
+            self.builder.note(UNLISTED_MOTES);
+        }
+        Ok(())
+    }
+
+    fn named(&mut self, name: &str, has_ids: bool) -> Result<u32> {
+        match self
+            .builder
+            .find(name)
+            .filter(|_| has_ids)
+            .or_else(|| self.by_name.get(name).copied())
+        {
+            Some(mote) => Ok(mote),
+            None if has_ids => self.builder.mote(name),
+            None => Err(Error::expected("the name of a node, or its place in \"nodes\"", name)),
+        }
+    }
+
+    fn link(
+        &mut self,
+        value: &'a RawValue,
+    ) -> Result<([&'a RawValue; 2], Direction, LinkProperties)> {
+        let (mut properties, mut directed) = (LinkProperties::default(), self.directed);
+        let ends = match (Object::of(value), list(value).as_deref()) {
+            (Some(mut object), _) => {
+                object.unwrap(&WRAPPERS);
+                object.offer_to(&mut properties, self.builder);
+                directed = object.get(&["directed"]).map_or(directed, |flag| flag.get() == "true");
+                object.get(&["source", "from", "src"]).zip(object.get(&["target", "to", "dst"]))
+            }
+            (_, Some(&[source, target])) => Some((source, target)),
+            (_, Some(&[source, target, weight])) => {
+                properties.offer(Some(Field::Weight), &scalar(weight), self.builder);
+                Some((source, target))
+            }
+            _ => None,
+        };
+        let ends = ends.ok_or_else(|| {
+            Error::new("expected \"source\" and \"target\", or \"from\" and \"to\", in this link")
+        })?;
+        // A running d3 simulation replaces each end by its node.
+        let reference = |end| {
+            Object::of(end).and_then(|node| node.get(&["id", "index", "name"])).unwrap_or(end)
+        };
+        let direction = if directed { Direction::OneWay } else { Direction::TwoWay };
+        Ok(([ends.0, ends.1].map(reference), direction, properties))
+    }
+
+    fn blame(&self, error: Error, value: &RawValue) -> Error {
+        error.at_part(self.text, value.get())
+    }
+}
+
+/// A string's contents, or any other value as it is written but for spaces: networkx allows a list as an id.
+fn scalar(value: &RawValue) -> Cow<'_, str> {
+    let text = value.get();
+    match text.as_bytes().first() {
+        Some(b'"') => serde_json::from_str(text).map_or(text.into(), |Text(text)| text),
+        Some(b'[' | b'{') => text.split_whitespace().collect::<String>().into(),
+        _ => text.into(),
+    }
+}
+
+fn list(value: &RawValue) -> Option<Vec<&RawValue>> {
+    value.get().starts_with('[').then(|| serde_json::from_str(value.get()).ok())?
+}
+
+#[derive(serde::Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// An object's members, in order.
+struct Object<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
+
+impl<'a> Object<'a> {
+    fn of(value: &'a RawValue) -> Option<Self> {
+        value.get().starts_with('{').then(|| serde_json::from_str(value.get()).ok())?
+    }
+
+    /// The member with the first of these names that is present and not null, in any letter case.
+    fn get(&self, names: &[&str]) -> Option<&'a RawValue> {
+        let find = |name: &&str| {
+            self.0
+                .iter()
+                .find(|(key, value)| key.eq_ignore_ascii_case(name) && value.get() != "null")
+        };
+        names.iter().find_map(find).map(|&(_, value)| value)
+    }
+
+    /// Adds the members of the members with these names.
+    fn unwrap(&mut self, names: &[&str]) {
+        for name in names {
+            if let Some(inner) = self.get(&[name]).and_then(Self::of) {
+                self.0.extend(inner.0);
+            }
+        }
+    }
+
+    fn offer_to(&self, attributes: &mut impl Attributes, builder: &mut Builder) {
+        for (name, value) in self
+            .0
+            .iter()
+            .filter(|(_, value)| !value.get().starts_with('{') && value.get() != "null")
+        {
+            if let Some(field) = Field::named(name) {
+                attributes.offer(Some(field), &scalar(value), builder);
+            }
+        }
+    }
+}
+
+impl<'a> Deserialize<'a> for Object<'a> {
+    fn deserialize<D: Deserializer<'a>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_map(Object(Vec::new()))
+    }
+}
+
+impl<'a> Visitor<'a> for Object<'a> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object with \"nodes\" and \"links\"")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(
+        mut self,
+        mut members: A,
+    ) -> std::result::Result<Self, A::Error> {
+        while let Some((Text(name), value)) = members.next_entry()? {
+            self.0.push((name, value));
+        }
+        Ok(self)
+    }
+}

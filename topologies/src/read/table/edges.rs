@@ -1,0 +1,239 @@
+//! Tables with a link on each row: edge lists and TOSSIM gains.
+
+use std::ops::ControlFlow;
+
+use super::header::{Column, Header};
+use super::rows::{Rows, Separator};
+use super::{decimal, each_filled, each_under, mote, refuse_grouped_digits};
+use crate::error::{Error, Result};
+use crate::read::attributes::{Attributes, Field};
+use crate::read::values;
+use crate::{Builder, Direction, LinkProperties};
+
+const OR_POSITIONS: &str = "if these are positions, give --range METRES; if links, add a header such as `source target weight`";
+
+fn gain(cell: &str) -> Option<f64> {
+    values::measure(cell, &["dB", "dBm"])
+}
+
+/// Whether a row is a `gain` or `noise` line.
+pub fn is_tossim(cells: &[&str]) -> bool {
+    match cells {
+        [word, _, _, value] if word.eq_ignore_ascii_case("gain") => gain(value).is_some(),
+        [word, _, floor, ..] if word.eq_ignore_ascii_case("noise") => {
+            gain(floor).is_some_and(|floor| floor < 0.0)
+        }
+        _ => false,
+    }
+}
+
+/// Whether a row above the first good `gain` line is data all the same.
+pub fn is_bare_gain(cells: &[&str]) -> bool {
+    matches!(cells, [_, mote, value, ..] if mote.parse::<u64>().is_ok() && gain(value).is_some())
+}
+
+pub fn read_tossim(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
+    let decibels = |cell: &str| gain(cell).ok_or_else(|| Error::expected("a number of dB", cell));
+    let link = |builder: &mut Builder, from: &str, to: &str, gain| {
+        let (from, to) = (mote(from, builder)?, mote(to, builder)?);
+        builder.link(
+            from,
+            to,
+            Direction::OneWay,
+            LinkProperties { gain: Some(gain), ..Default::default() },
+        )
+    };
+    each_filled(rows, |cells| match *cells {
+        [word, from, to, value] if word.eq_ignore_ascii_case("gain") => {
+            link(builder, from, to, decibels(value)?)
+        }
+        [word, id, floor] | [word, id, floor, _] if word.eq_ignore_ascii_case("noise") => {
+            let mote = mote(id, builder)?;
+            builder.noise_floor(mote, decibels(floor)?)
+        }
+        [from, to, value] if from.parse::<u64>().is_ok() => {
+            link(builder, from, to, decibels(value)?)
+        }
+        _ => Err(Error::expected("`gain FROM TO DB` or `noise MOTE DBM SPREAD`", &cells.join(" "))),
+    })?;
+    Ok("TOSSIM gains")
+}
+
+/// Each row is a mote and its neighbours.
+pub fn read_adjacency_list(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
+    each_filled(rows, |cells| {
+        let from = mote(cells[0].trim_end_matches(':'), builder)?;
+        cells[1..].iter().try_for_each(|cell| {
+            let to = mote(cell, builder)?;
+            builder.link(from, to, Direction::TwoWay, LinkProperties::default())
+        })
+    })?;
+    Ok("adjacency list")
+}
+
+pub fn read_with_header(
+    rows: Rows,
+    header: &Header,
+    ends: (usize, usize),
+    builder: &mut Builder,
+) -> Result<&'static str> {
+    let fields: Vec<_> = header.fields().collect();
+    let direction_column = header.find(Column::Direction);
+    let has_gains = header.find(Column::Attribute(Field::Gain)).is_some();
+    let mut own_directions = Vec::new();
+    each_under(rows, header, |cells| {
+        let (from, to) = match (cells.get(ends.0), cells.get(ends.1)) {
+            (Some(from), Some(to)) if !from.is_empty() && !to.is_empty() => {
+                (mote(from, builder)?, mote(to, builder)?)
+            }
+            (Some(alone), Some(&"")) if !alone.is_empty() => return mote(alone, builder).map(drop),
+            _ => return Err(Error::expected("a source and a target", &cells.join(" "))),
+        };
+        let mut properties = LinkProperties::default();
+        for &(column, field) in &fields {
+            let cell = cells.get(column).copied().unwrap_or_default();
+            match field {
+                // Many tables have a delay in a unit that they do not name.
+                Field::Delay(None) if values::number(cell).is_some() => {
+                    properties.offer(Some(field), cell, builder)
+                }
+                _ => properties.set(field, cell)?,
+            }
+        }
+        let one_way = match direction_column.and_then(|column| cells.get(column)) {
+            Some(word) if values::is_true(word) => true,
+            Some(word)
+                if ["undirected", "false"].iter().any(|no| no.eq_ignore_ascii_case(word)) =>
+            {
+                false
+            }
+            _ => has_gains,
+        };
+        if !one_way && (properties.loss.is_some() || properties.delay.is_some()) {
+            own_directions.push((from, to, LinkProperties { weight: None, ..properties }));
+        }
+        builder.link(
+            from,
+            to,
+            if one_way { Direction::OneWay } else { Direction::TwoWay },
+            properties,
+        )
+    })?;
+    // Where both directions have a row, each keeps its own loss and delay.
+    for (from, to, properties) in own_directions {
+        builder.link(from, to, Direction::OneWay, properties)?;
+    }
+    Ok(if has_gains { "edge list with gains" } else { "edge list" })
+}
+
+/// Two columns, and perhaps a third: gains if it has no positive value, else weights.
+pub fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
+    let mut are_gains = None;
+    let mut has_values = false;
+    each_filled(rows, |cells| {
+        let (from, to, mut direction, rest) = match *cells {
+            [from, "->" | "→", to, ref rest @ ..] => (from, to, Direction::OneWay, rest),
+            [from, "-" | "--" | "<->", to, ref rest @ ..] | [from, to, ref rest @ ..] => {
+                (from, to, Direction::TwoWay, rest)
+            }
+            _ => return Err(one_column(cells[0])),
+        };
+        let mut properties = LinkProperties::default();
+        match *rest {
+            [] | ["{}"] => {}
+            [first, ..] if first.starts_with('{') => {
+                dictionary(&rest.join(","), &mut properties, builder)
+            }
+            [cell] | [cell, "dB" | "dBm"] => {
+                if rows.separator == Separator::Character(b',') {
+                    refuse_grouped_digits([cell].into_iter())?;
+                }
+                let value = gain(cell).filter(|value| value.is_finite());
+                let value = value.ok_or_else(|| {
+                    Error::expected("a gain or a weight in the third column", cell)
+                })?;
+                let are_gains =
+                    *are_gains.get_or_insert_with(|| !third_column_starts_positive(rows));
+                if value != 0.0 && are_gains != (value < 0.0) {
+                    let cause =
+                        "the third column has values both above zero (weights) and below (gains)";
+                    return Err(Error::new(cause).advise(OR_POSITIONS));
+                }
+                has_values = true;
+                if are_gains {
+                    (properties.gain, direction) = (Some(value), Direction::OneWay);
+                } else {
+                    properties.weight = Some(value);
+                }
+            }
+            _ => {
+                let cause = format!(
+                    "expected 2 or 3 columns or a square matrix, found {} columns",
+                    cells.len()
+                );
+                return Err(Error::new(cause).advise(OR_POSITIONS));
+            }
+        }
+        let (from, to) = (bare_mote(from, builder)?, bare_mote(to, builder)?);
+        builder.link(from, to, direction, properties)
+    })?;
+    Ok(match are_gains {
+        Some(true) => "edge list with gains",
+        _ if has_values => "edge list with weights",
+        _ => "edge list",
+    })
+}
+
+fn one_column(cell: &str) -> Error {
+    Error::expected("two motes on each row", cell).advise(match values::number(cell) {
+        Some(value) if value < 0.0 => "a noise trace goes to --noise",
+        _ => "a mote with no links can be written twice on its row",
+    })
+}
+
+/// With no header to say otherwise, a fraction or NaN is a coordinate and not a mote.
+#[inline]
+fn bare_mote(cell: &str, builder: &mut Builder) -> Result<u32> {
+    if let Some(mote) = builder.find(cell) {
+        return Ok(mote);
+    }
+    if decimal(cell).is_some_and(|value| value.fract() != 0.0)
+        || matches!(cell, "NaN" | "nan" | "NAN")
+    {
+        return Err(Error::expected("a mote's id or name", cell).advise(OR_POSITIONS));
+    }
+    mote(cell, builder)
+}
+
+/// Whether the first value that is not 0 is positive.
+fn third_column_starts_positive(rows: Rows) -> bool {
+    let mut positive = false;
+    // Errors are left to the pass that reads the links.
+    let _ = rows.until(|cells| {
+        let value = cells
+            .iter()
+            .filter(|cell| !cell.is_empty())
+            .skip(2)
+            .filter_map(|cell| gain(cell))
+            .last();
+        let Some(value) = value.filter(|&value| value != 0.0) else {
+            return Ok(ControlFlow::Continue(()));
+        };
+        positive = value > 0.0;
+        Ok(ControlFlow::Break(()))
+    });
+    positive
+}
+
+/// Takes what it knows from networkx's `{'weight': 2.5, 'color': 'red'}`.
+fn dictionary(text: &str, properties: &mut LinkProperties, builder: &mut Builder) {
+    for (name, value) in text.split(',').filter_map(|member| member.split_once(':')) {
+        // numpy's numbers print as `np.float64(2.5)`.
+        let value = value.rsplit('(').next().unwrap_or_default();
+        properties.offer(
+            Field::named(name),
+            value.trim_matches([' ', '\'', '"', ')', '}']),
+            builder,
+        );
+    }
+}

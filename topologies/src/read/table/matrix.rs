@@ -1,0 +1,210 @@
+//! Adjacency matrices, with or without a count, a row of ids and a column of them.
+
+use hashbrown::HashSet;
+
+use super::rows::Rows;
+use super::{Line, STUDIED_LINES, Table, key};
+use crate::error::{Error, Result};
+use crate::read::values;
+use crate::{Builder, Direction, LinkProperties};
+
+pub struct Shape {
+    motes: usize,
+    /// The row of ids if there is one, else the first row of values.
+    pub first_line: usize,
+    has_id_row: bool,
+    has_id_column: bool,
+}
+
+/// A cell's value, which is 0 for the ways of writing "no link".
+fn entry(cell: &str) -> Option<f64> {
+    match cell {
+        "0" | "" | "-" | "∞" => Some(0.0),
+        "1" | "x" | "X" => Some(1.0),
+        _ if cell.eq_ignore_ascii_case("true") => Some(1.0),
+        _ if cell.eq_ignore_ascii_case("false") => Some(0.0),
+        _ => values::number(cell)
+            .filter(|value| !value.is_nan())
+            .map(|value| if value.is_infinite() || value == -1.0 { 0.0 } else { value }),
+    }
+}
+
+/// The columns of a row from the table's first filled one to its last.
+fn window<'c, T>(cells: &'c [T], columns: &std::ops::Range<usize>) -> &'c [T] {
+    &cells[columns.start.min(cells.len())..columns.end.min(cells.len())]
+}
+
+impl Table<'_> {
+    /// The columns that the later half of the studied lines fill. Spreadsheets may pad either side.
+    fn filled_columns(&self) -> std::ops::Range<usize> {
+        let lines = &self.lines[self.lines.len().saturating_sub(1) / 2..];
+        let first = lines
+            .iter()
+            .filter_map(|line| line.cells.iter().position(|cell| !cell.is_empty()))
+            .min();
+        let last = lines
+            .iter()
+            .filter_map(|line| line.cells.iter().rposition(|cell| !cell.is_empty()))
+            .max();
+        first.unwrap_or(0)..last.map_or(0, |last| last + 1)
+    }
+}
+
+/// The matrix that the table is, if it is one.
+pub fn recognize(table: &Table) -> Result<Option<Shape>> {
+    let columns = table.filled_columns();
+    let width = columns.len();
+    if width < 2 || (table.lines.len() == STUDIED_LINES && width < STUDIED_LINES / 2) {
+        return Ok(None);
+    }
+    let mut rows = table.lines.len();
+    if rows == STUDIED_LINES {
+        rows -= 1;
+        table.rows_from(rows).each(|_| {
+            rows += 1;
+            Ok(())
+        })?;
+    }
+    // The matrix is at the bottom, and what is left over above it must be ids, a count or a title.
+    let shapes = [false, true]
+        .into_iter()
+        .flat_map(|has_id_column| [true, false].map(|has_id_row| (has_id_row, has_id_column)));
+    let mut shapes = shapes.filter_map(|(has_id_row, has_id_column)| {
+        let motes = width - usize::from(has_id_column);
+        let first_line = rows
+            .checked_sub(motes + usize::from(has_id_row))
+            .filter(|&line| line + 1 < table.lines.len())?;
+        Some(Shape { motes, first_line, has_id_row, has_id_column })
+    });
+    let mut fitting: Vec<_> = shapes.by_ref().filter(|shape| shape.fits(table)).collect();
+    // Ids down the side that repeat those on top are ids, even where they could be values.
+    fitting.sort_by_key(|shape| !(shape.has_id_row && shape.has_id_column));
+    Ok(fitting.into_iter().next())
+}
+
+impl Shape {
+    fn ids<'t>(&self, table: &'t Table) -> Option<Vec<&'t str>> {
+        let mut ids = table.lines[self.first_line].filled();
+        // A corner cell may stand before them.
+        if ids.len() == self.motes + 1 {
+            ids.remove(0);
+        }
+        (self.has_id_row
+            && ids.len() == self.motes
+            && ids.iter().collect::<HashSet<_>>().len() == self.motes)
+            .then_some(ids)
+    }
+
+    fn fits(&self, table: &Table) -> bool {
+        let columns = table.filled_columns();
+        let (above, lines) = table.lines.split_at(self.first_line);
+        let lines = &lines[usize::from(self.has_id_row)..];
+        let rows: Vec<_> = lines.iter().map(|line| window(&line.cells, &columns)).collect();
+        let is_data = |line: &Line| {
+            let cells = line.filled();
+            cells.len() > 2.min(columns.len() - 1)
+                && cells[1..].iter().all(|cell| entry(cell).is_some())
+        };
+        let ids = self.ids(table);
+        if self.motes < 2 || above.iter().any(is_data) || (self.has_id_row && ids.is_none()) {
+            return false;
+        }
+        let side = || rows.iter().map(|row| row.first().map_or("", String::as_str));
+        if self.has_id_column {
+            return match ids {
+                Some(ids) => side().zip(&ids).all(|(side, top)| key(side) == key(top)),
+                None => {
+                    self.motes > 2
+                        && side().collect::<HashSet<_>>().len() == rows.len()
+                        && is_plain(&rows, 1)
+                }
+            };
+        }
+        let counted = above.last().is_some_and(|line| line.filled() == [self.motes.to_string()]);
+        let named = ids.is_some_and(|ids| ids.iter().all(|id| entry(id).is_none()));
+        // Two or three columns are more often a short edge list, and four a few positions.
+        match self.motes {
+            2 => (counted || named) && is_plain(&rows, 0),
+            3 | 4 => is_plain(&rows, 0),
+            _ => side().all(|cell| entry(cell).is_some()),
+        }
+    }
+}
+
+/// Whether the values are as few other tables would have them: all 0 or 1, or with nothing on the diagonal.
+fn is_plain(rows: &[&[String]], skipped_columns: usize) -> bool {
+    let value = |row: usize, column: usize| {
+        entry(rows[row].get(column + skipped_columns).map_or("", String::as_str))
+    };
+    let all = |test: &dyn Fn(usize, usize) -> bool| {
+        (0..rows.len()).all(|row| (0..rows.len()).all(|column| test(row, column)))
+    };
+    let is_binary = all(&|row, column| matches!(value(row, column), Some(0.0 | 1.0)));
+    let is_hollow =
+        all(&|row, column| value(row, column).is_some_and(|value| row != column || value == 0.0));
+    let is_symmetric = all(&|row, column| value(row, column) == value(column, row));
+    // Where a list of gains has a zero diagonal, its first two columns still hold ids.
+    let has_gains = all(&|row, column| value(row, column).is_some_and(|value| value <= 0.0));
+    is_binary || (is_hollow && (is_symmetric || has_gains || rows.len() > 3))
+}
+
+/// Row `i`, column `j` is the link from `i` to `j`: a weight if it is positive, and a gain if negative.
+pub fn read(table: &Table, shape: &Shape, builder: &mut Builder) -> Result<&'static str> {
+    let (columns, skipped) = (table.filled_columns(), usize::from(shape.has_id_column));
+    let rows: Rows = table.rows_from(shape.first_line + usize::from(shape.has_id_row));
+    let ids = shape.ids(table);
+    for id in ids.iter().flatten() {
+        builder
+            .new_mote(&key(id))
+            .map_err(|error| error.at_part(table.text, table.lines[shape.first_line].text))?;
+    }
+    let (mut links, mut from) = (Vec::new(), 0);
+    rows.each(|row| {
+        let cells = window(row, &columns);
+        let overflows = row.iter().skip(columns.end).any(|cell| !cell.is_empty());
+        if cells.len() != columns.len() || overflows || from as usize == shape.motes {
+            let found = row.len().saturating_sub(columns.start + skipped);
+            return Err(Error::new(format!(
+                "expected a matrix of {0} by {0}, found a row of {found}",
+                shape.motes
+            )));
+        }
+        match (&ids, shape.has_id_column) {
+            (Some(ids), true) if key(ids[from as usize]) != key(cells[0]) => {
+                return Err(Error::expected("the ids of the top row, in the same order", cells[0]));
+            }
+            (Some(_), _) => {}
+            (None, true) => _ = builder.new_mote(&key(cells[0]))?,
+            (None, false) => _ = builder.unnamed_mote()?,
+        }
+        for (cell, to) in cells[skipped..].iter().zip(0..) {
+            let value =
+                entry(cell).ok_or_else(|| Error::expected("a number in the matrix", cell))?;
+            if value != 0.0 && from != to {
+                links.push((from, to, value));
+            }
+        }
+        from += 1;
+        Ok(())
+    })?;
+    if (from as usize) < shape.motes {
+        return Err(Error::new(format!(
+            "expected {} rows in the matrix, found {from}",
+            shape.motes
+        ))
+        .at(table.text, usize::MAX));
+    }
+    let is_binary = links.iter().all(|&(.., value)| value == 1.0);
+    for (from, to, value) in links {
+        let value = Some(value).filter(|_| !is_binary);
+        let (gain, weight) =
+            (value.filter(|&value| value < 0.0), value.filter(|&value| value > 0.0));
+        builder.link(
+            from,
+            to,
+            Direction::OneWay,
+            LinkProperties { gain, weight, ..Default::default() },
+        )?;
+    }
+    Ok("adjacency matrix")
+}

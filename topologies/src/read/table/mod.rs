@@ -1,0 +1,346 @@
+//! Text tables: TOSSIM gains, edge lists, adjacency matrices and positions.
+//!
+//! None of them says what it is, so the first lines are studied to find the separator, any title, count or header,
+//! and the kind of table. Then the rows are read in one pass.
+
+mod edges;
+mod header;
+mod matrix;
+mod positions;
+mod rows;
+
+use header::Header;
+use rows::{Rows, Separator, is_comment};
+
+use super::attributes::Field;
+use super::values;
+use crate::error::{Error, Result};
+use crate::{Builder, LoadOptions};
+
+/// How many lines are studied.
+const STUDIED_LINES: usize = 64;
+/// How far down a header may stand, not counting comments and empty rows.
+const HEADER_LINES: usize = 24;
+
+/// One of a table's first lines.
+struct Line<'a> {
+    text: &'a str,
+    /// The comment above it, which may be a header.
+    comment: Option<&'a str>,
+    cells: Vec<String>,
+}
+
+impl Line<'_> {
+    fn filled(&self) -> Vec<&str> {
+        self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
+    }
+}
+
+struct Table<'a> {
+    text: &'a str,
+    separator: Separator,
+    lines: Vec<Line<'a>>,
+}
+
+pub fn read(
+    text: &str,
+    extension: &str,
+    options: &LoadOptions,
+    builder: &mut Builder,
+) -> Result<&'static str> {
+    let table = Table::study(text)?;
+    let blame_first = |error: Error| error.at_part(text, table.lines[0].text);
+    table.refuse_other_formats()?;
+    if let Some(first) = table.lines.iter().position(|line| edges::is_tossim(&line.filled())) {
+        let first = table.lines[..first]
+            .iter()
+            .position(|line| edges::is_bare_gain(&line.filled()))
+            .unwrap_or(first);
+        table.note_titles(first, builder);
+        return edges::read_tossim(table.rows_from(first), builder);
+    }
+    if extension == "adjlist"
+        || table
+            .lines
+            .iter()
+            .all(|line| line.filled().first().is_some_and(|cell| cell.ends_with(':')))
+    {
+        return edges::read_adjacency_list(table.rows_from(0), builder);
+    }
+    if let Some((first, header)) = table.header() {
+        table.note_titles(first.saturating_sub(1), builder);
+        let rows = table.rows_from(first);
+        return match (header.ends(), options.range) {
+            (Some(ends), _) => edges::read_with_header(rows, &header, ends, builder),
+            (None, Some(_)) => positions::read_with_header(rows, &header, builder),
+            (None, None) => Err(blame_first(
+                Error::new("the file has positions and no links").advise(GIVE_RANGE),
+            )),
+        };
+    }
+    if options.range.is_none()
+        && let Some(shape) = matrix::recognize(&table)?
+    {
+        table.note_titles(shape.first_line, builder);
+        return matrix::read(&table, &shape, builder);
+    }
+    let first = table.first_data_line(options.range.is_some());
+    table.note_titles(first, builder);
+    match options.range {
+        Some(_) => positions::read_bare(table.rows_from(first), builder),
+        None => edges::read_bare(table.rows_from(first), builder),
+    }
+}
+
+const GIVE_RANGE: &str = "give --range METRES to link the motes within that distance";
+
+impl<'a> Table<'a> {
+    fn study(text: &'a str) -> Result<Self> {
+        let (mut lines, mut comment) = (Vec::new(), None);
+        for line in text.lines() {
+            if is_comment(line.trim_start().trim_start_matches('"')) {
+                comment = Some(line.trim_start().trim_start_matches(['#', '%', '/']));
+            } else if !line.chars().all(|c| c.is_whitespace() || ",;|\"-=".contains(c)) {
+                lines.push(Line { text: line, comment: comment.take(), cells: Vec::new() });
+                if lines.len() == STUDIED_LINES {
+                    break;
+                }
+            }
+        }
+        let separator =
+            Separator::of(&lines.iter().map(|line| super::opening(line.text)).collect::<Vec<_>>());
+        lines.iter_mut().for_each(|line| line.cells = separator.split(line.text));
+        if lines.is_empty() {
+            return Err(Error::new(
+                "the file has only comments and empty rows; expected motes and links",
+            )
+            .on_line(1));
+        }
+        Ok(Self { text, separator, lines })
+    }
+
+    fn rows_from(&self, line: usize) -> Rows<'a> {
+        let offset = |line: &Line| line.text.as_ptr().addr() - self.text.as_ptr().addr();
+        Rows {
+            text: self.text,
+            start: self.lines.get(line).map_or(self.text.len(), offset),
+            separator: self.separator,
+        }
+    }
+
+    /// These would pass for edge lists, and give the wrong network.
+    fn refuse_other_formats(&self) -> Result<()> {
+        for line in &self.lines {
+            let format = match line.filled()[..] {
+                [word, ..] if word.eq_ignore_ascii_case("*vertices") => "Pajek",
+                ["p", "edge" | "sp" | "col" | "tw", _, _] => "DIMACS",
+                _ => continue,
+            };
+            let error = Error::new(format!("this is a {format} file, which motenet does not read"));
+            return Err(error
+                .advise("save it as GraphML, GML or an edge list")
+                .at_part(self.text, line.text));
+        }
+        Ok(())
+    }
+
+    /// The header, and the first line below it.
+    fn header(&self) -> Option<(usize, Header)> {
+        let parse = |text: &str| {
+            // A header may be separated otherwise than its rows, as `X Y` is above `21.5,23`.
+            let text = super::opening(text);
+            Header::of(&self.separator.split(text))
+                .or_else(|| Header::of(&Separator::of(&[text]).split(text)))
+        };
+        for (index, line) in self.lines.iter().enumerate().take(HEADER_LINES) {
+            let commented = line.comment.and_then(parse).filter(|header| {
+                header.words.len() == line.cells.len()
+                    && (header.is_all_known() || self.separator != Separator::Space)
+            });
+            let own = parse(line.text).filter(|header| self.heads(header, index + 1));
+            if let Some(header) = own {
+                return Some((index + 1, header));
+            }
+            if let Some(header) = commented
+                .filter(|header| self.heads(header, index) && self.has_only_titles_above(index))
+            {
+                return Some((index, header));
+            }
+        }
+        None
+    }
+
+    /// Tells a header from a title such as `Links from A to B`, and from a link between motes named `x` and `y`.
+    fn heads(&self, header: &Header, first: usize) -> bool {
+        let below = &self.lines[first..];
+        let fits = |line: &Line| line.cells.len() == header.words.len();
+        if self.separator == Separator::Space
+            && !header.is_all_known()
+            && !below.first().is_some_and(fits)
+        {
+            return false;
+        }
+        let Some((source, target)) = header.ends() else {
+            let mut coordinates =
+                header.fields().filter(|(_, field)| matches!(field, Field::X | Field::Y));
+            return coordinates.all(|(column, _)| {
+                below.is_empty() && first == 1
+                    || below.iter().take(3).any(|line| {
+                        line.cells
+                            .get(column)
+                            .is_some_and(|cell| values::measure(cell, &["m"]).is_some())
+                    })
+            });
+        };
+        let names_a_mote = |line: &Line| {
+            let is_end =
+                |cell: &&String| [source, target].iter().any(|&end| **cell == header.words[end]);
+            [source, target].iter().filter_map(|&end| line.cells.get(end)).filter(is_end).count()
+                == 1
+        };
+        let is_usual = ["source", "src", "from"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(&header.words[source]));
+        is_usual
+            || (!self.lines.iter().any(names_a_mote)
+                && self.has_only_titles_above(first.saturating_sub(1)))
+    }
+
+    fn has_only_titles_above(&self, line: usize) -> bool {
+        self.first_data_line(false) >= line
+    }
+
+    /// The first line that is like those below it, in a table with no known header.
+    fn first_data_line(&self, positions: bool) -> usize {
+        let rows: Vec<_> = self.lines.iter().map(Line::filled).collect();
+        let typical = &rows[rows.len() / 2..];
+        let is_number = |cell: &&str| values::measure(cell, &["dB", "dBm", "m"]).is_some();
+        let is_numeric =
+            |column: usize| typical.iter().all(|row| row.get(column).is_some_and(is_number));
+        let width = typical.iter().map(Vec::len).max().unwrap_or(0);
+        let is_title = |(index, row): &(usize, &Vec<&str>)| {
+            let recurs = |cell: &&str| rows[index + 1..].iter().any(|later| later.contains(cell));
+            match row[..] {
+                [] | [_] => width > 1,
+                // The numbers of motes and of links, above rows of three.
+                [a, b]
+                    if *index == 0
+                        && is_numeric(2)
+                        && [a, b].iter().all(|cell| cell.parse::<u32>().is_ok()) =>
+                {
+                    [a, b].contains(&(rows.len() - 1).to_string().as_str())
+                        || rows.len() == STUDIED_LINES
+                }
+                [a, b, ..] if is_number(&a) && is_number(&b) => false,
+                _ if row.iter().any(|cell| cell.starts_with('{')) => false,
+                [a, b, ..] => {
+                    let words_over_numbers =
+                        (if positions { 1 } else { 2 }..row.len()).any(|column| {
+                            !is_number(&row[column]) && (column >= width || is_numeric(column))
+                        });
+                    let strangers = is_numeric(0)
+                        && is_numeric(1)
+                        && ![a, b].iter().any(|cell| is_number(cell) || recurs(cell));
+                    words_over_numbers
+                        || strangers
+                        || (row.len() != width && is_numeric(0) && !recurs(&a))
+                }
+            }
+        };
+        // A row that starts like data is data, so that a mistake in it is refused and not skipped.
+        let starts_like_data = |index: usize, row: &[&str]| {
+            row.len() == width
+                && width > 2
+                && rows[index + 1..]
+                    .iter()
+                    .any(|later| later.contains(&row[1]) && !is_number(&row[1]))
+        };
+        let titles = rows
+            .iter()
+            .enumerate()
+            .take_while(|line| is_title(line) && !starts_like_data(line.0, line.1));
+        titles.count().min(rows.len() - 1)
+    }
+
+    fn note_titles(&self, first: usize, builder: &mut Builder) {
+        let is_count = |line: &&Line| line.filled().iter().all(|cell| cell.parse::<u32>().is_ok());
+        for line in self.lines[..first].iter().filter(|line| !is_count(line)) {
+            let start: String = line.filled().join(" ").chars().take(60).collect();
+            builder.note(format!("skipped as a title: {start:?}"));
+        }
+    }
+}
+
+/// A mote's key. numpy and pandas write the whole number 3 as `3.0` or `3.000e+00`.
+#[inline]
+fn mote(cell: &str, builder: &mut Builder) -> Result<u32> {
+    match builder.find(cell) {
+        Some(mote) => Ok(mote),
+        None => builder.mote(&key(cell)),
+    }
+}
+
+fn key(cell: &str) -> std::borrow::Cow<'_, str> {
+    let whole = decimal(cell).filter(|value| value.fract() == 0.0 && value.abs() < 1e11);
+    whole.map_or(cell.into(), |value| value.to_string().into())
+}
+
+/// The value of a cell that is written with a decimal mark.
+fn decimal(cell: &str) -> Option<f64> {
+    cell.contains(['.', ',']).then(|| values::number(cell))?
+}
+
+/// Runs `visit` on each row without its empty cells, which in a table with no header are only padding.
+fn each_filled(rows: Rows, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+    rows.each(|cells| match cells.contains(&"") {
+        true => visit(&cells.iter().copied().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()),
+        false => visit(cells),
+    })
+}
+
+/// Runs `visit` on each row below a header.
+fn each_under(
+    rows: Rows,
+    header: &Header,
+    mut visit: impl FnMut(&[&str]) -> Result<()>,
+) -> Result<()> {
+    let width = header.words.len();
+    rows.each(|cells| {
+        let filled = || cells.iter().copied().filter(|cell| !cell.is_empty());
+        if header.is_repeated_by(cells)
+            || filled().all(|cell| cell.bytes().all(|byte| b"-=".contains(&byte)))
+        {
+            return Ok(());
+        }
+        if rows.separator == Separator::Character(b',') {
+            refuse_grouped_digits(
+                header.fields().filter_map(|(column, _)| cells.get(column).copied()),
+            )?;
+        }
+        match cells.get(width..).unwrap_or_default().iter().all(|cell| cell.is_empty()) {
+            true => visit(cells),
+            // Tabs may be doubled to line the columns up.
+            false if filled().count() == width => visit(&filled().collect::<Vec<_>>()),
+            false => Err(Error::new(format!(
+                "expected the header's {width} columns, found {}",
+                cells.len()
+            ))),
+        }
+    })
+}
+
+/// Between commas, a quoted `1,234` may be a thousand or about one.
+fn refuse_grouped_digits<'a>(mut cells: impl Iterator<Item = &'a str>) -> Result<()> {
+    let is_ambiguous = |cell: &&str| {
+        cell.split_once(',').is_some_and(|(whole, rest)| {
+            rest.len() == 3
+                && rest.parse::<u16>().is_ok()
+                && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
+        })
+    };
+    match cells.find(is_ambiguous) {
+        Some(cell) => Err(Error::expected("a number whose comma can mean only one thing", cell)
+            .advise("write 1234 or 1.234")),
+        None => Ok(()),
+    }
+}

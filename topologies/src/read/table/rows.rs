@@ -1,0 +1,251 @@
+//! Splits a text table into rows of cells, whatever separates them.
+
+use std::ops::ControlFlow;
+
+use crate::error::{Error, Result};
+use crate::read::values;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    /// Any run of spaces and tabs.
+    Space,
+    Character(u8),
+}
+
+pub fn is_comment(line: &str) -> bool {
+    matches!(line.as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..])
+}
+
+impl Separator {
+    /// The separator that most of `lines` use. Later lines count for more, since titles come first.
+    pub fn of(lines: &[&str]) -> Self {
+        let share = |uses: &dyn Fn(&str) -> bool| {
+            let votes: usize = lines
+                .iter()
+                .zip(1..)
+                .filter(|(line, _)| uses(line))
+                .map(|(_, weight)| weight)
+                .sum();
+            votes * 4 > lines.len() * (lines.len() + 1)
+        };
+        let found = [b'\t', b';', b',', b'|']
+            .into_iter()
+            .find(|&byte| share(&|line| separates(byte, line)));
+        found.map_or(Self::Space, Self::Character)
+    }
+
+    /// The cells of one line.
+    pub fn split(self, line: &str) -> Vec<String> {
+        let mut row = Vec::new();
+        // A line that cannot be split has no cells here, and is refused if it turns out to be data.
+        let _ = Rows { text: line, start: 0, separator: self }.each(|cells| {
+            row = cells.iter().map(|&cell| cell.to_owned()).collect();
+            Ok(())
+        });
+        row
+    }
+}
+
+fn separates(separator: u8, line: &str) -> bool {
+    let line = without_groups(line);
+    let line = line.trim_end();
+    let Some((_, after)) = line.split_once(separator as char) else { return false };
+    let has_spaces = line.contains(char::is_whitespace);
+    match separator {
+        // Tabs that only follow another separator are space.
+        b'\t' => !line.contains(",\t") && !line.contains(";\t"),
+        // `1 2;` ends in a mark, and `1 2,5` has a decimal comma.
+        _ if after.is_empty() => !has_spaces,
+        b',' if has_spaces => {
+            line.split_whitespace().any(|word| word.contains(',') && values::number(word).is_none())
+        }
+        _ => true,
+    }
+}
+
+/// The line with `_` for whatever is quoted or bracketed, and without a comment at its end.
+fn without_groups(line: &str) -> String {
+    let mut closer = None;
+    let line = line.split(" #").next().unwrap_or_default();
+    let outside = line.chars().filter_map(|character| match (closer, character) {
+        (Some(end), _) => {
+            closer = closer.filter(|_| character != end);
+            None
+        }
+        (None, '"' | '(' | '{') => {
+            closer = Some(closer_of(character as u8) as char);
+            Some('_')
+        }
+        (None, _) => Some(character),
+    });
+    let outside = outside.collect();
+    if closer.is_some() { line.to_owned() } else { outside }
+}
+
+fn closer_of(opener: u8) -> u8 {
+    match opener {
+        b'(' => b')',
+        b'{' => b'}',
+        _ => opener,
+    }
+}
+
+/// The rows of `text` from a byte offset on.
+#[derive(Clone, Copy)]
+pub struct Rows<'a> {
+    pub text: &'a str,
+    pub start: usize,
+    pub separator: Separator,
+}
+
+impl Rows<'_> {
+    /// Visits the trimmed cells of each row that is not empty or a comment. An error gets the row's line.
+    pub fn each(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+        self.until(|cells| visit(cells).map(ControlFlow::Continue))
+    }
+
+    /// As [`Self::each`], until `visit` breaks.
+    pub fn until(self, mut visit: impl FnMut(&[&str]) -> Result<ControlFlow<()>>) -> Result<()> {
+        let mut visit_row = |cells: &[&str]| match cells.iter().find(|cell| !cell.is_empty()) {
+            Some(_) if !is_comment(cells[0]) => visit(cells),
+            _ => Ok(ControlFlow::Continue(())),
+        };
+        match self.separator {
+            Separator::Space => self.spaced(&mut visit_row),
+            Separator::Character(delimiter) => self.delimited(delimiter, &mut visit_row),
+        }
+    }
+
+    fn spaced(self, visit: &mut impl FnMut(&[&str]) -> Result<ControlFlow<()>>) -> Result<()> {
+        let (mut rest, mut cells) = (&self.text[self.start..], Vec::new());
+        while !rest.is_empty() {
+            let line = rest;
+            rest = split_spaced(line, &mut cells);
+            if visit(&cells).map_err(|error| error.at_part(self.text, line))?.is_break() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn delimited(
+        self,
+        delimiter: u8,
+        visit: &mut impl FnMut(&[&str]) -> Result<ControlFlow<()>>,
+    ) -> Result<()> {
+        let body = &self.text[self.start..];
+        let mut settings = csv::ReaderBuilder::new();
+        settings.has_headers(false).flexible(true).delimiter(delimiter).comment(Some(b'#'));
+        let mut reader = settings.from_reader(body.as_bytes());
+        let (mut record, mut spare) = (csv::StringRecord::new(), Vec::new());
+        let mut start = 0;
+        while reader.read_record(&mut record).map_err(|error| Error::new(error.to_string()))? {
+            let end = reader.position().byte() as usize;
+            let written = body.get(start..end).unwrap_or_default();
+            let blame =
+                |error: Error| error.at_part(self.text, crate::read::dot::skip_comments(written));
+            if end == body.len()
+                && record.as_slice().contains('\n')
+                && written.matches('"').count() % 2 == 1
+            {
+                return Err(blame(Error::new("expected a closing quote")));
+            }
+            let mut cells = reuse(spare);
+            cells.extend(record.iter().map(trim_cell));
+            if delimiter == b'\t' && record.as_slice().contains(' ') && has_spaces_for_tabs(&cells)
+            {
+                cells = cells
+                    .into_iter()
+                    .flat_map(str::split_whitespace)
+                    .take_while(|cell| !cell.starts_with('#'))
+                    .collect();
+            } else if record.as_slice().contains('#') {
+                strip_comment(&mut cells, written);
+            }
+            if visit(&cells).map_err(blame)?.is_break() {
+                break;
+            }
+            (spare, start) = (reuse(cells), end);
+        }
+        Ok(())
+    }
+}
+
+/// Whether a row among tab-separated ones was typed with spaces, as `1 2` or `gain 1` in one cell shows.
+fn has_spaces_for_tabs(cells: &[&str]) -> bool {
+    let is_value = |word: &str| values::number(word).is_some() || matches!(word, "gain" | "noise");
+    cells.len() == 1
+        || cells.iter().any(|cell| cell.contains(' ') && cell.split_whitespace().all(is_value))
+}
+
+/// Empties a vector and keeps its allocation for cells that borrow from another record.
+fn reuse<'a>(mut cells: Vec<&str>) -> Vec<&'a str> {
+    cells.clear();
+    cells.into_iter().map(|_| "").collect()
+}
+
+/// The CSV reader leaves the quotes on a cell that follows a space, as in `a, "b"`.
+fn trim_cell(cell: &str) -> &str {
+    let trimmed = cell.trim();
+    let quoted = cell.starts_with(' ').then(|| trimmed.strip_prefix('"')?.strip_suffix('"'));
+    quoted.flatten().unwrap_or(trimmed)
+}
+
+/// Cuts a row at `# ` after a space. `Mote #3` is a name, and so is anything in a row with quotes.
+fn strip_comment(cells: &mut Vec<&str>, written: &str) {
+    if let Some(index) =
+        cells.iter().position(|cell| cell.contains(" # ") || cell.starts_with("# "))
+        && !written.contains('"')
+    {
+        cells.truncate(index + 1);
+        cells[index] = cells[index].split("# ").next().unwrap_or_default().trim_end();
+    }
+}
+
+/// Splits the first line of `text` and returns the rest. `"New York"`, `(0, 1)` and `{'weight': 2}` are one cell each.
+#[inline]
+fn split_spaced<'a>(text: &'a str, cells: &mut Vec<&'a str>) -> &'a str {
+    cells.clear();
+    let bytes = text.as_bytes();
+    let run = |from: usize, keep: &dyn Fn(u8) -> bool| {
+        from + bytes[from..].iter().take_while(|&&byte| keep(byte)).count()
+    };
+    let (mut at, mut groups_close) = (0, true);
+    while let Some(&first) = bytes.get(at) {
+        let start = at;
+        match first {
+            b'\n' => return &text[at + 1..],
+            b' ' | b'\t' | b'\r' | 0x0c => at += 1,
+            b'#' => at = run(at, &|byte| byte != b'\n'),
+            b'{' => {
+                at = run(at, &|byte| byte != b'\n');
+                cells.push(text[start..at].trim_end());
+            }
+            b'"' | b'(' if groups_close => {
+                let end = run(at + 1, &|byte| byte != closer_of(first) && byte != b'\n');
+                groups_close = bytes.get(end) == Some(&closer_of(first));
+                if groups_close {
+                    at = end + 1;
+                    cells.push(if first == b'"' {
+                        &text[start + 1..end]
+                    } else {
+                        &text[start..at]
+                    });
+                }
+            }
+            _ => {
+                at = run(at + 1 - usize::from(!first.is_ascii()), &|byte| {
+                    !byte.is_ascii_whitespace()
+                });
+                let word = &text[start..at];
+                if word.is_ascii() && !word.ends_with([';', ',']) {
+                    cells.push(word);
+                } else {
+                    // Text pasted from a page may have spaces beyond ASCII.
+                    cells.extend(word.trim_end_matches([';', ',']).split_whitespace());
+                }
+            }
+        }
+    }
+    ""
+}

@@ -1,0 +1,85 @@
+//! Numbers, shares and times as people write them.
+
+use crate::Delay;
+
+/// A number with a decimal point or comma. NaN and infinities are returned for the builder to refuse.
+#[inline]
+pub fn number(text: &str) -> Option<f64> {
+    text.parse().ok().or_else(|| localized_number(text.trim()))
+}
+
+#[cold]
+fn localized_number(text: &str) -> Option<f64> {
+    if !text.ends_with(|c: char| c.is_ascii_digit()) {
+        return text.parse().ok();
+    }
+    // Where both marks appear, the earlier one groups thousands.
+    let text = match (text.find('.'), text.find(',')) {
+        (Some(point), Some(comma)) if point.abs_diff(comma) % 4 != 0 => return None,
+        (Some(point), Some(comma)) => text.replace(if point < comma { '.' } else { ',' }, ""),
+        _ => text.to_owned(),
+    };
+    text.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").parse().ok()
+}
+
+/// A number that may be followed by one of `units`, in any letter case.
+pub fn measure(text: &str, units: &[&str]) -> Option<f64> {
+    number(text).or_else(|| {
+        let (value, unit) = split_unit(text);
+        units.iter().any(|known| known.eq_ignore_ascii_case(unit)).then(|| number(value))?
+    })
+}
+
+/// A fraction, or a percentage with its sign.
+pub fn share(text: &str) -> Option<f64> {
+    match text.strip_suffix('%') {
+        Some(percentage) => Some(number(percentage)? / 100.0),
+        None => number(text),
+    }
+}
+
+/// The microseconds in a unit of time.
+pub fn time_unit(unit: &str) -> Option<u32> {
+    match unit.to_lowercase().as_str() {
+        "us" | "µs" | "μs" => Some(1),
+        "ms" => Some(1_000),
+        "s" => Some(1_000_000),
+        _ => None,
+    }
+}
+
+/// A time such as `5ms` or a range such as `1ms..10ms`. A bare number is in `default_unit`, if there is one.
+pub fn delay(text: &str, default_unit: Option<u32>) -> Option<Delay> {
+    let (min, max) = text.split_once("..").unwrap_or((text, text));
+    let last_unit = time_unit(split_unit(max).1).or(default_unit);
+    let time = |text| {
+        let (value, unit) = split_unit(text);
+        let (value, unit) =
+            (number(value)?, if unit.is_empty() { last_unit } else { time_unit(unit) });
+        let micros = value * f64::from(unit.or((value == 0.0).then_some(1))?);
+        (0.0..=1e15).contains(&micros).then(|| micros.round() as u64)
+    };
+    Some(Delay { min: time(min)?, max: time(max)? })
+}
+
+fn split_unit(text: &str) -> (&str, &str) {
+    let text = text.trim();
+    let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    (value.trim_end(), unit)
+}
+
+/// Two or three coordinates, as in `1,2!` or `[1.5, 2, 0]`.
+pub fn point(text: &str) -> Option<[f64; 3]> {
+    let parts = text
+        .split(|c: char| c.is_whitespace() || ",;!()[]".contains(c))
+        .filter(|part| !part.is_empty());
+    match parts.take(4).map(|part| part.parse().ok()).collect::<Option<Vec<_>>>()?[..] {
+        [x, y] => Some([x, y, 0.0]),
+        [x, y, z] => Some([x, y, z]),
+        _ => None,
+    }
+}
+
+pub fn is_true(text: &str) -> bool {
+    ["1", "true", "yes", "directed"].iter().any(|word| word.eq_ignore_ascii_case(text))
+}

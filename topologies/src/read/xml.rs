@@ -1,0 +1,151 @@
+//! What the XML formats share: walking elements within the depth limit, and expanding no entity that a file defines.
+
+use std::borrow::Cow;
+
+use quick_xml::XmlVersion;
+use quick_xml::events::attributes::Attribute;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{cooja, graphml, too_deep};
+use crate::Builder;
+use crate::error::{Error, Result};
+use crate::limits::MAX_DEPTH;
+
+/// Reads whichever format the root element names, and returns its name.
+pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
+    let reader = quick_xml::Reader::from_str(text);
+    let mut document = Document { text, reader, depth: 0, offset: 0, in_empty_element: false };
+    let mut read = || match document.child()?.as_ref().map(Element::name) {
+        Some("graphml") => graphml::read(&mut document, builder).map(|()| "GraphML"),
+        Some("simconf" | "simulation") => cooja::read(&mut document, builder),
+        other => Err(Error::expected(
+            "<graphml> or Cooja's <simconf> as the root element",
+            other.unwrap_or_default(),
+        )),
+    };
+    read().map_err(|error| error.at(text, document.offset))
+}
+
+pub struct Document<'a> {
+    pub text: &'a str,
+    reader: quick_xml::Reader<&'a [u8]>,
+    /// How many elements are open.
+    pub depth: usize,
+    /// Where the last tag or text starts.
+    pub offset: usize,
+    in_empty_element: bool,
+}
+
+pub struct Element<'a>(BytesStart<'a>);
+
+impl<'a> Document<'a> {
+    /// Opens the next child of the current element, or closes that element and returns `None`.
+    #[inline]
+    pub fn child(&mut self) -> Result<Option<Element<'a>>> {
+        self.child_after_text(None)
+    }
+
+    /// As [`Self::child`], adding the text on the way to `content`.
+    pub fn child_after_text(
+        &mut self,
+        mut content: Option<&mut Cow<'a, str>>,
+    ) -> Result<Option<Element<'a>>> {
+        if std::mem::take(&mut self.in_empty_element) {
+            self.depth -= 1;
+            return Ok(None);
+        }
+        loop {
+            self.offset = self.reader.buffer_position() as usize;
+            let event = self.reader.read_event().map_err(malformed)?;
+            self.in_empty_element = matches!(event, Event::Empty(_));
+            let piece = match event {
+                Event::Start(_) | Event::Empty(_) if self.depth == MAX_DEPTH => {
+                    return Err(too_deep());
+                }
+                Event::Start(tag) | Event::Empty(tag) => {
+                    self.depth += 1;
+                    return Ok(Some(Element(tag)));
+                }
+                Event::End(_) => {
+                    self.depth -= 1;
+                    return Ok(None);
+                }
+                Event::Eof if self.depth == 0 => return Ok(None),
+                Event::Eof => {
+                    return Err(Error::new("expected a closing tag before the end of the file"));
+                }
+                Event::DocType(definition) if definition.contains("<!ENTITY") => {
+                    return Err(Error::new(
+                        "the file defines XML entities, which are never expanded; write them out",
+                    ));
+                }
+                Event::Text(text) => text.into_inner(),
+                Event::CData(text) => text.into_inner(),
+                Event::GeneralRef(name) if content.is_some() => {
+                    quick_xml::escape::unescape(&format!("&{};", &*name))
+                        .map_err(malformed)?
+                        .into_owned()
+                        .into()
+                }
+                _ => continue,
+            };
+            if let Some(content) = &mut content {
+                **content += piece;
+            }
+        }
+    }
+
+    /// Opens the next element at any level inside the one opened at `depth`, or closes that one and returns `None`.
+    pub fn descendant(&mut self, depth: usize) -> Result<Option<Element<'a>>> {
+        while self.depth >= depth {
+            if let Some(element) = self.child()? {
+                return Ok(Some(element));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Closes the current element, ignoring what is left of it.
+    pub fn skip(&mut self) -> Result<()> {
+        let depth = self.depth;
+        while self.descendant(depth)?.is_some() {}
+        Ok(())
+    }
+
+    /// Closes the current element, and returns its own text without its children's.
+    pub fn content(&mut self) -> Result<Cow<'a, str>> {
+        let mut content = Cow::default();
+        while self.child_after_text(Some(&mut content))?.is_some() {
+            self.skip()?;
+        }
+        Ok(content)
+    }
+}
+
+impl Element<'_> {
+    /// Without its namespace prefix.
+    pub fn name(&self) -> &str {
+        self.0.local_name().into_inner()
+    }
+
+    /// The values of the attributes with these names.
+    #[inline]
+    pub fn attributes<const N: usize>(
+        &self,
+        names: [&str; N],
+    ) -> Result<[Option<Cow<'_, str>>; N]> {
+        let mut found = [const { None }; N];
+        for attribute in self.0.attributes().with_checks(false) {
+            let attribute: Attribute = attribute.map_err(malformed)?;
+            if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
+                found[index] =
+                    Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?);
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn malformed(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("expected well-formed XML: {error}"))
+}
