@@ -1,4 +1,26 @@
 //! The component model of motenet, with its services, network stack, algorithms and apps.
+//!
+//! Nothing here knows whether it runs in the emulator, in the checker or on a board.
 #![no_std]
 
+pub mod apps;
+pub mod elections;
+pub mod interfaces;
+pub mod model;
+pub mod net;
 pub mod stabilizing;
+pub mod system;
+
+/// What a file of components needs. The macros rely on it being imported whole.
+pub mod prelude {
+    pub use motenet_macros::{component, configuration, interface, message, signature, state};
+
+    pub use crate::interfaces::*;
+    #[doc(hidden)]
+    pub use crate::model::plumbing as __motenet_model;
+    pub use crate::model::{
+        Bounded, Combine, Component, Encode, Error, Id, Is, Message, Micros, Mote, NEVER, Packet,
+        PerPort, Port, Queue, State,
+    };
+    pub use crate::system::*;
+}

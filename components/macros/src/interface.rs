@@ -1,0 +1,272 @@
+//! `#[interface]`. Each half, commands or events, becomes a table of function pointers. Wiring
+//! fills the tables in constants, so every call is a direct one.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Error, Ident, ItemTrait, ReturnType, TraitItem, TraitItemFn, Type, TypeParamBound};
+
+use crate::syntax::{Parameters, argument_names, arguments, hidden, key, model};
+
+/// The functions that travel one way.
+struct Half<'a> {
+    interface: &'a ItemTrait,
+    parameters: &'a Parameters,
+    /// `command` or `event`.
+    word: &'static str,
+    marker: Ident,
+    table: Ident,
+    /// The trait by which plain Rust handles these functions.
+    handler: Ident,
+    functions: Vec<&'a TraitItemFn>,
+}
+
+pub fn expand(interface: ItemTrait) -> syn::Result<TokenStream> {
+    let model = model();
+    let ItemTrait { attrs, vis, ident: name, .. } = &interface;
+    let parameters = Parameters::of(&interface.generics)?;
+    let Parameters { declared, applied, types } = &parameters;
+    let half = |word, plural, handler| Half {
+        interface: &interface,
+        parameters: &parameters,
+        word,
+        marker: format_ident!("{name}{plural}"),
+        table: format_ident!("{name}{plural}Table"),
+        handler: format_ident!("{name}{handler}"),
+        functions: Vec::new(),
+    };
+    let mut halves = [half("command", "Commands", "Provider"), half("event", "Events", "User")];
+    for item in &interface.items {
+        let TraitItem::Fn(function) = item else {
+            return Err(Error::new_spanned(item, "an interface holds only commands and events"));
+        };
+        if let Some(receiver) = function.sig.receiver() {
+            return Err(Error::new_spanned(receiver, "an interface's functions take no `self`"));
+        }
+        let marked = |word| function.attrs.iter().any(|mark| mark.path().is_ident(word));
+        let half = halves.iter_mut().find(|half| marked(half.word)).ok_or_else(|| {
+            Error::new_spanned(&function.sig.ident, "mark this `#[command]` or `#[event]`")
+        })?;
+        half.functions.push(function);
+    }
+
+    let messages =
+        interface.generics.type_params().filter(|type_| type_.bounds.iter().any(is_message));
+    let messages = messages.map(|type_| &type_.ident);
+    let [commands, events] = halves.each_ref().map(|half| &half.marker);
+    let tables = halves.iter().map(Half::table);
+    let plumbing = hidden(quote! {
+        #(#tables)*
+        impl<#declared> #model::Interface for #name<#applied> {
+            type Commands = #commands<#applied>;
+            type Events = #events<#applied>;
+            const NAME: &'static str = stringify!(#name);
+            const MESSAGES: &'static [#model::MessageType] =
+                &[#(#model::MessageType::of::<#messages>()),*];
+        }
+    });
+    let used = || halves.iter().filter(|half| !half.functions.is_empty());
+    let links =
+        used().map(|half| format!("\nIts {}s are those of [`{}`].", half.word, half.handler));
+    let handlers = used().map(Half::handler_trait);
+    Ok(quote! {
+        #(#attrs)* #(#[doc = #links])*
+        #vis struct #name<#declared>(::core::marker::PhantomData<fn(#types)>);
+        #(#handlers)*
+        #plumbing
+    })
+}
+
+fn is_message(bound: &TypeParamBound) -> bool {
+    matches!(bound, TypeParamBound::Trait(bound) if bound.path.is_ident("Message"))
+}
+
+fn returns_value(function: &TraitItemFn) -> bool {
+    function.sig.output != ReturnType::Default
+}
+
+impl Half<'_> {
+    fn handler_trait(&self) -> TokenStream {
+        let (vis, handler, declared) =
+            (&self.interface.vis, &self.handler, &self.parameters.declared);
+        let doc = format!(
+            "The {}s of [`{}`], for plain Rust to handle.",
+            self.word, self.interface.ident
+        );
+        let methods = self.functions.iter().map(|function| {
+            let docs = function.attrs.iter().filter(|mark| mark.path().is_ident("doc"));
+            let syn::Signature { ident, inputs, output, .. } = &function.sig;
+            let body = function.default.as_ref().map_or(quote!(;), |body| quote!(#body));
+            quote!(#(#docs)* #[allow(unused_variables)] fn #ident(&mut self, #inputs) #output #body)
+        });
+        quote!(#[doc = #doc] #[allow(dead_code)] #vis trait #handler<#declared> { #(#methods)* })
+    }
+
+    fn table(&self) -> TokenStream {
+        let model = model();
+        let Self { marker, table, .. } = self;
+        let Parameters { declared, applied, types } = self.parameters;
+        let caller = format_ident!("{marker}Caller");
+        let (mut fields, mut calls, mut blanks) = (Vec::new(), Vec::new(), Vec::new());
+        for function in &self.functions {
+            let syn::Signature { ident: name, inputs, output, .. } = &function.sig;
+            let names = argument_names(&function.sig);
+            let types: Vec<_> = arguments(&function.sig).map(|argument| &argument.ty).collect();
+            fields.push(quote!(pub #name: fn(&mut __R::Mote, &mut __R::Host #(, #types)*) #output));
+            calls.push(quote! {
+                #[inline(always)]
+                pub fn #name(self #(, #names: #types)*) #output {
+                    (const { __K::VALUE.#name })(self.0, self.1 #(, #names)*)
+                }
+            });
+            let body = match &function.default {
+                Some(body) => quote!(#body),
+                None if returns_value(function) => {
+                    quote!({ unreachable!("the port is not wired") })
+                }
+                None => quote!({}),
+            };
+            blanks.push(quote!(#name: |_, _, #inputs| #body));
+        }
+        let mut required = self.functions.iter().filter(|function| function.default.is_none());
+        let need = match required.clone().next() {
+            None => quote!(Optional),
+            Some(_) if required.any(|function| returns_value(function)) => quote!(Answered),
+            Some(_) => quote!(Heard),
+        };
+        let this = quote!(#table<#applied __R>);
+        let head = quote!(impl<#declared __R: #model::Root>);
+        let (served, fan_out, complete) = (self.served(), self.fan_out(), self.completeness());
+        quote! {
+            pub struct #marker<#declared>(::core::marker::PhantomData<fn(#types)>);
+            impl<#declared> #model::Half for #marker<#applied> {
+                type Table<__R: #model::Root> = #this;
+                type Need = #model::#need;
+            }
+            #[allow(dead_code)]
+            pub struct #table<#declared __R: #model::Root> {
+                #(#fields,)*
+                pub __wired: bool,
+                pub __types: ::core::marker::PhantomData<fn(#types __R)>,
+            }
+            #head Clone for #this { fn clone(&self) -> Self { *self } }
+            #head Copy for #this {}
+            #[allow(unused_variables)]
+            #head #model::Blank for #this {
+                const BLANK: Self =
+                    Self { #(#blanks,)* __wired: false, __types: ::core::marker::PhantomData };
+            }
+            #[allow(dead_code)]
+            pub struct #caller<'a, #declared __R: #model::Root, __K>(
+                &'a mut __R::Mote,
+                &'a mut __R::Host,
+                ::core::marker::PhantomData<fn(#types __K)>,
+            );
+            #[allow(dead_code)]
+            impl<#declared __R: #model::Root, __K: #model::Constant<Type = #this>>
+                #caller<'_, #applied __R, __K> { #(#calls)* }
+            #head #model::Table<__R> for #this {
+                type Caller<'a, __K: #model::Constant<Type = Self>> = #caller<'a, #applied __R, __K>
+                    where __R::Mote: 'a, __R::Host: 'a;
+                #[inline(always)]
+                fn caller<'a, __K: #model::Constant<Type = Self>>(
+                    mote: &'a mut __R::Mote,
+                    host: &'a mut __R::Host,
+                ) -> Self::Caller<'a, __K> {
+                    #caller(mote, host, ::core::marker::PhantomData)
+                }
+            }
+            #served #fan_out #complete
+        }
+    }
+
+    /// A wired table with the given entries.
+    fn literal(&self, entries: impl Iterator<Item = TokenStream>) -> TokenStream {
+        let table = &self.table;
+        quote!(#table { #(#entries,)* __wired: true, __types: ::core::marker::PhantomData })
+    }
+
+    /// The table that leads to a host with the handler trait.
+    fn served(&self) -> TokenStream {
+        let model = model();
+        let Self { marker, handler, .. } = self;
+        let Parameters { declared, applied, .. } = self.parameters;
+        let bound =
+            (!self.functions.is_empty()).then(|| quote!(where __R::Host: #handler<#applied>));
+        let literal = self.literal(self.functions.iter().map(|function| {
+            let (name, names) = (&function.sig.ident, argument_names(&function.sig));
+            quote!(#name: |_, host #(, #names)*| #handler::#name(host #(, #names)*))
+        }));
+        quote! {
+            impl<#declared __R: #model::Root> #model::ServedBy<__R> for #marker<#applied> #bound {
+                const TABLE: Self::Table<__R> = #literal;
+            }
+        }
+    }
+
+    /// The table that calls two others and combines their results.
+    fn fan_out(&self) -> TokenStream {
+        let model = model();
+        let Parameters { declared, applied, .. } = self.parameters;
+        let (table, both) = (&self.table, format_ident!("{}Both", self.marker));
+        let this = quote!(#table<#applied __R>);
+        let literal = self.literal(self.functions.iter().map(|function| {
+            let (name, names) = (&function.sig.ident, argument_names(&function.sig));
+            let copies =
+                names.iter().zip(arguments(&function.sig)).map(
+                    |(name, argument)| match *argument.ty {
+                        Type::Reference(_) => quote!(#name),
+                        _ => quote!(Clone::clone(&#name)),
+                    },
+                );
+            quote!(#name: |mote, host #(, #names)*| #model::Combine::combine(
+                (const { __A::VALUE.#name })(mote, host #(, #copies)*),
+                (const { __B::VALUE.#name })(mote, host #(, #names)*),
+            ))
+        }));
+        // `for<'x>` defers the check, so that an interface need not combine unless it fans out.
+        let bounds = self.functions.iter().filter_map(|function| match &function.sig.output {
+            ReturnType::Type(_, result) => Some(quote!(for<'x> #result: #model::Combine,)),
+            ReturnType::Default => None,
+        });
+        let bounds: TokenStream = bounds.collect();
+        let targets =
+            quote!(__A: #model::Constant<Type = #this>, __B: #model::Constant<Type = #this>);
+        quote! {
+            pub struct #both<A, B>(A, B);
+            impl<#declared __R: #model::Root, #targets> #model::Constant for #both<__A, __B>
+            where #bounds {
+                type Type = #this;
+                const VALUE: #this = #literal;
+            }
+            impl<#declared __R: #model::Root> #model::FanOut for #this where #bounds {
+                type Both<#targets> = #both<__A, __B>;
+            }
+        }
+    }
+
+    /// The check that a list of handlers leaves out nothing required.
+    fn completeness(&self) -> TokenStream {
+        let model = model();
+        let Self { marker, word, .. } = self;
+        let Parameters { declared, applied, .. } = self.parameters;
+        let (mut checks, mut bounds) = (Vec::new(), Vec::new());
+        for function in self.functions.iter().filter(|function| function.default.is_none()) {
+            let name = &function.sig.ident;
+            let (check, key) = (format_ident!("handles_{word}_{name}"), key(name));
+            let message =
+                format!("no handler for the {word} `{name}` of `{}`", self.interface.ident);
+            let label = format!("this port needs a `#[{word}(..)] fn {name}`");
+            checks.push(quote! {
+                #[diagnostic::on_unimplemented(message = #message, label = #label)]
+                pub trait #check {}
+                #[diagnostic::do_not_recommend]
+                impl<L: #model::Lists<#key>> #check for L {}
+            });
+            bounds.push(check);
+        }
+        quote! {
+            #(#checks)*
+            impl<#declared __L: #(#bounds +)*> #model::HandledBy<__L> for #marker<#applied> {}
+        }
+    }
+}

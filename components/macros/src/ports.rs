@@ -1,0 +1,217 @@
+//! Lists of ports, and the signature that such a list defines.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::parse::{Parse, ParseStream};
+use syn::{Error, Field, Ident, ItemStruct, Token, Type, parenthesized, token};
+
+use crate::syntax::{Parameters, hidden, key, model};
+
+mod keyword {
+    syn::custom_keyword!(is);
+}
+
+pub struct Port {
+    pub name: Ident,
+    pub interface: Type,
+    pub provided: bool,
+    /// Whether default handlers stand in when it is not wired.
+    pub has_defaults: bool,
+}
+
+/// `is Signature, provides(name: Interface, ..), uses(..)`, every part optional.
+pub struct Ports {
+    pub signature: Option<Type>,
+    pub list: Vec<Port>,
+}
+
+impl Parse for Ports {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let signature = input.parse::<Option<keyword::is>>()?.map(|_| input.parse()).transpose()?;
+        input.parse::<Option<Token![,]>>()?;
+        let mut list = Vec::<Port>::new();
+        while input.peek(Ident) && input.peek2(token::Paren) {
+            let role: Ident = input.parse()?;
+            if role != "uses" && role != "provides" {
+                return Err(Error::new(role.span(), "expected `uses` or `provides`"));
+            }
+            let fields;
+            parenthesized!(fields in input);
+            for field in fields.parse_terminated(Field::parse_named, Token![,])? {
+                let name = field.ident.expect("a named field");
+                if list.iter().any(|port| port.name == name) {
+                    return Err(Error::new(name.span(), format!("two ports are named `{name}`")));
+                }
+                let provided = role == "provides";
+                list.push(Port { name, interface: field.ty, provided, has_defaults: false });
+            }
+            input.parse::<Option<Token![,]>>()?;
+        }
+        Ok(Self { signature, list })
+    }
+}
+
+impl Port {
+    /// `Provides<Interface>` or `Uses<Interface>`.
+    pub fn side(&self) -> TokenStream {
+        let (model, interface) = (model(), &self.interface);
+        if self.provided {
+            quote!(#model::Provides<#interface>)
+        } else {
+            quote!(#model::Uses<#interface>)
+        }
+    }
+}
+
+impl Ports {
+    /// The signature of `owner` and the items that define it: the one it names, or else its own.
+    pub fn signature_of(
+        &self,
+        owner: &Ident,
+        this: &TokenStream,
+        parameters: &Parameters,
+    ) -> (TokenStream, TokenStream) {
+        match &self.signature {
+            Some(signature) => (quote!(#signature), TokenStream::new()),
+            None => (this.clone(), define(owner, this, parameters, &self.list)),
+        }
+    }
+}
+
+pub fn expand_signature(ports: Ports, item: ItemStruct) -> syn::Result<TokenStream> {
+    let ItemStruct { attrs, vis, ident: name, .. } = &item;
+    let parameters = Parameters::of(&item.generics)?;
+    let Parameters { declared, applied, types } = &parameters;
+    let plumbing = hidden(define(name, &quote!(#name<#applied>), &parameters, &ports.list));
+    let listing = ports.list.iter().map(|Port { name, interface, provided, .. }| {
+        let role = if *provided { "provides" } else { "uses" };
+        format!("- {role} `{name}: {}`", quote!(#interface).to_string().replace(' ', ""))
+    });
+    Ok(quote! {
+        #(#attrs)* #[doc = ""] #(#[doc = #listing])*
+        #vis struct #name<#declared>(::core::marker::PhantomData<fn(#types)>);
+        #plumbing
+    })
+}
+
+/// Implements `Signature` for `this`: a struct with a table per port, and the ways into it.
+fn define(
+    owner: &Ident,
+    this: &TokenStream,
+    parameters: &Parameters,
+    ports: &[Port],
+) -> TokenStream {
+    let model = model();
+    let Parameters { declared, applied, types } = parameters;
+    let (tables, entry) = (format_ident!("{owner}Ports"), format_ident!("{owner}Entry"));
+    let names: Vec<_> = ports.iter().map(|port| &port.name).collect();
+    let keys: Vec<_> = names.iter().map(|name| key(name)).collect();
+    let sides: Vec<_> = ports.iter().map(Port::side).collect();
+    let placed = quote!(__D: #model::Direction, __R: #model::Root);
+    let all = quote!(#tables<#applied __D, __R>);
+    let each_port = names.iter().zip(&keys).zip(&sides).map(|((name, key), side)| {
+        quote! {
+            impl<#declared> #model::HasPort<#key> for #this {
+                type Side = #side;
+                type Select<#placed, __K: #model::Constant<Type = #all>> = Select<Self, __K, #key>;
+            }
+            impl<#declared #placed, __K: #model::Constant<Type = #all>> #model::Constant
+                for Select<#this, __K, #key>
+            {
+                type Type = #model::PortTable<#side, __D, __R>;
+                const VALUE: Self::Type = __K::VALUE.#name;
+            }
+            impl<#declared __R: #model::Root, __K> #entry<'_, #applied __R, __K>
+            where __K: #model::Constant<Type = #tables<#applied #model::Incoming, __R>> {
+                #[allow(dead_code)]
+                #[inline(always)]
+                pub fn #name(&mut self)
+                    -> #model::Caller<'_, #side, #model::Incoming, __R, Select<#this, __K, #key>>
+                {
+                    <#model::PortTable<#side, #model::Incoming, __R> as #model::Table<__R>>::caller(self.0, self.1)
+                }
+            }
+        }
+    });
+    let checks = wiring_checks(owner, this, parameters, ports);
+    quote! {
+        #[allow(dead_code)]
+        pub struct #tables<#declared #placed> {
+            #(pub #names: #model::PortTable<#sides, __D, __R>,)*
+            pub __types: ::core::marker::PhantomData<fn(#types __D, __R)>,
+        }
+        impl<#declared #placed> Clone for #all { fn clone(&self) -> Self { *self } }
+        impl<#declared #placed> Copy for #all {}
+        impl<#declared #placed> #model::Blank for #all {
+            const BLANK: Self =
+                Self { #(#names: #model::Blank::BLANK,)* __types: ::core::marker::PhantomData };
+        }
+        #[allow(dead_code)]
+        pub struct Select<S, K, const PORT: u64>(S, K);
+        #[allow(dead_code)]
+        pub struct #entry<'a, #declared __R: #model::Root, __K>(
+            &'a mut __R::Mote,
+            &'a mut __R::Host,
+            ::core::marker::PhantomData<fn(#types __K)>,
+        );
+        impl<#declared> #model::Signature for #this {
+            type Tables<#placed> = #all;
+            type Entry<'a, __R: #model::Root, __K> = #entry<'a, #applied __R, __K>
+                where __R::Mote: 'a, __R::Host: 'a;
+            #[inline(always)]
+            fn entry<'a, __R: #model::Root, __K>(mote: &'a mut __R::Mote, host: &'a mut __R::Host)
+                -> Self::Entry<'a, __R, __K>
+            {
+                #entry(mote, host, ::core::marker::PhantomData)
+            }
+        }
+        impl<#declared __R: #model::Root> #model::Hosted<__R> for #this
+        where #(<#sides as #model::Side>::Outgoing: #model::ServedBy<__R>,)* {
+            const TABLES: Self::Tables<#model::Outgoing, __R> = #tables {
+                #(#names: <<#sides as #model::Side>::Outgoing as #model::ServedBy<__R>>::TABLE,)*
+                __types: ::core::marker::PhantomData,
+            };
+        }
+        #(#each_port)*
+        #checks
+    }
+}
+
+/// The checks that every port which needs it is wired, from outside and from inside.
+fn wiring_checks(
+    owner: &Ident,
+    this: &TokenStream,
+    parameters: &Parameters,
+    ports: &[Port],
+) -> TokenStream {
+    let model = model();
+    let declared = &parameters.declared;
+    let (mut checks, mut outside, mut inside) = (Vec::new(), Vec::new(), Vec::new());
+    for port in ports {
+        let (name, side, key) = (&port.name, port.side(), key(&port.name));
+        let check = format_ident!("wires_{name}");
+        let message = format!("the port `{name}` of `{owner}` is not wired");
+        let label = format!("add a wire for its `{name}`");
+        checks.push(quote! {
+            #[diagnostic::on_unimplemented(message = #message, label = #label)]
+            pub trait #check<Need> {}
+            #[diagnostic::do_not_recommend]
+            impl<Need, L: #model::Meets<Need, #key>> #check<Need> for L {}
+        });
+        let need = |half| quote!(<<#side as #model::Side>::#half as #model::Half>::Need);
+        let (outgoing, incoming) = (need(quote!(Outgoing)), need(quote!(Incoming)));
+        if !port.has_defaults {
+            outside.push(quote!(#check<#outgoing>));
+        }
+        // What is offered must be served, but nobody has to listen to a service that they may use.
+        inside.push(match port.provided {
+            true => quote!(#check<#incoming>),
+            false => quote!(#check<<#incoming as #model::Need>::IfUnused>),
+        });
+    }
+    quote! {
+        #(#checks)*
+        impl<#declared __L: #(#outside +)*> #model::WiredBy<__L> for #this {}
+        impl<#declared __L: #(#inside +)*> #model::ImplementedBy<__L> for #this {}
+    }
+}

@@ -1,0 +1,18 @@
+use crate::prelude::*;
+
+/// Reports what an election tells its app, for the observers to judge.
+#[state]
+pub struct Witness;
+
+#[component(uses(election: LeaderElection, probe: Probe))]
+impl Witness {
+    #[event(election)]
+    fn started(&mut self) {
+        self.probe().believes(None);
+    }
+
+    #[event(election)]
+    fn elect_done(&mut self, leader: Id, is_leader: bool) {
+        self.probe().believes(Some(Belief { leader, is_leader }));
+    }
+}

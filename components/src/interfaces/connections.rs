@@ -1,0 +1,22 @@
+use crate::prelude::*;
+
+/// Opens and closes the ports of a [`Link`], for motes that find their own neighbours.
+#[interface]
+pub trait Connections {
+    /// How many ports can be open at once; their numbers are below this.
+    #[command]
+    fn capacity() -> Port;
+    /// The port for `neighbour`, opened if need be; none if the table is full. Messages pass once
+    /// both ends have connected.
+    #[command]
+    fn connect(neighbour: Address) -> Option<Port>;
+    /// Closes a port, and discards what waits there.
+    #[command]
+    fn disconnect(port: Port);
+    /// Discards, on every port, the messages that have not set out yet.
+    #[command]
+    fn flush();
+    /// A neighbour has acknowledged nothing for longer than a delivery may take.
+    #[event]
+    fn silent(port: Port) {}
+}

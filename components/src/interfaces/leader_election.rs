@@ -1,0 +1,36 @@
+use crate::prelude::*;
+
+/// Chooses one leader among the connected motes.
+#[interface]
+pub trait LeaderElection {
+    /// Forgets any election, and takes part in the next as `id`.
+    #[command]
+    fn init(id: Id);
+    /// The leader, once it is known.
+    #[command]
+    fn get() -> Option<Id>;
+    #[command]
+    fn get_status() -> Status;
+    /// Starts an election. Fails if one is running ([`Error::Busy`]) or over ([`Error::Already`]).
+    #[command]
+    fn elect() -> Result<(), Error>;
+    /// An election began here, by `elect` or by another mote's message.
+    #[event]
+    fn started() {}
+    /// Fires once for each election.
+    #[event]
+    fn elect_done(leader: Id, is_leader: bool);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Status {
+    Leader,
+    /// Another mote leads, or the result is not known yet.
+    NotLeader,
+}
+
+impl Status {
+    pub fn of(belief: Option<Belief>) -> Self {
+        if belief.is_some_and(|belief| belief.is_leader) { Self::Leader } else { Self::NotLeader }
+    }
+}

@@ -1,0 +1,21 @@
+use crate::prelude::*;
+
+/// Reliable, first-in first-out delivery to each neighbour.
+///
+/// A send cannot fail, since a link hands over a message only while there is room for whatever its
+/// handler may send.
+#[interface]
+pub trait Link {
+    #[command]
+    fn send(port: Port, packet: Packet);
+    /// Sizes each port's queue to `backlog + burst`, and forgets all routes. A message is handed
+    /// over only while every queue has room for `burst` more.
+    #[command]
+    fn reserve(backlog: u32, burst: u32) {}
+    /// Promises that messages from one port lead only to sends on another, so that only that
+    /// queue needs room.
+    #[command]
+    fn route(from: Port, to: Port) {}
+    #[event]
+    fn receive(port: Port, bytes: &[u8]);
+}

@@ -1,0 +1,19 @@
+use crate::prelude::*;
+
+/// Sends one type of message, to one mote or to [`BROADCAST`].
+#[interface]
+pub trait SendMessage<M: Message> {
+    /// `Ok` promises one `send_done`; until then a further send is [`Error::Busy`].
+    #[command]
+    fn send(to: Address, message: M) -> Result<(), Error>;
+    /// `Ok` means that it was transmitted, not that the other mote's program got it.
+    #[event]
+    fn send_done(result: Result<(), Error>) {}
+}
+
+/// Receives one type of message.
+#[interface]
+pub trait Receive<M: Message> {
+    #[event]
+    fn receive(from: Origin, message: M);
+}

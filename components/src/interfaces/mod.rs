@@ -1,0 +1,26 @@
+//! The interfaces that the library's components and every platform share.
+
+mod alarm;
+mod boot;
+mod connections;
+mod leader_election;
+mod leds;
+mod link;
+mod log;
+mod messages;
+mod network;
+mod packets;
+mod probe;
+mod provision;
+mod random;
+mod read;
+mod serial;
+mod std_control;
+mod store;
+mod timer;
+
+pub use self::{
+    alarm::*, boot::*, connections::*, leader_election::*, leds::*, link::*, log::*, messages::*,
+    network::*, packets::*, probe::*, provision::*, random::*, read::*, serial::*, std_control::*,
+    store::*, timer::*,
+};

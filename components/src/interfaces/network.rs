@@ -1,0 +1,50 @@
+use crate::prelude::*;
+
+/// What an algorithm may assume about the motes that it runs among.
+#[interface]
+pub trait Network {
+    /// How many neighbours this mote has; their ports count from 0.
+    #[command]
+    fn ports() -> Port;
+    #[command]
+    fn size() -> u32;
+    /// No two motes are more hops apart than this.
+    #[command]
+    fn diameter() -> u32;
+    #[command]
+    fn weight(port: Port) -> Weight;
+    /// This mote's place on the ring, real or virtual; none if it is alone.
+    #[command]
+    fn ring() -> Option<RingPorts>;
+    /// Where the ring goes on from `port`; none if the ring does not use that port.
+    #[command]
+    fn turn(port: Port) -> Option<RingPorts>;
+    /// The most links between two neighbours on the ring.
+    #[command]
+    fn longest_hop() -> u32;
+    /// Whether all motes start at the same moment.
+    #[command]
+    fn starts_together() -> bool;
+}
+
+/// The port to leave by, for each direction of travel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct RingPorts {
+    pub forward: Port,
+    pub backward: Port,
+}
+
+/// A link's cost, made unique by the ids at its ends.
+#[message]
+#[derive(PartialOrd, Ord)]
+pub struct Weight {
+    pub cost: u32,
+    pub smaller_id: Id,
+    pub larger_id: Id,
+}
+
+impl Weight {
+    pub fn new(cost: u32, one: Id, other: Id) -> Self {
+        Self { cost, smaller_id: one.min(other), larger_id: one.max(other) }
+    }
+}

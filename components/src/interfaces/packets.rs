@@ -1,0 +1,34 @@
+use crate::prelude::*;
+
+/// A mote's radio address, which is not its id.
+pub type Address = u16;
+
+/// The address of every mote in earshot.
+pub const BROADCAST: Address = 0xffff;
+
+/// Best-effort packets of any kind, shared by all senders on a mote.
+#[interface]
+pub trait Packets {
+    /// `Ok` promises one `send_done`. Only one packet of each kind may wait at a time.
+    #[command]
+    fn send(to: Address, packet: Packet) -> Result<(), Error>;
+    #[event]
+    fn send_done(kind: u8, result: Result<(), Error>) {}
+    #[event]
+    fn receive(from: Origin, bytes: &[u8]) {}
+}
+
+/// Who sent a packet, and how well it was heard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Origin {
+    pub address: Address,
+    /// Decibels above the receiver's noise floor; `i8::MAX` where the medium has no signal levels.
+    pub margin: i8,
+}
+
+impl Origin {
+    /// Whether the signal is strong enough to rely on the link.
+    pub fn is_strong(self) -> bool {
+        self.margin >= 6
+    }
+}

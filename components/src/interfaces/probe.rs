@@ -1,0 +1,40 @@
+use crate::prelude::*;
+
+/// Tells observers what a mote does and believes. On a physical board nobody listens.
+#[interface]
+pub trait Probe {
+    /// An algorithm sent a message.
+    #[command]
+    fn sent(traffic: Traffic) {}
+    /// A message set out over a physical link.
+    #[command]
+    fn hopped(traffic: Traffic) {}
+    #[command]
+    fn believes(belief: Option<Belief>) {}
+    /// Adds one to a count that the outcome reports under this name.
+    #[command]
+    fn tally(name: &'static str) {}
+    /// Something that the program counts on did not hold, such as room in a queue.
+    #[command]
+    fn assumption_broken(what: &'static str) {}
+}
+
+/// What a message is counted as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Traffic {
+    Election,
+    Announcement,
+    Wakeup,
+    Upkeep,
+}
+
+impl Traffic {
+    pub const ALL: [Self; 4] = [Self::Election, Self::Announcement, Self::Wakeup, Self::Upkeep];
+}
+
+/// A mote's result of an election.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Belief {
+    pub leader: Id,
+    pub is_leader: bool,
+}

@@ -1,0 +1,185 @@
+//! Messages and their encoding on air: a kind byte, then the fields, little-endian.
+
+use core::fmt::{self, Debug};
+use core::ops::Deref;
+
+use super::State;
+
+/// The most bytes that a message's fields may take.
+pub const MAX_PAYLOAD: usize = 28;
+
+/// A value with a fixed encoding. `#[message]` implements it.
+pub trait Encode: Sized {
+    /// The length of its longest encoding.
+    const SIZE: usize;
+    fn encode(&self, packet: &mut Packet);
+    /// Reads a value off the front of `bytes`.
+    fn decode(bytes: &mut &[u8]) -> Option<Self>;
+}
+
+/// A value that can be sent, told from others by its kind. `#[message(kind = N)]` implements it.
+pub trait Message: Encode + State + Copy {
+    /// Programs number their messages below 128; the rest belong to this library.
+    const KIND: u8;
+    const NAME: &'static str;
+
+    #[inline(always)]
+    fn to_packet(&self) -> Packet {
+        const { assert!(Self::SIZE <= MAX_PAYLOAD, "a message is longer than MAX_PAYLOAD") };
+        let mut packet = Packet::default();
+        packet.push(&Self::KIND);
+        packet.push(self);
+        packet
+    }
+
+    /// The message that `bytes` begin with, if it is of this kind.
+    #[inline(always)]
+    fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        if u8::decode(&mut bytes)? == Self::KIND { Self::decode(&mut bytes) } else { None }
+    }
+}
+
+/// An encoded message. Each layer below adds its own fields at the end, so nothing is moved.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Packet {
+    bytes: [u8; Self::CAPACITY],
+    length: u8,
+}
+
+impl Packet {
+    /// A kind byte, a payload and what the layers add.
+    pub const CAPACITY: usize = 47;
+
+    /// A copy of `bytes`, if they fit.
+    #[inline]
+    pub fn new(bytes: &[u8]) -> Option<Self> {
+        (bytes.len() <= Self::CAPACITY).then(|| {
+            let mut packet = Self::default();
+            packet.extend(bytes);
+            packet
+        })
+    }
+
+    /// Appends a value.
+    #[inline(always)]
+    pub fn push(&mut self, value: &impl Encode) {
+        value.encode(self);
+    }
+
+    /// Appends bytes. Panics past the capacity, which the stack's layers together never reach.
+    #[inline(always)]
+    pub fn extend(&mut self, bytes: &[u8]) {
+        self.bytes[self.length.into()..][..bytes.len()].copy_from_slice(bytes);
+        self.length += bytes.len() as u8;
+    }
+
+    /// Undoes a [`push`](Self::push) at the receiver: the bytes before the last value, and that value.
+    #[inline(always)]
+    pub fn split_last<T: Encode>(bytes: &[u8]) -> Option<(&[u8], T)> {
+        let (front, mut back) = bytes.split_at(bytes.len().checked_sub(T::SIZE)?);
+        Some((front, T::decode(&mut back)?))
+    }
+
+    /// Its bytes, followed by zeros.
+    #[inline(always)]
+    pub fn padded(&self) -> &[u8; Self::CAPACITY] {
+        &self.bytes
+    }
+}
+
+impl Default for Packet {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { bytes: [0; Self::CAPACITY], length: 0 }
+    }
+}
+
+impl Deref for Packet {
+    type Target = [u8];
+
+    #[inline(always)]
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
+    }
+}
+
+impl Debug for Packet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:02x?}", &**self)
+    }
+}
+
+macro_rules! encode_integers {
+    ($($integer:ty)*) => {$(
+        impl Encode for $integer {
+            const SIZE: usize = size_of::<Self>();
+
+            #[inline(always)]
+            fn encode(&self, packet: &mut Packet) {
+                packet.extend(&self.to_le_bytes());
+            }
+
+            #[inline(always)]
+            fn decode(bytes: &mut &[u8]) -> Option<Self> {
+                let (own, rest) = bytes.split_first_chunk()?;
+                *bytes = rest;
+                Some(Self::from_le_bytes(*own))
+            }
+        }
+    )*};
+}
+
+encode_integers!(u8 u16 u32 u64 i8 i16 i32 i64);
+
+impl Encode for bool {
+    const SIZE: usize = 1;
+
+    #[inline(always)]
+    fn encode(&self, packet: &mut Packet) {
+        packet.push(&u8::from(*self));
+    }
+
+    #[inline(always)]
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        u8::decode(bytes).map(|byte| byte != 0)
+    }
+}
+
+impl<T: Encode> Encode for Option<T> {
+    const SIZE: usize = 1 + T::SIZE;
+
+    fn encode(&self, packet: &mut Packet) {
+        packet.push(&self.is_some());
+        if let Some(value) = self {
+            packet.push(value);
+        }
+    }
+
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        if bool::decode(bytes)? { T::decode(bytes).map(Some) } else { Some(None) }
+    }
+}
+
+impl<T: Encode + Copy + Default, const N: usize> Encode for [T; N] {
+    const SIZE: usize = N * T::SIZE;
+
+    #[inline]
+    fn encode(&self, packet: &mut Packet) {
+        self.iter().for_each(|item| packet.push(item));
+    }
+
+    #[inline]
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        let mut items = [T::default(); N];
+        for item in &mut items {
+            *item = T::decode(bytes)?;
+        }
+        Some(items)
+    }
+}
+
+pub const fn largest(sizes: &[usize]) -> usize {
+    let [first, rest @ ..] = sizes else { return 0 };
+    let rest = largest(rest);
+    if *first > rest { *first } else { rest }
+}

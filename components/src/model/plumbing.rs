@@ -1,0 +1,265 @@
+//! What the macros expand to. Programs never name anything here; `docs/architecture.md` explains it.
+//!
+//! Each port has two tables of function pointers, one for calls in and one for calls out. A
+//! configuration sets each part's outgoing tables to other parts' incoming ones. All tables are
+//! constants, so the compiler sees direct calls and a mote stores none of them.
+
+use core::marker::PhantomData;
+
+use super::State;
+pub use super::message::largest;
+pub use super::tasks::TaskSlots;
+pub use super::{
+    Combine, Description, Encode, MAX_PAYLOAD, Message, MessageType, Packet, PortDescription,
+    WireDescription,
+};
+
+/// A value carried by a type.
+pub trait Constant {
+    type Type;
+    const VALUE: Self::Type;
+}
+
+/// The whole mote and whatever runs it: the two references that every call carries.
+pub trait Root {
+    type Mote;
+    type Host;
+    fn post(mote: &mut Self::Mote, task: usize) -> bool;
+}
+
+/// A component's position in a mote, and what it is wired to there.
+pub trait Place: Sized {
+    type Root: Root;
+    type Component: Component;
+    const EXITS: Exits<Self>;
+    const FIRST_TASK: usize;
+    fn get(mote: &MoteAt<Self>) -> &Self::Component;
+    fn get_mut(mote: &mut MoteAt<Self>) -> &mut Self::Component;
+}
+
+pub type MoteAt<P> = <<P as Place>::Root as Root>::Mote;
+pub type HostAt<P> = <<P as Place>::Root as Root>::Host;
+pub type Exits<P> =
+    Tables<<<P as Place>::Component as Component>::Signature, Outgoing, <P as Place>::Root>;
+
+/// State behind ports, made by `#[component]` or `configuration!`.
+pub trait Component: State {
+    /// Its ports.
+    type Signature: Signature;
+    #[doc(hidden)]
+    type Tasks: TaskSlots;
+    #[doc(hidden)]
+    type Handlers<P: Place<Component = Self>>: Constant<
+        Type = Tables<Self::Signature, Incoming, P::Root>,
+    >;
+    /// Its parts, wires and messages.
+    const DESCRIPTION: &'static Description;
+    #[doc(hidden)]
+    fn run_task<P: Place<Component = Self>>(
+        mote: &mut MoteAt<P>,
+        host: &mut HostAt<P>,
+        task: usize,
+    );
+}
+
+pub trait Interface {
+    type Commands: Half;
+    type Events: Half;
+    const NAME: &'static str;
+    const MESSAGES: &'static [MessageType];
+}
+
+/// An interface's commands, or its events.
+pub trait Half {
+    type Table<R: Root>: Table<R>;
+    type Need: Need;
+}
+
+pub trait Table<R: Root>: Blank {
+    /// Has a method for each function, which calls the table `K`.
+    type Caller<'a, K: Constant<Type = Self>>
+    where
+        R::Mote: 'a,
+        R::Host: 'a;
+    fn caller<'a, K: Constant<Type = Self>>(
+        mote: &'a mut R::Mote,
+        host: &'a mut R::Host,
+    ) -> Self::Caller<'a, K>;
+}
+
+/// Tables that lead nowhere, but for the interface's own default bodies.
+pub trait Blank: Copy {
+    const BLANK: Self;
+}
+
+pub trait FanOut: Sized {
+    type Both<A: Constant<Type = Self>, B: Constant<Type = Self>>: Constant<Type = Self>;
+}
+
+pub trait ServedBy<R: Root>: Half {
+    const TABLE: Self::Table<R>;
+}
+
+/// One end of an interface.
+pub trait Side {
+    type Incoming: Half;
+    type Outgoing: Half;
+    type Opposite: Side;
+}
+
+pub struct Provides<I>(PhantomData<I>);
+pub struct Uses<I>(PhantomData<I>);
+
+impl<I: Interface> Side for Provides<I> {
+    type Incoming = I::Commands;
+    type Outgoing = I::Events;
+    type Opposite = Uses<I>;
+}
+
+impl<I: Interface> Side for Uses<I> {
+    type Incoming = I::Events;
+    type Outgoing = I::Commands;
+    type Opposite = Provides<I>;
+}
+
+pub trait Direction {
+    type Half<S: Side>: Half;
+}
+
+pub struct Incoming;
+pub struct Outgoing;
+
+impl Direction for Incoming {
+    type Half<S: Side> = S::Incoming;
+}
+
+impl Direction for Outgoing {
+    type Half<S: Side> = S::Outgoing;
+}
+
+pub type PortTable<S, D, R> = <<D as Direction>::Half<S> as Half>::Table<R>;
+pub type Caller<'a, S, D, R, K> = <PortTable<S, D, R> as Table<R>>::Caller<'a, K>;
+
+/// A set of ports.
+pub trait Signature {
+    /// A struct with a table for each port.
+    type Tables<D: Direction, R: Root>: Blank;
+    /// Has a method for each port, by which a host calls into the tables `K`.
+    type Entry<'a, R: Root, K>
+    where
+        R::Mote: 'a,
+        R::Host: 'a;
+    fn entry<'a, R: Root, K>(mote: &'a mut R::Mote, host: &'a mut R::Host)
+    -> Self::Entry<'a, R, K>;
+}
+
+pub type Tables<S, D, R> = <S as Signature>::Tables<D, R>;
+
+/// A signature all of whose outgoing calls the host handles.
+pub trait Hosted<R: Root>: Signature {
+    const TABLES: Self::Tables<Outgoing, R>;
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no port of this name",
+    label = "no such port"
+)]
+pub trait HasPort<const NAME: u64>: Signature {
+    type Side: Side;
+    /// This port's table among the tables `K`.
+    type Select<D: Direction, R: Root, K: Constant<Type = Self::Tables<D, R>>>: Constant<
+        Type = PortTable<Self::Side, D, R>,
+    >;
+}
+
+pub struct ExitsOf<P>(P);
+
+impl<P: Place> Constant for ExitsOf<P> {
+    type Type = Exits<P>;
+    const VALUE: Exits<P> = P::EXITS;
+}
+
+/// The table that leads out of a port of the component at `P`.
+pub type Exit<S, const NAME: u64, P> =
+    <S as HasPort<NAME>>::Select<Outgoing, <P as Place>::Root, ExitsOf<P>>;
+
+/// The table that leads into a port of the component at `P`.
+pub type Entrance<S, const NAME: u64, P> = <S as HasPort<NAME>>::Select<
+    Incoming,
+    <P as Place>::Root,
+    <<P as Place>::Component as Component>::Handlers<P>,
+>;
+
+pub use checks::*;
+
+/// Traits that exist to fail, so that a mistake is a compile error in the user's words.
+mod checks {
+    use super::{Blank, Half, Provides, Root, Uses};
+
+    /// What the calls of a half need at their far end.
+    pub trait Need {
+        type IfUnused;
+    }
+
+    /// Nothing: there are no calls, or each has a default body.
+    pub struct Optional;
+    /// A listener.
+    pub struct Heard;
+    /// A result.
+    pub struct Answered;
+
+    impl Need for Optional {
+        type IfUnused = Optional;
+    }
+
+    impl Need for Heard {
+        type IfUnused = Optional;
+    }
+
+    impl Need for Answered {
+        type IfUnused = Answered;
+    }
+
+    /// A list of names that has `NAME`.
+    pub trait Lists<const NAME: u64> {}
+
+    pub trait Meets<Need, const NAME: u64> {}
+
+    impl<L, const NAME: u64> Meets<Optional, NAME> for L {}
+    impl<L: Lists<NAME>, const NAME: u64> Meets<Heard, NAME> for L {}
+    impl<L: Lists<NAME>, const NAME: u64> Meets<Answered, NAME> for L {}
+
+    pub trait HandledBy<L> {}
+    pub trait WiredBy<L> {}
+    pub trait ImplementedBy<L> {}
+
+    pub const fn handled<H: HandledBy<L>, L>() {}
+    pub const fn wired<S: WiredBy<L>, L>() {}
+    pub const fn implemented<S: ImplementedBy<L>, L>() {}
+
+    #[diagnostic::on_unimplemented(
+        message = "cannot wire `{Self}` to `{Provider}`",
+        label = "a wire runs from a user to a provider of the same interface"
+    )]
+    pub trait WiresTo<Provider> {
+        type Checked<T>;
+    }
+
+    #[diagnostic::do_not_recommend]
+    impl<I> WiresTo<Provides<I>> for Uses<I> {
+        type Checked<T> = T;
+    }
+
+    #[diagnostic::on_unimplemented(
+        message = "this port cannot be wired to `_`",
+        label = "its calls need a result"
+    )]
+    pub trait MayBeIgnored {}
+
+    impl MayBeIgnored for Optional {}
+    impl MayBeIgnored for Heard {}
+
+    pub const fn left_open<H: Half<Need: MayBeIgnored>, R: Root>() -> H::Table<R> {
+        Blank::BLANK
+    }
+}

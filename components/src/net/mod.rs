@@ -1,0 +1,1 @@
+//! The network stack between a radio and an app.

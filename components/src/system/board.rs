@@ -1,0 +1,20 @@
+use crate::prelude::*;
+
+/// The ports of a whole app. It wires those that it needs, and any platform serves them all.
+#[signature(uses(
+    boot: Boot,
+    provision: Provision,
+    alarm: Alarm,
+    leds: Leds,
+    random: Random,
+    log: Log,
+    probe: Probe,
+    packets: Packets,
+    link: Link,
+    connections: Connections,
+    network: Network,
+    sensor: Read,
+    serial: Serial,
+    store: Store,
+))]
+pub struct Board;

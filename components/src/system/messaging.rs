@@ -1,0 +1,41 @@
+use core::marker::PhantomData;
+
+use crate::prelude::*;
+
+/// Sends messages of one type as packets.
+#[state]
+pub struct Sender<M> {
+    waiting: bool,
+    message: PhantomData<M>,
+}
+
+#[component(provides(send: SendMessage<M>), uses(packets: Packets))]
+impl<M: Message> Sender<M> {
+    #[command(send)]
+    fn send(&mut self, to: Address, message: M) -> Result<(), Error> {
+        self.packets().send(to, message.to_packet())?;
+        self.waiting = true;
+        Ok(())
+    }
+
+    #[event(packets)]
+    fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
+        if kind == M::KIND && core::mem::take(&mut self.waiting) {
+            self.send().send_done(result);
+        }
+    }
+}
+
+/// Picks the messages of one type out of all packets.
+#[state]
+pub struct Receiver<M>(PhantomData<M>);
+
+#[component(provides(receive: Receive<M>), uses(packets: Packets))]
+impl<M: Message> Receiver<M> {
+    #[event(packets)]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        if let Some(message) = M::from_bytes(bytes) {
+            self.receive().receive(from, message);
+        }
+    }
+}
