@@ -5,4 +5,6 @@ pub mod chart;
 pub mod fidelity;
 pub mod network;
 pub mod stabilization;
+pub mod statistics;
+pub mod table;
 pub mod text;

@@ -1,0 +1,155 @@
+//! The mean, spread and quantiles of a stream of values.
+
+use rustc_hash::FxHashMap;
+
+/// Quantiles are exact up to this many distinct values.
+const MOST_BINS: usize = 4096;
+
+/// Takes values one by one. Its memory is bounded: past 4,096 distinct values it drops the low bits of each,
+/// which moves a quantile by a small share of its value and leaves the other statistics exact.
+#[derive(Clone, Debug, Default)]
+pub struct Distribution {
+    count: u64,
+    sum: f64,
+    squared_deviations: f64,
+    min: f64,
+    max: f64,
+    /// How often each value came, by its bits without the last `dropped_bits`.
+    bins: FxHashMap<u64, u64>,
+    dropped_bits: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Statistics {
+    pub count: u64,
+    pub mean: f64,
+    /// The sample standard deviation. A single value has none.
+    pub deviation: Option<f64>,
+    /// Half the width of the mean's 95% confidence interval, by Student's t.
+    pub margin: Option<f64>,
+    pub min: f64,
+    pub p5: f64,
+    pub p25: f64,
+    pub median: f64,
+    pub p75: f64,
+    pub p95: f64,
+    pub max: f64,
+}
+
+impl Distribution {
+    pub fn add(&mut self, value: f64) {
+        if self.count == 0 {
+            (self.min, self.max) = (value, value);
+        } else {
+            // Youngs and Cramer's update, which is as stable as Welford's and keeps a sum of counts exact.
+            let count = self.count as f64;
+            self.squared_deviations += (value - self.sum / count).powi(2) * count / (count + 1.0);
+            (self.min, self.max) = (self.min.min(value), self.max.max(value));
+        }
+        self.count += 1;
+        self.sum += value;
+
+        *self.bins.entry(value.to_bits() >> self.dropped_bits).or_default() += 1;
+        while self.bins.len() > MOST_BINS {
+            self.dropped_bits += 1;
+            for (bits, count) in std::mem::take(&mut self.bins) {
+                *self.bins.entry(bits >> 1).or_default() += count;
+            }
+        }
+    }
+
+    /// The statistics so far, if any value came. Quantiles interpolate between ranks, as R and NumPy do by default.
+    pub fn statistics(&self) -> Option<Statistics> {
+        let Self { count, min, max, .. } = *self;
+        let last_rank = count.checked_sub(1)?;
+        let middle =
+            |bits: u64| f64::from_bits(bits << self.dropped_bits | (1 << self.dropped_bits) >> 1);
+        let mut bins: Vec<_> =
+            self.bins.iter().map(|(&bits, &count)| (middle(bits).clamp(min, max), count)).collect();
+        bins.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let mut seen = 0;
+        for (_, count) in &mut bins {
+            seen += *count;
+            *count = seen;
+        }
+        let ranked = |rank: f64| bins[bins.partition_point(|&(_, seen)| seen <= rank as u64)].0;
+        let [p5, p25, median, p75, p95] = [5.0, 25.0, 50.0, 75.0, 95.0].map(|percent| {
+            let rank = percent * last_rank as f64 / 100.0;
+            ranked(rank.floor()) + (ranked(rank.ceil()) - ranked(rank.floor())) * rank.fract()
+        });
+
+        // Equal values have no spread, whatever rounding has gathered in the sums.
+        let squares = if min == max { 0.0 } else { self.squared_deviations };
+        let deviation = (count > 1).then(|| (squares / last_rank as f64).sqrt());
+        let margin =
+            deviation.map(|deviation| student_t(last_rank) * deviation / (count as f64).sqrt());
+        let mean = (self.sum / count as f64).clamp(min, max);
+        Some(Statistics { count, mean, deviation, margin, min, p5, p25, median, p75, p95, max })
+    }
+}
+
+/// The 97.5% point of Student's t: tabulated for few degrees of freedom, then by its Cornish-Fisher expansion.
+fn student_t(degrees: u64) -> f64 {
+    const FEW: [f64; 6] = [12.706205, 4.302653, 3.182446, 2.776445, 2.570582, 2.446912];
+    const EXPANSION: [f64; 5] = [1.959964, 2.372271, 2.822499, 2.555850, 1.589534];
+    let expanded = || EXPANSION.iter().rev().fold(0.0, |sum, term| sum / degrees as f64 + term);
+    FEW.get(degrees as usize - 1).copied().unwrap_or_else(expanded)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+
+    fn of(values: &[f64]) -> Distribution {
+        let mut distribution = Distribution::default();
+        values.iter().for_each(|&value| distribution.add(value));
+        distribution
+    }
+
+    #[test]
+    fn a_small_sample_matches_the_textbook() {
+        let found = of(&[9.0, 4.0, 2.0, 4.0, 5.0, 7.0, 4.0, 5.0]).statistics().unwrap();
+        assert_eq!(
+            (found.mean, found.min, found.p25, found.median, found.p75),
+            (5.0, 2.0, 4.0, 4.5, 5.5)
+        );
+        assert!((found.p5 - 2.7).abs() < 1e-12 && (found.p95 - 8.3).abs() < 1e-12);
+        assert!((found.deviation.unwrap() - (32.0f64 / 7.0).sqrt()).abs() < 1e-12);
+        assert!((found.margin.unwrap() - 1.7875).abs() < 1e-4);
+    }
+
+    #[test]
+    fn one_value_has_no_interval_and_none_has_no_statistics() {
+        assert_eq!(
+            of(&[3.0]).statistics().map(|found| (found.median, found.margin)),
+            Some((3.0, None))
+        );
+        assert_eq!(of(&[]).statistics(), None);
+    }
+
+    #[test]
+    fn student_t_matches_printed_tables() {
+        for (degrees, printed) in
+            [(1, 12.706), (4, 2.776), (7, 2.365), (9, 2.262), (30, 2.042), (120, 1.980)]
+        {
+            assert!((student_t(degrees) - printed).abs() < 0.0005, "{degrees}");
+        }
+    }
+
+    #[test]
+    fn many_values_take_bounded_memory_and_keep_close_quantiles() {
+        let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut values: Vec<f64> =
+            (0..100_001).map(|_| random.random_range(0.0..14.0f64).exp()).collect();
+        let distribution = of(&values);
+        assert!(distribution.bins.len() <= MOST_BINS);
+        let found = distribution.statistics().unwrap();
+        values.sort_by(f64::total_cmp);
+        for (quantile, rank) in [(found.p5, 5_000), (found.median, 50_000), (found.p95, 95_000)] {
+            assert!((quantile / values[rank] - 1.0).abs() < 0.005);
+        }
+        assert_eq!((found.min, found.max), (values[0], values[100_000]));
+    }
+}

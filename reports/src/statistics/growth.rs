@@ -1,0 +1,112 @@
+//! Fits how a cost grows with the number of motes.
+
+use std::fmt;
+
+use crate::text::number;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Growth {
+    Linear,
+    Linearithmic,
+    Quadratic,
+}
+
+impl Growth {
+    pub const ALL: [Self; 3] = [Self::Linear, Self::Linearithmic, Self::Quadratic];
+
+    pub fn at(self, n: f64) -> f64 {
+        match self {
+            Self::Linear => n,
+            Self::Linearithmic => n * n.log2(),
+            Self::Quadratic => n * n,
+        }
+    }
+}
+
+impl fmt::Display for Growth {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Linear => "n",
+            Self::Linearithmic => "n log₂ n",
+            Self::Quadratic => "n²",
+        })
+    }
+}
+
+/// The multiple of n, n log₂ n or n² that is closest to some measurements.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fit {
+    pub growth: Growth,
+    pub constant: f64,
+    /// The largest share by which a measurement differs from the fit.
+    pub error: f64,
+    /// The slope on a log-log chart, which tells a growth that is none of the three.
+    pub exponent: f64,
+}
+
+impl Fit {
+    /// Fits `(n, cost)` pairs by least squares of their logarithms, so that every size weighs the same.
+    /// It takes three sizes above 1 to tell the growths apart.
+    pub fn of(points: impl IntoIterator<Item = (f64, f64)>) -> Option<Self> {
+        let points: Vec<_> =
+            points.into_iter().filter(|&(n, cost)| n > 1.0 && cost > 0.0).collect();
+        let mut sizes: Vec<_> = points.iter().map(|point| point.0).collect();
+        sizes.sort_by(f64::total_cmp);
+        sizes.dedup();
+        if sizes.len() < 3 {
+            return None;
+        }
+        let mean = |of: &dyn Fn(f64, f64) -> f64| {
+            points.iter().map(|&(n, cost)| of(n, cost)).sum::<f64>() / points.len() as f64
+        };
+        let center = mean(&|n, _| n.ln());
+        let exponent = mean(&|n, cost| (n.ln() - center) * cost.ln())
+            / mean(&|n, _| (n.ln() - center).powi(2));
+        let fits = Growth::ALL.map(|growth| {
+            let constant = mean(&|n, cost| (cost / growth.at(n)).ln()).exp();
+            let ratio = |n, cost: f64| cost / (constant * growth.at(n));
+            let error =
+                points.iter().map(|&(n, cost)| (ratio(n, cost) - 1.0).abs()).fold(0.0, f64::max);
+            (
+                mean(&|n, cost| ratio(n, cost).ln().powi(2)),
+                Self { growth, constant, error, exponent },
+            )
+        });
+        fits.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, fit)| fit)
+    }
+}
+
+impl fmt::Display for Fit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", number(self.constant), self.growth)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fit(cost: impl Fn(f64) -> f64) -> Fit {
+        Fit::of((3..=10).map(|power| 2f64.powi(power)).map(|n| (n, cost(n)))).unwrap()
+    }
+
+    #[test]
+    fn the_costs_of_lcr_are_told_apart() {
+        let harmonic = |n: f64| (1..=n as u32).map(|k| 1.0 / f64::from(k)).sum::<f64>();
+        assert_eq!(fit(|n| 2.0 * n - 1.0).growth, Growth::Linear);
+        assert_eq!(fit(|n| n * harmonic(n)).growth, Growth::Linearithmic);
+        assert_eq!(fit(|n| n * (n + 1.0) / 2.0).growth, Growth::Quadratic);
+        assert_eq!(fit(|n| 3.0 * n * n.log2()).to_string(), "3 n log₂ n");
+    }
+
+    #[test]
+    fn another_growth_shows_in_the_error_and_exponent() {
+        let found = fit(|n| n.powf(1.5));
+        assert!(found.error > 0.5 && (found.exponent - 1.5).abs() < 1e-9);
+    }
+
+    #[test]
+    fn two_sizes_are_too_few() {
+        assert_eq!(Fit::of([(1.0, 1.0), (8.0, 9.0), (8.0, 10.0), (16.0, 20.0)]), None);
+    }
+}
