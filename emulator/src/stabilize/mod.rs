@@ -26,6 +26,7 @@ mod run;
 mod script;
 pub(crate) mod system;
 mod text;
+mod trace;
 
 pub use catalogue::{RuleCatalogue, RuleSet};
 pub(crate) use daemon::Junk;
@@ -36,6 +37,7 @@ pub use outcome::{Outcome, Recovery, Verdict};
 pub use record::{Action, Moment, Recording, Row};
 pub use replay::Replay;
 pub use script::{Script, ScriptedMove};
+pub use trace::TraceTable;
 
 /// Why a rule set cannot run as asked.
 #[derive(Debug, thiserror::Error)]

@@ -1,5 +1,6 @@
 //! The steps of a run as plain data, for traces, pictures and replays.
 
+use std::cell::Cell;
 use std::fmt;
 
 use serde::Serialize;
@@ -45,12 +46,14 @@ pub struct Moment<'a> {
     pub(super) execution: &'a Execution<'a>,
     pub(super) picks: &'a [Pick],
     pub(super) corrupted: &'a [u32],
+    pub(super) stopped: &'a Cell<bool>,
     pub step: u64,
 }
 
 impl Moment<'_> {
-    pub fn is_last(&self) -> bool {
-        self.picks.is_empty() && self.corrupted.is_empty()
+    /// Ends the run after this step.
+    pub fn stop(&self) {
+        self.stopped.set(true);
     }
 
     /// The number of tokens and flaws.
@@ -100,9 +103,14 @@ impl Recording {
     pub fn observe(&mut self, moment: &Moment) {
         if self.rows.len() >= self.most_rows && moment.step >= self.stride * self.most_rows as u64 {
             self.stride *= 2;
-            self.rows.retain(|row| row.step % self.stride == 0 || !row.corrupted.is_empty());
+            let mut after_fault = false;
+            self.rows.retain(|row| {
+                let fault = !row.corrupted.is_empty();
+                std::mem::replace(&mut after_fault, fault) || fault || row.step % self.stride == 0
+            });
         }
-        if moment.step.is_multiple_of(self.stride) || moment.picks.is_empty() {
+        let after_fault = self.rows.last().is_some_and(|row| !row.corrupted.is_empty());
+        if moment.step.is_multiple_of(self.stride) || moment.picks.is_empty() || after_fault {
             self.rows.push(moment.row());
         }
     }

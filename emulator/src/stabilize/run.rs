@@ -1,5 +1,6 @@
 //! One run, and the observer that judges it.
 
+use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use motenet_components::stabilizing::Goal;
@@ -76,6 +77,7 @@ struct Run<'a> {
     /// Set while the network is legitimate.
     service: Option<Service>,
     violation: Option<String>,
+    stopped: Cell<bool>,
 }
 
 /// Who has had the token since the network became legitimate.
@@ -122,6 +124,7 @@ impl<'a> Run<'a> {
             recoveries: Vec::new(),
             service: None,
             violation: None,
+            stopped: Cell::new(false),
         })
     }
 
@@ -134,7 +137,7 @@ impl<'a> Run<'a> {
             fixed_length.unwrap_or(self.model.step_budget().saturating_add(last_corruption));
         let mut picks = Vec::new();
         self.begin_recovery(self.model.network().len());
-        while self.violation.is_none() {
+        while self.violation.is_none() && !self.stopped.get() {
             let stuck = self.execution.enabled().is_empty();
             if let Some(corruption) =
                 self.corruptions.pop_if(|next| stuck || next.step <= self.step)
@@ -162,7 +165,13 @@ impl<'a> Run<'a> {
     }
 
     fn moment<'m>(&'m self, picks: &'m [Pick], corrupted: &'m [u32]) -> Moment<'m> {
-        Moment { execution: &self.execution, picks, corrupted, step: self.step }
+        Moment {
+            execution: &self.execution,
+            picks,
+            corrupted,
+            stopped: &self.stopped,
+            step: self.step,
+        }
     }
 
     fn advance(&mut self, picks: &[Pick]) {

@@ -121,7 +121,7 @@ fn fill_cells(picture: &Picture, grid: &Grid, rows: &[Row]) {
 /// Light colours, of which any few in a row are far apart.
 fn pastel(index: usize) -> Color {
     let angle = 3.9 + index as f64 * 2.399_963;
-    let light = if index % 8 < 4 { 210.0 } else { 190.0 };
+    let light = [196.0, 211.0, 184.0][index % 3];
     let channel = |third: f64| (light + 44.0 * (angle - third * 2.094_395).cos()) as u8;
     Color::rgb(channel(0.0), channel(1.0), channel(2.0))
 }

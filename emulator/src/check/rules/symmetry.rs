@@ -25,7 +25,7 @@ pub(super) fn explain(model: &Model, period: u32) -> String {
     let copies = motes / period;
     format!(
         "No algorithm for identical motes works on a ring of {motes} = {copies} x {period}. If the \
-         states repeat every {period} motes, the daemon can move all {copies} copies of a mote in \
+         states repeat every {period} motes, the daemon can move the {copies} copies of a mote in \
          turn. The states then repeat still, so the number of tokens stays a multiple of {copies}."
     )
 }

@@ -1,0 +1,330 @@
+//! Self-stabilizing runs, against published traces and exact means.
+
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use motenet_emulator::stabilize::{
+    Choice, Daemon, Model, Options, Outcome, Parameters, Recording, Row, RuleCatalogue, Verdict,
+};
+use motenet_reports::stabilization::{Study, Subject};
+use motenet_topologies::{LoadOptions, Topology};
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde_json::Value;
+
+fn data(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
+}
+
+fn table(name: &str) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_path(data(name)).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// The exit status, standard output and standard error of `motenet stabilize`.
+fn stabilize(args: &[&str]) -> (i32, String, String) {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_motenet")).arg("stabilize").args(args).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+fn topology(spec: &str) -> Topology {
+    Topology::load(spec, &LoadOptions::default()).unwrap()
+}
+
+fn model(algorithm: &str, topology: &Topology, ids: Option<Vec<u32>>) -> Model {
+    let ids = ids.unwrap_or_else(|| (1..=topology.len() as u32).collect());
+    let rules = RuleCatalogue::builtin();
+    rules.get(algorithm).unwrap().on(topology, ids, Parameters::default()).unwrap()
+}
+
+fn run(model: &Model, options: &Options) -> (Outcome, Vec<Row>) {
+    let mut rows = Vec::new();
+    (model.run(options, &mut |moment| rows.push(moment.row())).unwrap(), rows)
+}
+
+#[test]
+fn every_published_trace_replays_exactly() {
+    let traces = [
+        ("fig2-kstate", "k-state ring:7 --states 7"),
+        ("fig3-fourstate", "four-state ring:7"),
+        ("fig4-threestate", "three-state ring:10"),
+        ("fig5-burns-pachl-two", "burns-pachl ring:2"),
+        ("fig6-burns-pachl-corrected", "burns-pachl ring:5"),
+        ("fig6-burns-pachl-own-label", "burns-pachl-own-label ring:5"),
+        ("fig6-own-label-livelock", "burns-pachl-own-label ring:5"),
+        ("fig7-arora-gouda", "arora-gouda ring:5 --ids 0,10,20,30,40 --bound 50"),
+        ("fig8-composition", "ring-mutex ring:4 --ids 0,10,20,30 --bound 40 --states 4"),
+    ];
+    for (file, command) in traces {
+        let rows = table(&format!("stabilize_data/{file}.csv"));
+        let states = |row: &HashMap<String, String>| -> Vec<String> {
+            (0..).map_while(|mote| row.get(&format!("n{mote}")).cloned()).collect()
+        };
+        // Where `a|b` is listed, either rule gives the next row.
+        for (stretch, alternative) in
+            rows.split(|row| row["step"] == "...").flat_map(|s| [(s, 0), (s, 1)])
+        {
+            let moves = stretch[..stretch.len() - 1].iter().map(|row| {
+                let rule = row["next_rule"].split('|').cycle().nth(alternative).unwrap();
+                format!("{}:{rule} ", row["next_node"])
+            });
+            let (start, script) = (states(&stretch[0]).join(" "), moves.collect::<String>());
+            let mut args: Vec<_> = command.split(' ').collect();
+            args.extend(["--start", &start, "--script", &script, "--trace", "--json"]);
+            let (_, out, errors) = stabilize(&args);
+            let result: Value = serde_json::from_str(&out).expect(&errors);
+            let trace = result["trace"].as_array().unwrap();
+            assert_eq!(trace.len(), stretch.len(), "{file}");
+            for (got, expected) in trace.iter().zip(stretch) {
+                let at = format!("{file}, step {}", expected["step"]);
+                assert_eq!(got["states"], Value::from(states(expected)), "{at}");
+                let name = |a: &Value| format!("{}:{}", a["mote"], a["rule"].as_str().unwrap());
+                let enabled: BTreeSet<_> =
+                    got["enabled"].as_array().unwrap().iter().map(name).collect();
+                assert_eq!(
+                    enabled,
+                    expected["enabled"].split_whitespace().map(String::from).collect(),
+                    "{at}"
+                );
+            }
+            assert_eq!(result["verdict"] == "violated", file.ends_with("livelock"), "{file}");
+        }
+    }
+}
+
+#[test]
+fn mean_steps_match_the_exact_means() {
+    let rules = RuleCatalogue::builtin();
+    let mut compared = 0;
+    for row in table("check_data/stabilisation.csv") {
+        let Ok(exact) = row["mean_steps_random_daemon"].parse::<f64>() else { continue };
+        let algorithm = match &*row["algorithm"] {
+            "burns-pachl-two" | "burns-pachl-prime" => "burns-pachl".into(),
+            name => name.replace("state", "-state").replace("-mutant", ""),
+        };
+        let (name, n) = (format!("ring:{}", row["n"]), row["n"].parse().unwrap());
+        let subject = Subject {
+            topology: topology(&name),
+            name,
+            family: "ring".into(),
+            ids: (0..n).collect(),
+        };
+        let study = Study {
+            algorithms: vec![rules.get(&algorithm).unwrap()],
+            subjects: vec![subject],
+            parameters: Parameters { states: row["K"].parse().ok(), bound: None },
+            options: Options::default(),
+            runs: 3000,
+            threads: 2,
+        };
+        let summary = &study.run().unwrap().summaries[0];
+        let (mean, margin) = (summary.mean_steps.unwrap(), summary.steps_margin.unwrap());
+        assert!((mean - exact).abs() <= 2.0 * margin, "{row:?}: {mean} +- {margin}");
+        assert!(summary.most_steps.unwrap() <= row["worst_steps"].parse().unwrap(), "{row:?}");
+        assert_eq!((summary.violated, summary.undecided), (0, 0));
+        compared += 1;
+    }
+    assert_eq!(compared, 39);
+}
+
+#[test]
+fn a_study_writes_the_same_tables_on_any_number_of_threads() {
+    let (rules, folder) = (RuleCatalogue::builtin(), tempfile::tempdir().unwrap());
+    let tables = [1, 3].map(|threads| {
+        let subject = |name: &str| {
+            let topology = topology(name);
+            let ids = (0..topology.len() as u32).collect();
+            Subject { name: name.into(), family: name[..4].into(), topology, ids }
+        };
+        let study = Study {
+            algorithms: ["k-state", "mutex"].map(|name| rules.get(name).unwrap()).into(),
+            subjects: ["ring:4", "ring:8", "star:5"].map(subject).into(),
+            parameters: Parameters::default(),
+            options: Options::default(),
+            runs: 10,
+            threads,
+        };
+        let findings = study.run().unwrap();
+        assert!(findings.skipped[0].starts_with("star:5: k-state"));
+        findings.write(folder.path()).unwrap();
+        std::fs::read_to_string(folder.path().join("runs.csv")).unwrap()
+    });
+    assert_eq!(tables[0], tables[1]);
+    assert_eq!(tables[0].lines().count(), 1 + 5 * 10);
+    assert!(
+        std::fs::read_to_string(folder.path().join("steps.svg")).unwrap().contains("mutex on ring")
+    );
+}
+
+fn every_daemon() -> impl Iterator<Item = (Daemon, Choice)> {
+    let choices = [Choice::Random, Choice::RoundRobin, Choice::Greedy];
+    let daemons = [Daemon::Central, Daemon::Distributed, Daemon::Synchronous];
+    daemons.into_iter().flat_map(move |daemon| choices.map(|choice| (daemon, choice)))
+}
+
+#[test]
+fn arora_gouda_builds_the_breadth_first_tree_of_each_component() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for (seed, (daemon, choice)) in
+        (0..180).zip(every_daemon().collect::<Vec<_>>().into_iter().cycle())
+    {
+        let n = rng.random_range(4..16);
+        let edges: Vec<_> =
+            (0..n + 2).map(|_| (rng.random_range(0..n), rng.random_range(0..n))).collect();
+        let topology = Topology::from_edges(n as usize, edges);
+        let mut ids: Vec<u32> = (0..n).map(|id| id * 3).collect();
+        ids.shuffle(&mut rng);
+        let corruptions = vec!["random:2@20".parse().unwrap()];
+        let options = Options { daemon, choice, seed, corruptions, ..Options::default() };
+        let (outcome, rows) = run(&model("arora-gouda", &topology, Some(ids.clone())), &options);
+        assert_eq!((outcome.verdict, outcome.silent), (Verdict::Ok, true), "{options:?}");
+        let graph = topology.two_way();
+        for members in graph.components().members() {
+            let leader = *members.iter().max_by_key(|&&mote| ids[mote as usize]).unwrap();
+            let distances = graph.distances(leader);
+            assert!(outcome.leaders.contains(&ids[leader as usize]));
+            for mote in members {
+                let (parent, rest) =
+                    rows.last().unwrap().states[mote as usize].split_once('/').unwrap();
+                let distance = distances[mote as usize];
+                assert_eq!(rest, format!("{distance}/{}", ids[leader as usize]));
+                if mote != leader {
+                    assert_eq!(distances[parent.parse::<usize>().unwrap()], distance - 1);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn every_token_algorithm_heals_under_every_daemon_that_it_allows() {
+    let cases = [
+        ("k-state", "ring:9"),
+        ("four-state", "line:9"),
+        ("three-state", "ring:9"),
+        ("burns-pachl", "ring:7"),
+        ("ring-mutex", "ring:6"),
+        ("mutex", "grid:3x3"),
+        ("mutex", "ring:5"),
+        ("mutex", "line:1"),
+    ];
+    for (algorithm, spec) in cases {
+        let model = model(algorithm, &topology(spec), None);
+        let allowed = |(daemon, _): &_| *daemon == Daemon::Central || !model.needs().central_daemon;
+        for ((daemon, choice), seed) in
+            every_daemon().filter(allowed).flat_map(|d| (0..5).map(move |seed| (d, seed)))
+        {
+            let corruptions = vec!["all@30".parse().unwrap()];
+            let (outcome, rows) =
+                run(&model, &Options { daemon, choice, seed, corruptions, ..Options::default() });
+            assert_eq!(outcome.verdict, Verdict::Ok, "{algorithm} {daemon} {choice} {seed}");
+            let healed = &rows[(31 + outcome.steps.unwrap()) as usize..];
+            assert!(healed.iter().all(|row| row.legitimate && row.tokens.len() <= 1));
+            let served: BTreeSet<_> = healed.iter().flat_map(|row| &row.tokens).collect();
+            assert_eq!(served.len(), model.network().len());
+        }
+    }
+}
+
+#[test]
+fn rounds_follow_their_definition() {
+    let model = model("three-state", &topology("ring:12"), None);
+    for (seed, (daemon, choice)) in (0..).zip(every_daemon()) {
+        let (outcome, rows) = run(&model, &Options { daemon, choice, seed, ..Options::default() });
+        let enabled =
+            |row: &Row| row.enabled.iter().map(|action| action.mote).collect::<BTreeSet<_>>();
+        let (mut rounds, mut awaited) = (0, BTreeSet::new());
+        for pair in rows[..=outcome.steps.unwrap() as usize].windows(2) {
+            if awaited.is_empty() {
+                (rounds, awaited) = (rounds + 1, enabled(&pair[0]));
+            }
+            awaited = &awaited & &enabled(&pair[1]);
+            pair[0].fired.iter().for_each(|action| _ = awaited.remove(&action.mote));
+        }
+        assert_eq!(outcome.rounds, Some(rounds));
+    }
+}
+
+#[test]
+fn the_greedy_daemon_is_slower_than_the_random_one() {
+    let model = model("k-state", &topology("ring:8"), None);
+    let total = |choice| -> u64 {
+        let options = |seed| Options { choice, seed, ..Options::default() };
+        (0..50).map(|seed| run(&model, &options(seed)).0.steps.unwrap()).sum()
+    };
+    assert!(2 * total(Choice::Greedy) > 3 * total(Choice::Random));
+}
+
+#[test]
+fn a_long_recording_stays_small_and_keeps_its_faults() {
+    let model = model("k-state", &topology("ring:5"), None);
+    let corruptions = vec!["2=4@1001".parse().unwrap()];
+    let options = Options { steps: Some(100_001), corruptions, ..Options::default() };
+    let mut recording = Recording::new(5, 50);
+    model.run(&options, &mut |moment| recording.observe(moment)).unwrap();
+    assert!((25..=54).contains(&recording.rows.len()));
+    let fault = recording.rows.iter().position(|row| row.corrupted == [2]).unwrap();
+    assert_eq!(
+        (recording.rows[fault + 1].step, &*recording.rows[fault + 1].states[2]),
+        (1001, "4")
+    );
+    assert_eq!(recording.rows.last().unwrap().step, 100_001);
+}
+
+#[test]
+fn the_trace_marks_legitimate_and_silent_rows() {
+    let folder = tempfile::tempdir().unwrap();
+    let picture = folder.path().join("run.svg");
+    let args =
+        ["Arora-Gouda", "line:2", "--ids", "1,2", "--start", "s/0/1, s/0/2", "--trace", "--draw"];
+    let (status, out, _) = stabilize(&[&args[..], &[picture.to_str().unwrap()]].concat());
+    let expected = "\
+step  m0     m1         fires      enabled
+0     S/0/1  S/0/2      0:adopt@1  0:adopt@1
+1     1/1/2  S/0/2  LS
+";
+    assert!(status == 0 && out.starts_with(expected), "{out}");
+    assert!(std::fs::read_to_string(picture).unwrap().contains("1/1/2"));
+}
+
+#[test]
+fn failures_and_unfinished_runs_have_their_own_exit_statuses() {
+    let (status, out, _) =
+        stabilize(&["burns-pachl", "ring:2", "--daemon", "synchronous", "--start", "1 1"]);
+    assert!(status == 1 && out.contains("livelock") && out.contains("central daemon"), "{out}");
+    let (status, out, _) = stabilize(&["burns-pachl", "ring:4", "--start", "0.2 1.2 0.2 1.2"]);
+    assert!(status == 1 && out.contains("deadlock") && out.contains("prime"), "{out}");
+    assert_eq!(stabilize(&["k-state", "ring:50", "--steps", "3"]).0, 3);
+    let (status, out, _) =
+        stabilize(&[data("stabilize_data/replay-format-1.toml").to_str().unwrap()]);
+    assert!(status == 1 && out.contains("step 2 returns to the configuration of step 0"), "{out}");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    let cases = [
+        ("kstate ring:5", "did you mean `k-state`?"),
+        ("k-state", "name a topology"),
+        ("missing.toml", "missing.toml"),
+        ("k-state star:5", "needs a ring"),
+        ("four-state star:5", "needs a line"),
+        ("three-state ring:2", "at least 3 motes"),
+        ("three-state ring:5 --states 4", "no parameter K"),
+        ("k-state ring:3 --states 1", "at least 2"),
+        ("k-state ring:3 --start 0,1", "2 states were given for 3 motes"),
+        ("k-state ring:3 --start 0,1,3", "`3` is not a state that mote 2 can have"),
+        ("four-state line:3 --start 00,00,00", "`00` is not a state that mote 0 can have"),
+        ("k-state ring:3 --start 0,0,0 --script 0,2", "step 2 of the script: no rule is enabled"),
+        ("k-state ring:3 --start 0,1,2 --script 1+2", "central daemon moves one"),
+        ("k-state ring:3 --corrupt 3@5", "no mote 3"),
+        ("k-state ring:3 --corrupt 3", "WHO@STEP"),
+        ("k-state ring:3 --draw run.gif", "run.gif"),
+    ];
+    for (command, cause) in cases {
+        let (status, _, errors) = stabilize(&command.split(' ').collect::<Vec<_>>());
+        assert!(status == 2 && errors.contains(cause), "{command}: {errors}");
+    }
+}
