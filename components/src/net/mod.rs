@@ -1,1 +1,62 @@
 //! The network stack between a radio and an app.
+//!
+//! From the bottom: a [`Radio`], the [`Mac`], a [`SendQueue`] and the [`ReliableLink`].
+
+mod agenda;
+mod directory;
+pub mod frame;
+mod mac;
+mod peer;
+mod radio;
+mod reliable;
+mod retries;
+#[cfg(test)]
+mod tests;
+
+pub use mac::Mac;
+pub use radio::*;
+pub use reliable::*;
+pub use retries::Retries;
+
+use crate::prelude::*;
+
+configuration! {
+    /// Packets and reliable links over `lower`, which takes one packet at a time and may lose it.
+    ///
+    /// The links' own packets show at `packets` too, with the kind [`LINK_KIND`].
+    pub struct LinkStack
+    provides(packets: Packets, link: Link, connections: Connections)
+    uses(lower: Packets, setup: LinkSetup, alarm: Alarm, random: Random, probe: Probe)
+    {
+        reliable: ReliableLink,
+        queue: SendQueue,
+    }
+    self.link -> reliable.link;
+    self.connections -> reliable.connections;
+    self.packets, reliable.packets -> queue.packets;
+    queue.radio -> self.lower;
+    reliable.setup -> self.setup;
+    reliable.alarm -> self.alarm;
+    reliable.random -> self.random;
+    reliable.probe -> self.probe;
+}
+
+configuration! {
+    /// Packets and reliable links over an IEEE 802.15.4 radio.
+    pub struct RadioStack
+    provides(packets: Packets, link: Link, connections: Connections)
+    uses(radio: Radio, setup: LinkSetup, alarm: Alarm, random: Random, probe: Probe)
+    {
+        mac: Mac,
+        upper: LinkStack,
+    }
+    self.packets -> upper.packets;
+    self.link -> upper.link;
+    self.connections -> upper.connections;
+    upper.lower -> mac.packets;
+    upper.setup -> self.setup;
+    upper.probe -> self.probe;
+    mac.radio -> self.radio;
+    mac.alarm, upper.alarm -> self.alarm;
+    mac.random, upper.random -> self.random;
+}

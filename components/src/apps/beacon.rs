@@ -1,0 +1,45 @@
+use crate::prelude::*;
+
+const PERIOD: u32 = 1000;
+
+/// With its kind and the byte that marks our frames, it makes a payload of 20 bytes.
+#[message(kind = 151)]
+pub struct Hello {
+    pub id: Id,
+    pub count: u32,
+    pub padding: [u8; 10],
+}
+
+/// Broadcasts once a second, at a random phase.
+#[state]
+pub struct Beacon {
+    count: u32,
+}
+
+#[component(uses(boot: Boot, provision: Provision, random: Random, timer: Timer, hello: SendMessage<Hello>))]
+impl Beacon {
+    #[event(boot)]
+    fn booted(&mut self) {
+        let phase = self.random().below(PERIOD);
+        self.timer().start_periodic_after(phase, PERIOD);
+    }
+
+    #[event(timer)]
+    fn fired(&mut self) {
+        let hello = Hello { id: self.provision().id(), count: self.count, padding: [0; 10] };
+        if self.hello().send(BROADCAST, hello).is_ok() {
+            self.count = self.count.wrapping_add(1);
+        }
+    }
+}
+
+configuration! {
+    pub struct BeaconC is Board { app: Beacon, timer: MilliTimer, sender: Sender<Hello> }
+    app.boot -> self.boot;
+    app.provision -> self.provision;
+    app.random -> self.random;
+    app.timer -> timer.timer;
+    app.hello -> sender.send;
+    timer.alarm -> self.alarm;
+    sender.packets -> self.packets;
+}

@@ -1,0 +1,55 @@
+//! Which port leads to which address.
+
+use crate::prelude::*;
+
+/// Every port with its neighbour, sorted by address. Closed ports have [`BROADCAST`] and come last.
+#[state]
+pub(super) struct Directory(PerPort<(Address, Port)>);
+
+impl Directory {
+    pub fn new(ports: Port) -> Self {
+        let mut entries = PerPort::new(ports);
+        (0..ports).for_each(|port| entries[port] = (BROADCAST, port));
+        Self(entries)
+    }
+
+    fn first_from(&self, entry: (Address, Port)) -> usize {
+        self.0.partition_point(|&other| other < entry)
+    }
+
+    /// The port for `address`; for [`BROADCAST`], the lowest closed port.
+    pub fn port(&self, address: Address) -> Option<Port> {
+        let &(found, port) = self.0.get(self.first_from((address, 0)))?;
+        (found == address).then_some(port)
+    }
+
+    /// Changes the address of `port`.
+    pub fn assign(&mut self, port: Port, old: Address, new: Address) {
+        let (from, to) = (self.first_from((old, port)), self.first_from((new, port)));
+        let entries = &mut *self.0;
+        entries[from] = (new, port);
+        if from < to {
+            entries[from..to].rotate_left(1);
+        } else {
+            entries[to..=from].rotate_right(1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ports_open_lowest_first_and_are_used_again() {
+        let mut directory = Directory::new(3);
+        for (address, port) in [(30, 0), (10, 1), (20, 2)] {
+            assert_eq!(directory.port(BROADCAST), Some(port));
+            directory.assign(port, BROADCAST, address);
+        }
+        assert_eq!(directory.port(BROADCAST), None);
+        directory.assign(1, 10, BROADCAST);
+        let ports = [10, 20, 30, BROADCAST].map(|address| directory.port(address));
+        assert_eq!(ports, [None, Some(2), Some(0), Some(1)]);
+    }
+}

@@ -1,0 +1,139 @@
+//! IEEE 802.15.4 data and ack frames, with 16-bit addresses inside one network.
+//!
+//! Frames are handled without their checksum, which a radio chip adds and checks.
+
+use crate::prelude::*;
+
+/// How many motes can have an address: the standard reserves the two highest.
+pub const ADDRESSES: usize = 0xfffe;
+/// The personal area network that all motes join. It is TinyOS's default group.
+pub const NETWORK: u16 = 0x22;
+
+pub const CHECKSUM_BYTES: usize = 2;
+pub const ACK_BYTES: usize = 3;
+/// The MAC header, and the byte that marks the payload as ours.
+pub const HEADER_BYTES: usize = 10;
+/// The longest frame that the MAC sends.
+pub const MAX_FRAME: usize = HEADER_BYTES + Packet::CAPACITY;
+
+/// The first byte of every payload. As in TinyOS, it tells 6LoWPAN networks to ignore the frame.
+const NOT_LOWPAN: u8 = 0x3f;
+
+// The frame control field.
+const DATA: u16 = 0x0001;
+const ACK: u16 = 0x0002;
+const MORE_PENDING: u16 = 0x0010;
+const WANTS_ACK: u16 = 0x0020;
+const ONE_NETWORK: u16 = 0x0040;
+const SHORT_ADDRESSES: u16 = 0x8800;
+const VERSION_2006: u16 = 0x1000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Header {
+    pub sequence: u8,
+    pub from: Address,
+    pub to: Address,
+    pub wants_ack: bool,
+}
+
+impl Header {
+    fn encode(&self) -> [u8; HEADER_BYTES] {
+        let control =
+            DATA | ONE_NETWORK | SHORT_ADDRESSES | if self.wants_ack { WANTS_ACK } else { 0 };
+        let [control, network, to, from] =
+            [control, NETWORK, self.to, self.from].map(u16::to_le_bytes);
+        [
+            control[0],
+            control[1],
+            self.sequence,
+            network[0],
+            network[1],
+            to[0],
+            to[1],
+            from[0],
+            from[1],
+            NOT_LOWPAN,
+        ]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Frame<'a> {
+    Data(Header, &'a [u8]),
+    /// It names no mote, so any ack with the right number satisfies a sender.
+    Ack {
+        sequence: u8,
+    },
+}
+
+impl<'a> Frame<'a> {
+    /// `None` for any other kind of frame, and for frames of another network.
+    #[inline]
+    pub fn parse(bytes: &'a [u8]) -> Option<Self> {
+        let (&[low, high, sequence], rest) = bytes.split_first_chunk()?;
+        let control = u16::from_le_bytes([low, high]);
+        let kind = control & !(MORE_PENDING | WANTS_ACK | VERSION_2006);
+        if kind == ACK && rest.is_empty() {
+            return Some(Frame::Ack { sequence });
+        }
+        let (fields, payload) = rest.split_first_chunk::<7>()?;
+        let field = |at: usize| u16::from_le_bytes([fields[at], fields[at + 1]]);
+        let header =
+            Header { sequence, to: field(2), from: field(4), wants_ack: control & WANTS_ACK != 0 };
+        let is_ours = field(0) == NETWORK && fields[6] == NOT_LOWPAN;
+        (kind == DATA | ONE_NETWORK | SHORT_ADDRESSES && is_ours)
+            .then_some(Frame::Data(header, payload))
+    }
+}
+
+/// A frame's bytes, without the checksum.
+pub type FrameBytes = arrayvec::ArrayVec<u8, MAX_FRAME>;
+
+pub fn encode_data(header: Header, packet: &Packet) -> FrameBytes {
+    let mut bytes = [0; MAX_FRAME];
+    bytes[..HEADER_BYTES].copy_from_slice(&header.encode());
+    bytes[HEADER_BYTES..].copy_from_slice(packet.padded());
+    let mut frame = FrameBytes::from(bytes);
+    frame.truncate(HEADER_BYTES + packet.len());
+    frame
+}
+
+pub fn encode_ack(sequence: u8) -> [u8; ACK_BYTES] {
+    [ACK as u8, 0, sequence]
+}
+
+/// The frame check sequence (CRC-16/KERMIT), for links that have no radio chip to compute it.
+pub fn checksum(frame: &[u8]) -> [u8; CHECKSUM_BYTES] {
+    let shift = |crc: u16, _| (crc >> 1) ^ if crc & 1 == 1 { 0x8408 } else { 0 };
+    frame.iter().fold(0, |crc, &byte| (0..8).fold(crc ^ u16::from(byte), shift)).to_le_bytes()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FRAME: [u8; 11] = [0x61, 0x88, 7, 0x22, 0, 0x34, 0x12, 5, 0, 0x3f, 99];
+
+    #[test]
+    fn a_data_frame_has_the_standards_layout() {
+        let header = Header { sequence: 7, from: 5, to: 0x1234, wants_ack: true };
+        assert_eq!(encode_data(header, &Packet::new(&[99]).unwrap())[..], FRAME);
+        assert_eq!(Frame::parse(&FRAME), Some(Frame::Data(header, &[99])));
+        assert_eq!(Frame::parse(&encode_ack(7)), Some(Frame::Ack { sequence: 7 }));
+    }
+
+    #[test]
+    fn short_and_foreign_frames_are_ignored() {
+        assert!((0..10).all(|length| Frame::parse(&FRAME[..length]).is_none()));
+        for (at, byte) in [(0, 0x69), (0, 0x60), (1, 0xc8), (3, 0x23), (9, 0x41)] {
+            let mut foreign = FRAME;
+            foreign[at] = byte;
+            assert_eq!(Frame::parse(&foreign), None);
+        }
+    }
+
+    #[test]
+    fn the_checksum_has_the_catalogued_check_value() {
+        assert_eq!(checksum(b"123456789"), 0x2189u16.to_le_bytes());
+    }
+}

@@ -1,0 +1,200 @@
+//! The unslotted CSMA/CA of IEEE 802.15.4, with the standard's default parameters.
+
+use super::frame::{self, Frame, Header};
+use super::*;
+
+const SYMBOL: Micros = 16;
+const BACKOFF_PERIOD: Micros = 20 * SYMBOL;
+const ACK_WAIT: Micros = 54 * SYMBOL;
+const SHORT_SPACING: Micros = 12 * SYMBOL;
+const LONG_SPACING: Micros = 40 * SYMBOL;
+/// Frames up to this long, checksum included, are followed by the short spacing.
+const SHORT_FRAME: usize = 18;
+const MIN_EXPONENT: u8 = 3;
+const MAX_EXPONENT: u8 = 5;
+const MAX_BACKOFFS: u8 = 4;
+const MAX_RETRIES: u8 = 3;
+
+/// Longer than all retries of a frame, and shorter than a sender needs to use all 256 numbers.
+const DUPLICATES_LAST: Micros = 200_000;
+const SENDERS_REMEMBERED: usize = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Phase {
+    #[default]
+    Idle,
+    BackingOff,
+    Transmitting,
+    AwaitingAck,
+}
+
+/// Sends one packet at a time. A unicast is retried until it is acknowledged, at most three times.
+///
+/// It ends in [`Error::NoAck`] if no ack came, and [`Error::Busy`] if the channel never cleared.
+#[state]
+pub struct Mac {
+    phase: Phase,
+    is_acking: bool,
+    backoffs: u8,
+    retries: u8,
+    /// The number of the latest packet, once there has been one.
+    sequence: Option<u8>,
+    to: Address,
+    due: Deadline,
+    /// The end of the spacing after the last frame.
+    free_at: Micros,
+    packet: Packet,
+    /// The latest frame from each recent sender, and when it came; oldest first.
+    recent: Bounded<(Address, u8, Micros), SENDERS_REMEMBERED>,
+}
+
+#[component(provides(packets: Packets), uses(radio: Radio, alarm: Alarm, random: Random))]
+impl Mac {
+    #[command(packets)]
+    fn send(&mut self, to: Address, packet: Packet) -> Result<(), Error> {
+        if packet.is_empty() {
+            return Err(Error::Size);
+        } else if self.phase != Phase::Idle {
+            return Err(Error::Busy);
+        }
+        // Starting at random keeps neighbours from taking each other's acks for their own.
+        let sequence = match self.sequence {
+            Some(last) => last.wrapping_add(1),
+            None => self.random().below(256) as u8,
+        };
+        self.sequence = Some(sequence);
+        self.to = to;
+        self.packet = packet;
+        self.retries = 0;
+        self.contend();
+        Ok(())
+    }
+
+    fn contend(&mut self) {
+        self.backoffs = 0;
+        self.back_off();
+    }
+
+    fn back_off(&mut self) {
+        let exponent = (MIN_EXPONENT + self.backoffs).min(MAX_EXPONENT);
+        let periods = Micros::from(self.random().below(1 << exponent));
+        let start = self.alarm().now().max(self.free_at);
+        self.wait(Phase::BackingOff, start.saturating_add(periods * BACKOFF_PERIOD));
+    }
+
+    fn wait(&mut self, phase: Phase, until: Micros) {
+        self.phase = phase;
+        self.due = Deadline(until);
+        self.alarm().wake_by(until);
+    }
+
+    #[event(alarm)]
+    fn woke(&mut self) {
+        if self.alarm().now() < self.due.0 {
+            return self.alarm().wake_by(self.due.0);
+        }
+        self.due = Deadline::default();
+        match self.phase {
+            Phase::BackingOff if self.is_acking => self.back_off(),
+            Phase::BackingOff => self.transmit(),
+            Phase::AwaitingAck if self.retries == MAX_RETRIES => self.finish(Err(Error::NoAck)),
+            Phase::AwaitingAck => {
+                self.retries += 1;
+                self.contend();
+            }
+            Phase::Idle | Phase::Transmitting => {}
+        }
+    }
+
+    fn transmit(&mut self) {
+        let from = self.radio().address();
+        let (to, sequence) = (self.to, self.sequence.unwrap_or_default());
+        let header = Header { sequence, from, to, wants_ack: to != BROADCAST };
+        let frame = frame::encode_data(header, &self.packet);
+        self.phase = Phase::Transmitting;
+        self.radio().transmit_if_clear(&frame);
+    }
+
+    #[event(radio)]
+    fn channel_busy(&mut self) {
+        self.defer();
+    }
+
+    fn defer(&mut self) {
+        if self.backoffs == MAX_BACKOFFS {
+            return self.finish(Err(Error::Busy));
+        }
+        self.backoffs += 1;
+        self.back_off();
+    }
+
+    #[event(radio)]
+    fn transmitted(&mut self) {
+        let now = self.alarm().now();
+        if core::mem::take(&mut self.is_acking) {
+            self.free_at = self.free_at.max(now.saturating_add(SHORT_SPACING));
+        } else if self.to == BROADCAST {
+            self.succeed();
+        } else {
+            self.wait(Phase::AwaitingAck, now.saturating_add(ACK_WAIT));
+        }
+    }
+
+    fn succeed(&mut self) {
+        let length = frame::HEADER_BYTES + self.packet.len() + frame::CHECKSUM_BYTES;
+        let spacing = if length <= SHORT_FRAME { SHORT_SPACING } else { LONG_SPACING };
+        self.free_at = self.alarm().now().saturating_add(spacing);
+        self.finish(Ok(()));
+    }
+
+    fn finish(&mut self, result: Result<(), Error>) {
+        self.phase = Phase::Idle;
+        self.due = Deadline::default();
+        self.packets().send_done(self.packet[0], result);
+    }
+
+    #[event(radio)]
+    #[inline]
+    fn receive(&mut self, bytes: &[u8], margin: i8) {
+        match Frame::parse(bytes) {
+            Some(Frame::Data(header, payload)) if header.to == BROADCAST || self.accept(header) => {
+                self.packets().receive(Origin { address: header.from, margin }, payload);
+            }
+            Some(Frame::Ack { sequence })
+                if self.phase == Phase::AwaitingAck && self.sequence == Some(sequence) =>
+            {
+                self.succeed();
+            }
+            _ => {}
+        }
+    }
+
+    /// Acknowledges a unicast if it is for this mote, and says whether it is also new.
+    fn accept(&mut self, header: Header) -> bool {
+        if header.to != self.radio().address() {
+            return false;
+        } else if !header.wants_ack {
+            return true;
+        }
+        self.is_acking = true;
+        self.radio().transmit(&frame::encode_ack(header.sequence));
+        if self.phase == Phase::Transmitting {
+            self.defer();
+        }
+        self.is_new(header)
+    }
+
+    fn is_new(&mut self, header: Header) -> bool {
+        let now = self.alarm().now();
+        let latest = (header.from, header.sequence, now);
+        let Some(known) = self.recent.iter().position(|frame| frame.0 == header.from) else {
+            while self.recent.push(latest).is_err() {
+                self.recent.pop();
+            }
+            return true;
+        };
+        let (_, sequence, time) = core::mem::replace(&mut self.recent[known], latest);
+        self.recent[known..].rotate_left(1);
+        sequence != header.sequence || now - time > DUPLICATES_LAST
+    }
+}

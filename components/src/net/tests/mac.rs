@@ -1,0 +1,125 @@
+extern crate std;
+
+use std::vec::Vec;
+
+use crate::net::frame::{self, Header};
+use crate::net::{Mac, RadioProvider};
+use crate::prelude::*;
+
+const ME: Address = 1;
+const OTHER: Address = 2;
+
+/// A platform whose every random draw is the highest, so that backoffs show their ranges.
+#[derive(Default)]
+struct Bench {
+    now: Micros,
+    alarm: Deadline,
+    assessed: Vec<Micros>,
+    acks: Vec<Vec<u8>>,
+    results: Vec<Result<(), Error>>,
+    received: usize,
+}
+
+impl RadioProvider for Bench {
+    fn address(&mut self) -> Address {
+        ME
+    }
+
+    fn transmit_if_clear(&mut self, _: &[u8]) {
+        self.assessed.push(self.now);
+    }
+
+    fn transmit(&mut self, frame: &[u8]) {
+        self.acks.push(frame.to_vec());
+    }
+}
+
+impl AlarmProvider for Bench {
+    fn now(&mut self) -> Micros {
+        self.now
+    }
+
+    fn wake_by(&mut self, deadline: Micros) {
+        self.alarm.0 = self.alarm.0.min(deadline);
+    }
+}
+
+impl RandomProvider for Bench {
+    fn below(&mut self, bound: u32) -> u32 {
+        bound.saturating_sub(1)
+    }
+}
+
+impl PacketsUser for Bench {
+    fn send_done(&mut self, _: u8, result: Result<(), Error>) {
+        self.results.push(result);
+    }
+
+    fn receive(&mut self, _: Origin, _: &[u8]) {
+        self.received += 1;
+    }
+}
+
+fn sending_to(to: Address) -> (Mote<Mac>, Bench) {
+    let (mut mac, mut bench) = (Mote::<Mac>::default(), Bench::default());
+    mac.enter(&mut bench).packets().send(to, Packet::new(&[7; 19]).unwrap()).unwrap();
+    (mac, bench)
+}
+
+fn wake(mac: &mut Mote<Mac>, bench: &mut Bench) {
+    bench.now = core::mem::take(&mut bench.alarm).0;
+    mac.enter(bench).alarm().woke();
+}
+
+#[test]
+fn a_busy_channel_is_tried_five_times_with_growing_backoffs() {
+    let (mut mac, mut bench) = sending_to(BROADCAST);
+    while bench.results.is_empty() {
+        wake(&mut mac, &mut bench);
+        mac.enter(&mut bench).radio().channel_busy();
+    }
+    assert_eq!(bench.assessed, [7, 22, 53, 84, 115].map(|periods| periods * 320));
+    assert_eq!(bench.results, [Err(Error::Busy)]);
+}
+
+#[test]
+fn a_unicast_without_its_own_ack_goes_out_four_times() {
+    let (mut mac, mut bench) = sending_to(OTHER);
+    while bench.results.is_empty() {
+        wake(&mut mac, &mut bench);
+        mac.enter(&mut bench).radio().transmitted();
+        mac.enter(&mut bench).radio().receive(&frame::encode_ack(3), 30);
+        wake(&mut mac, &mut bench);
+    }
+    assert_eq!(bench.assessed, [0, 1, 2, 3].map(|tries| 2240 + tries * (864 + 2240)));
+    assert_eq!(bench.results, [Err(Error::NoAck)]);
+}
+
+#[test]
+fn an_ack_ends_a_send_and_the_next_keeps_its_distance() {
+    let (mut mac, mut bench) = sending_to(OTHER);
+    wake(&mut mac, &mut bench);
+    mac.enter(&mut bench).radio().transmitted();
+    mac.enter(&mut bench).radio().receive(&frame::encode_ack(255), 30);
+    assert_eq!(bench.results, [Ok(())]);
+    mac.enter(&mut bench).packets().send(OTHER, Packet::new(&[7]).unwrap()).unwrap();
+    while bench.assessed.len() < 2 {
+        wake(&mut mac, &mut bench);
+    }
+    assert_eq!(bench.assessed, [2240, 2240 + 640 + 2240]);
+}
+
+#[test]
+fn a_repeated_frame_is_acknowledged_again_but_handed_up_once() {
+    let (mut mac, mut bench) = (Mote::<Mac>::default(), Bench::default());
+    for (sequence, to) in [(9, ME), (9, ME), (10, 3), (11, ME)] {
+        let header = Header { sequence, from: OTHER, to, wants_ack: true };
+        let frame = frame::encode_data(header, &Packet::new(&[7]).unwrap());
+        mac.enter(&mut bench).radio().receive(&frame, 30);
+        if to == ME {
+            mac.enter(&mut bench).radio().transmitted();
+        }
+    }
+    assert_eq!(bench.acks, [[2, 0, 9], [2, 0, 9], [2, 0, 11]]);
+    assert_eq!(bench.received, 2);
+}
