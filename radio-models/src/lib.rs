@@ -16,13 +16,14 @@ mod path_loss;
 mod pcap;
 pub mod phy;
 
-pub use air::{Air, Path};
+pub use air::{Air, Path, Signal};
 pub use chip::Chip;
 pub use curve::Curve;
 pub use disk::Disk;
 pub use energy::{Meter, RadioState};
 pub use loss::{Loss, Losses};
 pub use lossy_links::{Bursts, LossyLinks};
+pub use nearby::TooDense;
 pub use noise::{Noise, NoiseError, NoiseTrace};
 pub use path_loss::PathLoss;
 pub use pcap::PcapWriter;

@@ -24,10 +24,12 @@ pub enum Loss {
     LinkLoss,
     /// The link was down.
     LinkDown,
+    /// No link leads from the sender to the receiver.
+    OutOfRange,
 }
 
 impl Loss {
-    pub const ALL: [Loss; 8] = [
+    pub const ALL: [Loss; 9] = [
         Loss::WeakSignal,
         Loss::Collision,
         Loss::ReceiverBusy,
@@ -36,6 +38,7 @@ impl Loss {
         Loss::SenderOff,
         Loss::LinkLoss,
         Loss::LinkDown,
+        Loss::OutOfRange,
     ];
 
     pub fn name(self) -> &'static str {
@@ -48,6 +51,7 @@ impl Loss {
             Loss::SenderOff => "sender off",
             Loss::LinkLoss => "link loss",
             Loss::LinkDown => "link down",
+            Loss::OutOfRange => "out of range",
         }
     }
 }

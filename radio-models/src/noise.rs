@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::Chip;
 use crate::phy::{from_decibels, to_decibels};
 
 /// How long one reading of a trace lasts, in microseconds.
@@ -23,7 +24,17 @@ pub enum Noise {
 impl Noise {
     /// The levels that make sense, in dBm.
     pub const LEVELS: RangeInclusive<f64> = -200.0..=0.0;
-    pub const DEFAULT_DBM: f64 = -98.0;
+
+    /// The level in dBm against which each mote measures a signal's margin. For a trace it is the
+    /// lower quartile: the quiet between bursts, where frames get through.
+    pub fn floors(&self, motes: usize, chip: Chip) -> Vec<f64> {
+        let levels = match self {
+            Noise::Constant(level) => vec![*level; motes],
+            Noise::PerMote(levels) => levels.clone(),
+            Noise::Trace(trace) => vec![trace.lower_quartile; motes],
+        };
+        levels.into_iter().map(|level| level.max(chip.own_noise_dbm())).collect()
+    }
 }
 
 /// Readings of noise, one for each millisecond. Clones share them.
@@ -34,6 +45,7 @@ impl Noise {
 pub struct NoiseTrace {
     levels: Arc<[u8]>,
     milliwatts: Arc<[f32; 256]>,
+    lower_quartile: f64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -71,17 +83,20 @@ impl NoiseTrace {
             }
             readings.extend(reading.map(|dbm| dbm as f32));
         }
-        Self::of(&readings).ok_or_else(|| NoiseError::Empty { file: file.into() })
+        Self::of(&mut readings).ok_or_else(|| NoiseError::Empty { file: file.into() })
     }
 
-    fn of(readings: &[f32]) -> Option<Self> {
+    fn of(readings: &mut [f32]) -> Option<Self> {
         let lowest = readings.iter().copied().reduce(f32::min)?;
         let range = readings.iter().copied().reduce(f32::max)? - lowest;
         let per_decibel = [100.0, 10.0, 4.0, 2.0, 1.0].into_iter().find(|n| range * n <= 255.0)?;
         let level = |dbm: &f32| ((dbm - lowest) * per_decibel + 0.5) as u8;
         let power = |level| from_decibels((lowest + level as f32 / per_decibel).into()) as f32;
         let milliwatts = Arc::new(std::array::from_fn(power));
-        Some(NoiseTrace { levels: readings.iter().map(level).collect(), milliwatts })
+        let levels = readings.iter().map(level).collect();
+        let (_, &mut quartile, _) =
+            readings.select_nth_unstable_by(readings.len() / 4, f32::total_cmp);
+        Some(NoiseTrace { levels, milliwatts, lower_quartile: quartile.into() })
     }
 
     /// The readings in dBm.
@@ -189,7 +204,7 @@ mod tests {
 
     #[test]
     fn an_integral_weighs_each_reading_by_its_time_and_wraps_around() {
-        let trace = NoiseTrace::of(&[-20.0, -10.0, 0.0]).unwrap();
+        let trace = NoiseTrace::of(&mut [-20.0, -10.0, 0.0]).unwrap();
         let expected = 100.0 * 0.1 + 1000.0 * 1.0 + 84.0 * 0.01;
         for start in [1900, 4900, 3_001_900] {
             assert!((trace.integrate(start, 1184, |noise| noise) - expected).abs() < 1e-3);

@@ -3,7 +3,7 @@
 use rand::SeedableRng;
 use rand_distr::{Distribution, StandardNormal};
 
-use crate::{Path, Position, Random, nearby};
+use crate::{Path, Position, Random, TooDense, nearby};
 
 /// Random terms are cut off at this many standard deviations, which bounds a frame's reach.
 const MOST_DEVIATIONS: f64 = 3.0;
@@ -33,7 +33,12 @@ impl PathLoss {
     }
 
     /// Draws the gains between motes, and keeps the paths of at least `weakest_gain` dB.
-    pub fn paths(&self, positions: &[Position], weakest_gain: f64, seed: u64) -> Vec<Path> {
+    pub fn paths(
+        &self,
+        positions: &[Position],
+        weakest_gain: f64,
+        seed: u64,
+    ) -> Result<Vec<Path>, TooDense> {
         let mut random = Random::seed_from_u64(seed);
         let mut deviate = |deviation: f64| {
             let normal: f64 = StandardNormal.sample(&mut random);
@@ -51,8 +56,8 @@ impl PathLoss {
                     paths.push(Path::new(from, to, gain));
                 }
             }
-        });
-        paths
+        })?;
+        Ok(paths)
     }
 }
 
@@ -63,7 +68,8 @@ mod tests {
     #[test]
     fn without_randomness_gain_follows_distance_down_to_the_weakest() {
         let model = PathLoss { shadowing: 0.0, variation: 0.0, ..PathLoss::default() };
-        let paths = model.paths(&[[0.0; 3], [6.0, 0.0, 8.0], [500.0, 0.0, 0.0]], -110.0, 1);
+        let paths =
+            model.paths(&[[0.0; 3], [6.0, 0.0, 8.0], [500.0, 0.0, 0.0]], -110.0, 1).unwrap();
         assert_eq!(paths, [Path::new(0, 1, -85.0), Path::new(1, 0, -85.0)]);
     }
 
@@ -72,7 +78,7 @@ mod tests {
         let pairs: Vec<Position> =
             (0..8000).map(|i| [f64::from(i / 2) * 1e4, f64::from(i % 2) * 10.0, 0.0]).collect();
         let model = PathLoss { shadowing: 4.0, variation: 3.0, ..PathLoss::default() };
-        let paths = model.paths(&pairs, -130.0, 1);
+        let paths = model.paths(&pairs, -130.0, 1).unwrap();
         let spread = |term: fn(&[Path]) -> f64| {
             (paths.chunks(2).map(|pair| term(pair).powi(2)).sum::<f64>() / 4000.0).sqrt()
         };

@@ -19,6 +19,7 @@ mod links;
 mod load;
 mod names;
 mod read;
+mod rewire;
 mod space;
 mod topology;
 mod write;

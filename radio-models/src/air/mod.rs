@@ -14,6 +14,9 @@ use crate::phy::{self, from_decibels, to_decibels};
 use crate::{Chip, Curve, Loss, Meter, Noise, RadioState, Random};
 use receiver::{Physics, Receiver};
 
+/// Keeps sums of powers finite, whatever a file says.
+const LOUDEST_GAIN: f64 = 100.0;
+
 /// One direction between two motes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Path {
@@ -21,8 +24,10 @@ pub struct Path {
     pub to: u32,
     /// In dB: what arrives, in dBm, of a frame sent at 0 dBm.
     pub gain: f64,
-    /// The chance of losing a frame whatever its SINR. At 1 the path only interferes.
+    /// The chance of losing a frame whatever its SINR.
     pub loss: f64,
+    /// False if frames on it only interfere.
+    pub carries: bool,
 }
 
 impl Path {
@@ -30,12 +35,20 @@ impl Path {
     pub const STRONG_GAIN: f64 = -60.0;
 
     pub fn new(from: u32, to: u32, gain: f64) -> Self {
-        Path { from, to, gain, loss: 0.0 }
+        Path { from, to, gain, loss: 0.0, carries: true }
     }
 
     pub fn strong(from: u32, to: u32) -> Self {
         Path::new(from, to, Path::STRONG_GAIN)
     }
+}
+
+/// How strongly a frame arrived.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Signal {
+    pub dbm: i8,
+    /// Whole decibels above the receiver's noise floor, rounded down.
+    pub margin: i8,
 }
 
 /// A path as its sender keeps it, with the fate of the frame now on it.
@@ -46,22 +59,27 @@ struct Listener {
     loss: f32,
     /// The milliwatts that the frame adds at the receiver.
     arriving: f32,
-    gain_db: i16,
+    /// What arrives of a frame sent at 0 dBm.
+    signal: Signal,
+    carries: bool,
     is_up: bool,
     lost: Option<Loss>,
 }
 
 impl Listener {
-    fn new(path: Path) -> Self {
-        let (mote, loss) = (path.to, path.loss as f32);
-        let mut listener =
-            Listener { mote, gain: 0.0, loss, arriving: 0.0, gain_db: 0, is_up: true, lost: None };
-        listener.set_gain(path.gain);
-        listener
-    }
-
-    fn set_gain(&mut self, gain: f64) {
-        (self.gain, self.gain_db) = (from_decibels(gain) as f32, gain.round() as i16);
+    fn new(path: Path, floor: f64) -> Self {
+        // Decimals exactly 6.00 apart may be a hair closer in binary.
+        let margin = (path.gain - floor + 1e-9).floor() as i8;
+        Listener {
+            mote: path.to,
+            gain: from_decibels(path.gain.min(LOUDEST_GAIN)) as f32,
+            loss: path.loss as f32,
+            arriving: 0.0,
+            signal: Signal { dbm: path.gain.round() as i8, margin },
+            carries: path.carries,
+            is_up: true,
+            lost: None,
+        }
     }
 
     #[inline(always)]
@@ -114,6 +132,8 @@ pub struct Air {
     chip: Chip,
     physics: Physics,
     receivers: Vec<Receiver>,
+    /// Each mote's noise floor in dBm.
+    floors: Vec<f64>,
     transmitters: Vec<Transmitter>,
     /// The motes with a frame on the air.
     senders: Vec<u32>,
@@ -123,7 +143,8 @@ pub struct Air {
 }
 
 impl Air {
-    /// A channel where a frame's chance follows its SINR. Of parallel paths the strongest counts.
+    /// A channel where a frame's chance follows its SINR. Of parallel paths the strongest
+    /// that carries frames counts.
     pub fn sinr(motes: usize, paths: &[Path], chip: Chip, noise: &Noise, seed: u64) -> Self {
         let mut random = Random::seed_from_u64(seed);
         let trace = if let Noise::Trace(trace) = noise { Some(trace.clone()) } else { None };
@@ -138,6 +159,7 @@ impl Air {
             Receiver::new(from_decibels(level.max(chip.own_noise_dbm())) as f32, offset)
         });
         let receivers = receivers.collect();
+        let floors = noise.floors(motes, chip);
 
         let silent = Transmitter {
             listeners: Vec::new(),
@@ -153,11 +175,13 @@ impl Air {
             transmitter.listeners.reserve_exact(degree);
         }
         for path in paths.iter().filter(|path| path.from != path.to) {
-            transmitters[path.from as usize].listeners.push(Listener::new(*path));
+            transmitters[path.from as usize]
+                .listeners
+                .push(Listener::new(*path, floors[path.to as usize]));
         }
         for Transmitter { listeners, .. } in &mut transmitters {
             listeners.sort_by(|a, b| {
-                a.mote.cmp(&b.mote).then(b.gain.total_cmp(&a.gain)).then(a.loss.total_cmp(&b.loss))
+                (a.mote, b.carries).cmp(&(b.mote, a.carries)).then(b.gain.total_cmp(&a.gain))
             });
             listeners.dedup_by_key(|listener| listener.mote);
         }
@@ -168,6 +192,7 @@ impl Air {
             chip,
             physics,
             receivers,
+            floors,
             transmitters,
             senders: Vec::new(),
             send_failure: 0.0,
@@ -244,14 +269,16 @@ impl Air {
     /// Sets the gain of a path for later frames, adding the path if it is new.
     pub fn set_gain(&mut self, from: u32, to: u32, gain: f64) {
         let transmitter = &mut self.transmitters[from as usize];
+        let new = Listener::new(Path::new(from, to, gain), self.floors[to as usize]);
         match transmitter.find(to) {
-            Ok(index) => transmitter.listeners[index].set_gain(gain),
+            Ok(index) => {
+                let listener = &mut transmitter.listeners[index];
+                (listener.gain, listener.signal) = (new.gain, new.signal);
+            }
             Err(index) => {
-                let listener = Listener {
-                    lost: Some(Loss::LinkDown),
-                    ..Listener::new(Path::new(from, to, gain))
-                };
-                transmitter.listeners.insert(index, listener);
+                transmitter
+                    .listeners
+                    .insert(index, Listener { lost: Some(Loss::OutOfRange), ..new });
             }
         }
     }
@@ -329,19 +356,19 @@ impl Air {
                 Some(Loss::LinkLoss)
             } else {
                 listener.arriving = (milliwatts * listener.gain).max(f32::MIN_POSITIVE);
-                if listener.loss < 1.0 {
+                if listener.carries {
                     receiver.meet(&self.physics, now, sender, listener.arriving).err()
                 } else {
                     receiver.add(&self.physics, now, listener.arriving);
-                    Some(Loss::LinkLoss)
+                    Some(Loss::OutOfRange)
                 }
             };
         }
     }
 
     /// Ends `sender`'s frame. `report` hears, for each mote in earshot in ascending order, the
-    /// frame's strength there in dBm or why it was lost.
-    pub fn end(&mut self, now: u64, sender: u32, report: impl FnMut(u32, Result<i8, Loss>)) {
+    /// frame's strength there or why it was lost.
+    pub fn end(&mut self, now: u64, sender: u32, report: impl FnMut(u32, Result<Signal, Loss>)) {
         if self.finish(now, sender, false, report) {
             self.transmitters[sender as usize].meter.enter(now, RadioState::Listening);
             self.receivers[sender as usize].ready_at = now + phy::TURNAROUND;
@@ -355,22 +382,27 @@ impl Air {
         now: u64,
         sender: u32,
         is_cut: bool,
-        mut report: impl FnMut(u32, Result<i8, Loss>),
+        mut report: impl FnMut(u32, Result<Signal, Loss>),
     ) -> bool {
         let transmitter = &mut self.transmitters[sender as usize];
         let Some(frame) = transmitter.frame.take() else { return false };
         for listener in &mut transmitter.listeners {
             let (receiver, signal) =
                 (&mut self.receivers[listener.mote as usize], listener.arriving);
-            let rssi = listener.gain_db.saturating_add(frame.dbm.into()).clamp(-128, 127) as i8;
+            let Signal { dbm, margin } = listener.signal;
+            let heard = Signal {
+                dbm: dbm.saturating_add(frame.dbm),
+                margin: margin.saturating_add(frame.dbm),
+            };
             let fate = match listener.withdraw(receiver, &self.physics, now, sender) {
+                None if !listener.carries => Err(Loss::OutOfRange),
                 None => Err(listener.lost.unwrap_or(Loss::LinkDown)),
                 Some(_) if is_cut => Err(Loss::SenderOff),
-                Some(hazard) if hazard == 0.0 && listener.loss == 0.0 => Ok(rssi),
+                Some(hazard) if hazard == 0.0 && listener.loss == 0.0 => Ok(heard),
                 Some(hazard) => {
                     let of_noise =
                         || receiver.hazard_between(&self.physics, frame.start, now, signal, 0.0);
-                    decide(&mut self.random, listener.loss, hazard, of_noise).map(|()| rssi)
+                    decide(&mut self.random, listener.loss, hazard, of_noise).map(|()| heard)
                 }
             };
             report(listener.mote, fate);

@@ -19,7 +19,7 @@ fn hidden(gains: &[f64], chip: Chip, noise: &Noise) -> Air {
 fn end(air: &mut Air, now: u64, sender: u32) -> Result<i8, Loss> {
     let mut fates = Vec::new();
     air.end(now, sender, |_, fate| fates.push(fate));
-    fates[0]
+    fates[0].map(|signal| signal.dbm)
 }
 
 /// The fates of frames from motes 1 and 2, the second starting `lag` after the first.
@@ -185,7 +185,7 @@ fn motes_are_not_in_step_in_a_trace() {
 
 #[test]
 fn on_a_disk_any_overlap_destroys_even_from_beyond_the_range() {
-    let paths = [Path::strong(1, 0), Path { loss: 1.0, ..Path::strong(2, 0) }];
+    let paths = [Path::strong(1, 0), Path { carries: false, ..Path::strong(2, 0) }];
     let mut air = listening(Air::disk(3, &paths, Chip::Cc2420, 1.0, 1));
     assert_eq!(overlap(&mut air, 0, FRAME - 1)[0], Err(Loss::Collision));
     assert_eq!(overlap(&mut air, 10_000, FRAME)[0], Ok(-60));

@@ -1,0 +1,28 @@
+//! The same motes with other links, as a radio model finds them.
+
+use crate::error::Result;
+use crate::links::Column;
+use crate::topology::Motes;
+use crate::{Builder, Direction, LinkProperties, LoadOptions, Topology};
+
+impl Topology {
+    /// These motes with other one-way links, and with a noise floor for each. Which links are
+    /// usable is worked out afresh. It has no notes, as they spoke of the file's own links.
+    pub fn rewired(
+        &self,
+        links: impl IntoIterator<Item = (u32, u32, LinkProperties)>,
+        noise_floors: &[f64],
+    ) -> Result<Self> {
+        let (mut builder, mut floors) = (Builder::default(), Column::default());
+        for (mote, &floor) in self.two_way.motes().zip(noise_floors) {
+            builder.mote(&mote.to_string())?;
+            builder.noise_floor(mote, floor)?;
+            floors.set(mote as usize, Some(floor));
+        }
+        for (from, to, properties) in links {
+            builder.link(from, to, Direction::OneWay, properties)?;
+        }
+        let motes = Motes { noise_floors: floors, ..self.motes.clone() };
+        Ok(Self { motes, format: self.format, ..builder.finish(&LoadOptions::default())? })
+    }
+}
