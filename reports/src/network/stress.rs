@@ -38,16 +38,20 @@ pub(super) fn scatter(index: usize) -> Place {
     [cosine, sine]
 }
 
-/// Each pivot is the mote farthest from those before it.
+/// Pivots are taken in turn from the outskirts, which give the outline, and evenly from all motes, which gives the bulk.
 fn spread_pivots(graph: &Graph, count: usize) -> Vec<Pivot> {
     let mut nearest = vec![u32::MAX; graph.len()];
-    let mut next = || {
-        let mote = (0..graph.len()).rev().max_by_key(|&mote| nearest[mote]).unwrap_or(0);
+    let next = |index: usize| {
+        let is_outlying = index < SHAPE_PIVOTS && index.is_multiple_of(2);
+        let even =
+            Some(index * graph.len() / count).filter(|mote| nearest[*mote] > 0 && !is_outlying);
+        let mote =
+            even.or_else(|| (0..graph.len()).rev().max_by_key(|&mote| nearest[mote])).unwrap_or(0);
         let hops = graph.distances(mote as u32);
         nearest.iter_mut().zip(&hops).for_each(|(nearest, &hops)| *nearest = hops.min(*nearest));
         Pivot { mote, hops }
     };
-    (0..count).map(|_| next()).collect()
+    (0..count).map(next).collect()
 }
 
 /// Projects the doubly centred squared distances onto their two main axes.
@@ -110,7 +114,7 @@ fn main_axis(matrix: &[Vec<f64>], other: &[f64]) -> Vec<f64> {
 
 /// Moves each mote to the weighted mean of where its neighbours and the pivots would have it.
 fn refine(graph: &Graph, pivots: &[Pivot], places: &mut [Place]) {
-    // A pivot stands for the motes around it, but for no more than lie well within its distance.
+    // A pivot stands for its share of the motes, less so when it is near.
     let share = graph.len() as f64 / pivots.len() as f64;
     for mote in 0..graph.len() {
         let here = places[mote];
@@ -126,7 +130,7 @@ fn refine(graph: &Graph, pivots: &[Pivot], places: &mut [Place]) {
         }
         for pivot in pivots.iter().filter(|pivot| pivot.hops[mote] > 1) {
             let hops = f64::from(pivot.hops[mote]);
-            pull(places[pivot.mote], hops, share.min(hops) / (hops * hops));
+            pull(places[pivot.mote], hops, share.min(hops * hops * hops) / (hops * hops));
         }
         places[mote] = sum.map(|sum| sum / total);
     }

@@ -9,19 +9,23 @@ use hashbrown::HashMap;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::UNLISTED_MOTES;
 use super::attributes::{Attributes, Field, MoteAttributes};
+use super::{UNLISTED_MOTES, too_deep, values};
 use crate::error::{Error, Result};
+use crate::limits::MAX_DEPTH;
 use crate::{Builder, Direction, LinkProperties};
 
 /// Members whose own members are read as if they were their parent's.
 const WRAPPERS: [&str; 5] = ["data", "attributes", "properties", "metadata", "position"];
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+    refuse_deep_nesting(text)?;
     let mut graph: Object = serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
-        Error::new(format!("expected node-link JSON: {cause}")).on_line(error.line().max(1))
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let found = &line[line.floor_char_boundary(error.column().saturating_sub(1))..];
+        Error::expected(&format!("node-link JSON ({cause})"), found).on_line(error.line().max(1))
     })?;
     if graph.get(&["nodes", "links", "edges"]).is_none() {
         graph.unwrap(&["graph", "elements", "data"]);
@@ -40,6 +44,23 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let (nodes, links) = (reader.items(nodes)?, reader.items(links)?);
     let has_ids = reader.nodes(&nodes)?;
     reader.links(&links, has_ids)
+}
+
+/// serde_json has no limit for the values that it leaves unparsed.
+fn refuse_deep_nesting(text: &str) -> Result<()> {
+    let (mut depth, mut in_string, mut escaped) = (0, false, false);
+    let too_far = text.bytes().position(|byte| {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' => escaped = true,
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => depth += 1,
+            b']' | b'}' if !in_string => depth -= 1,
+            _ => {}
+        }
+        depth > MAX_DEPTH as i64
+    });
+    too_far.map_or(Ok(()), |offset| Err(too_deep().at(text, offset)))
 }
 
 /// An element of a list, or a member of an object with its name.
@@ -195,7 +216,7 @@ fn scalar(value: &RawValue) -> Cow<'_, str> {
     match text.as_bytes().first() {
         Some(b'"') => serde_json::from_str(text).map_or(text.into(), |Text(text)| text),
         Some(b'[' | b'{') => text.split_whitespace().collect::<String>().into(),
-        _ => text.into(),
+        _ => values::id(text),
     }
 }
 

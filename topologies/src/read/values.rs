@@ -1,5 +1,7 @@
 //! Numbers, shares and times as people write them.
 
+use std::borrow::Cow;
+
 use crate::Delay;
 
 /// A number with a decimal point or comma. NaN and infinities are returned for the builder to refuse.
@@ -17,9 +19,24 @@ fn localized_number(text: &str) -> Option<f64> {
     let text = match (text.find('.'), text.find(',')) {
         (Some(point), Some(comma)) if point.abs_diff(comma) % 4 != 0 => return None,
         (Some(point), Some(comma)) => text.replace(if point < comma { '.' } else { ',' }, ""),
-        _ => text.to_owned(),
+        _ => text.replace(['\u{a0}', '\u{202f}'], ""),
     };
     text.replace(',', ".").replace(['\u{2212}', '\u{2013}'], "-").parse().ok()
+}
+
+/// An id as it is written, except that numpy and pandas write the whole number 3 as `3.0` or `3.000e+00`.
+pub fn id(text: &str) -> Cow<'_, str> {
+    let whole = decimal(text).filter(|value| value.fract() == 0.0 && value.abs() < 1e11);
+    whole.map_or(text.into(), |value| value.to_string().into())
+}
+
+/// Whether the text is a number that is not whole, and so is more likely a coordinate than an id.
+pub fn is_fraction(text: &str) -> bool {
+    decimal(text).is_some_and(|value| value.fract() != 0.0)
+}
+
+fn decimal(text: &str) -> Option<f64> {
+    text.contains(['.', ',']).then(|| number(text))?
 }
 
 /// A number that may be followed by one of `units`, in any letter case.
@@ -71,7 +88,7 @@ fn split_unit(text: &str) -> (&str, &str) {
 /// Two or three coordinates, as in `1,2!` or `[1.5, 2, 0]`.
 pub fn point(text: &str) -> Option<[f64; 3]> {
     let parts = text
-        .split(|c: char| c.is_whitespace() || ",;!()[]".contains(c))
+        .split(|c: char| c.is_whitespace() || ",;!()[]\"".contains(c))
         .filter(|part| !part.is_empty());
     match parts.take(4).map(|part| part.parse().ok()).collect::<Option<Vec<_>>>()?[..] {
         [x, y] => Some([x, y, 0.0]),

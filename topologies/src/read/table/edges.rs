@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::header::{Column, Header};
 use super::rows::{Rows, Separator};
-use super::{decimal, each_filled, each_under, mote, refuse_grouped_digits};
+use super::{each_filled, each_under, is_total, mote, refuse_grouped_digits};
 use crate::error::{Error, Result};
 use crate::read::attributes::{Attributes, Field};
 use crate::read::values;
@@ -86,6 +86,7 @@ pub fn read_with_header(
             (Some(from), Some(to)) if !from.is_empty() && !to.is_empty() => {
                 (mote(from, builder)?, mote(to, builder)?)
             }
+            _ if is_total(cells[0], builder) => return Ok(()),
             (Some(alone), Some(&"")) if !alone.is_empty() => return mote(alone, builder).map(drop),
             _ => return Err(Error::expected("a source and a target", &cells.join(" "))),
         };
@@ -197,9 +198,7 @@ fn bare_mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     if let Some(mote) = builder.find(cell) {
         return Ok(mote);
     }
-    if decimal(cell).is_some_and(|value| value.fract() != 0.0)
-        || matches!(cell, "NaN" | "nan" | "NAN")
-    {
+    if values::is_fraction(cell) || matches!(cell, "NaN" | "nan" | "NAN") {
         return Err(Error::expected("a mote's id or name", cell).advise(OR_POSITIONS));
     }
     mote(cell, builder)

@@ -42,8 +42,11 @@ impl Table<'_> {
             .iter()
             .filter_map(|line| line.cells.iter().position(|cell| !cell.is_empty()))
             .min();
+        // Where empty cells mean no link, only the row of ids may reach the last column.
+        let is_id_row = |line: &&Line| line.cells.first().is_some_and(String::is_empty);
         let last = lines
             .iter()
+            .chain(self.lines.iter().filter(is_id_row))
             .filter_map(|line| line.cells.iter().rposition(|cell| !cell.is_empty()))
             .max();
         first.unwrap_or(0)..last.map_or(0, |last| last + 1)
@@ -66,20 +69,15 @@ pub fn recognize(table: &Table) -> Result<Option<Shape>> {
         })?;
     }
     // The matrix is at the bottom, and what is left over above it must be ids, a count or a title.
-    let shapes = [false, true]
-        .into_iter()
-        .flat_map(|has_id_column| [true, false].map(|has_id_row| (has_id_row, has_id_column)));
-    let mut shapes = shapes.filter_map(|(has_id_row, has_id_column)| {
+    let sides = [(true, true), (true, false), (false, false), (false, true)];
+    let mut shapes = sides.into_iter().filter_map(|(has_id_row, has_id_column)| {
         let motes = width - usize::from(has_id_column);
         let first_line = rows
             .checked_sub(motes + usize::from(has_id_row))
             .filter(|&line| line + 1 < table.lines.len())?;
         Some(Shape { motes, first_line, has_id_row, has_id_column })
     });
-    let mut fitting: Vec<_> = shapes.by_ref().filter(|shape| shape.fits(table)).collect();
-    // Ids down the side that repeat those on top are ids, even where they could be values.
-    fitting.sort_by_key(|shape| !(shape.has_id_row && shape.has_id_column));
-    Ok(fitting.into_iter().next())
+    Ok(shapes.find(|shape| shape.fits(table)))
 }
 
 impl Shape {
@@ -112,7 +110,21 @@ impl Shape {
         let side = || rows.iter().map(|row| row.first().map_or("", String::as_str));
         if self.has_id_column {
             return match ids {
-                Some(ids) => side().zip(&ids).all(|(side, top)| key(side) == key(top)),
+                Some(ids) => {
+                    // A table of distances also has its first row down its side, and a number in its corner.
+                    let top = table.lines[self.first_line].filled();
+                    if top.len() > self.motes
+                        && entry(top[0]).is_some()
+                        && !(self.motes > 2 && is_binary(&rows, 1))
+                    {
+                        return false;
+                    }
+                    let top: HashSet<_> = ids.iter().map(|id| key(id)).collect();
+                    let in_order = side().zip(&ids).all(|(side, top)| key(side) == key(top));
+                    (in_order && (self.motes > 2 || is_plain(&rows, 1)))
+                        || (self.motes > 2
+                            && side().all(|id| entry(id).is_none() && top.contains(&key(id))))
+                }
                 None => {
                     self.motes > 2
                         && side().collect::<HashSet<_>>().len() == rows.len()
@@ -131,6 +143,12 @@ impl Shape {
     }
 }
 
+fn is_binary(rows: &[&[String]], skipped_columns: usize) -> bool {
+    rows.iter()
+        .flat_map(|row| row.iter().skip(skipped_columns))
+        .all(|cell| matches!(entry(cell), Some(0.0 | 1.0)))
+}
+
 /// Whether the values are as few other tables would have them: all 0 or 1, or with nothing on the diagonal.
 fn is_plain(rows: &[&[String]], skipped_columns: usize) -> bool {
     let value = |row: usize, column: usize| {
@@ -139,13 +157,12 @@ fn is_plain(rows: &[&[String]], skipped_columns: usize) -> bool {
     let all = |test: &dyn Fn(usize, usize) -> bool| {
         (0..rows.len()).all(|row| (0..rows.len()).all(|column| test(row, column)))
     };
-    let is_binary = all(&|row, column| matches!(value(row, column), Some(0.0 | 1.0)));
     let is_hollow =
         all(&|row, column| value(row, column).is_some_and(|value| row != column || value == 0.0));
     let is_symmetric = all(&|row, column| value(row, column) == value(column, row));
-    // Where a list of gains has a zero diagonal, its first two columns still hold ids.
+
     let has_gains = all(&|row, column| value(row, column).is_some_and(|value| value <= 0.0));
-    is_binary || (is_hollow && (is_symmetric || has_gains || rows.len() > 3))
+    is_binary(rows, skipped_columns) || (is_hollow && (is_symmetric || has_gains || rows.len() > 3))
 }
 
 /// Row `i`, column `j` is the link from `i` to `j`: a weight if it is positive, and a gain if negative.
@@ -158,25 +175,26 @@ pub fn read(table: &Table, shape: &Shape, builder: &mut Builder) -> Result<&'sta
             .new_mote(&key(id))
             .map_err(|error| error.at_part(table.text, table.lines[shape.first_line].text))?;
     }
-    let (mut links, mut from) = (Vec::new(), 0);
+    let (mut links, mut seen, mut count) = (Vec::new(), HashSet::new(), 0);
     rows.each(|row| {
         let cells = window(row, &columns);
         let overflows = row.iter().skip(columns.end).any(|cell| !cell.is_empty());
-        if cells.len() != columns.len() || overflows || from as usize == shape.motes {
+        if cells.len() != columns.len() || overflows || count as usize == shape.motes {
             let found = row.len().saturating_sub(columns.start + skipped);
             return Err(Error::new(format!(
                 "expected a matrix of {0} by {0}, found a row of {found}",
                 shape.motes
             )));
         }
-        match (&ids, shape.has_id_column) {
-            (Some(ids), true) if key(ids[from as usize]) != key(cells[0]) => {
-                return Err(Error::expected("the ids of the top row, in the same order", cells[0]));
+        let from = match (&ids, shape.has_id_column) {
+            (Some(_), true) => {
+                let mote = builder.find(&key(cells[0])).filter(|&mote| seen.insert(mote));
+                mote.ok_or_else(|| Error::expected("each id of the top row, once", cells[0]))?
             }
-            (Some(_), _) => {}
-            (None, true) => _ = builder.new_mote(&key(cells[0]))?,
-            (None, false) => _ = builder.unnamed_mote()?,
-        }
+            (Some(_), false) => count,
+            (None, true) => builder.new_mote(&key(cells[0]))?,
+            (None, false) => builder.unnamed_mote()?,
+        };
         for (cell, to) in cells[skipped..].iter().zip(0..) {
             let value =
                 entry(cell).ok_or_else(|| Error::expected("a number in the matrix", cell))?;
@@ -184,12 +202,12 @@ pub fn read(table: &Table, shape: &Shape, builder: &mut Builder) -> Result<&'sta
                 links.push((from, to, value));
             }
         }
-        from += 1;
+        count += 1;
         Ok(())
     })?;
-    if (from as usize) < shape.motes {
+    if (count as usize) < shape.motes {
         return Err(Error::new(format!(
-            "expected {} rows in the matrix, found {from}",
+            "expected {} rows in the matrix, found {count}",
             shape.motes
         ))
         .at(table.text, usize::MAX));

@@ -8,6 +8,9 @@ mod header;
 mod matrix;
 mod positions;
 mod rows;
+mod titles;
+
+use std::borrow::Cow;
 
 use header::Header;
 use rows::{Rows, Separator, is_comment};
@@ -88,7 +91,10 @@ pub fn read(
     table.note_titles(first, builder);
     match options.range {
         Some(_) => positions::read_bare(table.rows_from(first), builder),
-        None => edges::read_bare(table.rows_from(first), builder),
+        None => {
+            table.note_doubtful_title(first, builder);
+            edges::read_bare(table.rows_from(first), builder)
+        }
     }
 }
 
@@ -213,65 +219,39 @@ impl<'a> Table<'a> {
     /// The first line that is like those below it, in a table with no known header.
     fn first_data_line(&self, positions: bool) -> usize {
         let rows: Vec<_> = self.lines.iter().map(Line::filled).collect();
-        let typical = &rows[rows.len() / 2..];
-        let is_number = |cell: &&str| values::measure(cell, &["dB", "dBm", "m"]).is_some();
-        let is_numeric =
-            |column: usize| typical.iter().all(|row| row.get(column).is_some_and(is_number));
-        let width = typical.iter().map(Vec::len).max().unwrap_or(0);
-        let is_title = |(index, row): &(usize, &Vec<&str>)| {
-            let recurs = |cell: &&str| rows[index + 1..].iter().any(|later| later.contains(cell));
-            match row[..] {
-                [] | [_] => width > 1,
-                // The numbers of motes and of links, above rows of three.
-                [a, b]
-                    if *index == 0
-                        && is_numeric(2)
-                        && [a, b].iter().all(|cell| cell.parse::<u32>().is_ok()) =>
-                {
-                    [a, b].contains(&(rows.len() - 1).to_string().as_str())
-                        || rows.len() == STUDIED_LINES
-                }
-                [a, b, ..] if is_number(&a) && is_number(&b) => false,
-                _ if row.iter().any(|cell| cell.starts_with('{')) => false,
-                [a, b, ..] => {
-                    let words_over_numbers =
-                        (if positions { 1 } else { 2 }..row.len()).any(|column| {
-                            !is_number(&row[column]) && (column >= width || is_numeric(column))
-                        });
-                    let strangers = is_numeric(0)
-                        && is_numeric(1)
-                        && ![a, b].iter().any(|cell| is_number(cell) || recurs(cell));
-                    words_over_numbers
-                        || strangers
-                        || (row.len() != width && is_numeric(0) && !recurs(&a))
-                }
-            }
+        titles::count(&rows, positions, rows.len() == STUDIED_LINES)
+    }
+
+    /// `Floor 2` above rows of numbers may be a title or a link.
+    fn note_doubtful_title(&self, first: usize, builder: &mut Builder) {
+        let (row, below) = (self.lines[first].filled(), &self.lines[first + 1..]);
+        let is_new_word = |cell: &&str| {
+            values::number(cell).is_none()
+                && !below.iter().any(|line| line.cells.iter().any(|other| other == cell))
         };
-        // A row that starts like data is data, so that a mistake in it is refused and not skipped.
-        let starts_like_data = |index: usize, row: &[&str]| {
-            row.len() == width
-                && width > 2
-                && rows[index + 1..]
-                    .iter()
-                    .any(|later| later.contains(&row[1]) && !is_number(&row[1]))
-        };
-        let titles = rows
-            .iter()
-            .enumerate()
-            .take_while(|line| is_title(line) && !starts_like_data(line.0, line.1));
-        titles.count().min(rows.len() - 1)
+        let numbers_below =
+            below.iter().flat_map(Line::filled).all(|cell| values::number(cell).is_some());
+        let new_words = row.iter().copied().filter(is_new_word).count();
+        if row.len() == 2 && below.len() > 1 && new_words + usize::from(numbers_below) >= 2 {
+            let start = shortened(&row);
+            builder.note(format!(
+                "{start:?} was read as a link; if it is a title or a header, put # before it"
+            ));
+        }
     }
 
     fn note_titles(&self, first: usize, builder: &mut Builder) {
         let is_count = |line: &&Line| line.filled().iter().all(|cell| cell.parse::<u32>().is_ok());
         for line in self.lines[..first].iter().filter(|line| !is_count(line)) {
-            let start: String = line.filled().join(" ").chars().take(60).collect();
-            builder.note(format!("skipped as a title: {start:?}"));
+            builder.note(format!("skipped as a title: {:?}", shortened(&line.filled())));
         }
     }
 }
 
-/// A mote's key. numpy and pandas write the whole number 3 as `3.0` or `3.000e+00`.
+fn shortened(cells: &[&str]) -> String {
+    cells.join(" ").chars().take(60).collect()
+}
+
 #[inline]
 fn mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     match builder.find(cell) {
@@ -280,14 +260,20 @@ fn mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     }
 }
 
-fn key(cell: &str) -> std::borrow::Cow<'_, str> {
-    let whole = decimal(cell).filter(|value| value.fract() == 0.0 && value.abs() < 1e11);
-    whole.map_or(cell.into(), |value| value.to_string().into())
+fn key(cell: &str) -> Cow<'_, str> {
+    // A no-break space looks like any other, so it must not make a second mote.
+    if cell.contains('\u{a0}') { cell.replace('\u{a0}', " ").into() } else { values::id(cell) }
 }
 
-/// The value of a cell that is written with a decimal mark.
-fn decimal(cell: &str) -> Option<f64> {
-    cell.contains(['.', ',']).then(|| values::number(cell))?
+/// Whether a row's first cell is what a spreadsheet puts before the sums of its columns.
+fn is_total(cell: &str, builder: &mut Builder) -> bool {
+    let is_total = ["total", "totals", "grand total", "sum", "average"]
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(cell));
+    if is_total {
+        builder.note(format!("skipped the row {cell:?}"));
+    }
+    is_total
 }
 
 /// Runs `visit` on each row without its empty cells, which in a table with no header are only padding.

@@ -2,7 +2,7 @@
 
 use super::header::{Column, Header};
 use super::rows::Rows;
-use super::{decimal, each_filled, each_under, key};
+use super::{each_filled, each_under, is_total, key};
 use crate::Builder;
 use crate::error::{Error, Result};
 use crate::read::attributes::{Attributes, Field, MoteAttributes};
@@ -21,6 +21,9 @@ pub fn read_with_header(
     let unknown_first = (id_column.is_none() && header.columns[0] == Column::Other).then_some(0);
     let name_column = header.find(Column::Address).or(unknown_first).filter(|_| !has_names);
     each_under(rows, header, |cells| {
+        if is_total(cells[0], builder) {
+            return Ok(());
+        }
         let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
         let mut attributes = MoteAttributes::default();
         attributes.label = name_column.map(|column| cell(column).to_owned());
@@ -55,7 +58,7 @@ pub fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
                 )));
             }
             [_, _] => (builder.unnamed_mote(), cells),
-            [id, _, _] | [id, _, _, _] if decimal(id).is_some_and(|value| value.fract() != 0.0) => {
+            [id, _, _] | [id, _, _, _] if values::is_fraction(id) => {
                 return Err(Error::expected("a mote's id", id).advise(ADVICE));
             }
             [id, _, _] | [id, _, _, _] => (builder.new_mote(&key(id)), &cells[1..]),

@@ -13,7 +13,7 @@ pub enum Separator {
 }
 
 pub fn is_comment(line: &str) -> bool {
-    matches!(line.as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..])
+    matches!(line.as_bytes(), [b'#' | b'%', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..])
 }
 
 impl Separator {
@@ -66,7 +66,7 @@ fn separates(separator: u8, line: &str) -> bool {
 /// The line with `_` for whatever is quoted or bracketed, and without a comment at its end.
 fn without_groups(line: &str) -> String {
     let mut closer = None;
-    let line = line.split(" #").next().unwrap_or_default();
+    let line = line.split(" # ").next().unwrap_or_default();
     let outside = line.chars().filter_map(|character| match (closer, character) {
         (Some(end), _) => {
             closer = closer.filter(|_| character != end);

@@ -1,0 +1,188 @@
+//! `motenet topology`, through the command line.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use motenet_reports::network::layout;
+use motenet_topologies::{LoadOptions, Topology};
+use serde_json::Value;
+
+const COUNTS: [&str; 5] = ["nodes", "links", "one_way_links", "components", "diameter"];
+
+fn topology(folder: &Path, args: &[&str]) -> Output {
+    Command::new(env!("CARGO_BIN_EXE_motenet"))
+        .current_dir(folder)
+        .arg("topology")
+        .args(args)
+        .output()
+        .unwrap()
+}
+
+#[track_caller]
+fn summary(folder: &Path, args: &[&str]) -> Value {
+    let output = topology(folder, &[args, &["--json"]].concat());
+    assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+fn counts(summary: &Value) -> [u64; 5] {
+    COUNTS.map(|key| summary[key].as_u64().unwrap())
+}
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Converts a topology to every format, and checks that each gives its counts back.
+fn assert_converts(folder: &Path, args: &[&str]) {
+    let scratch = tempfile::tempdir().unwrap();
+    for name in ["a.toml", "a.graphml", "a.dot", "a.txt"] {
+        let target = scratch.path().join(name);
+        let before = summary(folder, &[args, &["--to", target.to_str().unwrap()]].concat());
+        assert_eq!(
+            counts(&summary(scratch.path(), &[name])),
+            counts(&before),
+            "{args:?} as {name}"
+        );
+    }
+}
+
+#[test]
+fn the_samples_are_read_and_converted() {
+    let samples: [(&[&str], _); 7] = [
+        (&["campus.toml"], [12, 17, 0, 1, 6]),
+        (&["backbone.gml"], [8, 10, 0, 1, 3]),
+        (&["token-ring.dot"], [8, 8, 8, 1, 4]),
+        (&["token-ring.dot", "--undirected"], [8, 8, 0, 1, 4]),
+        (&["corridor-gains.txt"], [5, 5, 1, 1, 3]),
+        (&["two-islands.edgelist"], [9, 9, 0, 2, 3]),
+        (&["office.csv", "--range", "7"], [10, 14, 0, 1, 4]),
+    ];
+    for (args, expected) in samples {
+        assert_eq!(counts(&summary(&project("topologies"), args)), expected, "{args:?}");
+        assert_converts(&project("topologies"), args);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn public_files_give_the_expected_counts() {
+    let folder = project("../shared/real-files");
+    let mut checked = 0;
+    for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().records() {
+        let row = row.unwrap();
+        let args: Vec<_> = [&row[0]].into_iter().chain(row[1].split_whitespace()).collect();
+        if row[2].is_empty() {
+            assert_eq!(
+                topology(&folder, &args).status.code(),
+                Some(2),
+                "{args:?} is a noise trace"
+            );
+            continue;
+        }
+        let found = summary(&folder, &args);
+        for (key, expected) in
+            ["nodes", "links", "components", "diameter"].into_iter().zip(row.iter().skip(2))
+        {
+            assert!(
+                expected.is_empty() || found[key].as_u64() == expected.parse().ok(),
+                "{args:?}: {key} is {}",
+                found[key]
+            );
+        }
+        assert_converts(&folder, &args);
+        checked += 1;
+    }
+    assert!(checked >= 32);
+}
+
+#[test]
+fn names_stay_text_on_the_terminal_and_in_a_drawing() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.csv"), "from,to\n\"<b>&\"\"\",=1+1\n=1+1,\"two\nlines\"\n")
+        .unwrap();
+    let output = topology(folder.path(), &["a.csv", "--draw", "a.svg"]);
+    assert!(String::from_utf8(output.stdout).unwrap().contains("3 (<b>&\", =1+1, two\\nlines)"));
+    let svg = fs::read_to_string(folder.path().join("a.svg")).unwrap();
+    assert!(svg.contains("&lt;b&gt;&amp;&quot;") && !svg.contains("<b>"));
+    assert!(topology(folder.path(), &["a.csv", "--draw", "a.png"]).status.success());
+    assert!(fs::read(folder.path().join("a.png")).unwrap().starts_with(b"\x89PNG"));
+}
+
+#[test]
+fn the_input_is_never_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, text) = (folder.path().join("a.txt"), "# mine\n1 2\n");
+    fs::write(&input, text).unwrap();
+    fs::hard_link(&input, folder.path().join("same.svg")).unwrap();
+    for args in [
+        ["a.txt", "--to", "./a.txt"],
+        ["a.txt", "--draw", "same.svg"],
+        ["missing.txt", "--to", "a.txt"],
+    ] {
+        assert_eq!(topology(folder.path(), &args).status.code(), Some(2), "{args:?}");
+        assert_eq!(fs::read_to_string(&input).unwrap(), text);
+    }
+}
+
+#[test]
+fn bad_input_exits_with_status_2_and_says_why() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.txt"), "1 2\n3\n").unwrap();
+    let cases: [(&[&str], _); 5] = [
+        (&["a.txt"], "a.txt:2: expected two motes"),
+        (&["complete:5000000"], "limit"),
+        (&["ring:4", "--to", "a.pdf"], ".graphml"),
+        (&["ring:4", "--draw", "a.pdf"], ".svg"),
+        (&["grid:4", "--range", "-1"], "above 0"),
+    ];
+    for (args, cause) in cases {
+        let output = topology(folder.path(), args);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() == Some(2) && message.contains(cause), "{args:?}: {message}");
+    }
+}
+
+fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
+    (a[0] - b[0]).hypot(a[1] - b[1])
+}
+
+#[test]
+fn a_grid_without_positions_is_laid_out_as_a_grid() {
+    for side in [6, 40] {
+        let grid = Topology::load(&format!("grid:{side}x{side}"), &LoadOptions::default()).unwrap();
+        let places = layout(&Topology::from(grid.two_way().clone()));
+        let lengths: Vec<_> = grid
+            .two_way()
+            .edges()
+            .map(|(a, b)| distance(places[a as usize], places[b as usize]))
+            .collect();
+        let mean = lengths.iter().sum::<f64>() / lengths.len() as f64;
+        assert!(lengths.iter().all(|length| (0.6..1.5).contains(&(length / mean))), "{side}");
+        let diagonal = distance(places[0], places[side * side - 1]) / mean / (side - 1) as f64;
+        assert!((1.3..1.6).contains(&diagonal), "{side}: {diagonal}");
+    }
+}
+
+#[test]
+fn no_two_motes_share_a_place() {
+    let specs =
+        ["ring:1", "ring:2", "line:5", "star:9", "tree:31", "complete:6"].map(str::to_owned);
+    let files = ["two-islands.edgelist", "backbone.gml"]
+        .map(|name| project("topologies").join(name).display().to_string());
+    let partly_placed =
+        b"graph { a [pos=\"0,0\"] b [pos=\"9,0\"] c [pos=\"0,9\"] a -- d; a -- e; f }";
+    let loaded =
+        specs.iter().chain(&files).map(|spec| Topology::load(spec, &LoadOptions::default()));
+    for topology in loaded.chain([Topology::parse(partly_placed, "a.dot", &LoadOptions::default())])
+    {
+        let places = layout(&topology.unwrap());
+        for (index, &place) in places.iter().enumerate() {
+            assert!(
+                places[..index].iter().all(|&other| distance(place, other) > 0.2),
+                "{places:?}"
+            );
+        }
+    }
+}
