@@ -6,6 +6,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::builder::{disk_for, within_range};
 use crate::error::{Error, Result};
 use crate::limits::{MAX_LINKS, MAX_MOTES};
+use crate::write::edges_in_order;
 use crate::{Disk, Graph, LoadOptions, Topology, space};
 
 /// The distance between neighbours on a grid, and the range of a random network, in metres.
@@ -19,9 +20,17 @@ pub struct Generator {
     pub description: &'static str,
     /// Whether the network depends on the seed.
     pub seeded: bool,
-    /// About how many links it has, to refuse a size before making it.
-    links: fn(motes: u64) -> u64,
-    make: fn(Size, seed: u64) -> Result<Topology>,
+    recipe: Recipe,
+}
+
+#[derive(Debug)]
+enum Recipe {
+    Sized {
+        /// About how many links it has, to refuse a size before making it.
+        links: fn(motes: u64) -> u64,
+        make: fn(Size, seed: u64) -> Result<Topology>,
+    },
+    Listed,
 }
 
 /// A number of motes, and how many of them make a row.
@@ -31,18 +40,21 @@ struct Size {
     columns: u32,
 }
 
+/// The families, which have a network of every size.
 pub static GENERATORS: [Generator; 7] = [
     Generator {
         name: "ring",
         example: "ring:64",
         description: "a cycle, travelled in mote order",
         seeded: false,
-        links: |n| n,
-        make: |Size { motes: n, .. }, _| {
-            Ok(Topology {
-                generated_ring: true,
-                ..plain(n, (1..n).map(|mote| (mote - 1, mote)).chain([(n - 1, 0)]))
-            })
+        recipe: Recipe::Sized {
+            links: |n| n,
+            make: |Size { motes: n, .. }, _| {
+                Ok(Topology {
+                    generated_ring: true,
+                    ..plain(n, (1..n).map(|mote| (mote - 1, mote)).chain([(n - 1, 0)]))
+                })
+            },
         },
     },
     Generator {
@@ -50,41 +62,50 @@ pub static GENERATORS: [Generator; 7] = [
         example: "line:9",
         description: "a path from the first mote to the last",
         seeded: false,
-        links: |n| n,
-        make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (mote - 1, mote)))),
+        recipe: Recipe::Sized {
+            links: |n| n,
+            make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (mote - 1, mote)))),
+        },
     },
     Generator {
         name: "grid",
         example: "grid:31x31",
         description: "columns x rows of motes 10 m apart, each linked to the four beside it",
         seeded: false,
-        links: |n| 2 * n,
-        make: |size, _| Ok(grid(size)),
+        recipe: Recipe::Sized { links: |n| 2 * n, make: |size, _| Ok(grid(size)) },
     },
     Generator {
         name: "star",
         example: "star:7",
         description: "the first mote linked to all the others",
         seeded: false,
-        links: |n| n,
-        make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (0, mote)))),
+        recipe: Recipe::Sized {
+            links: |n| n,
+            make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (0, mote)))),
+        },
     },
     Generator {
         name: "tree",
         example: "tree:15",
         description: "a binary tree, filled level by level from the first mote",
         seeded: false,
-        links: |n| n,
-        make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| ((mote - 1) / 2, mote)))),
+        recipe: Recipe::Sized {
+            links: |n| n,
+            make: |Size { motes: n, .. }, _| {
+                Ok(plain(n, (1..n).map(|mote| ((mote - 1) / 2, mote))))
+            },
+        },
     },
     Generator {
         name: "complete",
         example: "complete:5",
         description: "every mote linked to every other",
         seeded: false,
-        links: |n| n * (n - 1) / 2,
-        make: |Size { motes: n, .. }, _| {
-            Ok(plain(n, (0..n).flat_map(|a| (a + 1..n).map(move |b| (a, b)))))
+        recipe: Recipe::Sized {
+            links: |n| n * (n - 1) / 2,
+            make: |Size { motes: n, .. }, _| {
+                Ok(plain(n, (0..n).flat_map(|a| (a + 1..n).map(move |b| (a, b)))))
+            },
         },
     },
     Generator {
@@ -92,10 +113,29 @@ pub static GENERATORS: [Generator; 7] = [
         example: "random:200",
         description: "motes scattered over a square by the seed and linked within 10 m; always connected",
         seeded: true,
-        links: |n| n * mean_degree(n) / 2,
-        make: |size, seed| random(size.motes, seed),
+        recipe: Recipe::Sized {
+            links: |n| n * mean_degree(n) / 2,
+            make: |size, seed| random(size.motes, seed),
+        },
     },
 ];
+
+/// Any network, on one line. It is no family, as a size alone does not say which.
+pub static EDGES: Generator = Generator {
+    name: "edges",
+    example: "edges:4:0-1,1-2,1-3",
+    description: "a number of motes, then their two-way links; motes count from 0",
+    seeded: false,
+    recipe: Recipe::Listed,
+};
+
+impl Graph {
+    /// The `edges:` spec that makes this graph again, with each mote's neighbours in the same order.
+    pub fn spec(&self) -> String {
+        let edges: Vec<_> = edges_in_order(self).iter().map(|(a, b)| format!("{a}-{b}")).collect();
+        format!("{}:{}:{}", EDGES.name, self.len(), edges.join(","))
+    }
+}
 
 impl Generator {
     /// The generator with this bare name, such as `ring`.
@@ -105,7 +145,8 @@ impl Generator {
 
     /// The generator that a spec such as `ring:64` asks for.
     pub fn of_spec(spec: &str) -> Option<&'static Self> {
-        Self::family(spec.split_once(':')?.0)
+        let name = spec.split_once(':')?.0;
+        Self::family(name).or(EDGES.name.eq_ignore_ascii_case(name.trim()).then_some(&EDGES))
     }
 
     /// The spec of this family's network of exactly `motes` motes. A grid is as square as can be, with a short last row.
@@ -115,14 +156,20 @@ impl Generator {
 
     /// Makes the network whose size is written after the colon.
     pub(crate) fn generate(&self, size: &str, options: &LoadOptions) -> Result<Topology> {
-        let topology = (self.make)(self.parse_size(size)?, options.seed)?;
+        let topology = match self.recipe {
+            Recipe::Sized { links, make } => make(self.parse_size(size, links)?, options.seed)?,
+            Recipe::Listed => {
+                let (size, edges) = size.split_once(':').unwrap_or((size, ""));
+                listed(self.parse_size(size, |_| 0)?.motes, edges)?
+            }
+        };
         match disk_for(None, options)? {
             Some(disk) => within_range(topology.len(), topology.motes, disk),
             None => Ok(topology),
         }
     }
 
-    fn parse_size(&self, size: &str) -> Result<Size> {
+    fn parse_size(&self, size: &str, links: fn(u64) -> u64) -> Result<Size> {
         let count = |text: &str| match text.trim().parse::<u64>() {
             Ok(0) => {
                 Err(Error::new(format!("a network needs at least one mote; try {}", self.example)))
@@ -145,7 +192,7 @@ impl Generator {
                 "the limit is {MAX_MOTES} motes; choose a smaller size"
             )));
         }
-        let links = (self.links)(motes);
+        let links = links(motes);
         if links > MAX_LINKS as u64 {
             return Err(Error::new(format!(
                 "that is {links} links, and the limit is {MAX_LINKS}; choose a smaller size"
@@ -157,6 +204,17 @@ impl Generator {
 
 fn plain(n: u32, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Topology {
     Graph::from_repeatable(n as usize, edges).into()
+}
+
+fn listed(motes: u32, edges: &str) -> Result<Topology> {
+    let mote = |text: &str| text.trim().parse().ok().filter(|&mote| mote < motes);
+    let edge = |text: &str| {
+        text.split_once('-').and_then(|(a, b)| mote(a).zip(mote(b))).ok_or_else(|| {
+            Error::expected(&format!("a link such as 0-1, between motes 0 to {}", motes - 1), text)
+        })
+    };
+    let edges = edges.split(',').filter(|text| !text.trim().is_empty()).map(edge);
+    Ok(Topology::from_edges(motes as usize, edges.collect::<Result<Vec<_>>>()?))
 }
 
 fn placed(graph: Graph, points: impl Iterator<Item = [f64; 3]>) -> Topology {

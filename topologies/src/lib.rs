@@ -26,7 +26,7 @@ mod write;
 
 pub use builder::{Builder, Direction};
 pub use error::Error;
-pub use generators::{GENERATORS, Generator};
+pub use generators::{EDGES, GENERATORS, Generator};
 pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};
 pub use load::LoadOptions;

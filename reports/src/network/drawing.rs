@@ -19,6 +19,19 @@ const MOST_NAMED: usize = 1000;
 const CROWD: usize = 20_000;
 /// Past this many links, an even sample of them is drawn.
 const MOST_LINKS: usize = 200_000;
+/// The steps from palest to darkest.
+const SHADES: f64 = 32.0;
+/// The colour and meaning of each state of the three LEDs.
+const LEDS: [(Color, &str); 8] = [
+    (Color::WHITE, "LEDs off"),
+    (Color::RED, "red"),
+    (Color::GREEN, "green"),
+    (Color::YELLOW, "red, green"),
+    (Color::BLUE, "blue"),
+    (Color::PURPLE, "red, blue"),
+    (Color::SKY, "green, blue"),
+    (Color::GREY, "all three"),
+];
 
 /// A network with its names, and arrows on its one-way links.
 pub struct Drawing<'a> {
@@ -54,6 +67,27 @@ impl<'a> Drawing<'a> {
     /// Colours each mote. `None` leaves it white.
     pub fn fill(self, fill: impl Fn(u32) -> Option<Color> + 'a) -> Self {
         Self { fill: Box::new(move |mote| fill(mote).or(Some(Color::WHITE))), ..self }
+    }
+
+    /// Colours each mote by its LEDs: bit 0 is red, bit 1 green and bit 2 blue. The legend lists those that occur.
+    pub fn leds(self, leds: impl Fn(u32) -> u8 + 'a) -> Self {
+        let lit = move |mote| usize::from(leds(mote) & 7);
+        let occurs = |&state: &usize| self.topology.joined().motes().any(|mote| lit(mote) == state);
+        let legend: Vec<_> = (0..LEDS.len()).filter(occurs).map(|state| LEDS[state]).collect();
+        self.fill(move |mote| Some(LEDS[lit(mote)].0)).legend(legend)
+    }
+
+    /// Shades each mote by an amount of 0 or more, such as messages sent, from pale to dark.
+    pub fn heat(self, unit: &str, amount: impl Fn(u32) -> f64 + 'a) -> Self {
+        let most = self.topology.joined().motes().map(&amount).fold(0.0, f64::max);
+        let steps: &[f64] = if most > 0.0 { &[0.0, 0.25, 0.5, 0.75, 1.0] } else { &[0.0] };
+        let legend = steps.iter().enumerate().map(|(index, &share)| {
+            let unit = if index + 1 == steps.len() { unit } else { "" };
+            (Color::heat(share), format!("{} {unit}", number(share * most)).trim_end().to_owned())
+        });
+        let share = move |mote| if most > 0.0 { amount(mote) / most } else { 0.0 };
+        self.fill(move |mote| Some(Color::heat((share(mote) * SHADES).round() / SHADES)))
+            .legend(legend)
     }
 
     /// Calls the motes something other than their names in the topology, such as their ids.

@@ -165,7 +165,7 @@ impl fmt::Display for Value {
 }
 
 /// The edges in an order that could have been the one listed: an edge is next when it is next for both its motes.
-fn edges_in_order(graph: &Graph) -> Vec<(u32, u32)> {
+pub(crate) fn edges_in_order(graph: &Graph) -> Vec<(u32, u32)> {
     let mut edges = Vec::with_capacity(graph.edge_count());
     let mut written = vec![0; graph.len()];
     let mut waiting: Vec<_> = graph.motes().rev().collect();

@@ -15,6 +15,9 @@ fn generators_have_their_textbook_shapes() {
         ("star:7", 7, 6, 2),
         ("tree:15", 15, 14, 6),
         ("complete:5", 5, 10, 1),
+        ("edges:5:0-1,1-2", 5, 2, 2),
+        ("edges:3: 0 - 1, 1-0, 2-2,", 3, 1, 1),
+        ("edges:1", 1, 0, 0),
     ];
     for (spec, nodes, links, diameter) in cases {
         let summary = load(spec).summary();
@@ -55,6 +58,15 @@ fn a_random_network_follows_its_seed() {
 }
 
 #[test]
+fn a_graph_fits_on_one_line() {
+    assert_eq!(load("line:3").two_way().spec(), "edges:3:0-1,1-2");
+    for spec in ["ring:1", "ring:7", "random:60", "edges:6:4-2,0-4,2-0,1-4"] {
+        let topology = load(spec);
+        assert_eq!(load(&topology.two_way().spec()).two_way(), topology.two_way());
+    }
+}
+
+#[test]
 fn a_bad_spec_says_what_to_do() {
     let cases = [
         ("ring:0", "try ring:64"),
@@ -62,6 +74,9 @@ fn a_bad_spec_says_what_to_do() {
         ("line:-1", "whole number"),
         ("complete:5000000", "limit"),
         ("grid:99999999999x99999999999999999999999", "limit"),
+        ("edges:3:0-3", "motes 0 to 2"),
+        ("edges:3:0>1", "such as 0-1"),
+        ("edges:0-1,1-2", "edges:4:0-1"),
         ("rnig:8", "ring:64"),
         ("ring", "ring:64"),
         ("missing.gml", "no such file"),

@@ -55,7 +55,7 @@ fn names_are_ordinary() {
         ("graph a\na b\n", "graph-a a-b"),
         ("\"New York\" Boston\nBoston Salem\n", "New York-Boston Boston-Salem"),
         ("New York\tBoston\nSalem\tNew\u{a0}York\n", "New York-Boston New York-Salem"),
-        ("Mote #1,Mote #2\n", "Mote #1-Mote #2"),
+        ("Pump #1,Pump #2\n", "Pump #1-Pump #2"),
         ("(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "(0, 0)-(0, 1) (0, 1)-(1, 1)"),
         ("10.0.0.1 10.0.0.2\n", "10.0.0.1-10.0.0.2"),
         (

@@ -222,7 +222,7 @@ fn split_spaced<'a>(text: &'a str, cells: &mut Vec<&'a str>) -> &'a str {
                 cells.push(text[start..at].trim_end());
             }
             b'"' | b'(' if groups_close => {
-                let end = run(at + 1, &|byte| byte != closer_of(first) && byte != b'\n');
+                let end = at + group_length(&bytes[at..]);
                 groups_close = bytes.get(end) == Some(&closer_of(first));
                 if groups_close {
                     at = end + 1;
@@ -248,4 +248,14 @@ fn split_spaced<'a>(text: &'a str, cells: &mut Vec<&'a str>) -> &'a str {
         }
     }
     ""
+}
+
+/// The bytes before the mark that closes the quote or bracket at the start, or else before the end of the line.
+fn group_length(bytes: &[u8]) -> usize {
+    let (opener, closer, mut open) = (bytes[0], closer_of(bytes[0]), 1);
+    let is_inside = |&&byte: &&u8| {
+        open += if byte == closer { -1 } else { i64::from(byte == opener) };
+        open > 0 && byte != b'\n'
+    };
+    1 + bytes[1..].iter().take_while(is_inside).count()
 }
