@@ -132,8 +132,8 @@ fn mean_steps_match_the_exact_means() {
 
 #[test]
 fn a_study_writes_the_same_tables_on_any_number_of_threads() {
-    let (rules, folder) = (RuleCatalogue::builtin(), tempfile::tempdir().unwrap());
-    let tables = [1, 3].map(|threads| {
+    let rules = RuleCatalogue::builtin();
+    let files = [1, 3].map(|threads| {
         let subject = |name: &str| {
             let topology = topology(name);
             let ids = (0..topology.len() as u32).collect();
@@ -149,14 +149,12 @@ fn a_study_writes_the_same_tables_on_any_number_of_threads() {
         };
         let findings = study.run().unwrap();
         assert!(findings.skipped[0].starts_with("star:5: k-state"));
-        findings.write(folder.path()).unwrap();
-        std::fs::read_to_string(folder.path().join("runs.csv")).unwrap()
+        findings.files().unwrap().into_iter().collect::<HashMap<_, _>>()
     });
-    assert_eq!(tables[0], tables[1]);
-    assert_eq!(tables[0].lines().count(), 1 + 5 * 10);
-    assert!(
-        std::fs::read_to_string(folder.path().join("steps.svg")).unwrap().contains("mutex on ring")
-    );
+    assert!(files[0] == files[1]);
+    let text = |name: &str| String::from_utf8_lossy(&files[0][name]);
+    assert_eq!(text("runs.csv").lines().count(), 1 + 5 * 10);
+    assert!(text("steps.svg").contains("mutex on ring"));
 }
 
 fn every_daemon() -> impl Iterator<Item = (Daemon, Choice)> {

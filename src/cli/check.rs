@@ -69,7 +69,7 @@ fn check_rules(model: &Model, args: &Args, out: &mut dyn Write) -> anyhow::Resul
     let worst = report.worst.as_ref().filter(|_| args.save.is_some());
     if let Some(replay) = report.counterexample.as_ref().or(worst) {
         let path = args.save(&replay.to_toml())?;
-        eprintln!("replay it with: motenet stabilize {} --trace", path.display());
+        eprintln!("replay it with: motenet stabilize {} --trace (or --html FILE)", path.display());
     }
     Ok(status(report.verdict))
 }

@@ -10,7 +10,7 @@ use motenet_emulator::stabilize::{
     RuleCatalogue, Script, TraceTable, Verdict,
 };
 use motenet_reports::canvas::Format;
-use motenet_reports::stabilization::{MOST_ROWS, space_time};
+use motenet_reports::stabilization::{MOST_ROWS, Playback, space_time};
 use motenet_reports::text::number;
 use motenet_topologies::{LoadOptions, Topology};
 
@@ -56,6 +56,9 @@ pub struct Args {
     /// Draw the run, motes across and steps down, as an .svg or .png
     #[arg(long, value_name = "FILE")]
     draw: Option<PathBuf>,
+    /// Write a page that plays the run back
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Print one JSON object; with --trace it holds the rows
     #[arg(long)]
     json: bool,
@@ -96,8 +99,11 @@ impl NetworkArgs {
 }
 
 pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
-    let (model, options) = args.resolve(&RuleCatalogue::builtin())?;
+    let (topology, model, options) = args.resolve(&RuleCatalogue::builtin())?;
     args.draw.as_deref().map(Format::of).transpose()?;
+    let title = format!("{}, {} daemon", describe(&model), options.daemon);
+    let playback = args.html.as_ref().map(|_| Playback::new(&title, &topology, &model));
+    let mut playback = playback.transpose()?;
     let motes = model.network().len();
     let mut table = (args.trace && !args.json).then(|| TraceTable::new(out, motes));
     let mut recording = args.draw.as_ref().map(|_| Recording::new(motes, MOST_ROWS));
@@ -105,6 +111,7 @@ pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
     let progress = progress_line();
     let outcome = model.run(&options, &mut |moment| {
         recording.iter_mut().for_each(|recording| recording.observe(moment));
+        playback.iter_mut().for_each(|playback| playback.observe(moment));
         if let Some(table) = table.as_mut().filter(|_| written.is_ok()) {
             written = table.push(moment.row()).inspect_err(|_| moment.stop());
         } else if args.trace && args.json {
@@ -119,7 +126,6 @@ pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
     written.and(table.map_or(Ok(()), |mut table| table.flush()))?;
     let outcome = outcome?;
 
-    let title = format!("{}, {} daemon", describe(&model), options.daemon);
     if args.json {
         let mut object = serde_json::to_value(&outcome)?;
         if args.trace {
@@ -133,17 +139,23 @@ pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
     if let Some((path, recording)) = args.draw.zip(recording) {
         space_time(&title, &recording).save(&path)?;
     }
+    if let Some((path, Playback { mut replay, .. })) = args.html.zip(playback) {
+        let verdict = verdict_line(outcome.verdict, outcome.violation.as_ref());
+        replay.conclude(outcome.verdict == Verdict::Ok, &verdict);
+        replay.save(&path).with_context(|| format!("cannot write {}", path.display()))?;
+    }
     Ok(status(outcome.verdict))
 }
 
 impl Args {
-    fn resolve(&self, rules: &RuleCatalogue) -> anyhow::Result<(Model, Options)> {
-        let (model, base) = match &self.topology {
+    fn resolve(&self, rules: &RuleCatalogue) -> anyhow::Result<(Topology, Model, Options)> {
+        let (topology, model, base) = match &self.topology {
             Some(topology) => {
                 let rules = rules.get(&self.algorithm)?;
                 let topology = self.network.load(topology)?;
                 let ids = self.network.ids(&topology)?;
-                (rules.on(&topology, ids, self.parameters)?, Options::default())
+                let model = rules.on(&topology, ids, self.parameters)?;
+                (topology, model, Options::default())
             }
             None if self.algorithm.contains(['.', '/']) || Path::new(&self.algorithm).is_file() => {
                 self.read_replay(rules).with_context(|| self.algorithm.clone())?
@@ -167,17 +179,17 @@ impl Args {
             steps: self.steps,
             ..base
         };
-        Ok((model, options))
+        Ok((topology, model, options))
     }
 
-    fn read_replay(&self, rules: &RuleCatalogue) -> anyhow::Result<(Model, Options)> {
+    fn read_replay(&self, rules: &RuleCatalogue) -> anyhow::Result<(Topology, Model, Options)> {
         let mut replay = Replay::from_toml(&std::fs::read_to_string(&self.algorithm)?)?;
         replay.states = self.parameters.states.or(replay.states);
         replay.bound = self.parameters.bound.or(replay.bound);
         if self.network.ids.is_some() {
             replay.ids = self.network.ids(&replay.topology()?)?;
         }
-        Ok((replay.model(rules)?, replay.options()?))
+        Ok((replay.topology()?, replay.model(rules)?, replay.options()?))
     }
 }
 
@@ -237,8 +249,12 @@ pub(super) fn print_verdict(
     for assumption in broken_assumptions {
         writeln!(out, "assumed, but not so here: {assumption}")?;
     }
+    Ok(writeln!(out, "{}", verdict_line(verdict, detail))?)
+}
+
+fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
     let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
-    Ok(writeln!(out, "verdict: {}{detail}", format!("{verdict:?}").to_lowercase())?)
+    format!("verdict: {}{detail}", format!("{verdict:?}").to_lowercase())
 }
 
 /// Such as `k-state on 7 motes, K = 7`.

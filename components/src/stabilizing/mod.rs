@@ -16,7 +16,7 @@ pub use burns_pachl::{BurnsPachl, BurnsPachlOwnLabel, BurnsPachlPair, Labelled};
 pub use compose::Composed;
 pub use dijkstra::{FourState, KState, ThreeState, TwoBits};
 pub use rules::{Choose, Goal, Move, Needs, Role, Rule, Rules, Setting, Shape, Tally, Write};
-pub use state::{Fields, Pointer, State, decode, encode};
+pub use state::{Fields, Pointer, State, decode, encode, renumber};
 pub use view::{Neighbor, Place, View};
 pub use virtual_ring::VirtualRing;
 

@@ -82,6 +82,24 @@ impl<A: State, B: State> State for (A, B) {
     }
 }
 
+/// `state` with its pointers in another numbering of the ports. One without a number points nowhere.
+pub fn renumber<S: State>(mut state: S, number: impl FnMut(u32) -> Option<u32>) -> S {
+    struct Renumberer<N>(N);
+
+    impl<N: FnMut(u32) -> Option<u32>> Fields for Renumberer<N> {
+        fn flag(&mut self, _: &mut bool) {}
+        fn number(&mut self, _: &mut u32) {}
+        fn pointer(&mut self, value: &mut Pointer) {
+            if let Pointer::Port(port) = *value {
+                *value = (self.0)(port).map_or(Pointer::Nowhere, Pointer::Port);
+            }
+        }
+    }
+
+    state.visit(&mut Renumberer(number));
+    state
+}
+
 /// Hands `write` the bytes of `state`, a field at a time.
 pub fn encode(mut state: impl State, write: impl FnMut(&[u8])) {
     struct Encoder<W>(W);

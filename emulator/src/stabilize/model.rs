@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use motenet_components::stabilizing::{Needs, Rules, Setting};
+use motenet_components::stabilizing::{Goal, Needs, Rules, Setting};
 use motenet_topologies::Graph;
 
 use super::system::{Instance, System};
@@ -71,6 +71,11 @@ impl Model {
 
     pub fn needs(&self) -> Needs {
         self.needs
+    }
+
+    /// Whether the goal is a token, rather than silence.
+    pub fn has_token(&self) -> bool {
+        self.needs.goal == Goal::Token
     }
 
     pub fn network(&self) -> &Network {

@@ -45,8 +45,10 @@ impl fmt::Display for Action {
 pub struct Moment<'a> {
     pub(super) execution: &'a Execution<'a>,
     pub(super) picks: &'a [Pick],
-    pub(super) corrupted: &'a [u32],
+    pub(super) has_token: bool,
     pub(super) stopped: &'a Cell<bool>,
+    /// The motes that a fault strikes next.
+    pub corrupted: &'a [u32],
     pub step: u64,
 }
 
@@ -61,21 +63,52 @@ impl Moment<'_> {
         self.execution.total().tokens + self.execution.total().flaws
     }
 
-    pub fn row(&self) -> Row {
-        let execution = self.execution;
-        let motes = execution.network.motes();
-        let actions =
-            |mote| execution.rule_names(mote).into_iter().map(move |rule| Action { mote, rule });
-        let mut fired: Vec<_> =
-            self.picks.iter().filter_map(|pick| actions(pick.mote).nth(pick.index)).collect();
+    pub fn is_legitimate(&self) -> bool {
+        self.execution.is_legitimate()
+    }
+
+    /// The motes at or next to which the last step happened.
+    pub fn touched(&self) -> &[u32] {
+        self.execution.surveyed()
+    }
+
+    pub fn state(&self, mote: u32) -> String {
+        self.execution.system.text(mote)
+    }
+
+    /// The neighbour that the mote's state points to, as in a tree.
+    pub fn parent(&self, mote: u32) -> Option<u32> {
+        let port = self.execution.system.pointer(mote)?;
+        Some(self.execution.network.ends(mote).get(port as usize)?.mote)
+    }
+
+    /// Whether the mote holds a token or, where there is none to hold, acts as the leader.
+    pub fn is_privileged(&self, mote: u32) -> bool {
+        let leads = || self.execution.system.belief(mote).is_some_and(|(_, leads)| leads);
+        if self.has_token { self.execution.holds_token(mote) } else { leads() }
+    }
+
+    /// The rules that fire next.
+    pub fn fired(&self) -> Vec<Action> {
+        let fired = self.picks.iter().filter_map(|pick| self.enabled(pick.mote).nth(pick.index));
+        let mut fired: Vec<_> = fired.collect();
         fired.sort_by_key(|action| action.mote);
+        fired
+    }
+
+    fn enabled(&self, mote: u32) -> impl Iterator<Item = Action> {
+        self.execution.rule_names(mote).into_iter().map(move |rule| Action { mote, rule })
+    }
+
+    pub fn row(&self) -> Row {
+        let motes = self.execution.network.motes();
         Row {
             step: self.step,
-            states: motes.clone().map(|mote| execution.system.text(mote)).collect(),
-            enabled: motes.clone().flat_map(actions).collect(),
-            tokens: motes.filter(|&mote| execution.holds_token(mote)).collect(),
-            legitimate: execution.is_legitimate(),
-            fired,
+            states: motes.clone().map(|mote| self.state(mote)).collect(),
+            enabled: motes.clone().flat_map(|mote| self.enabled(mote)).collect(),
+            tokens: motes.filter(|&mote| self.execution.holds_token(mote)).collect(),
+            legitimate: self.is_legitimate(),
+            fired: self.fired(),
             corrupted: self.corrupted.to_vec(),
         }
     }

@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use motenet_components::stabilizing::Goal;
 use rustc_hash::FxBuildHasher;
 
 use super::daemon::{Junk, Scheduler};
@@ -170,6 +169,7 @@ impl<'a> Run<'a> {
             picks,
             corrupted,
             stopped: &self.stopped,
+            has_token: self.model.has_token(),
             step: self.step,
         }
     }
@@ -233,7 +233,7 @@ impl<'a> Run<'a> {
     /// Looks at the configuration just reached.
     fn judge(&mut self) {
         let (step, execution) = (self.step, &mut self.execution);
-        let token = self.model.needs().goal == Goal::Token;
+        let token = self.model.has_token();
         let legitimate = execution.is_legitimate();
         match &mut self.service {
             Some(_) if !legitimate => {
@@ -274,7 +274,7 @@ impl<'a> Run<'a> {
         let cycle = format!("step {to} returns to the configuration of step {from}");
         self.violation = match &self.service {
             None => Some(format!("livelock: {cycle}, and none between them is legitimate")),
-            Some(_) if self.model.needs().goal == Goal::Silence => None,
+            Some(_) if !self.model.has_token() => None,
             Some(service) => self.model.network().motes().find_map(|mote| {
                 let starves = service.last_held[mote as usize].is_none_or(|step| step < from)
                     && !self.execution.holds_token(mote);
@@ -286,7 +286,7 @@ impl<'a> Run<'a> {
     fn outcome(self) -> Outcome {
         let (model, options) = (self.model, self.options);
         let network = model.network();
-        let served = self.service.as_ref().filter(|_| model.needs().goal == Goal::Token);
+        let served = self.service.as_ref().filter(|_| model.has_token());
         let leads =
             |&mote: &u32| self.execution.system.belief(mote).is_some_and(|(_, leads)| leads);
         let mut leaders: Vec<_> =

@@ -6,7 +6,7 @@ use std::mem;
 use std::sync::Arc;
 
 use motenet_components::stabilizing::{
-    Choose, Neighbor, Place, Role, Rule, Rules, Tally, View, Write, decode, encode,
+    Choose, Neighbor, Place, Role, Rule, Rules, Tally, View, Write, decode, encode, renumber,
 };
 
 use super::{Network, text};
@@ -26,6 +26,9 @@ pub trait System: Send + Sync {
     fn legitimate(&self, total: Tally) -> bool;
     /// The id that `mote` takes for the leader's, and whether it acts as the leader.
     fn belief(&self, mote: u32) -> Option<(u32, bool)>;
+
+    /// The first port that the state of `mote` points to.
+    fn pointer(&self, mote: u32) -> Option<u32>;
 
     /// Works out the result of the `index`th enabled rule, without writing it yet.
     fn stage(&mut self, mote: u32, index: usize);
@@ -108,6 +111,12 @@ impl<R: Rules> System for Instance<R> {
     fn belief(&self, mote: u32) -> Option<(u32, bool)> {
         let state = self.states[mote as usize];
         self.rules.leader(state).zip(self.rules.leads(state))
+    }
+
+    fn pointer(&self, mote: u32) -> Option<u32> {
+        let mut first = None;
+        renumber(self.states[mote as usize], |port| Some(*first.get_or_insert(port)));
+        first
     }
 
     fn stage(&mut self, mote: u32, index: usize) {

@@ -1,7 +1,9 @@
 //! Pictures of self-stabilizing runs, and charts of how long they take.
 
+mod playback;
 mod space_time;
 mod study;
 
+pub use playback::Playback;
 pub use space_time::{MOST_ROWS, space_time};
 pub use study::{Findings, Study, StudyError, Subject, Summary};

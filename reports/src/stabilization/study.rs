@@ -1,7 +1,6 @@
 //! Many runs from random starts, as tables and as charts of stabilization time against n.
 
 use std::fmt;
-use std::path::Path;
 
 use motenet_emulator::stabilize::{self, Model, Options, Parameters, RuleSet, Verdict};
 use motenet_topologies::Topology;
@@ -9,6 +8,9 @@ use serde::Serialize;
 
 use crate::canvas::{Picture, PictureError};
 use crate::chart::{Axis, Bar, BarChart, LineChart, Sample, Series};
+use crate::pool::in_order;
+use crate::statistics::Distribution;
+use crate::table::{Table, spreadsheet_text};
 use crate::text::number;
 
 /// Every algorithm on every network, `runs` times each.
@@ -40,8 +42,6 @@ pub enum StudyError {
     Picture(#[from] PictureError),
     #[error("cannot write the tables: {0}")]
     Table(#[from] csv::Error),
-    #[error("cannot write the results: {0}")]
-    Io(#[from] std::io::Error),
 }
 
 /// The results of a [`Study`]. It prints as a table.
@@ -117,19 +117,11 @@ impl Study<'_> {
             let outcome = model.run(&Options { seed, ..self.options.clone() }, &mut |_| {})?;
             Ok(Run { seed, verdict: outcome.verdict, steps: outcome.steps, rounds: outcome.rounds })
         };
-        let share = self.runs.div_ceil(self.threads.max(1) as u64).max(1);
-        std::thread::scope(|scope| {
-            let spawn = |first: u64| {
-                scope.spawn(move || {
-                    (first..self.runs.min(first + share)).map(run).collect::<Vec<_>>()
-                })
-            };
-            let workers: Vec<_> = (0..self.runs).step_by(share as usize).map(spawn).collect();
-            let join = |worker: std::thread::ScopedJoinHandle<_>| {
-                worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            };
-            workers.into_iter().flat_map(join).collect()
-        })
+        let mut runs = Vec::new();
+        in_order(self.threads.max(1), 0..self.runs, run, |run: Result<_, _>| {
+            run.map(|run| runs.push(run))
+        })?;
+        Ok(runs)
     }
 }
 
@@ -157,11 +149,9 @@ impl Summary {
 }
 
 fn mean(values: impl Iterator<Item = u64>) -> Option<(f64, f64)> {
-    let values: Vec<_> = values.map(|value| value as f64).collect();
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let variance = values.iter().map(|v| (v - mean).powi(2)).sum::<f64>() / (count - 1.0).max(1.0);
-    (!values.is_empty()).then(|| (mean, 1.96 * (variance / count).sqrt()))
+    let mut distribution = Distribution::default();
+    values.for_each(|value| distribution.add(value as f64));
+    distribution.statistics().map(|all| (all.mean, all.margin.unwrap_or(0.0)))
 }
 
 impl Findings {
@@ -170,38 +160,30 @@ impl Findings {
         self.summaries.iter().any(|summary| summary.violated > 0)
     }
 
-    /// Writes `runs.csv`, `summary.csv`, and `steps` and `rounds` as SVG and PNG.
-    pub fn write(&self, folder: &Path) -> Result<(), StudyError> {
-        std::fs::create_dir_all(folder)?;
-        let mut summary_table = csv::Writer::from_path(folder.join("summary.csv"))?;
-        let mut run_table =
-            csv::WriterBuilder::new().has_headers(false).from_path(folder.join("runs.csv"))?;
-        run_table.write_record([
-            "algorithm",
-            "topology",
-            "n",
-            "seed",
-            "verdict",
-            "steps",
-            "rounds",
-        ])?;
-        for (summary, runs) in self.summaries.iter().zip(&self.runs) {
-            let topology = as_text(&summary.topology);
-            for run in runs {
-                run_table.serialize((summary.algorithm, &topology, summary.n, run))?;
+    /// The names and contents of `runs.csv`, `summary.csv`, and `steps` and `rounds` as SVG and PNG.
+    pub fn files(&self) -> Result<Vec<(String, Vec<u8>)>, StudyError> {
+        let mut summaries = csv::Writer::from_writer(Vec::new());
+        let mut runs = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+        runs.write_record(["algorithm", "topology", "n", "seed", "verdict", "steps", "rounds"])?;
+        for (summary, its_runs) in self.summaries.iter().zip(&self.runs) {
+            let topology = spreadsheet_text(&summary.topology).into_owned();
+            for run in its_runs {
+                runs.serialize((summary.algorithm, &topology, summary.n, run))?;
             }
-            summary_table.serialize(Summary { topology, ..summary.clone() })?;
+            summaries.serialize(Summary { topology, ..summary.clone() })?;
         }
-        run_table.flush()?;
-        summary_table.flush()?;
+        let mut files = Vec::new();
+        for (name, table) in [("runs.csv", runs), ("summary.csv", summaries)] {
+            files.push((name.into(), table.into_inner().expect("a vector takes any bytes")));
+        }
         let steps = self.chart("steps", |summary| summary.mean_steps.zip(summary.steps_margin))?;
         let rounds =
             self.chart("rounds", |summary| summary.mean_rounds.zip(summary.rounds_margin))?;
         for (name, picture) in [("steps", steps), ("rounds", rounds)] {
-            picture.save(&folder.join(name).with_extension("svg"))?;
-            picture.save(&folder.join(name).with_extension("png"))?;
+            files.push((format!("{name}.svg"), picture.svg().into_bytes()));
+            files.push((format!("{name}.png"), picture.png()?));
         }
-        Ok(())
+        Ok(files)
     }
 
     fn chart(
@@ -246,32 +228,26 @@ impl Findings {
     }
 }
 
-/// Keeps a spreadsheet from taking a file's name for a formula.
-fn as_text(name: &str) -> String {
-    if name.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{name}")
-    } else {
-        name.into()
-    }
-}
-
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let widest =
-            |width: fn(&Summary) -> usize| self.summaries.iter().map(width).fold(9, usize::max);
-        let (a, t) = (widest(|s| s.algorithm.len()), widest(|s| s.topology.chars().count()));
-        let mut line = |[algorithm, topology, steps, most, rounds, failed]: [&str; 6]| {
-            writeln!(
-                f,
-                "{algorithm:a$}  {topology:t$}  {steps:>11}  {most:>11}  {rounds:>11}  {failed:>6}"
-            )
-        };
-        line(["algorithm", "topology", "mean steps", "most steps", "mean rounds", "failed"])?;
-        let show = |value: Option<f64>| value.map_or("-".into(), number);
-        self.summaries.iter().try_for_each(|s| {
-            let (most, failed) = (s.most_steps.map(|most| most as f64), s.violated + s.undecided);
-            let (steps, rounds) = (show(s.mean_steps), show(s.mean_rounds));
-            line([s.algorithm, &s.topology, &steps, &show(most), &rounds, &failed.to_string()])
-        })
+        let mut table = Table::new([
+            "algorithm",
+            "topology",
+            "mean steps",
+            "most steps",
+            "mean rounds",
+            "failed",
+        ]);
+        table.rows.extend(self.summaries.iter().map(|summary| {
+            vec![
+                summary.algorithm.into(),
+                summary.topology.as_str().into(),
+                summary.mean_steps.into(),
+                summary.most_steps.map(|most| most as f64).into(),
+                summary.mean_rounds.into(),
+                ((summary.violated + summary.undecided) as f64).into(),
+            ]
+        }));
+        f.write_str(&table.plain())
     }
 }

@@ -20,7 +20,6 @@ mod worst;
 
 use std::collections::BTreeMap;
 
-use motenet_components::stabilizing::Goal;
 use serde::Serialize;
 
 use super::meter::{Meter, OutOfMemory, beyond};
@@ -180,11 +179,12 @@ fn search(model: &Model, report: &mut Report, meter: &mut Meter) -> Result<(), S
 
     let mut failure = census.first_deadlock.map(deadlock);
     let mut search = Search { space, marks: &mut marks, meter, fairness };
-    if let (None, Some(on_cycle)) = (&failure, census.on_cycle) {
-        failure = livelock(&mut search, on_cycle)?;
-    }
+    // A lapse from legitimacy makes cycles too, but shows in a single step.
     if failure.is_none() {
         failure = misconduct(model, &mut search, &census.legitimate)?;
+    }
+    if let (None, Some(on_cycle)) = (&failure, census.on_cycle) {
+        failure = livelock(&mut search, on_cycle)?;
     }
     if let Some((violation, path)) = failure {
         report.conclude(Some((violation, replay(space, &path))));
@@ -216,7 +216,7 @@ fn misconduct(
     search: &mut Search,
     legitimate: &[Config],
 ) -> Result<Option<Failure>, OutOfMemory> {
-    let (space, token) = (&mut *search.space, model.needs().goal == Goal::Token);
+    let (space, token) = (&mut *search.space, model.has_token());
     let mut successors = Vec::new();
     for &start in legitimate {
         if let Some(violation) = model.wrong_leaders(space.system_at(start)) {

@@ -3,7 +3,6 @@
 //! Start with states that repeat along the ring. Whenever a mote moves, the daemon moves its
 //! copies too. They are not neighbours, so the states repeat still, and so do the tokens.
 
-use motenet_components::stabilizing::Goal;
 use rustc_hash::FxHashMap;
 
 use crate::stabilize::system::rule_names;
@@ -16,7 +15,7 @@ const MOST_MOVES: usize = 200_000;
 pub(super) fn period(model: &Model) -> Option<u32> {
     let (needs, motes) = (model.needs(), model.network().len() as u32);
     let identical = !needs.ids && !needs.leader;
-    let applies = identical && needs.goal == Goal::Token && model.network().is_ring();
+    let applies = identical && model.has_token() && model.network().is_ring();
     (2..=motes.isqrt()).find(|&period| applies && motes.is_multiple_of(period))
 }
 
