@@ -1,0 +1,158 @@
+//! The board that QEMU emulates as `mps2-an386`, a Cortex-M4.
+//!
+//! It has no radio, so its frames go over a UART. It runs standalone until an emulator speaks on
+//! the tether.
+
+mod devices;
+
+use core::fmt::{self, Write};
+
+use cortex_m_rt as _;
+use motenet_components::net::frame::{Frame, FrameBytes};
+use motenet_components::prelude::*;
+
+use self::devices::{Register, TICKS_PER_MICROSECOND, Uart, sleep};
+use super::Ticks;
+use crate::standalone::{self, Hardware, Input, State};
+use crate::tether::{self, Cable};
+
+/// Well within one turn of the counter.
+const LONGEST_SLEEP: Micros = 60_000_000;
+/// How long another QEMU may take to answer, or to go on with a frame.
+const HOST_DELAY: Micros = 50_000;
+
+pub fn run<A: Is<Board>>(mote: &mut State<A>) -> ! {
+    [Uart::CONSOLE, Uart::TETHER, Uart::AIR].into_iter().for_each(Uart::enable);
+    let board = &mut Mps2 { booted_at: Register::COUNTER.read(), ..Mps2::default() };
+    standalone::run(mote, board, &super::settings(1));
+    board.log(format_args!("joining an emulated network"));
+    tether::run::<A>(Uart::TETHER)
+}
+
+#[derive(Default)]
+struct Mps2 {
+    booted_at: u32,
+    ticks: Ticks,
+    /// There is no flash that outlives QEMU.
+    store: [Option<u32>; STORE_SLOTS as usize],
+}
+
+impl Mps2 {
+    fn sleep_until(&mut self, uarts: &[Uart], deadline: Micros) {
+        let duration = deadline.saturating_sub(self.now()).min(LONGEST_SLEEP);
+        sleep(uarts, (duration * TICKS_PER_MICROSECOND) as u32);
+    }
+
+    fn await_air(&mut self) {
+        let deadline = self.now() + HOST_DELAY;
+        while !Uart::AIR.has_input() && self.now() < deadline {
+            self.sleep_until(&[Uart::AIR], deadline);
+        }
+    }
+
+    fn receive_frame(&mut self) -> Option<FrameBytes> {
+        let buffer = &mut [0; tether::MAX_FRAME];
+        let frame = tether::read_frame(buffer, || {
+            self.await_air();
+            Uart::AIR.read()
+        })?;
+        tether::decode(frame)
+    }
+}
+
+impl Hardware for Mps2 {
+    fn now(&mut self) -> Micros {
+        let counter = Register::COUNTER.read().wrapping_sub(self.booted_at);
+        self.ticks.update(counter) / TICKS_PER_MICROSECOND
+    }
+
+    fn wait(&mut self, deadline: Micros) -> Option<Input> {
+        self.sleep_until(&[Uart::CONSOLE, Uart::TETHER, Uart::AIR], deadline);
+        if Uart::TETHER.has_input() {
+            Some(Input::Stop)
+        } else if Uart::AIR.has_input() {
+            Some(Input::Frame(self.receive_frame()?, i8::MAX))
+        } else {
+            Some(Input::Serial([Uart::CONSOLE.read()?].into_iter().collect()))
+        }
+    }
+
+    fn transmit_if_clear(&mut self, frame: &[u8]) -> bool {
+        self.transmit(frame);
+        // No host answers within the MAC's 864 µs, so the transmission lasts until it has.
+        if matches!(Frame::parse(frame), Some(Frame::Data(header, _)) if header.wants_ack) {
+            self.await_air();
+        }
+        true
+    }
+
+    fn transmit(&mut self, frame: &[u8]) {
+        Uart::AIR.write(tether::encode(&frame, &mut [0; _]));
+    }
+
+    fn show(&mut self, leds: [bool; 3]) {
+        let [red, green, yellow] = leds.map(u32::from);
+        Register::LEDS.write(red | green << 1 | yellow << 2);
+        // QEMU has no window in which to see them.
+        let millis = self.now() / 1000;
+        self.log(format_args!("{}.{:03} leds {red}{green}{yellow}", millis / 1000, millis % 1000));
+    }
+
+    /// The board has no source of randomness but how long QEMU took to start it.
+    fn seed(&mut self) -> u64 {
+        Register::COUNTER.read().into()
+    }
+
+    fn log(&mut self, text: fmt::Arguments<'_>) {
+        print(text);
+    }
+
+    fn measure(&mut self) -> Result<i32, Error> {
+        Err(Error::Fail)
+    }
+
+    fn write_serial(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        Uart::CONSOLE.write(bytes);
+        Ok(())
+    }
+}
+
+impl StoreProvider for Mps2 {
+    fn load(&mut self, slot: u8) -> Option<u32> {
+        *self.store.get(usize::from(slot))?
+    }
+
+    fn save(&mut self, slot: u8, value: u32) -> Result<(), Error> {
+        *self.store.get_mut(usize::from(slot)).ok_or(Error::Size)? = Some(value);
+        Ok(())
+    }
+}
+
+impl Cable for Uart {
+    fn read(&mut self) -> u8 {
+        loop {
+            match Uart::read(*self) {
+                Some(byte) => return byte,
+                None => sleep(&[*self], u32::MAX),
+            }
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        Uart::write(*self, bytes);
+    }
+}
+
+fn print(line: fmt::Arguments<'_>) {
+    let mut console = Uart::CONSOLE;
+    write!(console, "{line}\r\n").ok();
+}
+
+#[panic_handler]
+fn panic(panic: &core::panic::PanicInfo<'_>) -> ! {
+    print(format_args!("{panic}"));
+    tether::report_panic(Uart::TETHER, panic);
+    loop {
+        sleep(&[], u32::MAX);
+    }
+}

@@ -1,0 +1,158 @@
+//! The commands of a standalone mote, served from its hardware and its settings.
+
+use core::fmt;
+
+use motenet_components::net::{LinkSetupProvider, RadioProvider, Retries};
+use motenet_components::prelude::*;
+
+use super::Hardware;
+use crate::settings::{BOARD_PORTS, Neighbour, Settings};
+
+pub(super) struct Platform<'a, H> {
+    pub hardware: &'a mut H,
+    pub deadline: Micros,
+    /// Whether the last frame was sent, until the MAC has been told.
+    pub transmission: Option<bool>,
+    pub is_reading: bool,
+    settings: &'a Settings,
+    leds: [bool; 3],
+    random: fastrand::Rng,
+}
+
+impl<'a, H: Hardware> Platform<'a, H> {
+    pub fn new(hardware: &'a mut H, settings: &'a Settings) -> Self {
+        let random = fastrand::Rng::with_seed(hardware.seed() ^ u64::from(settings.id) << 32);
+        let (deadline, leds) = (NEVER, [false; 3]);
+        Self { hardware, deadline, transmission: None, is_reading: false, settings, leds, random }
+    }
+
+    fn neighbour(&self, port: Port) -> Option<&Neighbour> {
+        self.settings.neighbours.get(usize::from(port))
+    }
+}
+
+impl<H> ConnectionsUser for Platform<'_, H> {}
+
+impl<H: Hardware> AlarmProvider for Platform<'_, H> {
+    fn now(&mut self) -> Micros {
+        self.hardware.now()
+    }
+
+    fn wake_by(&mut self, deadline: Micros) {
+        self.deadline = self.deadline.min(deadline);
+    }
+}
+
+impl<H: Hardware> RadioProvider for Platform<'_, H> {
+    fn address(&mut self) -> Address {
+        self.settings.address
+    }
+
+    fn transmit_if_clear(&mut self, frame: &[u8]) {
+        self.transmission = Some(self.hardware.transmit_if_clear(frame));
+    }
+
+    fn transmit(&mut self, frame: &[u8]) {
+        self.hardware.transmit(frame);
+        self.transmission = Some(true);
+    }
+}
+
+impl<H> LinkSetupProvider for Platform<'_, H> {
+    fn ports(&mut self) -> Port {
+        BOARD_PORTS as Port
+    }
+
+    fn retries(&mut self) -> Retries {
+        self.settings.retries.0
+    }
+}
+
+impl<H: Hardware> LedsProvider for Platform<'_, H> {
+    fn set(&mut self, led: Led, lit: bool) {
+        if self.leds[led as usize] != lit {
+            self.toggle(led);
+        }
+    }
+
+    fn toggle(&mut self, led: Led) {
+        self.leds[led as usize] ^= true;
+        self.hardware.show(self.leds);
+    }
+}
+
+impl<H> RandomProvider for Platform<'_, H> {
+    fn below(&mut self, bound: u32) -> u32 {
+        self.random.u32(..bound.max(1))
+    }
+}
+
+impl<H: Hardware> LogProvider for Platform<'_, H> {
+    fn line(&mut self, text: fmt::Arguments<'_>) {
+        let millis = self.hardware.now() / 1000;
+        let (seconds, millis) = ((millis / 1000) as u32, (millis % 1000) as u32);
+        self.hardware.log(format_args!("{seconds}.{millis:03} {text}"));
+    }
+}
+
+impl<H: Hardware> ProbeProvider for Platform<'_, H> {
+    fn assumption_broken(&mut self, what: &'static str) {
+        self.line(format_args!("broken assumption: {what}"));
+    }
+}
+
+impl<H> ReadProvider for Platform<'_, H> {
+    fn read(&mut self) -> Result<(), Error> {
+        if core::mem::replace(&mut self.is_reading, true) { Err(Error::Busy) } else { Ok(()) }
+    }
+}
+
+impl<H: Hardware> SerialProvider for Platform<'_, H> {
+    fn write(&mut self, bytes: &[u8]) -> Result<(), Error> {
+        self.hardware.write_serial(bytes)
+    }
+}
+
+impl<H: Hardware> StoreProvider for Platform<'_, H> {
+    fn load(&mut self, slot: u8) -> Option<u32> {
+        self.hardware.load(slot)
+    }
+
+    fn save(&mut self, slot: u8, value: u32) -> Result<(), Error> {
+        self.hardware.save(slot, value)
+    }
+}
+
+/// Commands that return the setting of the same name.
+macro_rules! settings {
+    ($($name:ident: $type:ty),*) => {$(
+        fn $name(&mut self) -> $type {
+            self.settings.$name
+        }
+    )*};
+}
+
+impl<H> ProvisionProvider for Platform<'_, H> {
+    settings!(id: Id, address: Address, initiates: bool, reelection_period: Option<u32>);
+    settings!(size_bound: u32, link_delay: Micros, first_id: Id);
+}
+
+impl<H: Hardware> NetworkProvider for Platform<'_, H> {
+    settings!(size: u32, diameter: u32, longest_hop: u32, starts_together: bool);
+
+    fn ports(&mut self) -> Port {
+        self.settings.neighbours.len() as Port
+    }
+
+    fn weight(&mut self, port: Port) -> Weight {
+        self.neighbour(port).map(|neighbour| neighbour.weight.0).unwrap_or_default()
+    }
+
+    fn ring(&mut self) -> Option<RingPorts> {
+        Some(self.settings.ring?.0)
+    }
+
+    fn turn(&mut self, port: Port) -> Option<RingPorts> {
+        Some(self.neighbour(port)?.turn?.0)
+    }
+}

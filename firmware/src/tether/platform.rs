@@ -1,0 +1,130 @@
+//! The commands of a tethered mote, each passed on to the emulator.
+
+use core::fmt::{self, Write};
+
+use arrayvec::ArrayString;
+use motenet_components::prelude::*;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::*;
+use crate::Plain;
+
+pub(super) struct Platform<C> {
+    pub cable: C,
+    pub now: Micros,
+}
+
+impl<C: Cable> Platform<C> {
+    pub fn send(&mut self, value: &impl Serialize) {
+        self.cable.write(encode(value, &mut [0; _]));
+    }
+
+    fn ask<T: DeserializeOwned>(&mut self, call: Call<'_>) -> T {
+        self.send(&call);
+        let answer = read_frame(&mut [0; _], || Some(self.cable.read())).and_then(decode);
+        answer.expect("the emulator answers a call")
+    }
+
+    fn attempt(&mut self, call: Call<'_>) -> Result<(), Error> {
+        self.ask::<Result<(), Plain<Error>>>(call).map_err(|error| error.0)
+    }
+}
+
+/// As much of `text` as fits in a frame.
+pub(super) fn shorten(text: fmt::Arguments<'_>) -> ArrayString<MAX_DATA> {
+    struct Start(ArrayString<MAX_DATA>);
+
+    impl Write for Start {
+        fn write_str(&mut self, text: &str) -> fmt::Result {
+            text.chars().try_for_each(|character| self.0.write_char(character))
+        }
+    }
+
+    let mut start = Start(ArrayString::new());
+    start.write_fmt(text).ok();
+    start.0
+}
+
+/// Implements each interface's commands, from the call that each makes.
+macro_rules! commands {
+    ($self:ident; $($provider:ident { $($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)* })*) => {$(
+        impl<C: Cable> $provider for Platform<C> {$(
+            fn $name(&mut $self, $($argument: $type),*) $(-> $result)? {
+                $body
+            }
+        )*}
+    )*};
+}
+
+commands! {
+    self;
+    AlarmProvider {
+        now() -> Micros = self.now;
+        wake_by(deadline: Micros) = self.send(&Call::WakeBy(deadline));
+    }
+    LedsProvider {
+        set(led: Led, lit: bool) = self.send(&Call::SetLed(Plain(led), lit));
+        toggle(led: Led) = self.send(&Call::ToggleLed(Plain(led)));
+    }
+    RandomProvider {
+        below(bound: u32) -> u32 = self.ask(Call::Random(bound));
+    }
+    LogProvider {
+        line(text: fmt::Arguments<'_>) = self.send(&Call::Log(&shorten(text)));
+    }
+    ProvisionProvider {
+        id() -> Id = self.ask(Call::Id);
+        address() -> Address = self.ask(Call::Address);
+        initiates() -> bool = self.ask(Call::Initiates);
+        reelection_period() -> Option<u32> = self.ask(Call::ReelectionPeriod);
+        size_bound() -> u32 = self.ask(Call::SizeBound);
+        link_delay() -> Micros = self.ask(Call::LinkDelay);
+        first_id() -> Id = self.ask(Call::FirstId);
+    }
+    ProbeProvider {
+        sent(traffic: Traffic) = self.send(&Call::Sent(Plain(traffic)));
+        hopped(traffic: Traffic) = self.send(&Call::Hopped(Plain(traffic)));
+        believes(belief: Option<Belief>) = self.send(&Call::Believes(belief.map(Plain)));
+        tally(name: &'static str) = self.send(&Call::Tally(&shorten(format_args!("{name}"))));
+        assumption_broken(what: &'static str) =
+            self.send(&Call::AssumptionBroken(&shorten(format_args!("{what}"))));
+    }
+    PacketsProvider {
+        send(to: Address, packet: Packet) -> Result<(), Error> =
+            self.attempt(Call::SendPacket(to, &packet));
+    }
+    LinkProvider {
+        send(port: Port, packet: Packet) = self.send(&Call::SendOnLink(port, &packet));
+        reserve(backlog: u32, burst: u32) = self.send(&Call::Reserve(backlog, burst));
+        route(from: Port, to: Port) = self.send(&Call::Route(from, to));
+    }
+    ConnectionsProvider {
+        capacity() -> Port = self.ask(Call::Capacity);
+        connect(neighbour: Address) -> Option<Port> = self.ask(Call::Connect(neighbour));
+        disconnect(port: Port) = self.send(&Call::Disconnect(port));
+        flush() = self.send(&Call::Flush);
+    }
+    NetworkProvider {
+        ports() -> Port = self.ask(Call::Ports);
+        size() -> u32 = self.ask(Call::Size);
+        diameter() -> u32 = self.ask(Call::Diameter);
+        weight(port: Port) -> Weight = self.ask::<Plain<_>>(Call::Weight(port)).0;
+        ring() -> Option<RingPorts> = Some(self.ask::<Option<Plain<_>>>(Call::Ring)?.0);
+        turn(port: Port) -> Option<RingPorts> =
+            Some(self.ask::<Option<Plain<_>>>(Call::Turn(port))?.0);
+        longest_hop() -> u32 = self.ask(Call::LongestHop);
+        starts_together() -> bool = self.ask(Call::StartsTogether);
+    }
+    ReadProvider {
+        read() -> Result<(), Error> = self.attempt(Call::Read);
+    }
+    SerialProvider {
+        write(bytes: &[u8]) -> Result<(), Error> =
+            if bytes.len() > MAX_DATA { Err(Error::Size) } else { self.attempt(Call::WriteSerial(bytes)) };
+    }
+    StoreProvider {
+        load(slot: u8) -> Option<u32> = self.ask(Call::Load(slot));
+        save(slot: u8, value: u32) -> Result<(), Error> = self.attempt(Call::Save(slot, value));
+    }
+}

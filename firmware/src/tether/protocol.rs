@@ -1,0 +1,128 @@
+//! What passes between the emulator and a board: postcard values in COBS frames, each ended by 0.
+//!
+//! The emulator sends an [`Order`]. The board answers a greeting with its [`Hello`], and an event
+//! with each [`Call`] that its handlers and tasks make, ending with [`Call::Done`]. A call with a
+//! result gets it, bare, in the next frame.
+
+use motenet_components::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::Plain;
+
+/// The longest text or serial data in one frame.
+pub const MAX_DATA: usize = 200;
+/// The longest frame, with its end.
+pub const MAX_FRAME: usize = MAX_DATA + 24;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hello {
+    magic: [u8; 7],
+    pub version: u8,
+}
+
+impl Hello {
+    pub const OURS: Self = Self { magic: *b"motenet", version: 1 };
+
+    pub fn is_motenet(self) -> bool {
+        self.magic == Self::OURS.magic
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order<'a> {
+    Greet,
+    /// The time on the mote's clock, and what happens then.
+    Handle(Micros, #[serde(borrow)] Event<'a>),
+}
+
+/// The events of [`Board`]'s interfaces.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Event<'a> {
+    /// The mote starts afresh.
+    Booted,
+    Woke,
+    PacketSent(u8, Result<(), Plain<Error>>),
+    PacketReceived(Plain<Origin>, &'a [u8]),
+    LinkReceived(Port, &'a [u8]),
+    Silent(Port),
+    ReadDone(Result<i32, Plain<Error>>),
+    SerialReceived(&'a [u8]),
+}
+
+/// The commands of [`Board`]'s interfaces, but for `now`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Call<'a> {
+    /// The event is handled, and no task is left.
+    Done,
+    Panicked(&'a str),
+    WakeBy(Micros),
+    SetLed(Plain<Led>, bool),
+    ToggleLed(Plain<Led>),
+    Random(u32),
+    Log(&'a str),
+
+    Id,
+    Address,
+    Initiates,
+    ReelectionPeriod,
+    SizeBound,
+    LinkDelay,
+    FirstId,
+
+    Sent(Plain<Traffic>),
+    Hopped(Plain<Traffic>),
+    Believes(Option<Plain<Belief>>),
+    Tally(&'a str),
+    AssumptionBroken(&'a str),
+
+    SendPacket(Address, &'a [u8]),
+    SendOnLink(Port, &'a [u8]),
+    Reserve(u32, u32),
+    Route(Port, Port),
+    Capacity,
+    Connect(Address),
+    Disconnect(Port),
+    Flush,
+
+    Ports,
+    Size,
+    Diameter,
+    Weight(Port),
+    Ring,
+    Turn(Port),
+    LongestHop,
+    StartsTogether,
+
+    Read,
+    WriteSerial(&'a [u8]),
+    Load(u8),
+    Save(u8, u32),
+}
+
+/// The frame for `value`, which holds at most [`MAX_DATA`] bytes of text or data.
+pub fn encode<'a>(value: &impl Serialize, buffer: &'a mut [u8; MAX_FRAME]) -> &'a [u8] {
+    let Ok(frame) = postcard::to_slice_cobs(value, buffer) else { panic!("a frame is too long") };
+    frame
+}
+
+pub fn decode<'a, T: Deserialize<'a>>(frame: &'a mut [u8]) -> Option<T> {
+    postcard::from_bytes_cobs(frame).ok()
+}
+
+/// The next frame that is not empty. There is none if it is too long, or if the bytes run out.
+pub fn read_frame(
+    buffer: &mut [u8; MAX_FRAME],
+    mut next_byte: impl FnMut() -> Option<u8>,
+) -> Option<&mut [u8]> {
+    let mut length = 0;
+    loop {
+        match next_byte()? {
+            0 if length == 0 => {}
+            0 => return Some(&mut buffer[..length]),
+            byte => {
+                *buffer.get_mut(length)? = byte;
+                length += 1;
+            }
+        }
+    }
+}
