@@ -155,7 +155,7 @@ fn with_progress<T>(check: impl FnOnce(&mut dyn FnMut(Progress)) -> T) -> T {
 }
 
 /// Reads a size in bytes. Every prefix is binary.
-fn parse_size(text: &str) -> Result<usize, String> {
+pub(super) fn parse_size(text: &str) -> Result<usize, String> {
     let text = text.to_lowercase();
     let digits = text.trim_end_matches(char::is_alphabetic);
     let power = match &text[digits.len()..] {
