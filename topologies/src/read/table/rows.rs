@@ -224,13 +224,12 @@ fn split_spaced<'a>(text: &'a str, cells: &mut Vec<&'a str>) -> &'a str {
             b'"' | b'(' if groups_close => {
                 let end = at + group_length(&bytes[at..]);
                 groups_close = bytes.get(end) == Some(&closer_of(first));
-                if groups_close {
+                if groups_close && first == b'"' {
                     at = end + 1;
-                    cells.push(if first == b'"' {
-                        &text[start + 1..end]
-                    } else {
-                        &text[start..at]
-                    });
+                    cells.push(&text[start + 1..end]);
+                } else if groups_close {
+                    at = run(end, &|byte| !byte.is_ascii_whitespace());
+                    cells.push(text[start..at].trim_end_matches([';', ',']));
                 }
             }
             _ => {
