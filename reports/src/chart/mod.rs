@@ -15,7 +15,9 @@ mod axis;
 mod bars;
 mod frame;
 mod lines;
+mod timeline;
 
 pub use axis::{Axis, Scale};
 pub use bars::{Bar, BarChart};
 pub use lines::{Guide, LineChart, Sample, Series, Trace};
+pub use timeline::{Standing, Timeline};
