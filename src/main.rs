@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    motenet::cli::main()
+    motenet::cli::main(&motenet::Catalogue::builtin())
 }

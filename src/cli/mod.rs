@@ -2,17 +2,37 @@
 
 mod check;
 mod compare;
+mod hunt;
+mod list;
+mod live;
 mod merge;
+mod new;
+mod pictures;
+mod run;
 mod stabilize;
+mod summary;
+mod target;
 mod topology;
+mod wiring;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use motenet_emulator::{Catalogue, Verdict};
 
 #[derive(Parser)]
-#[command(name = "motenet", version, about)]
+#[command(
+    name = "motenet",
+    version,
+    about,
+    after_help = "\
+Examples:
+  motenet compare                    chart five elections on rings of 8 to 1,024
+  motenet run lcr ring:8 --trace     watch one election
+
+Exit status: 0 all well, 1 a property was violated, 2 bad input, 3 a check was left undecided."
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -20,35 +40,102 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    Compare(compare::Args),
-    Topology(topology::Args),
-    Stabilize(stabilize::Args),
-    Check(check::Args),
-    Merge(merge::Args),
+    Run(Box<run::Args>),
+    Compare(Box<compare::Args>),
+    Topology(Box<topology::Args>),
+    Stabilize(Box<stabilize::Args>),
+    Check(Box<check::Args>),
+    Hunt(Box<hunt::Args>),
+    Merge(Box<merge::Args>),
+    New(Box<new::Args>),
+    List(Box<list::Args>),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(motenet completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command ended, as its exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+enum Status {
     Ok = 0,
     Violated = 1,
     BadInput = 2,
     Undecided = 3,
 }
 
-/// Runs the command that the process was started with.
-pub fn main() -> ExitCode {
+impl From<Verdict> for Status {
+    fn from(verdict: Verdict) -> Self {
+        if verdict == Verdict::Ok { Self::Ok } else { Self::Violated }
+    }
+}
+
+/// Lets a command take the catalogue or leave it.
+trait Execute<Args, Signature> {
+    fn execute(
+        self,
+        args: Args,
+        catalogue: &Catalogue,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<Status>;
+}
+
+impl<A, F: Fn(A, &mut dyn Write) -> anyhow::Result<Status>> Execute<A, ()> for F {
+    fn execute(self, args: A, _: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+        self(args, out)
+    }
+}
+
+impl<A, F: Fn(A, &Catalogue, &mut dyn Write) -> anyhow::Result<Status>> Execute<A, Catalogue>
+    for F
+{
+    fn execute(
+        self,
+        args: A,
+        catalogue: &Catalogue,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<Status> {
+        self(args, catalogue, out)
+    }
+}
+
+/// Runs the command that the process was started with, on the apps of `catalogue`.
+pub fn main(catalogue: &Catalogue) -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let result = match Cli::parse().command {
-        Command::Compare(args) => compare::execute(args, out),
-        Command::Topology(args) => topology::execute(args, out),
-        Command::Stabilize(args) => stabilize::execute(args, out),
-        Command::Check(args) => check::execute(args, out),
-        Command::Merge(args) => merge::execute(args, out),
+        Command::Run(args) => run::execute(*args, catalogue, out),
+        Command::Compare(args) => compare::execute.execute(*args, catalogue, out),
+        Command::Topology(args) => topology::execute.execute(*args, catalogue, out),
+        Command::Stabilize(args) => stabilize::execute.execute(*args, catalogue, out),
+        Command::Check(args) => check::execute.execute(*args, catalogue, out),
+        Command::Hunt(args) => hunt::execute(*args, catalogue, out),
+        Command::Merge(args) => merge::execute.execute(*args, catalogue, out),
+        Command::New(args) => new::execute(*args, out),
+        Command::List(args) => list::execute(*args, catalogue, out),
+        Command::Completions { shell } => completions(shell, out),
     };
-    let status = result.and_then(|status| Ok(out.flush().map(|()| status)?));
+    let flushed = out.flush();
+    let status = result.and_then(|status| Ok(flushed.map(|()| status)?));
     ExitCode::from(status.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        // A reader such as `head` that has seen enough needs no message.
+        if !is_closed_pipe(&error) {
+            writeln!(io::stderr(), "error: {error:#}").ok();
+        }
         Status::BadInput
     }) as u8)
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    let kind = kind.or_else(|| error.downcast_ref::<serde_json::Error>()?.io_error_kind());
+    kind == Some(io::ErrorKind::BrokenPipe)
+}
+
+fn completions(shell: clap_complete::Shell, out: &mut dyn Write) -> anyhow::Result<Status> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "motenet", &mut script);
+    out.write_all(&script)?;
+    Ok(Status::Ok)
 }

@@ -6,6 +6,11 @@ pub trait Network {
     /// How many neighbours this mote has; their ports count from 0.
     #[command]
     fn ports() -> Port;
+    /// The radio address of the neighbour on a port, where that is known.
+    #[command]
+    fn address(port: Port) -> Address {
+        BROADCAST
+    }
     #[command]
     fn size() -> u32;
     /// No two motes are more hops apart than this.

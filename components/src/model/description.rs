@@ -56,9 +56,21 @@ impl PortDescription {
 
 impl Description {
     /// Whether any module in it uses the interface of that name.
-    pub fn uses(&self, interface: &str) -> bool {
-        self.ports.iter().any(|port| !port.provided && port.interface == interface)
-            || self.parts.iter().any(|(_, part)| part.uses(interface))
+    pub const fn uses(&self, interface: &str) -> bool {
+        let (mut ports, mut parts) = (self.ports, self.parts);
+        while let [port, other_ports @ ..] = ports {
+            if !port.provided && equal(port.interface.as_bytes(), interface.as_bytes()) {
+                return true;
+            }
+            ports = other_ports;
+        }
+        while let [(_, part), other_parts @ ..] = parts {
+            if part.uses(interface) {
+                return true;
+            }
+            parts = other_parts;
+        }
+        false
     }
 
     /// The message type that it sends or receives under a kind number.

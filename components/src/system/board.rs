@@ -1,3 +1,4 @@
+use crate::net::RadioControl;
 use crate::prelude::*;
 
 /// The ports of a whole app. It wires those that it needs, and any platform serves them all.
@@ -13,6 +14,7 @@ use crate::prelude::*;
     link: Link,
     connections: Connections,
     network: Network,
+    radio: RadioControl,
     sensor: Read,
     serial: Serial,
     store: Store,

@@ -1,0 +1,27 @@
+//! Times each feature as users call it, beside its peer. `docs/performance.md` has the method.
+//!
+//! `cargo bench --bench speed -- [SUBJECT..]`, with the built peers in the folder `$PEERS`.
+
+mod elections;
+mod harness;
+
+use std::process::ExitCode;
+
+use harness::Bench;
+
+type Subject = (&'static str, fn(&mut Bench));
+
+const SUBJECTS: &[Subject] = &[("elections", elections::time)];
+
+fn main() -> ExitCode {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let mut bench = Bench::new();
+    for (name, time) in SUBJECTS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
+    {
+        println!("\n## {name}");
+        time(&mut bench);
+    }
+    bench.conclude()
+}

@@ -1,0 +1,1 @@
+//! What real mote apps need on top of the stack.

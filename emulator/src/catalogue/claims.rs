@@ -1,0 +1,115 @@
+//! What an election assumes and promises.
+
+use motenet_components::model::Id;
+
+/// Observers hold every run to these.
+#[derive(Clone, Copy, Debug)]
+pub struct Claims {
+    pub shape: Shape,
+    /// It needs links that are first in, first out.
+    pub fifo: bool,
+    /// It needs messages to arrive within their round.
+    pub rounds: bool,
+    /// It needs to know the number of motes.
+    pub size: bool,
+    /// It needs a bound on the diameter.
+    pub diameter: bool,
+    /// It needs distinct ids; otherwise it draws random numbers.
+    pub ids: bool,
+    /// It runs for ever, and recovers from faults by itself.
+    pub heals: bool,
+    pub winner: Winner,
+    /// The most election messages in one connected component.
+    pub bound: Option<fn(Size) -> u64>,
+    /// The last round that it may need; `u64::MAX` if that overflows.
+    pub last_round: Option<fn(Size) -> u64>,
+    /// Its election messages, in words.
+    pub cost: &'static str,
+    /// Of its messages on rings: with random ids, and at worst.
+    pub growth: Option<[Growth; 2]>,
+}
+
+/// The network that an algorithm is written for. Ring algorithms get a virtual ring elsewhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    OneWayRing,
+    Ring,
+    Graph,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Winner {
+    Largest,
+    Smallest,
+    Any,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Growth {
+    Linear,
+    NLogN,
+    Quadratic,
+}
+
+/// One connected component, as bounds see it.
+#[derive(Clone, Copy, Debug)]
+pub struct Size {
+    pub motes: u64,
+    pub links: u64,
+    /// The bound that motes are told, if the algorithm needs one.
+    pub diameter: u64,
+    pub smallest_id: Id,
+    /// The least id that a mote may have.
+    pub first_id: Id,
+    pub starts_together: bool,
+}
+
+impl Winner {
+    /// The id that must win, if one must.
+    pub fn among(self, ids: impl IntoIterator<Item = Id>) -> Option<Id> {
+        match self {
+            Self::Largest => ids.into_iter().max(),
+            Self::Smallest => ids.into_iter().min(),
+            Self::Any => None,
+        }
+    }
+}
+
+impl Claims {
+    /// It needs distinct ids and nothing more, and the largest wins.
+    pub const fn on(shape: Shape) -> Self {
+        Self {
+            shape,
+            fifo: false,
+            rounds: false,
+            size: false,
+            diameter: false,
+            ids: true,
+            heals: false,
+            winner: Winner::Largest,
+            bound: None,
+            last_round: None,
+            cost: "",
+            growth: None,
+        }
+    }
+
+    /// What it assumes, in a few words each.
+    pub fn assumptions(&self) -> Vec<&'static str> {
+        let shape = match self.shape {
+            Shape::OneWayRing => "one-way ring",
+            Shape::Ring => "two-way ring",
+            Shape::Graph => "any graph",
+        };
+        let needs = [
+            (true, shape),
+            (self.ids, "ids"),
+            (!self.ids, "randomness"),
+            (self.fifo, "FIFO"),
+            (self.rounds, "rounds"),
+            (self.size, "n"),
+            (self.diameter, "D"),
+        ];
+        needs.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! The elections that come with motenet, and what theory says of each.
+
+use motenet_components::elections::*;
+
+use super::Growth::{Linear, NLogN, Quadratic};
+use super::Shape::{Graph, OneWayRing, Ring};
+use super::{Catalogue, Claims, Size, Winner};
+
+/// The most phases in which the number of active motes at least halves.
+fn phases(motes: u64) -> u64 {
+    u64::from(motes.ilog2()) + 1
+}
+
+fn lg_rounded_up(motes: u64) -> u64 {
+    motes.next_power_of_two().ilog2().into()
+}
+
+/// Motes that wake each other may take twice as much.
+fn spread(size: Size) -> u64 {
+    if size.starts_together { 1 } else { 2 }
+}
+
+const LCR: Claims = Claims {
+    bound: Some(|size| size.motes * (size.motes + 1) / 2),
+    cost: "2n - 1 to n(n + 1)/2",
+    growth: Some([NLogN, Quadratic]),
+    ..Claims::on(OneWayRing)
+};
+
+const PETERSON: Claims = Claims {
+    fifo: true,
+    bound: Some(|size| size.motes * (2 * phases(size.motes) - 1)),
+    cost: "at most 2n lg n + n",
+    growth: Some([NLogN; 2]),
+    ..Claims::on(OneWayRing)
+};
+
+const HS: Claims = Claims {
+    bound: Some(|size| 8 * size.motes * (1 + lg_rounded_up(size.motes))),
+    cost: "at most 8n(1 + ceil(lg n))",
+    growth: Some([NLogN; 2]),
+    ..Claims::on(Ring)
+};
+
+const ITAI_RODEH: Claims = Claims {
+    size: true,
+    ids: false,
+    winner: Winner::Any,
+    cost: "expected O(n log n)",
+    growth: Some([NLogN; 2]),
+    ..Claims::on(OneWayRing)
+};
+
+const TIMESLICE: Claims = Claims {
+    rounds: true,
+    size: true,
+    winner: Winner::Smallest,
+    bound: Some(|size| size.motes),
+    last_round: Some(|size| {
+        size.motes * (u64::from(size.smallest_id - size.first_id) + spread(size))
+    }),
+    cost: "n",
+    growth: Some([Linear; 2]),
+    ..Claims::on(OneWayRing)
+};
+
+const FLOODMAX: Claims = Claims {
+    diameter: true,
+    bound: Some(|size| 2 * size.links * size.diameter),
+    cost: "2ED",
+    growth: Some([Quadratic; 2]),
+    ..Claims::on(Graph)
+};
+
+const OPTFLOODMAX: Claims = Claims {
+    rounds: true,
+    bound: Some(|size| 2 * size.links * size.diameter * spread(size)),
+    last_round: Some(|size| 3 * size.diameter),
+    cost: "at most 2ED",
+    growth: Some([NLogN, Quadratic]),
+    ..FLOODMAX
+};
+
+const ECHO: Claims = Claims {
+    bound: Some(|size| 2 * size.links * size.motes),
+    cost: "2E to 2En",
+    growth: Some([NLogN, Quadratic]),
+    ..Claims::on(Graph)
+};
+
+const LELANN: Claims = Claims {
+    fifo: true,
+    bound: Some(|size| size.motes * size.motes),
+    cost: "n^2",
+    growth: Some([Quadratic; 2]),
+    ..Claims::on(OneWayRing)
+};
+
+const FRANKLIN: Claims = Claims {
+    fifo: true,
+    bound: Some(|size| 2 * size.motes * phases(size.motes)),
+    cost: "at most 2n(lg n + 1)",
+    growth: Some([NLogN; 2]),
+    ..Claims::on(Ring)
+};
+
+const VARIABLE_SPEEDS: Claims = Claims {
+    size: false,
+    bound: Some(|size| 2 * size.motes * spread(size) - 1),
+    last_round: Some(|size| {
+        2u64.saturating_pow(size.smallest_id).saturating_add(1).saturating_mul(size.motes)
+    }),
+    cost: "under 2n",
+    ..TIMESLICE
+};
+
+const GHS: Claims = Claims {
+    fifo: true,
+    winner: Winner::Any,
+    bound: Some(|size| {
+        2 * size.links + (5.0 * size.motes as f64 * (size.motes as f64).log2()) as u64
+    }),
+    cost: "at most 2E + 5n lg n",
+    growth: Some([NLogN; 2]),
+    ..Claims::on(Graph)
+};
+
+pub(super) fn add_to(catalogue: &mut Catalogue) {
+    catalogue
+        .add_election::<LcrC>("lcr", "Le Lann, Chang and Roberts", LCR)
+        .add_election::<PetersonC>("peterson", "Peterson", PETERSON)
+        .add_election::<HsC>("hs", "Hirschberg and Sinclair", HS)
+        .add_election::<ItaiRodehC>("itai-rodeh", "Itai and Rodeh", ITAI_RODEH)
+        .add_election::<TimeSliceC>("timeslice", "TimeSlice", TIMESLICE)
+        .add_election::<FloodMaxC>("floodmax", "FloodMax", FLOODMAX)
+        .add_election::<OptFloodMaxC>("optfloodmax", "OptFloodMax", OPTFLOODMAX)
+        .add_election::<EchoC>("echo", "Echo with extinction", ECHO)
+        .add_election::<LeLannC>("lelann", "Le Lann", LELANN)
+        .add_election::<FranklinC>("franklin", "Franklin", FRANKLIN)
+        .add_election::<VariableSpeedsC>("variable-speeds", "VariableSpeeds", VARIABLE_SPEEDS)
+        .add_election::<GhsC>("ghs", "Gallager, Humblet and Spira", GHS);
+}

@@ -1,0 +1,128 @@
+//! A scenario's faults, checked and put in terms of motes' numbers.
+
+use motenet_components::model::Micros;
+
+use super::LinkChange;
+use crate::error::refuse;
+use crate::scenario::{Churn, Pair, Time, Timed, Who};
+use crate::{Error, Layout, Scenario};
+
+#[derive(Clone, Debug)]
+pub(super) enum Fault {
+    /// Of a mote, or else of the leader.
+    Crash(Option<u32>),
+    Reboot(u32),
+    Change(LinkChange),
+    Undo(LinkChange),
+    /// Looks whether a mote has used up this many joules.
+    Battery(u32, f64),
+    /// Churn takes a mote down, or brings it back.
+    Churn {
+        mote: u32,
+        to_up: bool,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Planned {
+    pub fault: Fault,
+    pub lasting: Option<Micros>,
+    /// As the user wrote it.
+    pub text: String,
+}
+
+/// Every fault with its time, but for churn, which is drawn as the run goes.
+pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, Planned)>, Error> {
+    let link = |Pair(a, b): &Pair| {
+        let ends = (layout.find(a)?, layout.find(b)?);
+        if !layout.topology().joined().neighbours(ends.0).contains(&ends.1) {
+            refuse!("there is no link between {a} and {b}");
+        }
+        Ok(ends)
+    };
+    let mut plan = Plan { faults: Vec::new(), duration: scenario.duration };
+    plan.add("crash", &scenario.crash, |who| match who {
+        Who::Leader => Ok(Fault::Crash(None)),
+        who => Ok(Fault::Crash(Some(layout.find(who)?))),
+    })?;
+    plan.add("link-down", &scenario.link_down, |pair| {
+        link(pair).map(|(a, b)| Fault::Change(LinkChange::Down(a, b)))
+    })?;
+    plan.add("partition", &scenario.partition, |group| {
+        let mut sides = vec![false; layout.motes().len()];
+        for who in &group.0 {
+            sides[layout.find(who)? as usize] = true;
+        }
+        if !sides.contains(&false) {
+            refuse!("that is every mote; name those on one side");
+        }
+        Ok(Fault::Change(LinkChange::Partition(sides)))
+    })?;
+    plan.add("set-loss", &scenario.set_loss, |loss| {
+        Ok(Fault::Change(LinkChange::Loss(
+            loss.target.as_ref().map(link).transpose()?,
+            loss.value.0,
+        )))
+    })?;
+    plan.add("set-gain", &scenario.set_gain, |gain| {
+        if gain.value.0 > 0.0 {
+            refuse!("a gain is at most 0 dB");
+        }
+        Ok(Fault::Change(LinkChange::Gain(
+            gain.target.as_ref().map(link).transpose()?,
+            gain.value.0,
+        )))
+    })?;
+    for battery in &scenario.battery {
+        let blame = |error| Error(format!("--battery {battery}: {error}"));
+        if battery.value.0 <= 0.0 {
+            return Err(blame(Error("a battery holds more than 0 joules".into())));
+        }
+        let one = battery.target.as_ref().map(|who| layout.find(who)).transpose().map_err(blame)?;
+        for mote in one.map_or(layout.motes(), |mote| mote..mote + 1) {
+            plan.faults.push((0, Planned::unnamed(Fault::Battery(mote, battery.value.0))));
+        }
+    }
+    Ok(plan.faults)
+}
+
+struct Plan {
+    faults: Vec<(Micros, Planned)>,
+    duration: Option<Time>,
+}
+
+impl Plan {
+    fn add<T: std::fmt::Display>(
+        &mut self,
+        flag: &str,
+        given: &[Timed<T>],
+        fault: impl Fn(&T) -> Result<Fault, Error>,
+    ) -> Result<(), Error> {
+        for timed in given {
+            let text = format!("--{flag} {timed}");
+            if let Some(duration) = self.duration.filter(|&duration| duration < timed.at) {
+                refuse!(
+                    "{text}: the run ends before that, at {duration}; give a longer --duration"
+                );
+            }
+            let fault = fault(&timed.what).map_err(|error| Error(format!("{text}: {error}")))?;
+            self.faults.push((
+                timed.at.0,
+                Planned { fault, lasting: timed.lasting.map(|time| time.0), text },
+            ));
+        }
+        Ok(())
+    }
+}
+
+impl Planned {
+    pub fn unnamed(fault: Fault) -> Self {
+        Self { fault, lasting: None, text: String::new() }
+    }
+}
+
+/// The scenario's churn, with the time at which it stops.
+pub(super) fn churn(scenario: &Scenario) -> Option<(Churn, Micros)> {
+    let by_default = scenario.duration.map_or(Time::seconds(300).0, |duration| duration.0 / 3 * 2);
+    Some((scenario.churn?, scenario.churn_until.map_or(by_default, |until| until.0)))
+}

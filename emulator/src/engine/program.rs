@@ -1,0 +1,146 @@
+//! What runs on a mote, whatever its type.
+
+use std::any::Any;
+
+use motenet_components::model::{Description, Error};
+use motenet_components::prelude::*;
+
+use super::Site;
+use super::motes::{Motes, Slots};
+use crate::Layout;
+
+/// More tasks than this in a row, with no time passing, are a runaway.
+const MOST_TASKS: u32 = 10_000_000;
+
+/// An event for a mote's program.
+#[derive(Clone, Copy, Debug)]
+pub enum Input<'a> {
+    Boot,
+    Alarm,
+    Link { port: Port, bytes: &'a [u8] },
+    Packet { from: Origin, bytes: &'a [u8] },
+    SendDone { kind: u8, result: Result<(), Error> },
+    Silent { port: Port },
+    ReadDone(Result<i32, Error>),
+    Serial(&'a [u8]),
+}
+
+/// A mote's program: an app, or a stand-in for one that runs elsewhere.
+pub trait Program: Any + Send {
+    /// Handles an event, with all the tasks that follow from it.
+    fn handle(&mut self, site: &mut Site<'_>, input: Input<'_>);
+
+    /// Loses all state, as in a crash.
+    fn reset(&mut self);
+
+    /// Its parts and messages, if they are known.
+    fn description(&self) -> Option<&'static Description> {
+        None
+    }
+}
+
+/// A program in a slot of [`Slots`].
+pub(super) trait Resident: Send + 'static {
+    /// Whether it may run on ideal links, and so is worth a loop of its own.
+    const IS_WIRED: bool;
+    fn receive(&mut self, site: &mut Site<'_>, port: Port, bytes: &[u8]);
+    fn program(&self) -> &dyn Program;
+    fn program_mut(&mut self) -> &mut dyn Program;
+    fn boxed(self) -> Box<dyn Program>;
+}
+
+impl<C: Is<Board>> Program for Mote<C> {
+    fn handle(&mut self, site: &mut Site<'_>, input: Input<'_>) {
+        match input {
+            Input::Boot => self.enter(site).boot().booted(),
+            Input::Alarm => self.enter(site).alarm().woke(),
+            Input::Link { port, bytes } => self.enter(site).link().receive(port, bytes),
+            Input::Packet { from, bytes } => self.enter(site).packets().receive(from, bytes),
+            Input::SendDone { kind, result } => self.enter(site).packets().send_done(kind, result),
+            Input::Silent { port } => self.enter(site).connections().silent(port),
+            Input::ReadDone(value) => self.enter(site).sensor().read_done(value),
+            Input::Serial(bytes) => self.enter(site).serial().received(bytes),
+        }
+        if self.has_tasks() {
+            run_tasks(self, site);
+        }
+    }
+
+    fn reset(&mut self) {
+        *self = Self::default();
+    }
+
+    fn description(&self) -> Option<&'static Description> {
+        Some(C::DESCRIPTION)
+    }
+}
+
+#[inline(never)]
+fn run_tasks<C: Is<Board>>(mote: &mut Mote<C>, site: &mut Site<'_>) {
+    if (0..MOST_TASKS).all(|_| mote.run_task(site)) {
+        site.run_away("posts tasks without end");
+    }
+}
+
+impl<C: Is<Board>> Resident for Mote<C> {
+    const IS_WIRED: bool = !C::DESCRIPTION.uses("Packets");
+
+    #[inline(always)]
+    fn receive(&mut self, site: &mut Site<'_>, port: Port, bytes: &[u8]) {
+        self.enter(site).link().receive(port, bytes);
+        if self.has_tasks() {
+            run_tasks(self, site);
+        }
+    }
+
+    fn program(&self) -> &dyn Program {
+        self
+    }
+
+    fn program_mut(&mut self) -> &mut dyn Program {
+        self
+    }
+
+    fn boxed(self) -> Box<dyn Program> {
+        Box::new(self)
+    }
+}
+
+impl Resident for Box<dyn Program> {
+    const IS_WIRED: bool = true;
+
+    fn receive(&mut self, site: &mut Site<'_>, port: Port, bytes: &[u8]) {
+        self.handle(site, Input::Link { port, bytes });
+    }
+
+    fn program(&self) -> &dyn Program {
+        &**self
+    }
+
+    fn program_mut(&mut self) -> &mut dyn Program {
+        &mut **self
+    }
+
+    fn boxed(self) -> Box<dyn Program> {
+        self
+    }
+}
+
+/// An app, compiled for the emulator.
+#[derive(Clone, Copy, Debug)]
+pub struct Code {
+    pub description: &'static Description,
+    /// The size of one mote's state, without its tables.
+    pub bytes: usize,
+    pub(crate) install: fn(&Layout) -> Box<dyn Motes>,
+}
+
+impl Code {
+    pub fn of<C: Is<Board>>() -> Self {
+        Self {
+            description: C::DESCRIPTION,
+            bytes: size_of::<Mote<C>>(),
+            install: |layout| Box::new(Slots::new(layout, Mote::<C>::default)),
+        }
+    }
+}

@@ -1,0 +1,309 @@
+//! The event queue: a timing wheel. Events leave by time and, at equal times, in the order they came.
+//!
+//! An event is appended to the bucket for its time, and each bucket is sorted once, when it is due.
+//! The wheel spans two pages of buckets. Later events wait by page, so idle time costs nothing.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::mem;
+
+use motenet_components::model::Micros;
+
+use super::event::Event;
+
+const BUCKET_BITS: u32 = 8;
+const PAGE_BITS: u32 = BUCKET_BITS + 6;
+const TICKS: usize = 1 << BUCKET_BITS;
+const BUCKETS: usize = 2 << (PAGE_BITS - BUCKET_BITS);
+
+/// Up to this many events, comparing all pairs beats counting.
+const FEW: usize = 16;
+
+pub(crate) struct Queue {
+    now: Micros,
+    /// Events after this time stay in the queue.
+    limit: Micros,
+    /// The current bucket's events are `due[next..count]`, in order.
+    due: Vec<Event>,
+    next: usize,
+    count: usize,
+    /// Those before this index can leave with no further look.
+    cleared: usize,
+    /// The current bucket's first microsecond.
+    start: Micros,
+    /// The wheel takes the times from `start + TICKS` on, for this long.
+    reach: Micros,
+    /// Events for the current bucket that came after it was sorted.
+    latecomers: BTreeMap<Micros, VecDeque<Event>>,
+    /// A bucket has no buffer while it is empty.
+    wheel: Box<[Vec<Event>; BUCKETS]>,
+    occupied: u128,
+    pages: BTreeMap<u64, Vec<Event>>,
+    spare: Vec<Vec<Event>>,
+}
+
+fn tick(event: &Event) -> usize {
+    usize::from(event.tick) % TICKS
+}
+
+fn bucket(time: Micros) -> usize {
+    (time >> BUCKET_BITS) as usize % BUCKETS
+}
+
+impl Queue {
+    pub fn new() -> Self {
+        Self {
+            now: 0,
+            limit: 0,
+            due: Vec::new(),
+            next: 0,
+            count: 0,
+            cleared: 0,
+            start: 0,
+            reach: (2 << PAGE_BITS) - TICKS as Micros,
+            latecomers: BTreeMap::new(),
+            wheel: Box::new([const { Vec::new() }; BUCKETS]),
+            occupied: 0,
+            pages: BTreeMap::new(),
+            spare: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn now(&self) -> Micros {
+        self.now
+    }
+
+    /// Lets only the events up to this time leave.
+    pub fn set_limit(&mut self, limit: Micros) {
+        (self.limit, self.cleared) = (limit, 0);
+    }
+
+    /// Moves the clock to the limit, once no event is left before it.
+    pub fn idle(&mut self) {
+        self.now = self.now.max(self.limit);
+    }
+
+    /// Drops every event.
+    pub fn clear(&mut self) {
+        *self = Self { now: self.now, start: self.start, reach: self.reach, ..Self::new() };
+    }
+
+    /// Adds an event, for now or later.
+    #[inline(always)]
+    pub fn push(&mut self, time: Micros, mut event: Event) {
+        debug_assert!(time >= self.now);
+        event.tick = time as u16;
+        let bucket = &mut self.wheel[bucket(time)];
+        if (time - self.start).wrapping_sub(TICKS as Micros) < self.reach
+            && bucket.len() < bucket.capacity()
+        {
+            bucket.push(event);
+        } else {
+            self.push_elsewhere(time, event);
+        }
+    }
+
+    #[inline(never)]
+    fn push_elsewhere(&mut self, time: Micros, event: Event) {
+        match (time - self.start).checked_sub(TICKS as Micros) {
+            Some(ahead) if ahead < self.reach => self.append(bucket(time), event),
+            Some(_) => self
+                .pages
+                .entry(time >> PAGE_BITS)
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push(event),
+            None => {
+                self.latecomers.entry(time).or_default().push_back(event);
+                self.cleared = 0;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn append(&mut self, bucket: usize, event: Event) {
+        if self.wheel[bucket].is_empty() {
+            self.wheel[bucket] = self.spare.pop().unwrap_or_default();
+            self.occupied |= 1 << bucket;
+        }
+        self.wheel[bucket].push(event);
+    }
+
+    /// Takes the next event up to the limit, and moves the clock to it.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<Event> {
+        if self.next >= self.cleared && !self.clear_some() {
+            return self.pop_latecomer();
+        }
+        let event = self.due[self.next];
+        self.next += 1;
+        self.now = self.start + tick(&event) as Micros;
+        Some(event)
+    }
+
+    /// The mote of an event that will soon leave.
+    #[inline(always)]
+    pub fn upcoming(&self, ahead: usize) -> Option<u32> {
+        self.due.get(self.next + ahead).map(|event| event.mote)
+    }
+
+    /// A time before which nothing happens; none if the queue is empty.
+    pub fn quiet_until(&self) -> Option<Micros> {
+        let sorted =
+            self.due[self.next..self.count].first().map(|event| self.start + tick(event) as Micros);
+        let current = sorted.into_iter().chain(self.latecomers.keys().next().copied()).min();
+        current.or_else(|| self.next_start()).map(|time| time.max(self.now))
+    }
+
+    /// Finds sorted events that may leave. If there are none, a latecomer may.
+    #[inline(never)]
+    fn clear_some(&mut self) -> bool {
+        while self.next == self.count && self.latecomers.is_empty() {
+            match self.next_start() {
+                Some(start) if start <= self.limit => self.open(start),
+                _ => return false,
+            }
+        }
+        let until = self.latecomers.keys().next().map_or(self.limit, |&time| time.min(self.limit));
+        self.cleared = match until.checked_sub(self.start) {
+            Some(last) if last >= TICKS as Micros => self.count,
+            Some(last) => {
+                self.due[..self.count].partition_point(|event| tick(event) <= last as usize)
+            }
+            None => 0,
+        };
+        self.next < self.cleared
+    }
+
+    #[cold]
+    fn pop_latecomer(&mut self) -> Option<Event> {
+        let mut first = self.latecomers.first_entry().filter(|first| *first.key() <= self.limit)?;
+        self.now = *first.key();
+        let event = first.get_mut().pop_front();
+        if first.get().is_empty() {
+            first.remove();
+        }
+        event
+    }
+
+    /// The start of the next bucket or page that holds events.
+    #[inline(always)]
+    fn next_start(&self) -> Option<Micros> {
+        if self.occupied == 0 {
+            return self.pages.keys().next().map(|page| page << PAGE_BITS);
+        }
+        let ahead = self.occupied.rotate_right(bucket(self.start) as u32).trailing_zeros();
+        Some(self.start + (Micros::from(ahead) << BUCKET_BITS))
+    }
+
+    /// Makes the bucket that begins at `start` the current one.
+    #[inline(always)]
+    fn open(&mut self, start: Micros) {
+        let page = start >> PAGE_BITS;
+        if page != self.start >> PAGE_BITS {
+            self.turn_to(page);
+        }
+        self.start = start;
+        self.reach = (2 << PAGE_BITS) - start % (1 << PAGE_BITS) - TICKS as Micros;
+        self.occupied &= !(1 << bucket(start));
+        let mut events = mem::take(&mut self.wheel[bucket(start)]);
+        (self.next, self.count) = (0, events.len());
+        if events.is_sorted_by_key(tick) {
+            mem::swap(&mut self.due, &mut events);
+        } else {
+            if self.due.len() < events.len() {
+                self.due.resize(events.len(), Event::default());
+            }
+            sort(&events, &mut self.due);
+        }
+        events.clear();
+        if events.capacity() > 0 && self.spare.len() < BUCKETS {
+            self.spare.push(events);
+        }
+    }
+
+    /// Moves the events of this page and the next onto the wheel.
+    #[inline(never)]
+    fn turn_to(&mut self, page: u64) {
+        while let Some(first) = self.pages.first_entry().filter(|first| *first.key() <= page + 1) {
+            let events = first.remove();
+            let bucket_of = |event: &Event| bucket(event.tick.into());
+            let only = bucket_of(&events[0]);
+            if events.len() > TICKS && events.iter().all(|event| bucket_of(event) == only) {
+                // A million timers for one moment are not copied.
+                self.wheel[only] = events;
+                self.occupied |= 1 << only;
+            } else {
+                events.iter().for_each(|event| self.append(bucket_of(event), *event));
+            }
+        }
+    }
+}
+
+/// A stable sort by tick, without branches on the data.
+#[inline(never)]
+fn sort(events: &[Event], sorted: &mut [Event]) {
+    if events.len() <= FEW {
+        let mut keys = [i16::MAX; FEW];
+        for (index, event) in events.iter().enumerate() {
+            keys[index] = (tick(event) * FEW + index) as i16;
+        }
+        for (event, key) in events.iter().zip(keys) {
+            let rank: u16 = keys.iter().map(|&other| u16::from(other < key)).sum();
+            sorted[usize::from(rank)] = *event;
+        }
+        return;
+    }
+    let mut places = [0u32; TICKS];
+    events.iter().for_each(|event| places[tick(event)] += 1);
+    let mut total = 0;
+    for place in &mut places {
+        total += mem::replace(place, total);
+    }
+    for event in events {
+        let place = &mut places[tick(event)];
+        sorted[*place as usize] = *event;
+        *place += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::Rng;
+
+    use super::super::event::Kind;
+    use super::*;
+
+    #[test]
+    fn events_leave_as_from_a_sorted_set() {
+        for seed in 0..200 {
+            let random = &mut crate::stream(seed, "queue");
+            let (mut queue, mut expected, mut serial) = (Queue::new(), BTreeSet::new(), 0);
+            for _ in 0..60 {
+                let (near, span) = (
+                    random.random_range(0..2) << random.random_range(0..20),
+                    1 << random.random_range(0..26),
+                );
+                for _ in 0..random.random_range(0..1 << (seed % 11)) {
+                    let time = queue.now() + near + random.random_range(0..span);
+                    queue.push(time, Event::new(Kind::Alarm, 0, serial));
+                    expected.insert((time, serial));
+                    serial += 1;
+                }
+                let limit = queue.now() + random.random_range(0..2 * span);
+                queue.set_limit(limit);
+                for _ in 0..random.random_range(0..1000) {
+                    assert!(queue.quiet_until() <= expected.first().map(|&(time, _)| time));
+                    let Some(event) = queue.pop() else {
+                        assert!(expected.first().is_none_or(|&(time, _)| time > limit));
+                        queue.idle();
+                        break;
+                    };
+                    assert_eq!(Some((queue.now(), event.number())), expected.pop_first());
+                    assert!(queue.now() <= limit);
+                }
+            }
+        }
+    }
+}

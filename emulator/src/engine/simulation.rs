@@ -1,0 +1,344 @@
+//! One run, from its first event to its outcome.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use motenet_components::model::{Component, Micros, Mote, NEVER};
+
+use super::event::{Event, Kind};
+use super::faults::Faults;
+use super::site::Platform;
+use super::{Input, Motes, Program, Site, World};
+use crate::hunt::Invariants;
+use crate::media::Upcall;
+use crate::observe::Terms;
+use crate::outcome::{Outcome, Verdict};
+use crate::trace::Record;
+use crate::{Error, Layout};
+
+/// Motes are given by number; [`Layout`] turns ids into numbers.
+pub struct Simulation {
+    pub(super) platform: Platform,
+    pub(super) motes: Box<dyn Motes>,
+    pub(super) faults: Faults,
+    pub(super) app: &'static str,
+    pub(super) invariants: Invariants,
+    pub(super) seed: u64,
+    pub(super) terms: Terms,
+    pub(super) duration: Option<Micros>,
+    pub(super) budget: u64,
+    pub(super) has_started: bool,
+}
+
+impl Simulation {
+    /// Runs to the end. It fails if a fault cannot happen, or a file cannot be written.
+    pub fn run(mut self) -> Result<Outcome, Error> {
+        // From here on nothing can interfere but what is planned.
+        let Platform { world, medium } = &mut self.platform;
+        world.wires.plain = !self.has_started
+            && medium.is_none()
+            && self.faults.waiting.is_empty()
+            && world.provisions.last_boot() == 0
+            && world.wires.are_alike()
+            && world.wires.delay_bound() <= world.deadline
+            && !world.is_tracing()
+            && self.invariants.is_empty();
+        self.advance(self.duration.unwrap_or(NEVER), u64::MAX)?;
+        self.finish()
+    }
+
+    /// Runs to the end, and shows `watcher` all that happens.
+    pub fn run_traced<E: From<Error>>(
+        mut self,
+        mut watcher: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        self.keep_trace();
+        loop {
+            let goes_on = self.advance(self.duration.unwrap_or(NEVER), 64);
+            self.take_trace().try_for_each(&mut watcher)?;
+            if !goes_on? {
+                return Ok(self.finish()?);
+            }
+        }
+    }
+
+    /// Lets the next event happen, unless it comes after `limit`. Says whether there was one.
+    pub fn step(&mut self, limit: Micros) -> Result<bool, Error> {
+        self.advance(limit, 1)
+    }
+
+    /// Lets all happen that is due up to `time`, and moves the clock there.
+    pub fn run_until(&mut self, time: Micros) -> Result<(), Error> {
+        self.advance(time, u64::MAX).map(drop)
+    }
+
+    /// Judges the run as it stands.
+    pub fn finish(mut self) -> Result<Outcome, Error> {
+        self.guarded(|simulation| simulation.check_invariants(true));
+        let Platform { world, medium } = &mut self.platform;
+        let stations = world.layout.motes().map(|mote| self.motes.get(mote).0);
+        let (load, leds) = stations.map(|station| (station.load, station.lit())).unzip();
+        let mut outcome = Outcome { load, leds, ..Outcome::default() };
+        if let Some(medium) = medium {
+            medium.finish(world, &mut outcome)?;
+        }
+        outcome.end = if self.duration.is_some() { world.now() } else { world.last_activity };
+        self.terms.judge(world, self.faults.count, &mut outcome);
+        Ok(Outcome {
+            app: self.app.into(),
+            motes: outcome.leds.len(),
+            seed: self.seed,
+            verdict: if world.violation.is_some() { Verdict::Violated } else { Verdict::Ok },
+            violation: world.violation.take(),
+            broken_assumptions: std::mem::take(&mut world.broken_assumptions),
+            messages: world.messages(),
+            frames: world.frames,
+            busiest_load: outcome.load.iter().copied().max().unwrap_or(0),
+            tallies: std::mem::take(&mut world.tallies),
+            events: self.budget - world.fuel,
+            trace_hash: format!("{:016x}", world.hash),
+            ..outcome
+        })
+    }
+
+    pub fn now(&self) -> Micros {
+        self.world().now()
+    }
+
+    /// When the scenario ends; none if that is when nothing is left to do.
+    pub fn duration(&self) -> Option<Micros> {
+        self.duration
+    }
+
+    /// A time before which nothing will happen; none if nothing ever will.
+    pub fn quiet_until(&self) -> Option<Micros> {
+        if self.has_started { self.world().queue.quiet_until() } else { Some(0) }
+    }
+
+    pub fn world(&self) -> &World {
+        &self.platform.world
+    }
+
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.platform.world
+    }
+
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.world().layout
+    }
+
+    /// Red, green and yellow.
+    pub fn leds(&self, mote: u32) -> [bool; 3] {
+        self.motes.get(mote).0.lit()
+    }
+
+    /// A mote's state, if it runs the app `C`.
+    pub fn state<C: Component>(&self, mote: u32) -> Option<&C> {
+        let program: &dyn Any = self.motes.get(mote).1;
+        program.downcast_ref::<Mote<C>>().map(|mote| &mote.component)
+    }
+
+    /// A mote's state, to be changed behind its back.
+    pub fn state_mut<C: Component>(&mut self, mote: u32) -> Option<&mut C> {
+        let program: &mut dyn Any = self.motes.get_mut(mote).1;
+        program.downcast_mut::<Mote<C>>().map(|mote| &mut mote.component)
+    }
+
+    /// The mote whose program ran last.
+    pub fn last_to_run(&self) -> u32 {
+        self.world().running
+    }
+
+    /// Has a mote run another program, such as `Box::new(Mote::<SinkC>::default())`. Call it before the mote boots.
+    pub fn install(&mut self, mote: u32, program: Box<dyn Program>) {
+        self.platform.world.descriptions.extend(program.description());
+        if let Some(mixed) = self.motes.replace(mote, program) {
+            self.motes = mixed;
+        }
+    }
+
+    /// Makes these the results of a mote's next calls of `Random::below`.
+    pub fn script_draws(&mut self, mote: u32, draws: &[u32]) {
+        self.platform.world.scripted_draws.insert(mote, draws.iter().rev().copied().collect());
+    }
+
+    /// Keeps a record of all that happens from now on, until it is taken.
+    pub fn keep_trace(&mut self) {
+        self.platform.world.trace.get_or_insert_default();
+    }
+
+    pub fn take_trace(&mut self) -> impl Iterator<Item = Record> {
+        self.platform.world.trace.iter_mut().flat_map(|records| records.drain(..))
+    }
+
+    /// Gives a mote an event from outside, now. A mote that is down misses it.
+    pub fn inject(&mut self, mote: u32, input: Input<'_>) {
+        self.visit(mote, |program, site| program.handle(site, input));
+    }
+
+    /// Lets `action` work on a mote's program and platform, now, if the mote is up.
+    pub fn visit(&mut self, mote: u32, action: impl FnOnce(&mut dyn Program, &mut Site<'_>)) {
+        self.guarded(|simulation| {
+            simulation.start();
+            if simulation.world().is_up(mote) {
+                let (station, program) = simulation.motes.get_mut(mote);
+                Site::visit(&mut simulation.platform, station, mote, |site| action(program, site));
+                simulation.serve_upcalls();
+            }
+        });
+    }
+
+    /// Boots the motes that boot at time 0, and queues the others.
+    pub(super) fn start(&mut self) {
+        if std::mem::replace(&mut self.has_started, true) {
+            return;
+        }
+        for mote in self.layout().motes() {
+            match self.world().provisions.boot_time(mote) {
+                0 => self.boot(mote),
+                time => self.platform.world.expect(time, Kind::Boot, mote, 0),
+            }
+        }
+    }
+
+    /// Lets up to `most` events happen, besides plain deliveries. Says whether it stopped for that.
+    fn advance(&mut self, limit: Micros, most: u64) -> Result<bool, Error> {
+        self.platform.world.queue.set_limit(limit);
+        let result = self.guarded(|simulation| {
+            simulation.start();
+            simulation.serve_upcalls();
+            for _ in 0..most {
+                let event = if simulation.world().halted {
+                    None
+                } else {
+                    simulation.motes.deliver(&mut simulation.platform)
+                };
+                let Some(event) = event else {
+                    if limit != NEVER && !simulation.world().halted {
+                        simulation.platform.world.queue.idle();
+                    }
+                    return Ok(false);
+                };
+                simulation.dispatch(event, limit)?;
+                simulation.check_invariants(false);
+            }
+            Ok(true)
+        });
+        result.unwrap_or(Ok(false))
+    }
+
+    #[inline]
+    fn check_invariants(&mut self, is_end: bool) {
+        if !self.invariants.is_empty() && self.world().violation.is_none() {
+            let invariants = std::mem::take(&mut self.invariants);
+            invariants.check(self, is_end);
+            self.invariants = invariants;
+        }
+    }
+
+    /// Turns a panic in a mote's program into a violation that ends the run.
+    fn guarded<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let panic = match catch_unwind(AssertUnwindSafe(|| action(self))) {
+            Ok(result) => return Some(result),
+            Err(panic) => panic,
+        };
+        let text = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
+        let world = &mut self.platform.world;
+        let name = world.layout.name(world.running);
+        let text = format!(
+            "mote {name} panicked, with seed {}: {}",
+            self.seed,
+            text.unwrap_or("no message")
+        );
+        world.violate("panic", Some(world.running), &text);
+        world.halt();
+        None
+    }
+
+    #[inline]
+    fn dispatch(&mut self, event: Event, limit: Micros) -> Result<(), Error> {
+        let (Platform { world, medium }, mote) = (&mut self.platform, event.mote);
+        let Some(fuel) = world.fuel.checked_sub(1) else {
+            let text = format!(
+                "a runaway, last at mote {}: the run has not ended after {} events (--budget)",
+                world.layout.name(mote),
+                self.budget
+            );
+            world.violate("runaway", Some(mote), &text);
+            world.halt();
+            return Ok(());
+        };
+        world.fuel = fuel;
+        let kind = event.kind();
+        world.awaited -=
+            usize::from(matches!(kind, Some(Kind::Boot | Kind::Fault | Kind::Reading)));
+        match kind {
+            Some(Kind::Medium) => {
+                medium.iter_mut().for_each(|medium| medium.event(world, mote, event.number()))
+            }
+            Some(Kind::Parcel) => self.deliver_parcel(mote, event.number() as usize),
+            Some(Kind::Alarm) => self.ring_alarm(mote),
+            Some(Kind::Boot) if !world.has_booted(mote) => self.boot(mote),
+            Some(Kind::Fault) => self.strike(event.number() as usize)?,
+            Some(Kind::Reading) if event.number() == u64::from(world.crashes(mote)) => {
+                let input = crate::devices::complete(world, mote);
+                self.call(mote, input);
+            }
+            Some(Kind::Boot | Kind::Reading) => {}
+            None => self.call(
+                mote,
+                Input::Link { port: event.port, bytes: event.packet().unwrap_or_default() },
+            ),
+        }
+        self.serve_upcalls();
+        if let (Platform { world, medium: Some(medium) }, NEVER) = (&mut self.platform, limit)
+            && world.awaited == 0
+            && medium.is_stalled(world)
+        {
+            world.queue.clear();
+        }
+        Ok(())
+    }
+
+    /// An alarm that an earlier one has replaced stays in the queue, and does nothing.
+    fn ring_alarm(&mut self, mote: u32) {
+        let (station, world) = (self.motes.get_mut(mote).0, &mut self.platform.world);
+        if station.alarm == world.now() {
+            station.alarm = NEVER;
+            world.awaited -= 1;
+            self.call(mote, Input::Alarm);
+        }
+    }
+
+    pub(super) fn deliver_parcel(&mut self, mote: u32, key: usize) {
+        if let Some((port, packet)) = self.platform.world.unpack(key) {
+            self.call(mote, Input::Link { port, bytes: &packet });
+        }
+    }
+
+    #[inline]
+    fn serve_upcalls(&mut self) {
+        while let Platform { world, medium: Some(medium) } = &mut self.platform
+            && let Some((mote, upcall)) = medium.next_upcall(world)
+        {
+            let input = match &upcall {
+                Upcall::Link { port, packet } => Input::Link { port: *port, bytes: packet },
+                Upcall::Packet { from, packet } => Input::Packet { from: *from, bytes: packet },
+                &Upcall::SendDone { kind, result } => Input::SendDone { kind, result },
+                &Upcall::Silent { port } => Input::Silent { port },
+            };
+            if world.is_up(mote) {
+                self.call(mote, input);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn call(&mut self, mote: u32, input: Input<'_>) {
+        self.motes.call(&mut self.platform, mote, input);
+    }
+}

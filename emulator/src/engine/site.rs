@@ -1,0 +1,302 @@
+//! The platform as one mote sees it: the host of `Board`'s ports.
+
+use std::fmt;
+
+use motenet_components::model::Error;
+use motenet_components::net::RadioControlProvider;
+use motenet_components::prelude::*;
+
+use super::World;
+use super::event::{Event, INLINE, Kind};
+use super::motes::Station;
+use crate::media::{Command, Medium};
+use crate::trace::What;
+
+pub(crate) struct Platform {
+    pub(super) world: World,
+    /// None on ideal links.
+    pub(super) medium: Option<Box<dyn Medium>>,
+}
+
+/// Where a mote runs, for the length of one event. It provides each interface that `Board` uses.
+pub struct Site<'a> {
+    platform: &'a mut Platform,
+    station: &'a mut Station,
+    mote: u32,
+    /// The earliest deadline asked for in this event. Only that one is queued.
+    deadline: Micros,
+    sent_to: u32,
+}
+
+impl Site<'_> {
+    /// Runs `handler` at a mote, and returns the mote that it last sent to.
+    #[inline(always)]
+    pub(super) fn visit(
+        platform: &mut Platform,
+        station: &mut Station,
+        mote: u32,
+        handler: impl FnOnce(&mut Site<'_>),
+    ) -> u32 {
+        platform.world.running = mote;
+        let mut site = Site { platform, station, mote, deadline: NEVER, sent_to: mote };
+        handler(&mut site);
+        if site.deadline != NEVER {
+            site.set_alarm();
+        }
+        site.sent_to
+    }
+
+    /// The mote's number.
+    #[inline]
+    pub fn mote(&self) -> u32 {
+        self.mote
+    }
+
+    #[inline]
+    pub fn world(&mut self) -> &mut World {
+        &mut self.platform.world
+    }
+
+    #[inline(never)]
+    fn set_alarm(&mut self) {
+        let world = &mut self.platform.world;
+        let time = world.true_time(self.mote, self.deadline);
+        if time < self.station.alarm {
+            world.awaited += usize::from(self.station.alarm == NEVER);
+            self.station.alarm = time;
+            world.queue.push(time, Event::new(Kind::Alarm, self.mote, 0));
+        }
+    }
+
+    pub(super) fn run_away(&mut self, how: &str) {
+        let (mote, world) = (self.mote, self.world());
+        world.violate("runaway", Some(mote), &format!("mote {} {how}", world.layout.name(mote)));
+        world.halt();
+    }
+
+    fn command(&mut self, command: Command) {
+        if let Platform { world, medium: Some(medium) } = self.platform {
+            medium.command(world, self.mote, command);
+        }
+    }
+
+    #[inline(never)]
+    fn send_with_care(&mut self, port: Port, packet: Packet) {
+        match self.platform.medium {
+            Some(_) => self.command(Command::Send { port, packet }),
+            None => self.platform.world.send_parcel(self.station, self.mote, port, packet),
+        }
+    }
+
+    #[inline]
+    fn show(&mut self, leds: u8) {
+        if std::mem::replace(&mut self.station.leds, leds) != leds {
+            let world = &mut self.platform.world;
+            world.digest(world.now() ^ u64::from(self.mote) << 32 ^ u64::from(leds) << 29);
+            world.record(self.mote, |_| What::Leds(self.station.lit()));
+        }
+    }
+}
+
+impl LinkProvider for Site<'_> {
+    #[inline(always)]
+    fn send(&mut self, port: Port, packet: Packet) {
+        if self.platform.world.wires.plain && packet.len() <= INLINE {
+            self.sent_to = self.platform.world.send_plain(self.station, self.mote, port, &packet);
+        } else {
+            self.send_with_care(port, packet);
+        }
+    }
+
+    fn reserve(&mut self, backlog: u32, burst: u32) {
+        self.command(Command::Reserve { backlog, burst });
+    }
+
+    fn route(&mut self, from: Port, to: Port) {
+        self.command(Command::Route { from, to });
+    }
+}
+
+impl PacketsProvider for Site<'_> {
+    fn send(&mut self, to: Address, packet: Packet) -> Result<(), Error> {
+        let Platform { world, medium } = self.platform;
+        medium.as_mut().ok_or(Error::Fail)?.send_packet(world, self.mote, to, packet)
+    }
+}
+
+impl ConnectionsProvider for Site<'_> {
+    fn capacity(&mut self) -> Port {
+        let Platform { world, medium } = self.platform;
+        medium.as_mut().map_or(0, |medium| medium.capacity(world, self.mote))
+    }
+
+    fn connect(&mut self, neighbour: Address) -> Option<Port> {
+        let Platform { world, medium } = self.platform;
+        medium.as_mut()?.connect(world, self.mote, neighbour)
+    }
+
+    fn disconnect(&mut self, port: Port) {
+        self.command(Command::Disconnect { port });
+    }
+
+    fn flush(&mut self) {
+        self.command(Command::Flush);
+    }
+}
+
+impl RadioControlProvider for Site<'_> {
+    fn set_channel(&mut self, channel: u8) {
+        self.command(Command::SetChannel(channel));
+    }
+
+    fn set_power(&mut self, dbm: i8) {
+        self.command(Command::SetPower(dbm));
+    }
+
+    fn set_on(&mut self, on: bool) {
+        self.command(Command::SetOn(on));
+    }
+}
+
+impl AlarmProvider for Site<'_> {
+    #[inline]
+    fn now(&mut self) -> Micros {
+        self.platform.world.local_time(self.mote)
+    }
+
+    #[inline]
+    fn wake_by(&mut self, deadline: Micros) {
+        self.deadline = self.deadline.min(deadline);
+    }
+}
+
+impl LedsProvider for Site<'_> {
+    #[inline]
+    fn set(&mut self, led: Led, lit: bool) {
+        self.show(self.station.leds & !(1 << led as u8) | u8::from(lit) << led as u8);
+    }
+
+    #[inline]
+    fn toggle(&mut self, led: Led) {
+        self.show(self.station.leds ^ 1 << led as u8);
+    }
+}
+
+impl RandomProvider for Site<'_> {
+    fn below(&mut self, bound: u32) -> u32 {
+        let world = &mut self.platform.world;
+        let scripted = world.scripted_draws.get_mut(&self.mote).and_then(Vec::pop);
+        scripted.unwrap_or_else(|| world.draw(self.mote, bound))
+    }
+}
+
+impl LogProvider for Site<'_> {
+    #[inline]
+    fn line(&mut self, text: fmt::Arguments<'_>) {
+        self.platform.world.record(self.mote, |_| What::Log(text.to_string()));
+    }
+}
+
+impl ProbeProvider for Site<'_> {
+    #[inline(always)]
+    fn sent(&mut self, traffic: Traffic) {
+        self.platform.world.sent[traffic as usize] += 1;
+    }
+
+    #[inline(always)]
+    fn hopped(&mut self, traffic: Traffic) {
+        self.platform.world.hopped[traffic as usize] += 1;
+    }
+
+    fn believes(&mut self, belief: Option<Belief>) {
+        self.platform.world.believe(self.mote, belief);
+    }
+
+    fn tally(&mut self, name: &'static str) {
+        self.platform.world.tally(name);
+    }
+
+    fn assumption_broken(&mut self, what: &'static str) {
+        self.platform.world.assumption_broken(what);
+    }
+}
+
+impl ProvisionProvider for Site<'_> {
+    #[inline]
+    fn id(&mut self) -> Id {
+        self.platform.world.layout.id(self.mote)
+    }
+
+    fn address(&mut self) -> Address {
+        self.mote as Address
+    }
+
+    #[inline]
+    fn initiates(&mut self) -> bool {
+        self.platform.world.provisions.initiates(self.mote)
+    }
+
+    #[inline]
+    fn reelection_period(&mut self) -> Option<u32> {
+        self.platform.world.provisions.reelection_period
+    }
+
+    fn size_bound(&mut self) -> u32 {
+        self.platform.world.provisions.size_bound
+    }
+
+    #[inline]
+    fn link_delay(&mut self) -> Micros {
+        self.platform.world.provisions.link_delay
+    }
+
+    #[inline]
+    fn first_id(&mut self) -> Id {
+        self.platform.world.layout.first_id()
+    }
+}
+
+impl NetworkProvider for Site<'_> {
+    #[inline]
+    fn ports(&mut self) -> Port {
+        self.station.degree
+    }
+
+    fn address(&mut self, port: Port) -> Address {
+        self.platform.world.layout.peers(self.mote)[usize::from(port)].mote as Address
+    }
+
+    #[inline]
+    fn size(&mut self) -> u32 {
+        self.platform.world.layout.size(self.mote)
+    }
+
+    #[inline]
+    fn diameter(&mut self) -> u32 {
+        let world = &self.platform.world;
+        world.provisions.diameter.unwrap_or_else(|| world.layout.diameter())
+    }
+
+    fn weight(&mut self, port: Port) -> Weight {
+        self.platform.world.layout.weight(self.mote, port)
+    }
+
+    #[inline]
+    fn ring(&mut self) -> Option<RingPorts> {
+        self.platform.world.layout.ring(self.mote)
+    }
+
+    #[inline]
+    fn turn(&mut self, port: Port) -> Option<RingPorts> {
+        self.platform.world.layout.turn(self.mote, port)
+    }
+
+    fn longest_hop(&mut self) -> u32 {
+        self.platform.world.layout.longest_hop()
+    }
+
+    #[inline]
+    fn starts_together(&mut self) -> bool {
+        self.platform.world.provisions.starts_together
+    }
+}

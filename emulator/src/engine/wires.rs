@@ -1,0 +1,191 @@
+//! Ideal links: every message arrives, after a random delay.
+
+use motenet_components::model::{Micros, Packet, Port};
+use motenet_radio_models::Loss;
+use rand::RngCore;
+use rand_xoshiro::SplitMix64;
+use rustc_hash::FxHashMap;
+use slab::Slab;
+
+use super::World;
+use super::event::{Event, INLINE, Kind};
+use super::motes::Station;
+use crate::layout::Peer;
+use crate::scenario::TimeRange;
+use crate::trace::What;
+use crate::{Layout, Scenario, stream};
+
+pub(super) struct Wires {
+    /// Whether nothing but its bytes matters about a message: no fault can cut it, and nobody asks
+    /// when it was sent. Then a short one travels inside its event.
+    pub plain: bool,
+    delay: TimeRange,
+    /// By wire, if the topology has its own.
+    delays: Vec<TimeRange>,
+    random: SplitMix64,
+    keeps_order: bool,
+    /// By wire: when its last message arrives. A mote's first wire keeps that in its [`Station`].
+    last_arrivals: Vec<Micros>,
+    parcels: Slab<Parcel>,
+    /// By mote: what came before it first booted.
+    held: FxHashMap<u32, Vec<usize>>,
+}
+
+/// A message on its way, with all that faults and traces need to know.
+struct Parcel {
+    packet: Packet,
+    from: u32,
+    to: Peer,
+    sent_at: Micros,
+    /// How often its sender and its receiver had crashed then.
+    crashes: [u32; 2],
+}
+
+impl Wires {
+    pub fn new(scenario: &Scenario, layout: &Layout) -> Self {
+        let (delay, topology) = (scenario.delay(), layout.topology());
+        let own_delay = |mote, peer: &Peer| {
+            let own = topology.link(mote, peer.mote).delay;
+            own.map_or(delay, |own| TimeRange { min: own.min, max: own.max })
+        };
+        let motes = layout.motes().filter(|_| topology.has_delays());
+        Self {
+            plain: false,
+            delay,
+            delays: motes
+                .flat_map(|mote| layout.peers(mote).iter().map(move |peer| own_delay(mote, peer)))
+                .collect(),
+            random: stream(scenario.seed(), "delays"),
+            keeps_order: !scenario.reorders(),
+            last_arrivals: vec![0; layout.wires().len()],
+            parcels: Slab::new(),
+            held: FxHashMap::default(),
+        }
+    }
+
+    pub fn delay_bound(&self) -> Micros {
+        self.delays.iter().map(|delay| delay.max).max().unwrap_or(self.delay.max)
+    }
+
+    pub fn are_alike(&self) -> bool {
+        self.delays.is_empty()
+    }
+}
+
+impl World {
+    /// Sends over a link while [`Wires::plain`] holds.
+    #[inline(always)]
+    pub(super) fn send_plain(
+        &mut self,
+        station: &mut Station,
+        mote: u32,
+        port: Port,
+        packet: &Packet,
+    ) -> u32 {
+        let (to, arrival) = self.depart(station, mote, port, packet, self.wires.delay);
+        self.queue.push(arrival, Event::delivery(to.mote, to.port, packet));
+        to.mote
+    }
+
+    pub(super) fn send_parcel(
+        &mut self,
+        station: &mut Station,
+        from: u32,
+        port: Port,
+        packet: Packet,
+    ) {
+        let delay = self
+            .wires
+            .delays
+            .get(self.layout.wire(from, port))
+            .copied()
+            .unwrap_or(self.wires.delay);
+        let (to, arrival) = self.depart(station, from, port, &packet, delay);
+        packet.iter().skip(INLINE).for_each(|&byte| self.digest(byte.into()));
+        self.record(from, |world| What::Sent {
+            to: Some(to.mote),
+            message: world.describe(&packet),
+        });
+        let crashes = [from, to.mote].map(|mote| self.crashes(mote));
+        let key =
+            self.wires.parcels.insert(Parcel { packet, from, to, sent_at: self.now(), crashes });
+        self.queue.push(arrival, Event::new(Kind::Parcel, to.mote, key as u64));
+    }
+
+    /// Counts a message, and says where and when it arrives.
+    #[inline(always)]
+    fn depart(
+        &mut self,
+        station: &mut Station,
+        mote: u32,
+        port: Port,
+        packet: &Packet,
+        delay: TimeRange,
+    ) -> (Peer, Micros) {
+        let (to, last_arrival) = if port == 0 && station.degree > 0 {
+            (station.first_peer, &mut station.last_arrival)
+        } else {
+            assert!(port < station.degree, "it sent on port {port}, which it does not have");
+            let wire = self.layout.wire(mote, port);
+            (self.layout.wires()[wire], &mut self.wires.last_arrivals[wire])
+        };
+        let arrival = self.queue.now() + delay.pick(self.wires.random.next_u64());
+        let arrival = arrival.max(*last_arrival);
+        if self.wires.keeps_order {
+            *last_arrival = arrival;
+        }
+        station.load = station.load.wrapping_add(1);
+        self.frames.sent += 1;
+        self.frames.bytes += packet.len() as u64;
+        let word = |at: usize| {
+            u64::from_le_bytes(
+                *packet.padded()[at..].first_chunk().expect("a packet has two words"),
+            )
+        };
+        self.digest(
+            arrival ^ u64::from(to.mote) << 32 ^ word(0).rotate_left(20) ^ word(8).rotate_left(43),
+        );
+        (to, arrival)
+    }
+
+    /// The message of a [`Kind::Parcel`] event and its port, unless it is lost or has to wait.
+    pub(super) fn unpack(&mut self, key: usize) -> Option<(Port, Packet)> {
+        let mote = self.wires.parcels[key].to.mote;
+        if !self.has_booted(mote) {
+            self.wires.held.entry(mote).or_default().push(key);
+            return None;
+        }
+        let Parcel { packet, from, to, sent_at, crashes } = self.wires.parcels.remove(key);
+        let reason = if crashes[0] != self.crashes(from) {
+            Loss::SenderOff
+        } else if crashes[1] != self.crashes(mote) || !self.is_up(mote) {
+            Loss::ReceiverOff
+        } else {
+            self.frames.received += 1;
+            self.handed_over(sent_at);
+            self.record(mote, |world| What::Received {
+                from,
+                sent_at,
+                message: world.describe(&packet),
+            });
+            return Some((to.port, packet));
+        };
+        self.frames.lost.add(reason);
+        self.record(mote, |world| What::Lost {
+            from,
+            sent_at,
+            message: world.describe(&packet),
+            reason,
+        });
+        None
+    }
+
+    /// What has waited for a mote's first boot, oldest first.
+    pub(super) fn take_held(&mut self, mote: u32) -> Vec<usize> {
+        if self.wires.held.is_empty() {
+            Vec::new()
+        } else {
+            self.wires.held.remove(&mote).unwrap_or_default()
+        }
+    }
+}

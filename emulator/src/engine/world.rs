@@ -1,0 +1,253 @@
+//! All that is outside the motes and the medium: time, counts, the trace and the observers.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use motenet_components::interfaces::{Belief, Traffic};
+use motenet_components::model::{Description, Micros, NEVER};
+
+use super::Links;
+use super::clocks::Clocks;
+use super::event::{Event, Kind};
+use super::provisions::Provisions;
+use super::queue::Queue;
+use super::wires::Wires;
+use crate::Layout;
+use crate::devices::Devices;
+use crate::observe::{Leadership, Spent};
+use crate::outcome::{Frames, Messages, Violation};
+use crate::scenario::Time;
+use crate::trace::{Record, What};
+
+pub struct World {
+    pub(super) queue: Queue,
+    /// How many more events may happen.
+    pub(super) fuel: u64,
+    /// The mote whose program ran last.
+    pub(super) running: u32,
+    pub(super) wires: Wires,
+    pub(super) hash: u64,
+    /// By [`Traffic`].
+    pub(super) sent: [u64; 4],
+    pub(super) hopped: [u64; 4],
+    pub(super) late: u64,
+    pub(crate) frames: Frames,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) provisions: Provisions,
+    pub(crate) devices: Devices,
+    pub(crate) links: Links,
+    pub(super) clocks: Clocks,
+    /// By mote: its boots and crashes together, so odd while it is up.
+    pub(super) lives: Vec<u32>,
+    /// By mote: how many random numbers it has drawn.
+    pub(super) draws: Vec<u32>,
+    /// By mote, last first: what its next draws are to be.
+    pub(super) scripted_draws: BTreeMap<u32, Vec<u32>>,
+    pub(super) random_family: u64,
+    /// Alarms, boots, faults and readings that are still to come.
+    pub(super) awaited: usize,
+    pub(super) last_activity: Micros,
+    /// A message that takes longer over a link misses its round.
+    pub(super) deadline: Micros,
+    pub(crate) leadership: Option<Leadership>,
+    pub(super) tallies: BTreeMap<&'static str, u64>,
+    pub(crate) broken_assumptions: Vec<String>,
+    pub(crate) violation: Option<Violation>,
+    /// Nothing more is to happen.
+    pub(super) halted: bool,
+    pub(super) trace: Option<Vec<Record>>,
+    /// Of the programs that run, for the names of their messages.
+    pub(super) descriptions: Vec<&'static Description>,
+}
+
+impl World {
+    #[inline(always)]
+    pub fn now(&self) -> Micros {
+        self.queue.now()
+    }
+
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    pub fn links(&self) -> &Links {
+        &self.links
+    }
+
+    /// The time on a mote's own clock.
+    #[inline]
+    pub fn local_time(&self, mote: u32) -> Micros {
+        self.clocks.local(mote, self.now())
+    }
+
+    /// When a mote's own clock reaches a deadline: now at the earliest, or [`NEVER`].
+    #[inline]
+    pub fn true_time(&self, mote: u32, deadline: Micros) -> Micros {
+        // Half the range is left for what happens after the last alarm.
+        let time = self.clocks.global(mote, deadline);
+        if time > NEVER / 2 { NEVER } else { time.max(self.now()) }
+    }
+
+    #[inline]
+    pub fn is_up(&self, mote: u32) -> bool {
+        self.lives[mote as usize] % 2 == 1
+    }
+
+    pub(super) fn has_booted(&self, mote: u32) -> bool {
+        self.lives[mote as usize] > 0
+    }
+
+    /// How often a mote has crashed.
+    #[inline]
+    pub fn crashes(&self, mote: u32) -> u32 {
+        self.lives[mote as usize] / 2
+    }
+
+    /// Asks for a `Medium::event`, now or later. Events of one time keep their order.
+    #[inline]
+    pub fn schedule(&mut self, time: Micros, mote: u32, tag: u64) {
+        self.queue.push(time, Event::new(Kind::Medium, mote, tag));
+    }
+
+    /// Asks for a `devices::complete`, unless the mote crashes first.
+    pub(crate) fn schedule_device(&mut self, time: Micros, mote: u32) {
+        self.expect(time, Kind::Reading, mote, self.crashes(mote).into());
+    }
+
+    /// Queues an event that keeps the run going.
+    pub(super) fn expect(&mut self, time: Micros, kind: Kind, mote: u32, number: u64) {
+        self.awaited += 1;
+        self.queue.push(time, Event::new(kind, mote, number));
+    }
+
+    /// A draw from `0..bound`, from the mote's own stream.
+    #[inline]
+    pub fn draw(&mut self, mote: u32, bound: u32) -> u32 {
+        let drawn = &mut self.draws[mote as usize];
+        *drawn = drawn.wrapping_add(1);
+        let bits =
+            crate::streams::mix(self.random_family, u64::from(mote) << 32 | u64::from(*drawn));
+        crate::streams::below(bits, bound.into()) as u32
+    }
+
+    /// Adds a word to the trace hash.
+    #[inline(always)]
+    pub fn digest(&mut self, word: u64) {
+        self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    }
+
+    #[inline(always)]
+    pub fn is_tracing(&self) -> bool {
+        self.trace.is_some()
+    }
+
+    /// Adds to the trace, if one is kept.
+    #[inline(always)]
+    pub fn record(&mut self, mote: impl Into<Option<u32>>, what: impl FnOnce(&Self) -> What) {
+        if self.is_tracing() {
+            let record = Record { time: self.now(), mote: mote.into(), what: what(self) };
+            self.trace.get_or_insert_default().push(record);
+        }
+    }
+
+    /// An app's packet in words.
+    pub fn describe(&self, bytes: &[u8]) -> String {
+        let kind = bytes
+            .first()
+            .and_then(|&kind| self.descriptions.iter().find_map(|app| app.message(kind)));
+        let mut text = String::new();
+        match kind.map(|kind| (kind.describe)(bytes, &mut text)) {
+            Some(Ok(())) => text,
+            _ => format!("{bytes:02x?}"),
+        }
+    }
+
+    /// Whether anybody asks for [`Self::handed_over`].
+    pub fn counts_late_messages(&self) -> bool {
+        self.deadline != NEVER
+    }
+
+    /// A message that an app gave to a link at `sent_at` has reached the app at the other end.
+    #[inline]
+    pub fn handed_over(&mut self, sent_at: Micros) {
+        self.late += u64::from(self.now() - sent_at > self.deadline);
+    }
+
+    pub fn tally(&mut self, name: &'static str) {
+        *self.tallies.entry(name).or_default() += 1;
+    }
+
+    /// Notes that what the app counts on, such as "links are first in, first out", did not hold.
+    pub fn assumption_broken(&mut self, what: &str) {
+        if !self.broken_assumptions.iter().any(|known| known == what) {
+            self.broken_assumptions.push(what.into());
+        }
+    }
+
+    /// Notes a violation, unless there has been one. The run goes on.
+    pub fn violate(&mut self, property: &'static str, mote: Option<u32>, text: &str) {
+        self.violate_at(self.now(), property, mote, text);
+    }
+
+    pub(crate) fn violate_at(
+        &mut self,
+        time: Micros,
+        property: &'static str,
+        mote: Option<u32>,
+        text: &str,
+    ) {
+        self.violation.get_or_insert_with(|| Violation {
+            property,
+            time,
+            mote,
+            text: format!("at {}: {text}", Time(time)),
+        });
+    }
+
+    /// Lets no further event happen.
+    pub(super) fn halt(&mut self) {
+        self.halted = true;
+        self.queue.clear();
+    }
+
+    pub fn messages(&self) -> Messages {
+        let [election, announcement, wakeup, upkeep] = self.sent;
+        let hops =
+            self.hopped[Traffic::Election as usize] + self.hopped[Traffic::Announcement as usize];
+        Messages { election, announcement, wakeup, upkeep, hops, late: self.late }
+    }
+
+    pub(super) fn spent(&self) -> Spent {
+        Spent { time: self.now(), messages: self.messages(), frames: self.frames.sent }
+    }
+
+    /// What a mote last said about the leader.
+    pub fn belief(&self, mote: u32) -> Option<Belief> {
+        self.leadership.as_ref()?.belief(mote)
+    }
+
+    pub(super) fn believe(&mut self, mote: u32, belief: Option<Belief>) {
+        self.record(mote, |_| What::Believes(belief));
+        self.digest(
+            belief.map_or(0, |belief| u64::from(belief.leader) + 1) ^ u64::from(mote) << 33,
+        );
+        let spent = self.spent();
+        let Some(leadership) = &mut self.leadership else { return };
+        if let Some(finding) = leadership.believe(mote, belief, spent) {
+            self.violate(finding.property, finding.mote, &finding.text);
+        }
+    }
+
+    /// Tells the observers that a mote or a link has come or gone.
+    pub(super) fn reshape(&mut self) {
+        let Some(mut leadership) = self.leadership.take() else { return };
+        let is_joined = |a, b| self.links.spares(self.layout.topology(), a, b);
+        let is_there =
+            |mote| self.is_up(mote) || !self.has_booted(mote) && !self.provisions.joins_late(mote);
+        let finding = leadership.reshape(is_there, is_joined, self.spent());
+        self.leadership = Some(leadership);
+        if let Some(finding) = finding {
+            self.violate(finding.property, finding.mote, &finding.text);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Runs paced to the wall clock, which outside processes can join.

@@ -1,0 +1,277 @@
+//! Follows who leads in each true component through time.
+
+use std::sync::Arc;
+
+use motenet_components::interfaces::Belief;
+use motenet_components::model::{Id, Micros};
+
+use super::poll::Poll;
+use super::{Finding, Spent};
+use crate::Layout;
+use crate::catalogue::Winner;
+use crate::outcome::{Healing, Recovery};
+use crate::scenario::{Time, joined};
+
+/// The label of a mote that is down.
+const ABSENT: u32 = u32::MAX;
+
+pub(crate) struct Leadership {
+    layout: Arc<Layout>,
+    winner: Winner,
+    /// Whether it may pass through states with several leaders.
+    heals: bool,
+    beliefs: Vec<Option<Belief>>,
+    /// By mote: its component, once faults have changed those of the layout.
+    labels: Option<Vec<u32>>,
+    polls: Vec<Poll>,
+    /// How many components are unsettled, have no leader, and have several.
+    troubles: [u32; 3],
+    last_change: Micros,
+    pub first_start: Option<Micros>,
+    pub first_settled: Option<Micros>,
+    last_settled: Option<Micros>,
+    /// While a recovery is under way.
+    unsettled_since: Option<Spent>,
+    /// When a mote last gave up a settled leader, and which mote.
+    last_defection: Option<(Micros, u32)>,
+    last_fault: Micros,
+    pub healing: Healing,
+}
+
+fn troubles(poll: &Poll) -> [u32; 3] {
+    [!poll.is_settled(), poll.leaders == 0, poll.leaders > 1].map(u32::from)
+}
+
+impl Leadership {
+    pub fn new(layout: Arc<Layout>, winner: Winner, heals: bool) -> Self {
+        let mut leadership = Self {
+            beliefs: vec![None; layout.motes().len()],
+            layout,
+            winner,
+            heals,
+            labels: None,
+            polls: Vec::new(),
+            troubles: [0; 3],
+            last_change: 0,
+            first_start: None,
+            first_settled: None,
+            last_settled: None,
+            unsettled_since: None,
+            last_defection: None,
+            last_fault: 0,
+            healing: Healing::default(),
+        };
+        leadership.count(leadership.layout.components().count);
+        leadership
+    }
+
+    pub fn belief(&self, mote: u32) -> Option<Belief> {
+        self.beliefs[mote as usize]
+    }
+
+    fn label(&self, mote: u32) -> u32 {
+        self.labels.as_ref().unwrap_or(&self.layout.components().labels)[mote as usize]
+    }
+
+    fn leading(&self) -> impl Iterator<Item = u32> {
+        self.layout.motes().filter(|&mote| self.belief(mote).is_some_and(|belief| belief.is_leader))
+    }
+
+    pub fn leaders(&self) -> Vec<Id> {
+        let mut ids: Vec<_> = self.leading().map(|mote| self.layout.id(mote)).collect();
+        ids.sort_unstable();
+        ids
+    }
+
+    pub fn foremost_leader(&self) -> Option<u32> {
+        self.leading()
+            .max_by_key(|&mote| (self.polls[self.label(mote) as usize].size, self.layout.id(mote)))
+    }
+
+    pub fn believe(&mut self, mote: u32, belief: Option<Belief>, spent: Spent) -> Option<Finding> {
+        self.first_start.get_or_insert(spent.time);
+        let earlier = std::mem::replace(&mut self.beliefs[mote as usize], belief);
+        if earlier == belief {
+            return None;
+        }
+        self.pass_time(spent.time);
+        let (label, id) = (self.label(mote), self.layout.id(mote));
+        let poll = &mut self.polls[label as usize];
+        let before = troubles(poll);
+        poll.remove(id, earlier);
+        poll.add(id, belief);
+        let after = troubles(poll);
+        self.troubles =
+            std::array::from_fn(|kind| self.troubles[kind] + after[kind] - before[kind]);
+        if before[0] < after[0] {
+            self.last_defection = Some((spent.time, mote));
+        }
+        self.follow_recovery(spent);
+        (after[2] > before[2] && !self.heals).then(|| self.diagnose(label))
+    }
+
+    /// Finds the components anew.
+    pub fn reshape(
+        &mut self,
+        is_there: impl Fn(u32) -> bool,
+        is_joined: impl Fn(u32, u32) -> bool,
+        spent: Spent,
+    ) -> Option<Finding> {
+        self.pass_time(spent.time);
+        self.last_fault = spent.time;
+        let (mut labels, mut count) = (vec![ABSENT; self.beliefs.len()], 0);
+        let mut pending = Vec::new();
+        for first in self.layout.motes() {
+            if !is_there(first) {
+                self.beliefs[first as usize] = None;
+            } else if labels[first as usize] == ABSENT {
+                labels[first as usize] = count;
+                pending.push(first);
+                while let Some(mote) = pending.pop() {
+                    for &other in self.layout.graph().neighbours(mote) {
+                        if labels[other as usize] == ABSENT
+                            && is_there(other)
+                            && is_joined(mote, other)
+                        {
+                            labels[other as usize] = count;
+                            pending.push(other);
+                        }
+                    }
+                }
+                count += 1;
+            }
+        }
+        self.labels = Some(labels);
+        if !self.heals {
+            // A mote that crashes may have won already, or never have competed.
+            self.winner = Winner::Any;
+        }
+        self.count(count as usize);
+        self.follow_recovery(spent);
+        let contested = self.polls.iter().position(|poll| poll.leaders > 1).filter(|_| !self.heals);
+        contested.map(|label| self.diagnose(label as u32))
+    }
+
+    fn count(&mut self, components: usize) {
+        self.polls = vec![Poll::default(); components];
+        for mote in self.layout.motes() {
+            let (label, id) = (self.label(mote), self.layout.id(mote));
+            if let Some(poll) = self.polls.get_mut(label as usize) {
+                poll.size += 1;
+                poll.promised = self.winner.among(poll.promised.into_iter().chain([id]));
+                poll.add(id, self.beliefs[mote as usize]);
+            }
+        }
+        self.troubles =
+            std::array::from_fn(|kind| self.polls.iter().map(|poll| troubles(poll)[kind]).sum());
+    }
+
+    fn pass_time(&mut self, now: Micros) {
+        let elapsed = now.saturating_sub(std::mem::replace(&mut self.last_change, now));
+        if self.first_settled.is_some() {
+            self.healing.leaderless += if self.troubles[1] > 0 { elapsed } else { 0 };
+            self.healing.contested += if self.troubles[2] > 0 { elapsed } else { 0 };
+        }
+    }
+
+    fn follow_recovery(&mut self, now: Spent) {
+        if self.troubles[0] > 0 {
+            self.unsettled_since = self.unsettled_since.or(self.first_settled.map(|_| now));
+            return;
+        } else if self.first_start.is_none() {
+            return;
+        }
+        self.first_settled.get_or_insert(now.time);
+        self.last_settled = Some(now.time);
+        let Some(then) = self.unsettled_since.take() else { return };
+        let messages = |spent: Spent| spent.messages.election + spent.messages.announcement;
+        self.healing.recoveries.push(Recovery {
+            began: then.time,
+            took: now.time - then.time,
+            messages: messages(now) - messages(then),
+            upkeep: now.messages.upkeep - then.messages.upkeep,
+            frames: now.frames - then.frames,
+        });
+    }
+
+    /// What is wrong at the end, if anything.
+    ///
+    /// One that heals has the first half of the time after the last fault to stop changing its mind.
+    pub fn conclude(&mut self, end: Micros) -> Option<Finding> {
+        self.pass_time(end);
+        let calm_from = self.last_fault + end.saturating_sub(self.last_fault) / 2;
+        let defection = self.last_defection.filter(|&(time, _)| self.heals && time > calm_from);
+        if self.heals && self.winner == Winner::Any {
+            // It may draw a new leader each period, so the end may catch a change of office.
+            if self.last_settled.is_some_and(|time| time > calm_from) {
+                return None;
+            }
+        } else if let (Some((time, mote)), 0) = (defection, self.troubles[0]) {
+            let (name, time, quiet) = (self.layout.name(mote), Time(time), Time(self.last_fault));
+            let text = format!(
+                "mote {name} gave up a settled leader at {time}, with no fault since {quiet}"
+            );
+            return Some(Finding { property: "keeps its leader", mote: Some(mote), text });
+        }
+        self.polls
+            .iter()
+            .position(|poll| !poll.is_settled())
+            .map(|label| self.diagnose(label as u32))
+    }
+
+    /// Says why a component is not settled.
+    fn diagnose(&self, label: u32) -> Finding {
+        let poll = &self.polls[label as usize];
+        let name = |mote| self.layout.name(mote);
+        let mut members = self.layout.motes().filter(|&mote| self.label(mote) == label);
+        let leaders: Vec<_> =
+            self.leading().filter(|&mote| self.label(mote) == label).take(5).collect();
+        let (property, mote, text) = match leaders[..] {
+            [] => {
+                let mote = members.next().unwrap_or_default();
+                let text = format!(
+                    "no leader in the component of mote {}, which has {} motes",
+                    name(mote),
+                    poll.size
+                );
+                ("a leader", mote, text)
+            }
+            [leader] => {
+                let id = self.layout.id(leader);
+                let believed = |mote| self.belief(mote).map(|belief| belief.leader);
+                match members.find(|&mote| believed(mote) != Some(id)) {
+                    Some(mote) => {
+                        let view = believed(mote)
+                            .map_or("knows no leader".into(), |id| format!("believes in {id}"));
+                        (
+                            "agreement",
+                            mote,
+                            format!("mote {} leads, but mote {} {view}", name(leader), name(mote)),
+                        )
+                    }
+                    None => {
+                        let promised = poll.promised.unwrap_or_default();
+                        (
+                            "the promised leader",
+                            leader,
+                            format!(
+                                "mote {} leads, but the algorithm promises {promised}",
+                                name(leader)
+                            ),
+                        )
+                    }
+                }
+            }
+            [.., last] => {
+                let names = joined(leaders.iter().map(|&mote| name(mote)), ", ");
+                let count = if poll.leaders == 2 { "two".into() } else { poll.leaders.to_string() };
+                (
+                    "at most one leader",
+                    last,
+                    format!("{count} leaders in one component: motes {names}"),
+                )
+            }
+        };
+        Finding { property, mote: Some(mote), text }
+    }
+}

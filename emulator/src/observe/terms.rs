@@ -1,0 +1,199 @@
+//! An election's claims, held against one scenario: what it may assume there, and what it must keep to.
+
+use motenet_components::elections::RoundTimer;
+use motenet_components::model::{Micros, NEVER};
+
+use crate::catalogue::{App, Claims, Shape, Size};
+use crate::engine::{Provisions, World};
+use crate::error::refuse;
+use crate::scenario::{SECOND, Time};
+use crate::{Error, Layout, Outcome, Scenario};
+
+pub(crate) struct Terms {
+    /// None for an app that is no election.
+    pub claims: Option<Claims>,
+    pub heals: bool,
+    /// Those that can be told before the run.
+    pub broken_assumptions: Vec<String>,
+    message_bound: Option<u64>,
+    /// How long its rounds may last in all.
+    time_in_rounds: Micros,
+}
+
+impl Terms {
+    pub fn new(
+        app: &App,
+        scenario: &Scenario,
+        layout: &Layout,
+        provisions: &Provisions,
+        has_medium: bool,
+    ) -> Result<Self, Error> {
+        let is_one_way = app.claims.is_some_and(|claims| claims.shape == Shape::OneWayRing);
+        if layout.is_one_way() && (has_medium || app.claims.is_some() && !is_one_way) {
+            let user = if is_one_way { "acknowledging a frame" } else { app.name };
+            refuse!(
+                "this is a one-way ring, and {user} needs two-way links; --undirected makes them so"
+            );
+        }
+        let mut terms = Self {
+            claims: app.claims,
+            heals: false,
+            broken_assumptions: Vec::new(),
+            message_bound: None,
+            time_in_rounds: 0,
+        };
+        let Some(claims) = app.claims else { return Ok(terms) };
+        terms.heals = claims.heals || scenario.reelect.is_some();
+        let sizes = sizes(claims, layout, provisions);
+        if !terms.heals {
+            let each = |bound: fn(Size) -> u64| {
+                sizes.iter().map(|&size| bound(size)).fold(0, u64::saturating_add)
+            };
+            terms.message_bound = claims.bound.map(each);
+        }
+        if let Some(last_round) = claims.last_round {
+            let hops = if claims.shape == Shape::Graph { 1 } else { layout.longest_hop() };
+            let length =
+                RoundTimer::length(provisions.link_delay, hops, provisions.starts_together);
+            let slowest = sizes.iter().max_by_key(|&&size| last_round(size));
+            terms.time_in_rounds =
+                slowest.map_or(0, |&size| last_round(size).saturating_mul(length));
+            if let Some(size) = slowest.filter(|_| terms.time_in_rounds > NEVER / 4) {
+                refuse!(
+                    "{} would outlast the clock with a smallest id of {}; give smaller ones, as with --ids random",
+                    app.name,
+                    size.smallest_id
+                );
+            }
+        }
+
+        let mut has_initiator = vec![false; sizes.len()];
+        for mote in layout.motes().filter(|&mote| provisions.initiates(mote)) {
+            has_initiator[layout.components().labels[mote as usize] as usize] = true;
+        }
+        let largest = sizes.iter().map(|size| size.motes).max().unwrap_or(0);
+        let assumptions = [
+            // The reliable link restores the order.
+            (
+                claims.fifo && scenario.reorders() && !has_medium,
+                "links are first in, first out (FIFO)",
+            ),
+            (
+                claims.rounds && scenario.drift.is_some_and(|drift| drift.0 > 0.0),
+                "clocks do not drift",
+            ),
+            (
+                claims.diameter
+                    && !terms.heals
+                    && scenario.diameter.is_some_and(|bound| bound < layout.diameter()),
+                "D is at least the diameter",
+            ),
+            (
+                terms.heals && u64::from(provisions.size_bound) < largest,
+                "B is at least the number of motes",
+            ),
+            (!terms.heals && has_initiator.contains(&false), "some mote of each component starts"),
+        ];
+        terms.broken_assumptions.extend(
+            assumptions
+                .iter()
+                .filter(|(is_broken, _)| *is_broken)
+                .map(|(_, what)| what.to_string()),
+        );
+        Ok(terms)
+    }
+
+    /// More than an election that heals needs to notice a fault and elect again, twice over.
+    pub fn time_to_settle(&self, layout: &Layout, provisions: &Provisions) -> Micros {
+        let period = provisions.reelection_period.map_or(0, |period| Micros::from(period) * 1000);
+        let hops = 20 * layout.motes().len() as Micros;
+        // The delay bound is for the worst link in a million; a chain of them goes much faster.
+        let travel =
+            hops.saturating_mul(provisions.link_delay.min(20_000)) + 8 * provisions.link_delay;
+        (4 * period + travel).saturating_add(self.time_in_rounds.min(86_400 * SECOND) * 4)
+    }
+
+    /// Far more events than the run should need.
+    pub fn budget(&self, layout: &Layout, duration: Option<Micros>, has_medium: bool) -> u64 {
+        let (motes, wires) = (layout.motes().len() as u64, layout.wires().len() as u64);
+        let by_time =
+            duration.map_or(0, |duration| (duration / 100 + 1).saturating_mul(motes + wires));
+        let messages = self.message_bound.unwrap_or(0).max(motes.saturating_mul(motes + wires));
+        let by_messages = messages.saturating_mul(if has_medium { 2000 } else { 50 });
+        by_time.saturating_add(by_messages).saturating_add(5_000_000)
+    }
+
+    /// Looks for what can only be seen at the end, and fills in the outcome's part about leaders.
+    pub fn judge(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
+        let (Some(claims), Some(mut leadership)) = (self.claims, world.leadership.take()) else {
+            return;
+        };
+        let messages = world.messages();
+        if claims.rounds
+            && !self.heals
+            && leadership.first_start.is_some_and(|start| start < world.provisions.last_boot())
+        {
+            world.assumption_broken("all motes have booted before the first starts");
+        }
+        if messages.late > 0 {
+            world.assumption_broken(&format!(
+                "every message arrives within its round ({} missed it)",
+                messages.late
+            ));
+        }
+        let is_helpless = faults > 0 && !self.heals;
+        if is_helpless {
+            world.assumption_broken("no mote or link fails");
+        }
+        if let Some(finding) = leadership.conclude(outcome.end) {
+            world.violate_at(outcome.end, finding.property, finding.mote, &finding.text);
+        }
+        if let Some(bound) =
+            self.message_bound.filter(|&bound| faults == 0 && messages.election > bound)
+        {
+            let text =
+                format!("{} election messages, above the bound of {bound}", messages.election);
+            world.violate_at(outcome.end, "the message bound", None, &text);
+        }
+        if let Some(violation) = world
+            .violation
+            .as_mut()
+            .filter(|violation| is_helpless && violation.property != "panic")
+        {
+            violation.text += &format!(
+                "; an election recovers from faults only with --reelect {}",
+                Time::seconds(30)
+            );
+        }
+        outcome.leaders = leadership.leaders();
+        outcome.message_bound = self.message_bound;
+        outcome.time_to_elect = leadership
+            .first_settled
+            .zip(leadership.first_start)
+            .map(|(settled, start)| settled - start);
+        leadership.healing.faults = faults;
+        outcome.healing = (self.heals || faults > 0).then_some(leadership.healing);
+    }
+}
+
+/// Of each connected component.
+fn sizes(claims: Claims, layout: &Layout, provisions: &Provisions) -> Vec<Size> {
+    let diameter =
+        if claims.diameter { provisions.diameter.unwrap_or_else(|| layout.diameter()) } else { 0 };
+    let empty = Size {
+        motes: 0,
+        links: 0,
+        diameter: diameter.into(),
+        smallest_id: u32::MAX,
+        first_id: layout.first_id(),
+        starts_together: provisions.starts_together,
+    };
+    let mut sizes = vec![empty; layout.components().count];
+    for (mote, &label) in layout.motes().zip(&layout.components().labels) {
+        let size = &mut sizes[label as usize];
+        size.motes += 1;
+        size.links += layout.peers(mote).iter().filter(|peer| peer.mote > mote).count() as u64;
+        size.smallest_id = size.smallest_id.min(layout.id(mote));
+    }
+    sizes
+}

@@ -1,0 +1,128 @@
+//! What a run came to. Times are in microseconds.
+
+use std::collections::BTreeMap;
+
+use motenet_components::model::{Id, Micros};
+use motenet_radio_models::Losses;
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Outcome {
+    pub app: String,
+    pub motes: usize,
+    pub seed: u64,
+    pub verdict: Verdict,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub violation: Option<Violation>,
+    /// What the app counts on and did not get. It leaves the verdict as it is.
+    pub broken_assumptions: Vec<String>,
+    /// The live motes that take themselves for leaders in the end, ascending.
+    pub leaders: Vec<Id>,
+    pub messages: Messages,
+    /// The most election messages that the algorithm may need here.
+    pub message_bound: Option<u64>,
+    pub frames: Frames,
+    /// From the first start until every mote knew its leader.
+    #[serde(rename = "time_to_elect_us")]
+    pub time_to_elect: Option<Micros>,
+    /// When the last thing happened, or the duration.
+    #[serde(rename = "end_us")]
+    pub end: Micros,
+    /// The most frames that one mote sent.
+    pub busiest_load: u32,
+    /// Of all radios together. Ideal links use none.
+    pub energy_joules: Option<f64>,
+    /// For an election with faults, or one that heals.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub healing: Option<Healing>,
+    /// What components counted with `Probe::tally`.
+    pub tallies: BTreeMap<&'static str, u64>,
+    pub events: u64,
+    /// Equal for equal runs.
+    pub trace_hash: String,
+    /// By mote number: the frames that it sent.
+    #[serde(skip)]
+    pub load: Vec<u32>,
+    /// By mote number, where there is energy.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub joules_by_mote: Vec<f64>,
+    /// By mote number: red, green and yellow in the end.
+    #[serde(skip)]
+    pub leds: Vec<[bool; 3]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    #[default]
+    Ok,
+    Violated,
+}
+
+/// The first property that did not hold. It serializes as its text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Violation {
+    /// A few words that are the same for all violations of its sort.
+    pub property: &'static str,
+    pub time: Micros,
+    /// The number of the mote that it is most about.
+    pub mote: Option<u32>,
+    /// What, where and when.
+    pub text: String,
+}
+
+impl Serialize for Violation {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text)
+    }
+}
+
+/// What algorithms sent, however many frames that took.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Messages {
+    pub election: u64,
+    pub announcement: u64,
+    pub wakeup: u64,
+    pub upkeep: u64,
+    /// The physical links that election messages and announcements crossed.
+    pub hops: u64,
+    /// Those that took longer over a link than a round allows.
+    pub late: u64,
+}
+
+/// Everything on the medium, retries and acks included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Frames {
+    pub sent: u64,
+    /// A broadcast counts once for each mote that got it.
+    pub received: u64,
+    /// Of those sent.
+    pub bytes: u64,
+    pub lost: Losses,
+}
+
+/// How leadership fared after the first election.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Healing {
+    pub faults: u64,
+    /// How long some component had no leader.
+    #[serde(rename = "leaderless_us")]
+    pub leaderless: Micros,
+    /// How long some component had several.
+    #[serde(rename = "contested_us")]
+    pub contested: Micros,
+    pub recoveries: Vec<Recovery>,
+}
+
+/// A stretch of time in which some component did not agree on its rightful leader.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Recovery {
+    #[serde(rename = "began_us")]
+    pub began: Micros,
+    #[serde(rename = "took_us")]
+    pub took: Micros,
+    /// Election messages and announcements.
+    pub messages: u64,
+    pub upkeep: u64,
+    pub frames: u64,
+}

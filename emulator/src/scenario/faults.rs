@@ -1,0 +1,129 @@
+//! Faults as a scenario writes them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::values::joined;
+use super::{Number, Time, Who};
+
+/// `WHAT@TIME`, or `WHAT@TIME+LASTING` for a fault that is undone after a while.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Timed<T> {
+    pub what: T,
+    pub at: Time,
+    pub lasting: Option<Time>,
+}
+
+impl<T: FromStr<Err = String>> FromStr for Timed<T> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (what, when) = text
+            .rsplit_once('@')
+            .ok_or_else(|| format!("`{text}` has no time; write it as in `{text}@5s`"))?;
+        let (at, lasting) =
+            when.split_once('+').map_or((when, None), |(at, rest)| (at, Some(rest)));
+        Ok(Self {
+            what: what.parse()?,
+            at: at.parse()?,
+            lasting: lasting.map(str::parse).transpose()?,
+        })
+    }
+}
+
+impl<T: fmt::Display> fmt::Display for Timed<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}", self.what, self.at)?;
+        self.lasting.iter().try_for_each(|lasting| write!(f, "+{lasting}"))
+    }
+}
+
+/// The link between two motes, in both directions: `3-4`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pair(pub Who, pub Who);
+
+impl FromStr for Pair {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (one, other) =
+            text.split_once('-').ok_or_else(|| format!("`{text}` is not a link such as 3-4"))?;
+        Ok(Self(one.parse()?, other.parse()?))
+    }
+}
+
+impl fmt::Display for Pair {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.0, self.1)
+    }
+}
+
+/// The motes on one side of a partition: `1,2,3`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group(pub Vec<Who>);
+
+impl FromStr for Group {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Who::list(text).map(Self)
+    }
+}
+
+impl fmt::Display for Group {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&joined(&self.0, ","))
+    }
+}
+
+/// A value for one mote or link, `TARGET=VALUE`, or for all of them, `VALUE`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct For<Target, Value> {
+    pub target: Option<Target>,
+    pub value: Value,
+}
+
+/// The joules that a battery holds.
+pub type Battery = For<Who, Number>;
+
+impl<Target: FromStr<Err = String>, Value: FromStr<Err = String>> FromStr for For<Target, Value> {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        Ok(match text.rsplit_once('=') {
+            Some((target, value)) => Self { target: Some(target.parse()?), value: value.parse()? },
+            None => Self { target: None, value: text.parse()? },
+        })
+    }
+}
+
+impl<Target: fmt::Display, Value: fmt::Display> fmt::Display for For<Target, Value> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.target.iter().try_for_each(|target| write!(f, "{target}="))?;
+        self.value.fmt(f)
+    }
+}
+
+/// Every mote crashes and reboots at random, with these mean times: `5min/20s`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Churn {
+    pub up: Time,
+    pub down: Time,
+}
+
+impl FromStr for Churn {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong = || format!("`{text}` is not a mean time up and down, such as 5min/20s");
+        let (up, down) = text.split_once('/').ok_or_else(wrong)?;
+        let churn = Self { up: up.parse()?, down: down.parse()? };
+        if churn.up.0 > 0 && churn.down.0 > 0 { Ok(churn) } else { Err(wrong()) }
+    }
+}
+
+impl fmt::Display for Churn {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.up, self.down)
+    }
+}

@@ -1,0 +1,196 @@
+//! Everything that decides a run. Flags, scenario files and sweeps all fill a [`Scenario`].
+
+mod faults;
+mod file;
+pub(crate) mod settings;
+mod time;
+mod values;
+
+use std::sync::Arc;
+
+use motenet_topologies::{LoadOptions, Topology};
+
+pub use faults::{Battery, Churn, For, Group, Pair, Timed};
+pub use file::{FORMAT, read_text};
+pub use settings::SEPARATOR;
+use settings::{Settings, settings, spelled};
+pub use time::{SECOND, Time, TimeRange};
+pub(crate) use values::joined;
+pub use values::{Ids, Initiators, Number, Probability, Who};
+
+use crate::error::refuse;
+use crate::{Error, suggestion};
+
+const NETWORK: &str = "Network";
+pub(crate) const MEDIUM: &str = "Medium";
+const TIMING: &str = "Start and end";
+const FAULTS: &str = "Faults";
+
+settings! {
+    /// What is not set has its default.
+    pub struct Scenario {
+        #[arg(skip)]
+        pub app: Option<String>,
+        #[arg(skip)]
+        pub topology: Option<String>,
+        /// Decides all that is random [default: 1]
+        #[arg(long, value_name = "N")]
+        pub seed: Option<u64>,
+
+        /// ascending, descending, bit-reversal, random, or a list such as 7,3,9 [default: the file's own, else random]
+        #[arg(long, value_name = "ORDER", help_heading = NETWORK)]
+        pub ids: Option<Ids>,
+        /// Link the motes that are within this many metres of each other
+        #[arg(long, value_name = "METRES", help_heading = NETWORK)]
+        pub range: Option<Number>,
+        /// Make one-way links two-way
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true, help_heading = NETWORK)]
+        pub undirected: Option<bool>,
+        /// The bound D that motes are told [default: the exact diameter]
+        #[arg(long, value_name = "D", help_heading = NETWORK)]
+        pub diameter: Option<u32>,
+        /// The bound B on the number of motes that they are told [default: the exact number]
+        #[arg(long, value_name = "B", help_heading = NETWORK)]
+        pub bound: Option<u32>,
+
+        /// The delay of links that have none of their own [default: 1ms..10ms]
+        #[arg(long, value_name = "MIN..MAX", help_heading = MEDIUM)]
+        pub delay: Option<TimeRange>,
+        /// Let messages on a link overtake each other
+        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true, help_heading = MEDIUM)]
+        pub reorder: Option<bool>,
+        /// The time that a round allows for one link [default: enough for the medium]
+        #[arg(long, value_name = "TIME", help_heading = MEDIUM)]
+        pub round: Option<Time>,
+
+        /// When motes boot, as in 0..500ms [default: 0]
+        #[arg(long, value_name = "MIN..MAX", help_heading = TIMING)]
+        pub boot: Option<TimeRange>,
+        /// Who starts an election: all, one, random, or a list of ids [default: all]
+        #[arg(long, value_name = "WHO", help_heading = TIMING)]
+        pub initiators: Option<Initiators>,
+        /// Each clock runs fast or slow by up to this many parts per million
+        #[arg(long, value_name = "PPM", help_heading = TIMING)]
+        pub drift: Option<Number>,
+        /// Find neighbours, notice faults, and elect again after each and at this period
+        #[arg(long, value_name = "PERIOD", help_heading = TIMING)]
+        pub reelect: Option<Time>,
+        /// When to stop [default: an election's end; else 60s, or longer to recover from faults]
+        #[arg(long, value_name = "TIME", help_heading = TIMING)]
+        pub duration: Option<Time>,
+        /// Count it as a runaway after this many events [default: far more than the app should need]
+        #[arg(long, value_name = "EVENTS", help_heading = TIMING)]
+        pub budget: Option<u64>,
+
+        /// Crash a mote (an id, a name or `leader`), and reboot it after the downtime
+        #[arg(long, value_name = "WHO@TIME[+DOWNTIME]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub crash: Vec<Timed<Who>>,
+        /// Boot a mote late
+        #[arg(long, value_name = "WHO@TIME", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub join: Vec<Timed<Who>>,
+        /// Take a link down, and up again after the downtime
+        #[arg(long, value_name = "A-B@TIME[+DOWNTIME]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub link_down: Vec<Timed<Pair>>,
+        /// Cut these motes off from all others, and repair that after a while
+        #[arg(long, value_name = "A,B,..@TIME[+LASTING]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub partition: Vec<Timed<Group>>,
+        /// Change the loss of one link or of all, for good or for a while
+        #[arg(long, value_name = "[A-B=]LOSS@TIME[+LASTING]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub set_loss: Vec<Timed<For<Pair, Probability>>>,
+        /// Change the gain of one link or of all, for good or for a while
+        #[arg(long, value_name = "[A-B=]DB@TIME[+LASTING]", value_delimiter = SEPARATOR, allow_hyphen_values = true, help_heading = FAULTS)]
+        pub set_gain: Vec<Timed<For<Pair, Number>>>,
+        /// One mote, or each, dies when its radio has used this much energy
+        #[arg(long, value_name = "[WHO=]JOULES", value_delimiter = SEPARATOR, help_heading = FAULTS)]
+        pub battery: Vec<Battery>,
+        /// Crash and reboot all motes at random, with these mean times, as in 5min/20s
+        #[arg(long, value_name = "UP/DOWN", help_heading = FAULTS)]
+        pub churn: Option<Churn>,
+        /// When churn stops, so that the network can settle [default: two thirds of the duration, or 5min]
+        #[arg(long, value_name = "TIME", help_heading = FAULTS)]
+        pub churn_until: Option<Time>,
+        ;
+        pub medium: crate::media::MediumSettings,
+        pub devices: crate::devices::DeviceSettings,
+    }
+}
+
+impl Scenario {
+    /// An app on a topology, with every default.
+    pub fn new(app: &str, topology: &str) -> Self {
+        Self { app: Some(app.into()), topology: Some(topology.into()), ..Self::default() }
+    }
+
+    /// This scenario with one more setting, written as for its flag.
+    pub fn with(mut self, key: &str, value: impl ToString) -> Result<Self, Error> {
+        self.set(key, &value.to_string())?;
+        Ok(self)
+    }
+
+    /// Every key, with whether it may be given several times.
+    pub fn keys() -> Vec<(String, bool)> {
+        let mut keys = Vec::new();
+        Self::list_keys(&mut keys);
+        keys
+    }
+
+    /// Sets a key to the text that its flag would take. An empty text unsets it.
+    pub fn set(&mut self, key: &str, text: &str) -> Result<(), Error> {
+        let key = spelled(key);
+        let Some(result) = self.set_field(&key.replace('-', "_"), text) else {
+            let hint = suggestion(&key, Self::keys().iter().map(|(key, _)| key.as_str()));
+            refuse!("there is no setting `{key}`; {hint}")
+        };
+        result.map_err(|reason| Error(format!("{key}: {reason}")))
+    }
+
+    /// Each key that is set, with its texts: several if it is repeated.
+    pub fn entries(&self) -> Vec<(String, Vec<String>)> {
+        let mut entries = Vec::new();
+        self.list_entries(&mut entries);
+        entries
+    }
+
+    /// Takes over every setting that `other` has.
+    pub fn overlay(&mut self, other: &Self) {
+        self.take_over(other);
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed.unwrap_or(1)
+    }
+
+    pub fn delay(&self) -> TimeRange {
+        self.delay.unwrap_or(TimeRange { min: 1000, max: 10_000 })
+    }
+
+    pub fn reorders(&self) -> bool {
+        self.reorder == Some(true)
+    }
+
+    pub fn has_link_faults(&self) -> bool {
+        self.link_down.len() + self.partition.len() + self.set_loss.len() + self.set_gain.len() > 0
+    }
+
+    pub fn has_faults(&self) -> bool {
+        self.has_link_faults()
+            || self.crash.len() + self.join.len() + self.battery.len() > 0
+            || self.churn.is_some()
+    }
+
+    pub fn load_options(&self) -> LoadOptions {
+        LoadOptions {
+            range: self.range.map(|range| range.0),
+            undirected: self.undirected == Some(true),
+            seed: self.seed(),
+        }
+    }
+
+    /// Reads or generates the topology.
+    pub fn load_topology(&self) -> Result<Arc<Topology>, Error> {
+        let Some(spec) = &self.topology else {
+            refuse!("no topology is given; name a file, or a generator such as ring:64")
+        };
+        Ok(Arc::new(Topology::load(spec, &self.load_options())?))
+    }
+}

@@ -1,0 +1,1 @@
+//! Networks and single components, as tests drive them.

@@ -1,0 +1,63 @@
+//! `motenet list`: all that can be named on the command line.
+
+use std::io::Write;
+
+use motenet_emulator::Catalogue;
+use motenet_emulator::catalogue::Winner;
+use motenet_emulator::media::MEDIA;
+use motenet_topologies::GENERATORS;
+
+use super::Status;
+
+/// List the apps, algorithms, generators and media, with their assumptions
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  motenet list")]
+pub struct Args {}
+
+pub fn execute(_: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let elections = catalogue.elections().filter_map(|app| {
+        let claims = app.claims?;
+        let winner = match claims.winner {
+            Winner::Largest => "largest id",
+            Winner::Smallest => "smallest id",
+            Winner::Any => "any",
+        };
+        Some([
+            app.name.into(),
+            app.about.into(),
+            claims.assumptions().join(", "),
+            winner.into(),
+            claims.cost.into(),
+        ])
+    });
+    table(["ELECTION", "SOURCE", "ASSUMES", "WINNER", "MESSAGES"], elections, out)?;
+    let apps = catalogue.apps().filter(|app| app.checker.is_none());
+    table(["\nAPP", "WHAT IT DOES"], apps.map(|app| [app.name.into(), app.about.into()]), out)?;
+    let rules = catalogue
+        .rules
+        .iter()
+        .map(|rules| [rules.name.into(), rules.description.into(), rules.assumptions().join(", ")]);
+    table(["\nSELF-STABILIZING", "WHAT IT IS", "ASSUMES"], rules, out)?;
+    let generators =
+        GENERATORS.iter().map(|generator| [generator.example.into(), generator.description.into()]);
+    table(["\nGENERATOR", "WHAT IT MAKES"], generators, out)?;
+    table(
+        ["\nMEDIUM", "WHAT IT MODELS"],
+        MEDIA.iter().map(|&(name, about)| [name.into(), about.into()]),
+        out,
+    )?;
+    Ok(Status::Ok)
+}
+
+fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    out: &mut dyn Write,
+) -> std::io::Result<()> {
+    let mut aligned = tabwriter::TabWriter::new(out);
+    writeln!(aligned, "{}", header.join("\t"))?;
+    for row in rows {
+        writeln!(aligned, "{}", row.join("\t"))?;
+    }
+    aligned.flush()
+}

@@ -1,0 +1,118 @@
+//! `motenet run`: one run, with its verdict and counts.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use motenet_emulator::trace::Record;
+use motenet_emulator::{Catalogue, Outcome, Scenario, Simulation};
+use motenet_topologies::Topology;
+
+use super::target::Target;
+use super::{Status, live, pictures, summary, wiring};
+
+/// How many events of a mote that panicked are shown.
+const LAST_EVENTS: usize = 12;
+
+/// Run an app or an election once: its verdict, leader and counts
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  motenet run lcr ring:8 --ids descending --trace
+  motenet run echo grid:8x8 --loss 0.3
+  motenet run hs random:50 --reelect 30s --crash leader@20s
+  motenet run scenario.toml --seed 7")]
+pub struct Args {
+    /// Print every message, light and log line, by time and mote
+    #[arg(long, help_heading = "Output")]
+    trace: bool,
+    /// Print the outcome as one JSON object; a trace then goes to standard error
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    #[command(flatten)]
+    pictures: pictures::Args,
+    #[command(flatten)]
+    wiring: wiring::Args,
+    #[command(flatten)]
+    target: Target,
+    #[command(flatten)]
+    live: live::Args,
+}
+
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let scenario = args.target.scenario()?;
+    if let Some(name) = &scenario.app {
+        let drew = args.wiring.draw(catalogue.get(name)?, &scenario)?;
+        if drew && scenario.topology.is_none() {
+            return Ok(Status::Ok);
+        }
+    }
+    let topology = scenario.load_topology()?;
+    warn_about(&topology);
+    let simulation = match args.live.is_asked_for() {
+        true => args.live.set_up(catalogue, &scenario, topology.clone())?,
+        false => Simulation::new(catalogue, &scenario, topology.clone())?,
+    };
+    let layout = simulation.layout().clone();
+    let mut artist = args.pictures.artist(&scenario, &layout)?;
+    let is_watched = args.trace || artist.needs_trace();
+    let mut errors = io::LineWriter::new(io::stderr());
+    let trace: &mut dyn Write = if args.json { &mut errors } else { out };
+    let mut watch = |record: Record| {
+        if args.trace {
+            writeln!(trace, "{}", record.line(&layout))?;
+            if args.live.is_asked_for() {
+                trace.flush()?;
+            }
+        }
+        artist.watch(&record);
+        anyhow::Ok(())
+    };
+    let outcome = match (args.live.is_asked_for(), is_watched) {
+        (true, _) => args.live.run(simulation, &scenario, &mut watch)?,
+        (false, true) => simulation.run_traced(watch)?,
+        (false, false) => simulation.run()?,
+    };
+    artist.finish(&outcome)?;
+    if args.json {
+        writeln!(out, "{}", serde_json::to_string_pretty(&outcome)?)?;
+    } else {
+        summary::print(&outcome, &scenario, &layout, out)?;
+    }
+    if !args.trace && !args.live.is_asked_for() {
+        explain_panic(&outcome, catalogue, &scenario, topology)?;
+    }
+    Ok(outcome.verdict.into())
+}
+
+fn warn_about(topology: &Topology) {
+    let one_way = topology.one_way_links();
+    let one_way = (one_way > 0 && !topology.is_one_way_ring()).then(|| {
+        format!("{one_way} links are one-way, and elections do not use them; --undirected makes them two-way")
+    });
+    for note in topology.notes().iter().chain(&one_way) {
+        writeln!(io::stderr(), "warning: {note}").ok();
+    }
+}
+
+/// Runs again with a trace, to show what led a mote to panic.
+fn explain_panic(
+    outcome: &Outcome,
+    catalogue: &Catalogue,
+    scenario: &Scenario,
+    topology: Arc<Topology>,
+) -> anyhow::Result<()> {
+    let Some(panic) = outcome.violation.as_ref().filter(|violation| violation.property == "panic")
+    else {
+        return Ok(());
+    };
+    let simulation = Simulation::new(catalogue, scenario, topology)?;
+    let (layout, mut last) = (simulation.layout().clone(), VecDeque::new());
+    simulation.run_traced(|record| {
+        last.extend(Some(record).filter(|record| record.mote == panic.mote));
+        last.drain(..last.len().saturating_sub(LAST_EVENTS));
+        anyhow::Ok(())
+    })?;
+    writeln!(io::stderr(), "the last events of the mote that panicked:")?;
+    Ok(last.iter().try_for_each(|record| writeln!(io::stderr(), "{}", record.line(&layout)))?)
+}

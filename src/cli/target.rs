@@ -1,0 +1,42 @@
+//! `APP TOPOLOGY` or `SCENARIO.toml`, with the flags that fill a scenario.
+
+use std::path::Path;
+
+use anyhow::bail;
+use motenet_emulator::Scenario;
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub struct Target {
+    /// An app or election (`motenet list` shows them), or a scenario file
+    #[arg(value_name = "APP|SCENARIO.toml")]
+    first: String,
+    /// A topology file, or a generator such as ring:64, grid:8x8 or random:200
+    #[arg(value_name = "TOPOLOGY")]
+    second: Option<String>,
+    #[command(flatten)]
+    flags: Scenario,
+}
+
+impl Target {
+    /// The file given in place of an app.
+    pub fn file(&self) -> Option<&Path> {
+        Some(Path::new(&self.first)).filter(|path| path.extension().is_some())
+    }
+
+    /// Flags and a topology on the command line take the place of a file's own.
+    pub fn scenario(&self) -> anyhow::Result<Scenario> {
+        let mut scenario = match self.file() {
+            Some(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) => {
+                Scenario::load(path)?
+            }
+            _ if self.first.contains([':', '.']) => {
+                bail!("the app comes before the topology, as in `lcr {}`", self.first)
+            }
+            _ => Scenario { app: Some(self.first.clone()), ..Scenario::default() },
+        };
+        scenario.overlay(&self.flags);
+        scenario.topology = self.second.clone().or(scenario.topology);
+        Ok(scenario)
+    }
+}
