@@ -45,15 +45,6 @@ impl Meter {
         let seconds = now.saturating_sub(self.since) as f64 / 1e6;
         self.millijoules + self.milliwatts * seconds
     }
-
-    /// The earliest time at which the total can reach `millijoules`, whatever the radio does.
-    ///
-    /// To find when a battery empties, ask again at that time until the answer is `now`.
-    pub fn lasts_until(&self, now: u64, millijoules: f64) -> u64 {
-        let loudest = self.chip.milliwatts(RadioState::Sending { dbm: i8::MAX });
-        let peak = loudest.max(self.chip.milliwatts(RadioState::Listening));
-        now.saturating_add(((millijoules - self.millijoules(now)) / peak * 1e6).ceil() as u64)
-    }
 }
 
 #[cfg(test)]
@@ -68,16 +59,5 @@ mod tests {
         meter.enter(3_500_000, RadioState::Asleep);
         let expected = 3.0 * (2.0 * 18.8 + 0.5 * 17.4 + 10.0 * 0.02);
         assert!((meter.millijoules(13_500_000) - expected).abs() < 1e-9);
-    }
-
-    #[test]
-    fn asking_again_finds_when_a_battery_empties() {
-        let mut meter = Meter::new(Chip::Nrf52840);
-        meter.enter(0, RadioState::Listening);
-        let mut now = 0;
-        while meter.lasts_until(now, 138.0) > now {
-            now = meter.lasts_until(now, 138.0);
-        }
-        assert!(now.abs_diff(10_000_000) <= 1, "{now}");
     }
 }

@@ -14,6 +14,7 @@ mod retries;
 mod tests;
 
 pub use mac::Mac;
+pub use peer::Segment;
 pub use radio::*;
 pub use reliable::*;
 pub use retries::Retries;

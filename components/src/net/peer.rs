@@ -9,13 +9,22 @@ const FURTHEST_BEHIND: u32 = 256;
 
 /// What the link puts before a message, or sends alone.
 #[message(kind = 150)]
-pub(super) enum Segment {
+pub enum Segment {
     Data(u32),
     /// The numbers of the message that follows, and of the one acknowledged.
     DataAndAck(u32, u32),
     Ack(u32),
     /// That message has arrived, but must wait for room.
     Held(u32),
+}
+
+impl Segment {
+    /// The segment that a packet begins with, and the message after it.
+    #[inline]
+    pub fn split(packet: &[u8]) -> Option<(Self, &[u8])> {
+        let mut rest = packet.strip_prefix(&[Self::KIND])?;
+        Some((Self::decode(&mut rest)?, rest))
+    }
 }
 
 /// The numbers of the messages handed over.

@@ -47,6 +47,17 @@ pub struct ReliableLink {
     next_held: Port,
 }
 
+impl ReliableLink {
+    /// Where a port leads, if it is open.
+    pub fn neighbour(&self, port: Port) -> Option<Address> {
+        self.peers.get(usize::from(port))?.address
+    }
+
+    pub fn has_open_ports(&self) -> bool {
+        self.directory.has_open_ports()
+    }
+}
+
 #[component(
     provides(link: Link, connections: Connections),
     uses(packets: Packets, setup: LinkSetup, alarm: Alarm, random: Random, probe: Probe),
@@ -78,7 +89,7 @@ impl ReliableLink {
 
     #[command(connections)]
     fn disconnect(&mut self, port: Port) {
-        let Some(address) = self.address(port) else { return };
+        let Some(address) = self.neighbour(port) else { return };
         self.directory.assign(port, address, BROADCAST);
         self.shorten(port, 0);
         self.holding -= Port::from(self.peers[port].held.is_some());
@@ -109,14 +120,14 @@ impl ReliableLink {
 
     #[command(link)]
     fn route(&mut self, from: Port, to: Port) {
-        if self.address(from).is_some() && self.address(to).is_some() {
+        if self.neighbour(from).is_some() && self.neighbour(to).is_some() {
             self.peers[from].route = Some(to);
         }
     }
 
     #[command(link)]
     fn send(&mut self, port: Port, packet: Packet) {
-        if self.address(port).is_none() {
+        if self.neighbour(port).is_none() {
             return;
         }
         let was_crowded = self.is_crowded(port);
@@ -130,10 +141,6 @@ impl ReliableLink {
             self.peers[port].next_try.0 = self.alarm().now();
             self.schedule(port);
         }
-    }
-
-    fn address(&mut self, port: Port) -> Option<Address> {
-        self.peers.get(usize::from(port))?.address
     }
 
     fn size_queue(&mut self, port: Port) {
@@ -196,7 +203,7 @@ impl ReliableLink {
         }
         let next = self.peers[port].next_packet(now);
         self.agenda.set(port, NEVER);
-        let (Some(address), Some((packet, is_try))) = (self.address(port), next) else {
+        let (Some(address), Some((packet, is_try))) = (self.neighbour(port), next) else {
             return self.schedule(port);
         };
         self.sending = Some(port);
@@ -231,20 +238,19 @@ impl ReliableLink {
     #[event(packets)]
     #[inline]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        if let [LINK_KIND, rest @ ..] = bytes {
-            self.receive_segment(from.address, rest);
+        if let Some((segment, message)) = Segment::split(bytes) {
+            self.receive_segment(from.address, segment, message);
         }
     }
 
     #[inline(never)]
-    fn receive_segment(&mut self, from: Address, mut bytes: &[u8]) {
-        let port = self.directory.port(from).filter(|_| from != BROADCAST);
-        let (Some(port), Some(segment)) = (port, Segment::decode(&mut bytes)) else { return };
+    fn receive_segment(&mut self, from: Address, segment: Segment, message: &[u8]) {
+        let Some(port) = self.directory.port(from).filter(|_| from != BROADCAST) else { return };
         match segment {
-            Segment::Data(number) => self.take_in(port, number, bytes),
+            Segment::Data(number) => self.take_in(port, number, message),
             Segment::DataAndAck(number, acked) => {
                 self.acknowledged(port, acked);
-                self.take_in(port, number, bytes);
+                self.take_in(port, number, message);
             }
             Segment::Ack(number) => self.acknowledged(port, number),
             Segment::Held(number) if self.peers[port].number == number => {

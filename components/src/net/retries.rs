@@ -45,6 +45,23 @@ impl Retries {
         doubled.min(self.widest_spread.into()) as u32
     }
 
+    /// The longest that the tries before silence take. A try may wait as long for its turn as for
+    /// its reply where ports share a radio, which is where waits are spread.
+    pub fn longest_delivery(&self) -> Micros {
+        let turn = if self.first_spread > 0 { self.timeout } else { 0 };
+        let each =
+            |tries| self.timeout.saturating_add(turn).saturating_add(self.spread(tries).into());
+        let growing = self.patience.min(32);
+        let rest = each(self.patience).saturating_mul((self.patience - growing).into());
+        (1..=growing).map(each).fold(rest, Micros::saturating_add)
+    }
+
+    /// The longest that as many tries take once a neighbour counts as silent.
+    pub fn longest_recovery(&self) -> Micros {
+        let each = self.timeout.saturating_add(SLOWEST + Micros::from(self.widest_spread));
+        each.saturating_mul(self.patience.into())
+    }
+
     /// What silence adds to the wait after this many tries.
     pub fn pause(&self, tries: u32) -> Micros {
         let doublings = tries.saturating_sub(self.patience).min(31);

@@ -3,97 +3,20 @@
 //! A frame is two calls, [`Air::begin`] and [`Air::end`], and each visits only the sender's
 //! paths. Nothing is done between calls, so idle time is free.
 
+mod path;
 mod quality;
 mod receiver;
 #[cfg(test)]
 mod tests;
 
 use rand::{Rng, SeedableRng};
+use rustc_hash::FxHashMap;
 
-use crate::phy::{self, from_decibels, to_decibels};
+use crate::phy::{self, from_decibels};
 use crate::{Chip, Curve, Loss, Meter, Noise, RadioState, Random};
+use path::Listener;
+pub use path::{Alteration, Path, Signal};
 use receiver::{Physics, Receiver};
-
-/// Keeps sums of powers finite, whatever a file says.
-const LOUDEST_GAIN: f64 = 100.0;
-
-/// One direction between two motes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Path {
-    pub from: u32,
-    pub to: u32,
-    /// In dB: what arrives, in dBm, of a frame sent at 0 dBm.
-    pub gain: f64,
-    /// The chance of losing a frame whatever its SINR.
-    pub loss: f64,
-    /// False if frames on it only interfere.
-    pub carries: bool,
-}
-
-impl Path {
-    /// Far above any usual noise, and loud enough for carrier sense.
-    pub const STRONG_GAIN: f64 = -60.0;
-
-    pub fn new(from: u32, to: u32, gain: f64) -> Self {
-        Path { from, to, gain, loss: 0.0, carries: true }
-    }
-
-    pub fn strong(from: u32, to: u32) -> Self {
-        Path::new(from, to, Path::STRONG_GAIN)
-    }
-}
-
-/// How strongly a frame arrived.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Signal {
-    pub dbm: i8,
-    /// Whole decibels above the receiver's noise floor, rounded down.
-    pub margin: i8,
-}
-
-/// A path as its sender keeps it, with the fate of the frame now on it.
-#[derive(Clone)]
-struct Listener {
-    mote: u32,
-    gain: f32,
-    loss: f32,
-    /// The milliwatts that the frame adds at the receiver.
-    arriving: f32,
-    /// What arrives of a frame sent at 0 dBm.
-    signal: Signal,
-    carries: bool,
-    is_up: bool,
-    lost: Option<Loss>,
-}
-
-impl Listener {
-    fn new(path: Path, floor: f64) -> Self {
-        // Decimals exactly 6.00 apart may be a hair closer in binary.
-        let margin = (path.gain - floor + 1e-9).floor() as i8;
-        Listener {
-            mote: path.to,
-            gain: from_decibels(path.gain.min(LOUDEST_GAIN)) as f32,
-            loss: path.loss as f32,
-            arriving: 0.0,
-            signal: Signal { dbm: path.gain.round() as i8, margin },
-            carries: path.carries,
-            is_up: true,
-            lost: None,
-        }
-    }
-
-    #[inline(always)]
-    fn withdraw(
-        &mut self,
-        receiver: &mut Receiver,
-        physics: &Physics,
-        now: u64,
-        sender: u32,
-    ) -> Option<f32> {
-        let arriving = std::mem::take(&mut self.arriving);
-        if arriving > 0.0 { receiver.remove(physics, now, sender, arriving) } else { None }
-    }
-}
 
 #[derive(Clone, Copy)]
 struct Frame {
@@ -135,6 +58,8 @@ pub struct Air {
     /// Each mote's noise floor in dBm.
     floors: Vec<f64>,
     transmitters: Vec<Transmitter>,
+    /// The paths that have been altered, as they were made.
+    unaltered: FxHashMap<(u32, u32), Listener>,
     /// The motes with a frame on the air.
     senders: Vec<u32>,
     /// The chance that a frame reaches nobody at all.
@@ -194,6 +119,7 @@ impl Air {
             receivers,
             floors,
             transmitters,
+            unaltered: FxHashMap::default(),
             senders: Vec::new(),
             send_failure: 0.0,
             random,
@@ -266,43 +192,27 @@ impl Air {
         }
     }
 
-    /// Sets the gain of a path for later frames, adding the path if it is new.
-    pub fn set_gain(&mut self, from: u32, to: u32, gain: f64) {
-        let transmitter = &mut self.transmitters[from as usize];
-        let new = Listener::new(Path::new(from, to, gain), self.floors[to as usize]);
-        match transmitter.find(to) {
-            Ok(index) => {
-                let listener = &mut transmitter.listeners[index];
-                (listener.gain, listener.signal) = (new.gain, new.signal);
-            }
-            Err(index) => {
-                transmitter
-                    .listeners
-                    .insert(index, Listener { lost: Some(Loss::OutOfRange), ..new });
-            }
-        }
-    }
-
-    /// Sets a path's own chance of loss.
-    pub fn set_loss(&mut self, from: u32, to: u32, loss: f64) {
-        if let Some(listener) = self.transmitters[from as usize].listener(to) {
-            listener.loss = loss as f32;
-        }
-    }
-
-    /// Takes a path down, with the frame on it, or brings it back with the gain it had.
-    pub fn set_up(&mut self, now: u64, from: u32, to: u32, is_up: bool) {
+    /// Replaces whatever alteration a path has. A cut takes the frame on it too.
+    pub fn alter(&mut self, now: u64, from: u32, to: u32, alteration: Alteration) {
         let Some(listener) = self.transmitters[from as usize].listener(to) else { return };
-        listener.is_up = is_up;
-        if !is_up {
+        let own = self.unaltered.entry((from, to)).or_insert_with(|| listener.clone());
+        let floor = self.floors[to as usize];
+        let anew = alteration.gain.map(|gain| Listener::new(Path::new(from, to, gain), floor));
+        let Listener { gain, signal, .. } = *anew.as_ref().unwrap_or(own);
+        (listener.gain, listener.signal) = (gain, signal);
+        listener.loss = alteration.loss.map_or(own.loss, |loss| loss as f32);
+        listener.is_up = !alteration.is_cut;
+        if alteration.is_cut {
             listener.withdraw(&mut self.receivers[to as usize], &self.physics, now, from);
             listener.lost.get_or_insert(Loss::LinkDown);
         }
     }
 
-    /// The motes that `mote`'s frames reach, however weakly, in ascending order.
-    pub fn earshot(&self, mote: u32) -> impl Iterator<Item = u32> {
-        self.transmitters[mote as usize].listeners.iter().map(|listener| listener.mote)
+    /// The motes that `mote`'s frames reach, however weakly, in ascending order, with what arrives
+    /// of a frame sent at 0 dBm.
+    pub fn earshot(&self, mote: u32) -> impl Iterator<Item = (u32, Signal)> {
+        let listeners = &self.transmitters[mote as usize].listeners;
+        listeners.iter().map(|listener| (listener.mote, listener.signal))
     }
 
     /// The result of a clear-channel assessment that ends now.
@@ -311,8 +221,9 @@ impl Air {
     }
 
     /// The noise and all frames at `mote`, in dBm.
-    pub fn rssi(&self, now: u64, mote: u32) -> f64 {
-        to_decibels(self.receivers[mote as usize].total_power(&self.physics, now))
+    #[cfg(test)]
+    fn rssi(&self, now: u64, mote: u32) -> f64 {
+        phy::to_decibels(self.receivers[mote as usize].total_power(&self.physics, now))
     }
 
     /// Stops listening in order to send. The frame should begin [`phy::TURNAROUND`] later.

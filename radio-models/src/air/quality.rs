@@ -1,42 +1,43 @@
-//! How good a path is when no other frame is on the air.
+//! How good paths are when no other frame is on the air.
 
 use super::Air;
-use crate::phy::airtime;
+use crate::phy::{airtime, from_decibels};
 
 /// How many places in a noise trace an estimate looks at.
-const SAMPLES: u64 = 256;
+const SAMPLES: u64 = 1024;
 
 impl Air {
-    /// The chance that a frame of `bytes` from `from` reaches `to` through noise and the path's
-    /// own loss. Under a noise trace it is the mean over places spread evenly through the trace.
-    pub fn delivery(&self, from: u32, to: u32, bytes: usize) -> f64 {
-        let (transmitter, receiver) =
-            (&self.transmitters[from as usize], &self.receivers[to as usize]);
-        let Ok(index) = transmitter.find(to) else { return 0.0 };
-        let listener = &transmitter.listeners[index];
-        let signal = transmitter.milliwatts * listener.gain;
+    /// Times spread evenly through the noise trace; just one if the noise is constant.
+    fn samples(&self) -> impl ExactSizeIterator<Item = u64> {
+        let duration = self.physics.trace.as_ref().map(|trace| trace.duration());
+        let count = if duration.is_some() { SAMPLES as u32 } else { 1 };
+        (0..count).map(move |sample| duration.unwrap_or(0) * u64::from(sample) / SAMPLES)
+    }
+
+    /// The chance that a frame of `bytes`, `margin` dB above a mote's noise floor, survives the noise there.
+    pub fn through_noise(&self, mote: u32, margin: f64, bytes: usize) -> f64 {
+        let receiver = &self.receivers[mote as usize];
+        let signal = from_decibels(self.floors[mote as usize] + margin) as f32;
         let from_time = |start: u64| {
             let hazard =
                 receiver.hazard_between(&self.physics, start, start + airtime(bytes), signal, 0.0);
-            if hazard == 0.0 { 1.0 } else { libm::exp(-f64::from(hazard)) }
+            libm::exp(-f64::from(hazard))
         };
-        let through_noise = match &self.physics.trace {
-            Some(trace) => {
-                (0..SAMPLES).map(|i| from_time(trace.duration() * i / SAMPLES)).sum::<f64>()
-                    / SAMPLES as f64
-            }
-            None => from_time(0),
-        };
-        through_noise * (1.0 - f64::from(listener.loss)) * (1.0 - self.send_failure)
+        self.samples().map(from_time).sum::<f64>() / self.samples().len() as f64
     }
 
     /// The share of time in which noise alone leaves the channel clear at `mote`.
     pub fn clear_share(&self, mote: u32) -> f64 {
         let receiver = &self.receivers[mote as usize];
-        let duration = self.physics.trace.as_ref().map_or(0, |trace| trace.duration());
-        let is_clear = |i: &u64| {
-            f64::from(receiver.noise(&self.physics, duration * i / SAMPLES)) < self.physics.busy
-        };
-        (0..SAMPLES).filter(is_clear).count() as f64 / SAMPLES as f64
+        let is_clear =
+            |&time: &u64| f64::from(receiver.noise(&self.physics, time)) < self.physics.busy;
+        self.samples().filter(is_clear).count() as f64 / self.samples().len() as f64
+    }
+
+    /// The highest chance of a loss that has nothing to do with SINR, among paths that carry anything.
+    pub fn worst_loss(&self) -> f64 {
+        let listeners = self.transmitters.iter().flat_map(|transmitter| &transmitter.listeners);
+        let losses = listeners.filter(|path| path.carries && path.loss < 1.0).map(|path| path.loss);
+        1.0 - (1.0 - f64::from(losses.fold(0.0, f32::max))) * (1.0 - self.send_failure)
     }
 }

@@ -55,7 +55,7 @@ fn an_ideal_radio_delivers_what_ns3_does() {
         (-105.0, 1.0),
     ] {
         let mut air = hidden(&[gain], Chip::Ideal, &Noise::Constant(-106.987));
-        assert!((air.delivery(1, 0, 31) - ns3).abs() < 0.02, "{gain}");
+        assert!((air.through_noise(0, gain + 106.987, 31) - ns3).abs() < 0.02, "{gain}");
         assert!((delivery(&mut air, FRAME) - ns3).abs() < 0.02, "{gain}");
     }
 }
@@ -133,13 +133,16 @@ fn a_receiver_or_link_that_goes_down_and_up_loses_the_frame() {
     air.set_state(200, 0, RadioState::Listening, |_, _| ());
     assert_eq!(end(&mut air, FRAME, 1), Err(Loss::ReceiverOff));
     air.begin(2000, 1);
-    air.set_up(2100, 1, 0, false);
-    air.set_up(2200, 1, 0, true);
+    air.alter(2100, 1, 0, Alteration { is_cut: true, ..Alteration::default() });
+    air.alter(2200, 1, 0, Alteration::default());
     assert_eq!(end(&mut air, 3000, 1), Err(Loss::LinkDown));
-    air.set_gain(1, 0, -70.0);
+    air.alter(3000, 1, 0, Alteration { gain: Some(-70.0), ..Alteration::default() });
     air.set_power(1, -5);
     air.begin(4000, 1);
     assert_eq!(end(&mut air, 5000, 1), Ok(-75));
+    air.alter(6000, 1, 0, Alteration::default());
+    air.begin(6000, 1);
+    assert_eq!(end(&mut air, 7000, 1), Ok(-65));
 }
 
 #[test]
@@ -170,7 +173,7 @@ fn a_burst_of_noise_destroys_the_frames_that_it_touches() {
     let noise = trace(&("-98\n".repeat(9) + "-40\n"));
     let mut air = hidden(&[-60.0], Chip::Cc2420, &noise);
     let untouched = 1.0 - (1000 + FRAME) as f64 / 10_000.0;
-    assert!((air.delivery(1, 0, 31) - untouched).abs() < 0.01);
+    assert!((air.through_noise(0, 18.0, 31) - untouched).abs() < 0.01);
     assert!((air.clear_share(0) - 0.9).abs() < 0.01);
     assert!((delivery(&mut air, FRAME) - untouched).abs() < 0.01);
 }
@@ -212,8 +215,15 @@ fn any_sequence_of_events_leaves_only_noise_behind() {
             let other = (mote + other) % 6;
             match random.random_range(0..10) {
                 0 => air.set_channel(now, mote, random.random_range(11..13)),
-                1 => air.set_up(now, mote, other, random.random()),
-                2 => air.set_gain(mote, other, random.random_range(-110.0..0.0)),
+                1 | 2 => {
+                    let gain = Some(random.random_range(-110.0..0.0));
+                    air.alter(
+                        now,
+                        mote,
+                        other,
+                        Alteration { is_cut: random.random(), loss: None, gain },
+                    );
+                }
                 3 => air.set_state(now, mote, RadioState::Down, |_, _| ()),
                 4 => air.set_state(now, mote, RadioState::Listening, |_, _| ()),
                 _ if air.meter(mote).state() == RadioState::Listening => air.begin(now, mote),

@@ -1,0 +1,93 @@
+//! One direction between two motes.
+
+use super::receiver::{Physics, Receiver};
+use crate::Loss;
+use crate::phy::from_decibels;
+
+/// Keeps sums of powers finite, whatever a file says.
+const LOUDEST_GAIN: f64 = 100.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Path {
+    pub from: u32,
+    pub to: u32,
+    /// In dB: what arrives, in dBm, of a frame sent at 0 dBm.
+    pub gain: f64,
+    /// The chance of losing a frame whatever its SINR.
+    pub loss: f64,
+    /// False if frames on it only interfere.
+    pub carries: bool,
+}
+
+impl Path {
+    /// Far above any usual noise, and loud enough for carrier sense.
+    pub const STRONG_GAIN: f64 = -60.0;
+
+    pub fn new(from: u32, to: u32, gain: f64) -> Self {
+        Path { from, to, gain, loss: 0.0, carries: true }
+    }
+
+    pub fn strong(from: u32, to: u32) -> Self {
+        Path::new(from, to, Path::STRONG_GAIN)
+    }
+}
+
+/// What faults have done to a path. The default leaves it as it was made.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Alteration {
+    pub is_cut: bool,
+    pub loss: Option<f64>,
+    pub gain: Option<f64>,
+}
+
+/// How strongly a frame arrived.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Signal {
+    pub dbm: i8,
+    /// Whole decibels above the receiver's noise floor, rounded down.
+    pub margin: i8,
+}
+
+/// A path as its sender keeps it, with the fate of the frame now on it.
+#[derive(Clone)]
+pub(super) struct Listener {
+    pub mote: u32,
+    pub gain: f32,
+    pub loss: f32,
+    /// The milliwatts that the frame adds at the receiver.
+    pub arriving: f32,
+    /// What arrives of a frame sent at 0 dBm.
+    pub signal: Signal,
+    pub carries: bool,
+    pub is_up: bool,
+    pub lost: Option<Loss>,
+}
+
+impl Listener {
+    pub fn new(path: Path, floor: f64) -> Self {
+        // Decimals exactly 6.00 apart may be a hair closer in binary.
+        let margin = (path.gain - floor + 1e-9).floor() as i8;
+        Listener {
+            mote: path.to,
+            gain: from_decibels(path.gain.min(LOUDEST_GAIN)) as f32,
+            loss: path.loss as f32,
+            arriving: 0.0,
+            signal: Signal { dbm: path.gain.round() as i8, margin },
+            carries: path.carries,
+            is_up: true,
+            lost: None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn withdraw(
+        &mut self,
+        receiver: &mut Receiver,
+        physics: &Physics,
+        now: u64,
+        sender: u32,
+    ) -> Option<f32> {
+        let arriving = std::mem::take(&mut self.arriving);
+        if arriving > 0.0 { receiver.remove(physics, now, sender, arriving) } else { None }
+    }
+}
