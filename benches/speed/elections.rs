@@ -54,9 +54,7 @@ fn nanos_per_frame(timing: &Timing) -> f64 {
 }
 
 fn peer_messages(timing: &Timing) -> f64 {
-    let count = timing
-        .stdout
-        .split_whitespace()
-        .find_map(|word| word.strip_prefix("msgs=")?.parse().ok());
+    let count =
+        timing.stdout.split_whitespace().find_map(|word| word.strip_prefix("msgs=")?.parse().ok());
     count.expect("the peer prints its messages")
 }

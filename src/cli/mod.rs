@@ -1,13 +1,16 @@
 //! The command line. Each command has a module with its `Args` and `execute`.
 
+mod capture;
 mod check;
 mod compare;
+mod counterexample;
 mod hunt;
 mod list;
 mod live;
 mod merge;
 mod new;
 mod pictures;
+mod provision;
 mod run;
 mod stabilize;
 mod summary;
@@ -48,6 +51,7 @@ enum Command {
     Hunt(Box<hunt::Args>),
     Merge(Box<merge::Args>),
     New(Box<new::Args>),
+    Provision(Box<provision::Args>),
     List(Box<list::Args>),
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "Example:\n  source <(motenet completions bash)")]
@@ -111,7 +115,8 @@ pub fn main(catalogue: &Catalogue) -> ExitCode {
         Command::Check(args) => check::execute.execute(*args, catalogue, out),
         Command::Hunt(args) => hunt::execute(*args, catalogue, out),
         Command::Merge(args) => merge::execute.execute(*args, catalogue, out),
-        Command::New(args) => new::execute(*args, out),
+        Command::New(args) => new::execute.execute(*args, catalogue, out),
+        Command::Provision(args) => provision::execute.execute(*args, catalogue, out),
         Command::List(args) => list::execute(*args, catalogue, out),
         Command::Completions { shell } => completions(shell, out),
     };

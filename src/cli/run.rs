@@ -9,7 +9,7 @@ use motenet_emulator::{Catalogue, Outcome, Scenario, Simulation};
 use motenet_topologies::Topology;
 
 use super::target::Target;
-use super::{Status, live, pictures, summary, wiring};
+use super::{Status, capture, counterexample, live, pictures, summary, wiring};
 
 /// How many events of a mote that panicked are shown.
 const LAST_EVENTS: usize = 12;
@@ -32,6 +32,8 @@ pub struct Args {
     #[command(flatten)]
     pictures: pictures::Args,
     #[command(flatten)]
+    capture: capture::Args,
+    #[command(flatten)]
     wiring: wiring::Args,
     #[command(flatten)]
     target: Target,
@@ -40,6 +42,9 @@ pub struct Args {
 }
 
 pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    if let Some(path) = args.target.file().filter(|path| counterexample::is_one(path)) {
+        return counterexample::replay(path, args.json, &args.pictures, catalogue, out);
+    }
     let scenario = args.target.scenario()?;
     if let Some(name) = &scenario.app {
         let drew = args.wiring.draw(catalogue.get(name)?, &scenario)?;
@@ -49,10 +54,11 @@ pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow
     }
     let topology = scenario.load_topology()?;
     warn_about(&topology);
-    let simulation = match args.live.is_asked_for() {
+    let mut simulation = match args.live.is_asked_for() {
         true => args.live.set_up(catalogue, &scenario, topology.clone())?,
         false => Simulation::new(catalogue, &scenario, topology.clone())?,
     };
+    args.capture.begin(&mut simulation)?;
     let layout = simulation.layout().clone();
     let mut artist = args.pictures.artist(&scenario, &layout)?;
     let is_watched = args.trace || artist.needs_trace();

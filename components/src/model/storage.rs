@@ -26,6 +26,12 @@ impl<T: Default> PerPort<T> {
     pub fn new(ports: Port) -> Self {
         Self((0..ports).map(|_| T::default()).collect())
     }
+
+    /// As [`new`](Self::new), but in place: a board's stack has no room for a copy of a large table.
+    pub fn reset(&mut self, ports: Port) {
+        self.0.clear();
+        self.0.extend((0..ports).map(|_| T::default()));
+    }
 }
 
 impl<T> PerPort<T> {

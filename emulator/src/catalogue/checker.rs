@@ -1,13 +1,13 @@
 //! An election, compiled for the checker.
 
-use motenet_components::prelude::{Board, Is};
+use motenet_components::elections::Election;
+use motenet_components::prelude::Is;
 
 #[derive(Clone, Copy)]
 pub struct Checker {}
 
 impl Checker {
-    /// For the leader app `C`.
-    pub fn of<C: Is<Board>>() -> Self {
+    pub fn of<C: Is<Election>>() -> Self {
         let _ = C::DESCRIPTION;
         Self {}
     }

@@ -59,7 +59,7 @@ impl App {
         claims: Claims,
     ) -> Self {
         let app = Self::new::<LeaderAppC<E>>(name, about).electing(claims);
-        Self { checker: Some(Checker::of::<LeaderAppC<E>>()), ..app }
+        Self { checker: Some(Checker::of::<E>()), ..app }
     }
 
     /// Has the observers hold the app's election to these claims.

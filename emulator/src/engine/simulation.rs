@@ -11,7 +11,7 @@ use super::faults::Faults;
 use super::site::Platform;
 use super::{Input, Motes, Program, Site, World};
 use crate::hunt::Invariants;
-use crate::media::Upcall;
+use crate::media::{Medium, Upcall};
 use crate::observe::Terms;
 use crate::outcome::{Outcome, Verdict};
 use crate::trace::Record;
@@ -80,10 +80,10 @@ impl Simulation {
         let stations = world.layout.motes().map(|mote| self.motes.get(mote).0);
         let (load, leds) = stations.map(|station| (station.load, station.lit())).unzip();
         let mut outcome = Outcome { load, leds, ..Outcome::default() };
+        outcome.end = if self.duration.is_some() { world.now() } else { world.last_activity };
         if let Some(medium) = medium {
             medium.finish(world, &mut outcome)?;
         }
-        outcome.end = if self.duration.is_some() { world.now() } else { world.last_activity };
         self.terms.judge(world, self.faults.count, &mut outcome);
         Ok(Outcome {
             app: self.app.into(),
@@ -122,6 +122,16 @@ impl Simulation {
 
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.platform.world
+    }
+
+    /// None on ideal links.
+    pub(crate) fn medium(&mut self) -> Option<&mut dyn Medium> {
+        self.platform.medium.as_mut().map(|medium| &mut **medium as &mut dyn Medium)
+    }
+
+    /// Whether its app elects a leader.
+    pub fn elects(&self) -> bool {
+        self.terms.claims.is_some()
     }
 
     pub fn layout(&self) -> &Arc<Layout> {
