@@ -2,12 +2,17 @@
 
 pub mod canvas;
 pub mod chart;
+mod error;
 pub mod fidelity;
 pub mod network;
 mod page;
 pub mod pool;
 pub mod replay;
+pub mod results;
 pub mod stabilization;
 pub mod statistics;
+pub mod sweep;
 pub mod table;
 pub mod text;
+
+pub use error::{Error, Result};

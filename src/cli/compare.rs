@@ -1,12 +1,164 @@
 //! `motenet compare`.
 
 use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use motenet_emulator::{Catalogue, Scenario};
+use motenet_reports::results::{Conclusion, Lab, Notice};
+use motenet_reports::sweep::{Draft, Resources, Shard, is_sweep_file};
 
 use super::Status;
 
+/// Compare algorithms over many runs: tables, charts and a report
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Commas give a setting several values to try, and `none` stands for its default.
 
-pub fn execute(_: Args, _: &mut dyn Write) -> anyhow::Result<Status> {
-    anyhow::bail!("not built yet")
+Examples:
+  motenet compare
+  motenet compare topologies/campus.toml --loss 0,0.1,0.3 --out campus
+  motenet compare ring --sizes 8..256 --algorithms lcr,hs --ids ascending,random,descending
+  motenet compare examples/sweeps/lecture.toml --shard 1/4 --out part-1")]
+pub struct Args {
+    /// Files, generators such as ring:64, bare families such as ring, or one sweep file [default: ring]
+    #[arg(value_name = "TOPOLOGY")]
+    inputs: Vec<String>,
+    /// The folder for the results. The same command resumes there
+    #[arg(long, value_name = "FOLDER", default_value = "results")]
+    out: PathBuf,
+    /// Make only part K of N, for `merge` to join
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+    /// How many runs go at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// Start no runs together that may need more than this, as in 8GiB [default: what is free]
+    #[arg(long, value_name = "SIZE", value_parser = super::check::parse_size)]
+    memory: Option<usize>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+/// The flags that fill a sweep, each with the texts typed after it.
+struct Settings(Vec<(String, Vec<String>)>);
+
+/// The flags that `run` lacks: name, value and help.
+const SWEEP_FLAGS: [(&str, &str, &str); 4] = [
+    (
+        "algorithms",
+        "NAMES",
+        "What to compare [default: five ring elections, and off a ring four more]",
+    ),
+    (
+        "sizes",
+        "SIZES",
+        "A bare family's sizes: a list such as 10,50, or a range that doubles [default: 8..1024]",
+    ),
+    ("runs", "N", "Runs of each combination, with seeds from --seed up [default: 30]"),
+    ("chart", "METRIC:SETTING", "Draw one more chart, such as bytes:loss"),
+];
+const RULE_FLAGS: [(&str, &str, &str); 3] = [
+    (
+        "daemon",
+        "DAEMON",
+        "Who moves in a step: central, distributed or synchronous [default: central]",
+    ),
+    ("choice", "CHOICE", "How the daemon chooses: random, round-robin or greedy [default: random]"),
+    ("states", "K", "The number of states of k-state"),
+];
+
+impl Settings {
+    fn flags() -> Vec<Arg> {
+        let flag = |(name, value, help)| Arg::new(name).long(name).value_name(value).help(help);
+        let scenario = <Scenario as clap::Args>::augment_args(Command::new("run"));
+        let flags = SWEEP_FLAGS.map(flag).into_iter().chain(scenario.get_arguments().cloned());
+        let rules = RULE_FLAGS.map(|each| flag(each).help_heading("Self-stabilizing algorithms"));
+        let as_text =
+            |flag: Arg| flag.value_parser(value_parser!(String)).action(ArgAction::Append);
+        flags.chain(rules).map(|flag| as_text(flag).display_order(None)).collect()
+    }
+}
+
+impl clap::Args for Settings {
+    fn augment_args(command: Command) -> Command {
+        command.args(Self::flags())
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Settings {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let typed = |flag: Arg| {
+            let key = flag.get_id().as_str();
+            Some((key.to_owned(), matches.get_many::<String>(key)?.cloned().collect()))
+        };
+        Ok(Self(Self::flags().into_iter().filter_map(typed).collect()))
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|settings| *self = settings)
+    }
+}
+
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let mut draft = Draft::default();
+    match args.inputs.iter().find(|word| is_sweep_file(word)) {
+        Some(file) if args.inputs.len() > 1 => {
+            bail!("{file} is a sweep, which stands alone: list the other topologies in it")
+        }
+        Some(file) => draft = Draft::load(Path::new(file))?,
+        None if args.inputs.is_empty() => {}
+        None => draft.set("topologies", &args.inputs)?,
+    }
+    args.settings.0.iter().try_for_each(|(key, typed)| draft.set(key, typed))?;
+    let sweep = draft.resolve(catalogue)?;
+
+    let machine = Resources::default();
+    let resources = Resources {
+        threads: args.threads.map_or(machine.threads, usize::from),
+        memory: args.memory.map_or(machine.memory, |bytes| bytes as u64),
+    };
+    let lab = Lab { catalogue, out: &args.out, resources, listener: &listener() };
+    conclude(lab.compare(&sweep, args.shard.unwrap_or(Shard::WHOLE))?, args.json, out)
+}
+
+/// Shows notes and a progress bar on standard error.
+pub(super) fn listener() -> impl Fn(Notice) {
+    let template = "{elapsed} {wide_bar} {human_pos}/{human_len} runs, {eta} left";
+    let style = ProgressStyle::with_template(template).expect("a valid template");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    move |notice| match notice {
+        // A closed standard error is no reason to lose a sweep.
+        Notice::Note(note) => bar.suspend(|| drop(writeln!(std::io::stderr(), "note: {note}"))),
+        Notice::Progress { done, total } if done == total => bar.finish_and_clear(),
+        Notice::Progress { done, total } if bar.length().is_none() => {
+            bar.set_length(total);
+            bar.set_position(done);
+            bar.reset_eta();
+        }
+        Notice::Progress { done, .. } => bar.set_position(done),
+    }
+}
+
+pub(super) fn conclude(
+    conclusion: Conclusion,
+    json: bool,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
+    if json {
+        writeln!(out, "{:#}", conclusion.json()?)?;
+    } else {
+        writeln!(out, "{}See {}", conclusion.text, conclusion.file.display())?;
+    }
+    Ok(if conclusion.ok { Status::Ok } else { Status::Violated })
 }

@@ -1,31 +1,184 @@
-//! The pictures and pages that `run` makes.
+//! The pictures of one run: `--html` and `--draw`.
 
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use motenet_emulator::trace::Record;
+use anyhow::ensure;
+use motenet_emulator::trace::{Record, What};
 use motenet_emulator::{Layout, Outcome, Scenario};
+use motenet_reports::canvas::Format;
+use motenet_reports::chart::{Standing, Timeline};
+use motenet_reports::network::Drawing;
+use motenet_reports::replay::{Clock, Happening, MOST_EVENTS, Replay};
+use motenet_reports::text::number;
+use motenet_topologies::refuse_overwriting;
 
 #[derive(clap::Args)]
 #[group(id = "pictures")]
-pub struct Args {}
+pub struct Args {
+    /// Write a page that plays the run back
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+    /// Draw the run to a .svg or .png file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    draw: Option<PathBuf>,
+    /// What --draw shows [default: timeline for an election with faults, else leds]
+    #[arg(long, requires = "draw", help_heading = "Output")]
+    view: Option<View>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum View {
+    /// The network, with each mote's LEDs in the end
+    Leds,
+    /// Who believed whom, over time
+    Timeline,
+}
+
+pub struct Artist<'a> {
+    args: &'a Args,
+    title: String,
+    layout: Arc<Layout>,
+    replay: Option<Replay>,
+    timeline: Option<Timeline>,
+}
 
 impl Args {
-    /// Called before the run, so that a bad file name is refused at once.
-    pub fn artist(&self, _scenario: &Scenario, _layout: &Arc<Layout>) -> anyhow::Result<Artist> {
-        Ok(Artist {})
+    /// Refuses at once what could not be saved after the run.
+    pub fn artist(&self, scenario: &Scenario, layout: &Arc<Layout>) -> anyhow::Result<Artist<'_>> {
+        self.draw.as_deref().map(Format::of).transpose()?;
+        let [app, topology] =
+            [&scenario.app, &scenario.topology].map(|name| name.as_deref().unwrap_or_default());
+        for output in self.html.iter().chain(&self.draw) {
+            refuse_overwriting(topology, output)?;
+        }
+        let is_page = |path: &PathBuf| {
+            path.extension().is_some_and(|end| {
+                end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm")
+            })
+        };
+        ensure!(self.html.iter().all(is_page), "--html writes a page: end its name in .html");
+        let title = format!("{app} on {topology}");
+        let names = || layout.motes().map(|mote| layout.name(mote));
+        let replay =
+            self.html.as_ref().map(|_| Replay::new(&title, layout.topology(), Clock::Microseconds));
+        let mut replay = replay.transpose()?;
+        replay.iter_mut().for_each(|replay| replay.name_motes(names()));
+        let by_default = self.draw.is_some() && scenario.has_faults();
+        let has_timeline = self.view.map_or(by_default, |view| view == View::Timeline);
+        let timeline = has_timeline.then(|| Timeline::new(names().collect()));
+        Ok(Artist { args: self, title, layout: layout.clone(), replay, timeline })
     }
 }
 
-pub struct Artist {}
-
-impl Artist {
+impl Artist<'_> {
     pub fn needs_trace(&self) -> bool {
-        false
+        self.replay.is_some() || self.timeline.is_some()
     }
 
-    pub fn watch(&mut self, _record: &Record) {}
-
-    pub fn finish(self, _outcome: &Outcome) -> anyhow::Result<()> {
-        Ok(())
+    pub fn watch(&mut self, record: &Record) {
+        self.replay.iter_mut().for_each(|replay| play(replay, record));
+        self.timeline.iter_mut().for_each(|timeline| mark(timeline, record, &self.layout));
     }
+
+    pub fn finish(self, outcome: &Outcome) -> anyhow::Result<()> {
+        if let Some((path, mut replay)) = self.args.html.as_ref().zip(self.replay) {
+            replay.conclude(outcome.violation.is_none(), verdict(outcome));
+            replay.save(path)?;
+            if replay.dropped() > 0 {
+                let kept = number(MOST_EVENTS as f64);
+                writeln!(
+                    io::stderr(),
+                    "note: {} holds only the first {kept} events",
+                    path.display()
+                )
+                .ok();
+            }
+        }
+        let Some(path) = &self.args.draw else { return Ok(()) };
+        let picture = match self
+            .timeline
+            .filter(|timeline| self.args.view.is_some() || timeline.has_leaders())
+        {
+            Some(timeline) => timeline.draw(&self.title, seconds(outcome.end))?,
+            None => Drawing::new(self.layout.topology())
+                .title(&self.title)
+                .names(|mote| self.layout.name(mote))
+                .leds(|mote| {
+                    outcome.leds[mote as usize]
+                        .iter()
+                        .rfold(0, |bits, &lit| bits << 1 | u8::from(lit))
+                })
+                .draw(),
+        };
+        Ok(picture.save(path)?)
+    }
+}
+
+fn verdict(outcome: &Outcome) -> String {
+    let messages = number(outcome.messages.election as f64);
+    match (&outcome.violation, &outcome.leaders[..]) {
+        (Some(violation), _) => format!("Violated: {}", violation.text),
+        (None, []) => format!("Verdict ok, after {} frames.", number(outcome.frames.sent as f64)),
+        (None, [leader]) => {
+            format!("Verdict ok: {leader} leads, after {messages} election messages.")
+        }
+        (None, leaders) => {
+            format!(
+                "Verdict ok: {} components have a leader each, after {messages} election messages.",
+                leaders.len()
+            )
+        }
+    }
+}
+
+fn play(replay: &mut Replay, record: &Record) {
+    let text;
+    let happening = match &record.what {
+        What::Booted => Happening::Boot,
+        What::Crashed => Happening::Crash,
+        What::Fault(text) => return replay.announce(record.time, text),
+        What::Sent { message, .. } => Happening::Send { message },
+        &What::Received { from, sent_at, ref message } => {
+            Happening::Receive { from: from as usize, sent_at, message }
+        }
+        &What::Lost { from, sent_at, reason, .. } => {
+            text = reason.to_string();
+            Happening::Lose { from: from as usize, sent_at, reason: &text }
+        }
+        &What::Leds([red, green, yellow]) => Happening::Leds { red, green, yellow },
+        What::Log(text) => Happening::Log(text),
+        What::Believes(belief) => {
+            text = belief.map(|belief| format!("leader {}", belief.leader)).unwrap_or_default();
+            Happening::State { text: &text, marked: belief.is_some_and(|belief| belief.is_leader) }
+        }
+        What::Serial(bytes) => {
+            text = format!("serial: {}", bytes.escape_ascii());
+            Happening::Log(&text)
+        }
+    };
+    record.mote.into_iter().for_each(|mote| replay.push(record.time, mote as usize, happening));
+}
+
+fn mark(timeline: &mut Timeline, record: &Record, layout: &Layout) {
+    let time = seconds(record.time);
+    let (mote, standing) = match (record.mote, &record.what) {
+        (_, What::Fault(text)) => return timeline.fault(time, text.clone()),
+        (Some(mote), What::Crashed) => {
+            timeline.fault(time, format!("{} crashes", layout.name(mote)));
+            (mote, Standing::Down)
+        }
+        (Some(mote), What::Booted | What::Believes(None)) => (mote, Standing::Undecided),
+        (Some(mote), What::Believes(Some(belief))) if belief.is_leader => {
+            (mote, Standing::Leads(belief.leader))
+        }
+        (Some(mote), What::Believes(Some(belief))) => (mote, Standing::Follows(belief.leader)),
+        _ => return,
+    };
+    timeline.change(time, mote as usize, standing);
+}
+
+fn seconds(micros: u64) -> f64 {
+    micros as f64 / 1e6
 }

@@ -58,6 +58,10 @@ impl Timeline {
         self.faults.push((seconds, text));
     }
 
+    pub fn has_leaders(&self) -> bool {
+        self.changes.iter().flatten().any(|change| matches!(change.1, Standing::Leads(_)))
+    }
+
     pub fn draw(&self, title: &str, end: f64) -> Result<Picture, PictureError> {
         let motes = self.shown();
         let row = (520.0 / motes.len().max(1) as f64).clamp(4.0, 24.0).floor();

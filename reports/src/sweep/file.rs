@@ -1,0 +1,217 @@
+//! Sweep files: scenario files in which a setting may have a list of values to try.
+
+use std::path::Path;
+
+use motenet_emulator::Scenario;
+use motenet_emulator::scenario::{SEPARATOR, read_text};
+use motenet_topologies::Generator;
+use toml::Value;
+use toml::de::DeTable;
+
+use super::draft::{listed_values, repeats, spelled, typed_values};
+use super::{ChartRequest, Draft, Seeds, Sweep, UNSET};
+use crate::{Error, Result};
+
+const FORMAT: u32 = 1;
+
+/// Whether a word of the command line names a sweep, and not a topology.
+pub fn is_sweep_file(word: &str) -> bool {
+    let path = Path::new(word);
+    let is_topology = |text: String| motenet_topologies::is_topology_toml(&text);
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        && !read_text(path).is_ok_and(is_topology)
+}
+
+impl Draft {
+    /// Reads a sweep file. Files that it names are looked for beside it.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_toml(&read_text(path)?, path)
+    }
+
+    fn from_toml(text: &str, path: &Path) -> Result<Self> {
+        let blame = |offset: usize, reason: &dyn std::fmt::Display| {
+            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+            Error::Input(format!("{}:{line}: {reason}", path.display()))
+        };
+        let malformed = |error: toml::de::Error| {
+            blame(error.span().map_or(0, |span| span.start), &error.message())
+        };
+        let (spans, table) =
+            (DeTable::parse(text).map_err(malformed)?, text.parse::<toml::Table>());
+        let table = table.map_err(malformed)?;
+        let mut keys: Vec<_> =
+            spans.get_ref().keys().map(|key| (key.span().start, key.get_ref())).collect();
+        // A later format's keys are no misspellings, so its version is the first thing to say.
+        keys.sort_by_key(|&(at, key)| (spelled(key) != "format", at));
+
+        let (mut draft, mut seen) = (Self::default(), Vec::new());
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for (at, written) in keys {
+            let key = spelled(written);
+            if seen.contains(&key) {
+                return Err(blame(at, &format!("`{key}` is given twice")));
+            }
+            draft
+                .read(&key, &table[written.as_ref()], folder)
+                .map_err(|error| blame(at, &error))?;
+            seen.push(key);
+        }
+        Ok(draft)
+    }
+
+    fn read(&mut self, key: &str, value: &Value, folder: &Path) -> Result<()> {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        if key == "format" {
+            let found = text(value, ',')?;
+            let later = format!("this release reads format {FORMAT}, not {found}: update motenet");
+            return if found == FORMAT.to_string() { Ok(()) } else { Err(Error::Input(later)) };
+        } else if key == "chart" && items.iter().all(Value::is_table) {
+            self.charts =
+                items.iter().filter_map(Value::as_table).map(chart).collect::<Result<_>>()?;
+            return Ok(());
+        }
+        let separator = if repeats(key) { SEPARATOR } else { ',' };
+        let texts = items.iter().map(|item| text(item, separator)).collect::<Result<Vec<_>>>()?;
+        let is_path = |text: &str| match key {
+            "topologies" => Generator::family(text).or(Generator::of_spec(text)).is_none(),
+            _ => !["", UNSET].contains(&text) && Scenario::names_a_file(key, text),
+        };
+        let beside = |text: String| {
+            if is_path(&text) { folder.join(text).to_string_lossy().into_owned() } else { text }
+        };
+        let texts: Vec<_> = texts.into_iter().map(beside).collect();
+        let values = match value {
+            Value::Array(_) if items.iter().any(Value::is_array) => texts,
+            Value::Array(_) if !repeats(key) && texts.iter().any(|text| text.contains(',')) => {
+                texts
+            }
+            Value::Array(_) if !repeats(key) => listed_values(key, texts),
+            _ if texts == [""] => texts,
+            _ => typed_values(key, &texts),
+        };
+        self.set_values(key, values)
+    }
+}
+
+/// A value as its flag would take it.
+fn text(value: &Value, separator: char) -> Result<String> {
+    match value {
+        Value::String(text) => Ok(text.clone()),
+        Value::Float(number) => Ok(number.to_string()),
+        Value::Integer(_) | Value::Boolean(_) => Ok(value.to_string()),
+        Value::Array(items) => {
+            let texts = items.iter().map(|item| text(item, ',')).collect::<Result<Vec<_>>>()?;
+            Ok(texts.join(&separator.to_string()))
+        }
+        Value::Table(_) | Value::Datetime(_) => Err(Error::input(
+            "expected a value or a list of them; a sweep's only tables are [[chart]]",
+        )),
+    }
+}
+
+fn chart(table: &toml::Table) -> Result<ChartRequest> {
+    let mut request = ChartRequest::default();
+    for (key, value) in table {
+        match (spelled(key).as_str(), value) {
+            ("metric", _) => request.metric = text(value, ',')?,
+            ("against", _) => request.against = text(value, ',')?,
+            ("only", Value::Table(only)) => {
+                let entry = |(key, value): (&String, _)| Ok((key.clone(), text(value, ',')?));
+                request.only = only.iter().map(entry).collect::<Result<_>>()?;
+            }
+            _ => {
+                return Err(Error::Input(format!(
+                    "a chart has `metric`, `against` and a table `only`, but not this `{key}`; \
+                     the sweep's own settings go above its first [[chart]]"
+                )));
+            }
+        }
+    }
+    if request.metric.is_empty() || request.against.is_empty() {
+        return Err(Error::input("a chart needs both `metric` and `against`"));
+    }
+    Ok(request)
+}
+
+impl Sweep {
+    /// The text of a sweep file with every default spelt out.
+    pub fn to_toml(&self) -> String {
+        let list = |items: &[String]| Value::from(items.to_vec());
+        let mut text = format!("format = {FORMAT}\nalgorithms = {}\n", list(&self.algorithms));
+        text += &format!("topologies = {}\n", list(&self.topologies));
+        for (key, values) in &self.settings {
+            // Each value in a list of its own, where a flat list would be one value.
+            let nested = repeats(key) || listed_values(key, values.clone()) != *values;
+            let values = match nested {
+                true => Value::Array(values.chunks(1).map(list).collect()),
+                false => list(values),
+            };
+            text += &format!("{key} = {values}\n");
+        }
+        text += &match &self.seeds {
+            Seeds::Consecutive { first, count } => format!("seed = \"{first}\"\nruns = {count}\n"),
+            Seeds::Listed(seeds) => {
+                format!("seeds = {}\n", list(&seeds.iter().map(u64::to_string).collect::<Vec<_>>()))
+            }
+        };
+        for ChartRequest { metric, against, only } in &self.charts {
+            let [metric, against] = [metric, against].map(|text| Value::from(text.as_str()));
+            let only = Value::from(only.clone());
+            text +=
+                &format!("\n[[chart]]\nmetric = {metric}\nagainst = {against}\nonly = {only}\n");
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use motenet_emulator::Catalogue;
+
+    use super::*;
+
+    fn read(text: &str) -> Result<Sweep> {
+        Draft::from_toml(text, Path::new("s.toml"))?.resolve(&Catalogue::builtin())
+    }
+
+    #[test]
+    fn a_list_is_tried_item_by_item_unless_a_scenario_would_take_it_whole() {
+        let cases: [(&str, &str, &[&str]); 8] = [
+            ("ids", r#"["Ascending", "random"]"#, &["ascending", "random"]),
+            ("ids", r#""ascending, random""#, &["ascending", "random"]),
+            ("ids", "[7, 3, 9]", &["7,3,9"]),
+            ("ids", r#"[[7, 3], "random"]"#, &["7,3", "random"]),
+            ("initiators", r#"["1,2", "3"]"#, &["1,2", "3"]),
+            ("crash", r#"["1@2s", "2@3s"]"#, &["1@2s;2@3s"]),
+            ("crash", r#"[[], ["1@2s", "2@3s"]]"#, &["none", "1@2s;2@3s"]),
+            ("delay", r#"["1000us", "1ms", "2ms"]"#, &["1ms", "2ms"]),
+        ];
+        for (key, written, values) in cases {
+            let sweep = read(&format!("{key} = {written}")).unwrap();
+            assert_eq!(sweep.settings[key], values, "{written}");
+            assert_eq!(read(&sweep.to_toml()).unwrap(), sweep, "{written}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_named_with_their_line() {
+        let cases = [
+            (
+                "runs = 3\nalgoritms = ['lcr']",
+                "s.toml:2: unknown setting `algoritms`: did you mean `algorithms`?",
+            ),
+            ("novelty = 1\nformat = 2", "s.toml:2: this release reads format 1, not 2"),
+            ("\nsizes = '64..8'", "s.toml:2: sizes: `64..8` ends before it begins"),
+            ("delay = []", "s.toml:1: delay: give it at least one value"),
+            ("size = 4\nSizes = 8", "s.toml:2: `sizes` is given twice"),
+            (
+                "[[chart]]\nmetric = 'hops'\nagainst = 'motes'\nruns = 3",
+                "go above its first [[chart]]",
+            ),
+        ];
+        for (text, message) in cases {
+            let error = read(text).unwrap_err().to_string();
+            assert!(error.contains(message), "{error}");
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Which runs a comparison consists of. Flags and sweep files fill a [`Draft`], which resolves to a [`Sweep`].
+
+mod draft;
+mod file;
+mod grid;
+mod metric;
+mod row;
+mod runner;
+mod shard;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use motenet_emulator::Scenario;
+use motenet_topologies::Generator;
+use serde::{Deserialize, Serialize};
+
+pub use draft::Draft;
+pub(crate) use draft::{RULE_KEYS, canonical};
+pub use file::is_sweep_file;
+pub(crate) use grid::Grid;
+pub(crate) use metric::{FRAMES, MESSAGES, METRICS, Metric, TIME};
+pub(crate) use row::columns;
+pub use runner::Resources;
+pub(crate) use runner::Runner;
+pub use shard::Shard;
+
+use crate::{Error, Result};
+
+/// The value of a setting that leaves it at its default.
+pub(crate) const UNSET: &str = "none";
+/// A summary is held in memory, with a row for each algorithm at each point.
+const MOST_CELLS: u64 = 200_000;
+const MOST_RUNS: u64 = 1_000_000_000;
+
+/// Every algorithm, on every topology, with every combination of the settings' values, under every seed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sweep {
+    pub algorithms: Vec<String>,
+    /// Files and generators' specs.
+    pub topologies: Vec<String>,
+    /// The values of scenario settings, written as for their flags.
+    pub settings: BTreeMap<String, Vec<String>>,
+    pub seeds: Seeds,
+    /// Charts to draw besides the usual ones.
+    pub charts: Vec<ChartRequest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Seeds {
+    Consecutive { first: u64, count: u64 },
+    Listed(Vec<u64>),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChartRequest {
+    pub metric: String,
+    /// A swept setting, `motes`, `topology` or `algorithm`.
+    pub against: String,
+    /// Shows only the runs with these values.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty", default)]
+    pub only: BTreeMap<String, String>,
+}
+
+impl Seeds {
+    pub fn count(&self) -> u64 {
+        match self {
+            Self::Consecutive { count, .. } => *count,
+            Self::Listed(seeds) => seeds.len() as u64,
+        }
+    }
+
+    pub fn nth(&self, index: u64) -> u64 {
+        match self {
+            Self::Consecutive { first, .. } => first.wrapping_add(index),
+            Self::Listed(seeds) => seeds[index as usize],
+        }
+    }
+}
+
+impl Sweep {
+    pub(crate) fn grid(&self) -> Grid {
+        Grid {
+            points: self.combinations().saturating_mul(self.topologies.len() as u64),
+            seeds: self.seeds.count(),
+            algorithms: self.algorithms.len() as u64,
+        }
+    }
+
+    /// How many points each topology has.
+    pub(crate) fn combinations(&self) -> u64 {
+        self.settings.values().map(|values| values.len() as u64).fold(1, u64::saturating_mul)
+    }
+
+    pub(crate) fn check_size(&self) -> Result<()> {
+        let Grid { points, seeds, algorithms } = self.grid();
+        let cells = points.saturating_mul(algorithms);
+        let problem = if cells == 0 || seeds == 0 {
+            "the sweep has no runs: give it an algorithm, a topology and a seed".to_owned()
+        } else if cells > MOST_CELLS {
+            format!(
+                "a sweep has at most {MOST_CELLS} combinations of algorithm, topology and settings: split it"
+            )
+        } else if cells.saturating_mul(seeds) > MOST_RUNS {
+            format!("a sweep has at most {MOST_RUNS} runs: ask for fewer")
+        } else {
+            return Ok(());
+        };
+        Err(Error::Input(problem))
+    }
+
+    /// A point's topology and its value of each setting. The last setting varies fastest.
+    pub(crate) fn point(&self, mut point: usize) -> (&str, Vec<&str>) {
+        let mut chosen = Vec::new();
+        for values in self.settings.values().rev() {
+            chosen.push(values[point % values.len()].as_str());
+            point /= values.len();
+        }
+        chosen.reverse();
+        (&self.topologies[point], chosen)
+    }
+
+    /// A point's scenario under the first seed, without its app.
+    pub(crate) fn scenario(&self, point: usize) -> Result<Scenario> {
+        let (topology, values) = self.point(point);
+        let mut scenario = Scenario::default();
+        (scenario.topology, scenario.seed) = (Some(topology.to_owned()), Some(self.seeds.nth(0)));
+        for (key, value) in self.settings.keys().zip(values) {
+            if value != UNSET && !RULE_KEYS.contains(&key.as_str()) {
+                scenario.set(key, value)?;
+            }
+        }
+        Ok(scenario)
+    }
+
+    /// The files that the runs read.
+    pub(crate) fn input_files(&self) -> BTreeSet<&str> {
+        let topologies = self.topologies.iter().filter(|spec| Generator::of_spec(spec).is_none());
+        let others = self.settings.iter().flat_map(|(key, values)| {
+            values.iter().filter(|value| *value != UNSET && Scenario::names_a_file(key, value))
+        });
+        topologies.chain(others).map(String::as_str).collect()
+    }
+
+    pub(crate) fn has_the_runs_of(&self, other: &Self) -> bool {
+        (&self.algorithms, &self.topologies, &self.settings, &self.seeds)
+            == (&other.algorithms, &other.topologies, &other.settings, &other.seeds)
+    }
+
+    /// The command line of this sweep, if flags can say it all.
+    pub(crate) fn command(&self) -> Option<String> {
+        let mut words = self.topologies.clone();
+        words.push(format!("--algorithms={}", self.algorithms.join(",")));
+        for (key, values) in &self.settings {
+            let typed = values.join(",");
+            if draft::typed_values(key, std::slice::from_ref(&typed)) != *values {
+                return None;
+            }
+            words.push(format!("--{key}={typed}"));
+        }
+        match &self.seeds {
+            Seeds::Consecutive { first, count } => {
+                words.extend([format!("--runs={count}"), format!("--seed={first}")]);
+            }
+            Seeds::Listed(seeds) => {
+                let seeds: Vec<_> = seeds.iter().map(u64::to_string).collect();
+                words.push(format!("--seed={}", seeds.join(",")));
+            }
+        }
+        for ChartRequest { metric, against, only } in &self.charts {
+            words.push(only.is_empty().then(|| format!("--chart={metric}:{against}"))?);
+        }
+        let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+        Some(format!("motenet compare {}", words.join(" ")))
+    }
+}
+
+/// `text` as one word of a shell command.
+fn shell_word(text: &str) -> String {
+    // shlex quotes these too, though they mean nothing in an argument.
+    let plain =
+        |character: char| character.is_ascii_alphanumeric() || "=,%+-./:@_".contains(character);
+    if text.chars().all(plain) && !text.starts_with('=') {
+        return text.to_owned();
+    }
+    shlex::Quoter::new().allow_nul(true).quote(text).unwrap_or_default().into_owned()
+}

@@ -1,0 +1,94 @@
+//! `compare`, `merge` and the pages, through the command line.
+#![cfg(unix)]
+
+#[path = "compare/folders.rs"]
+mod folders;
+#[path = "compare/pages.rs"]
+mod pages;
+#[path = "compare/sweeps.rs"]
+mod sweeps;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_motenet");
+
+type Row = BTreeMap<String, String>;
+
+/// An empty folder to work in.
+struct Desk(tempfile::TempDir);
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), contents).unwrap();
+    }
+
+    fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    fn rows(&self, name: &str) -> Vec<Row> {
+        let mut table = csv::Reader::from_path(self.path(name)).unwrap();
+        table.deserialize().map(Result::unwrap).collect()
+    }
+
+    /// The contents of a folder's files, by name.
+    fn files(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
+        let entries = fs::read_dir(self.path(folder)).unwrap().map(Result::unwrap);
+        let file = |entry: fs::DirEntry| {
+            Some((entry.file_name().into_string().ok()?, fs::read(entry.path()).ok()?))
+        };
+        entries.filter_map(file).collect()
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    /// Runs a command line that must end with `status`. It returns standard output, then standard error.
+    fn expect(&self, status: i32, line: &str) -> String {
+        let script = format!("exec \"$0\" {line}");
+        printed(status, self.command("sh").args(["-c", &script, PROGRAM]).output().unwrap())
+    }
+
+    fn run(&self, line: &str) -> String {
+        self.expect(0, line)
+    }
+
+    fn json(&self, line: &str) -> serde_json::Value {
+        let text = self.run(&format!("{line} --json"));
+        serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap()
+    }
+}
+
+fn printed(status: i32, output: Output) -> String {
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert_eq!(output.status.code(), Some(status), "{text}");
+    text
+}
+
+fn in_repository(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(name)
+}
+
+fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("{column} of {row:?}"))
+}
+
+#[track_caller]
+fn assert_says(text: &str, part: &str) {
+    assert!(text.contains(part), "expected `{part}` in:\n{text:.3000}");
+}

@@ -1,0 +1,164 @@
+//! What a sweep runs, and what it reports.
+
+use super::*;
+
+#[test]
+fn the_default_compares_five_elections_on_rings_of_8_to_1024() {
+    let desk = Desk::new();
+    let text = desk.run("compare --runs 3");
+    assert_says(&text, "On ring:1024, timeslice is cheapest: 1,024 messages");
+    assert_says(&text, "All 120 runs have the verdict ok");
+    let summary = desk.rows("results/summary.csv");
+    let first: Vec<_> = summary[..5].iter().map(|row| row["algorithm"].as_str()).collect();
+    assert_eq!(first, ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"]);
+    assert_eq!((summary.len(), number(&summary[0], "motes")), (40, 8.0));
+    assert_says(&desk.read("results/messages.svg"), "n log₂ n");
+    assert!(desk.files("results")["messages.png"].starts_with(b"\x89PNG"));
+    assert_says(&desk.read("results/summary.tex"), "\\begin{tabular}");
+    assert_says(&desk.read("results/summary.md"), "| timeslice ");
+}
+
+#[test]
+fn lcr_has_the_textbook_counts_and_growths_on_each_order_of_ids() {
+    let desk = Desk::new();
+    desk.run("compare ring --sizes 16..128 --algorithms LCR --ids ascending,random,descending --runs 200");
+    for row in desk.rows("results/summary.csv") {
+        let n = number(&row, "motes");
+        let expected = match row["ids"].as_str() {
+            "ascending" => 2.0 * n - 1.0,
+            "descending" => n * (n + 1.0) / 2.0,
+            _ => (1..=n as u32).map(|k| n / f64::from(k)).sum(),
+        };
+        let interval = number(&row, "messages_ci_high") - number(&row, "messages_ci_low");
+        assert!((number(&row, "messages_mean") - expected).abs() <= interval, "{row:?}");
+        assert!(interval < expected * 0.05, "{row:?}");
+    }
+    let growths: Vec<_> =
+        desk.rows("results/growth.csv").iter().map(|row| row["growth"].clone()).collect();
+    assert_eq!(growths, ["n", "n log₂ n", "n²"]);
+    assert_says(&desk.read("results/messages-by-motes-lcr.svg"), "ids descending");
+}
+
+#[test]
+fn a_rows_command_repeats_its_run() {
+    let desk = Desk::new();
+    desk.write("lab/it's, here.txt", "a b\nb c\nc a\nc d\n");
+    let sweep = "algorithms = ['itai-rodeh', 'echo']\ntopologies = ['*.txt', 'random:12']\nseeds = [9, 4]\n\
+                 delay = ['none', '2ms..3ms']\ninitiators = 'one'";
+    desk.write("lab/sweep.toml", sweep);
+    desk.run("compare lab/sweep.toml");
+    let rows = desk.rows("results/runs.csv");
+    assert_eq!(rows.len(), 16);
+    for row in &rows {
+        let outcome = desk.json(row["command"].strip_prefix("motenet ").unwrap());
+        assert_eq!(outcome["trace_hash"], row["trace_hash"], "{row:?}");
+        assert_eq!(outcome["messages"]["election"].as_f64(), Some(number(row, "messages")));
+    }
+    let manifest: serde_json::Value =
+        serde_json::from_str(&desk.read("results/manifest.json")).unwrap();
+    assert_eq!(
+        manifest["inputs"]["lab/it's, here.txt"],
+        "3c8a1d9937f276eba3b11d0919feee0dea04a25215381735106434c17a8bd6e9"
+    );
+    assert_eq!(manifest["release"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn the_reports_command_repeats_the_sweep_on_any_number_of_threads() {
+    let desk = Desk::new();
+    desk.run("compare random --sizes 6,20 --algorithms hs,echo --reorder=false --ids descending,random --runs 40 --seed 5 --threads 5");
+    let page = desk.read("results/report.html");
+    let command = page.split("<pre>motenet ").nth(1).unwrap().split('<').next().unwrap();
+    desk.run(&format!("{command} --threads 1 --memory 1KiB --out again"));
+    assert!(desk.files("again") == desk.files("results"));
+}
+
+#[test]
+fn a_failing_run_is_a_row_with_its_reason() {
+    let desk = Desk::new();
+    let text = desk
+        .expect(1, "compare ring:3 ring:8 --algorithms lcr --ids ascending --runs 2 --crash 8@1s");
+    assert_says(&text, "motenet run lcr ring:8 --crash=8@1s --ids=ascending --seed=1");
+    let rows = desk.rows("results/runs.csv");
+    let verdicts: Vec<_> = rows.iter().map(|row| row["verdict"].as_str()).collect();
+    assert_eq!(verdicts, ["error", "error", "violated", "violated"]);
+    assert!(rows.iter().all(|row| !row["violation"].is_empty()));
+    assert_says(&desk.read("results/report.html"), "4 of 4 runs failed");
+}
+
+#[test]
+fn bad_input_says_what_to_do_and_writes_nothing() {
+    let desk = Desk::new();
+    let cases = [
+        ("--algorithms lrc", "did you mean `lcr`?"),
+        ("ring:0", "at least one mote"),
+        ("missing.gml", "no such file"),
+        ("missing.toml", "missing.toml"),
+        ("ring:3 --ids 1,1,2", "1"),
+        ("ring:8 --sizes 4,8", "sizes need a family"),
+        ("--runs 0", "from 1 up"),
+        ("--runs 999999999999", "at most 1000000000 runs"),
+        ("--seed 1,2 --runs 3", "either several seeds"),
+        ("--chart mesages:motes", "did you mean `messages`?"),
+        ("--chart hops:drift", "unknown swept setting `drift`"),
+        ("--algorithms lcr,k-state", "cannot include `lcr`"),
+        ("--algorithms k-state --delay 1ms", "takes no `delay`"),
+        ("--shard 0/2", "K from 1"),
+    ];
+    for (arguments, advice) in cases {
+        assert_says(&desk.expect(2, &format!("compare {arguments}")), advice);
+        assert!(!desk.path("results").exists(), "{arguments}");
+    }
+}
+
+#[test]
+fn self_stabilizing_algorithms_are_compared_by_their_steps() {
+    let desk = Desk::new();
+    let line =
+        "compare ring --sizes 4,8 --algorithms k-state,three-state --daemon distributed --runs 20";
+    let found = desk.json(line);
+    assert_eq!(found["summary"].as_array().unwrap().len(), 4);
+    assert_says(&desk.read("results/steps.svg"), "distributed daemon");
+    desk.run(line);
+    assert!(!desk.path("results/earlier-1").exists());
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_real_network_gets_a_bar_chart_and_its_load() {
+    let desk = Desk::new();
+    desk.write(
+        "Geant2012.gml",
+        fs::read(in_repository("../shared/real-files/gml/Geant2012.gml")).unwrap(),
+    );
+    let found = desk.json("compare Geant2012.gml --runs 3");
+    let timeslice = &found["summary"][4];
+    assert_eq!((&timeslice["motes"], &timeslice["messages_mean"]), (&40.into(), &40.into()));
+    // A tour of a spanning tree crosses each of its links twice.
+    assert!((40.0..=78.0).contains(&timeslice["hops_mean"].as_f64().unwrap()));
+    assert_says(&desk.read("results/messages.svg"), "whiskers");
+    assert_says(&desk.read("results/load-echo.svg"), "frames sent");
+}
+
+#[test]
+#[ignore = "needs pandas and LaTeX"]
+fn the_tables_load_in_pandas_and_latex_and_no_name_is_a_formula() {
+    let desk = Desk::new();
+    desk.write("=1+1,\"50%\"_$.txt", "1 2\n2 3\n");
+    desk.run("compare '=1+1,\"50%\"_$.txt' ring --sizes 4..16 --algorithms lcr,echo --runs 2");
+    let script = "import pandas\nruns, summary = (pandas.read_csv(f'results/{name}.csv') for name in ('runs', 'summary'))\n\
+                  print(runs.topology[0], runs.messages.dtype, runs.time.dtype, summary.messages_mean.dtype, len(runs))";
+    let text = printed(0, desk.command("/usr/bin/python3").args(["-c", script]).output().unwrap());
+    assert_eq!(text, "'=1+1,\"50%\"_$.txt int64 float64 float64 16\n");
+    desk.write(
+        "paper.tex",
+        "\\documentclass{article}\\begin{document}\\input{results/summary}\\end{document}",
+    );
+    printed(
+        0,
+        desk.command("pdflatex")
+            .args(["-halt-on-error", "-draftmode", "paper.tex"])
+            .output()
+            .unwrap(),
+    );
+}
