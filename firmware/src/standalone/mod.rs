@@ -6,14 +6,14 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 use motenet_components::net::frame::FrameBytes;
-use motenet_components::net::{LinkSetup, Radio, RadioStack};
+use motenet_components::net::{LinkSetup, Radio, RadioControl, RadioControlProvider, RadioStack};
 use motenet_components::prelude::*;
 
 use self::platform::Platform;
 use crate::settings::Settings;
 
 /// What a board supplies. Nothing here calls back: all input comes through [`wait`](Self::wait).
-pub trait Hardware: StoreProvider {
+pub trait Hardware: RadioControlProvider + StoreProvider {
     /// The time since boot.
     fn now(&mut self) -> Micros;
     /// Sleeps until there is input or `deadline` has come. It may return nothing sooner.
@@ -55,6 +55,7 @@ configuration! {
         sensor: Read,
         serial: Serial,
         store: Store,
+        tuning: RadioControl,
         radio: Radio,
         setup: LinkSetup,
     ) {
@@ -72,6 +73,7 @@ configuration! {
     app.leds -> self.leds;
     app.log -> self.log;
     app.network -> self.network;
+    app.radio -> self.tuning;
     app.sensor -> self.sensor;
     app.serial -> self.serial;
     app.store -> self.store;

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use motenet_components::net::{LinkSetupProvider, RadioProvider, Retries};
+use motenet_components::net::{LinkSetupProvider, RadioControlProvider, RadioProvider, Retries};
 use motenet_components::prelude::*;
 
 use super::Hardware;
@@ -55,6 +55,20 @@ impl<H: Hardware> RadioProvider for Platform<'_, H> {
     fn transmit(&mut self, frame: &[u8]) {
         self.hardware.transmit(frame);
         self.transmission = Some(true);
+    }
+}
+
+impl<H: Hardware> RadioControlProvider for Platform<'_, H> {
+    fn set_channel(&mut self, channel: u8) {
+        self.hardware.set_channel(channel);
+    }
+
+    fn set_power(&mut self, dbm: i8) {
+        self.hardware.set_power(dbm);
+    }
+
+    fn set_on(&mut self, on: bool) {
+        self.hardware.set_on(on);
     }
 }
 
@@ -142,6 +156,10 @@ impl<H: Hardware> NetworkProvider for Platform<'_, H> {
 
     fn ports(&mut self) -> Port {
         self.settings.neighbours.len() as Port
+    }
+
+    fn address(&mut self, port: Port) -> Address {
+        self.neighbour(port).map_or(BROADCAST, |neighbour| neighbour.address)
     }
 
     fn weight(&mut self, port: Port) -> Weight {

@@ -28,7 +28,7 @@ pub fn run<A: Is<Board>>(cable: impl Cable) -> ! {
         let buffer = &mut [0; MAX_FRAME];
         let Some(frame) = read_frame(buffer, || Some(platform.cable.read())) else { continue };
         match decode(frame) {
-            Some(Order::Greet) => platform.send(&Hello::OURS),
+            Some(Order::Greet) => platform.send(&const { Hello::of::<A>() }),
             Some(Order::Handle(now, event)) => {
                 platform.now = now;
                 handle(&mut mote, platform, event);

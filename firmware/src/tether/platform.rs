@@ -3,6 +3,7 @@
 use core::fmt::{self, Write};
 
 use arrayvec::ArrayString;
+use motenet_components::net::RadioControlProvider;
 use motenet_components::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,6 +25,10 @@ impl<C: Cable> Platform<C> {
         self.send(&call);
         let answer = read_frame(&mut [0; _], || Some(self.cable.read())).and_then(decode);
         answer.expect("the emulator answers a call")
+    }
+
+    fn tell(&mut self, command: Command<'_>) {
+        self.send(&Call::Tell(command));
     }
 
     fn attempt(&mut self, call: Call<'_>) -> Result<(), Error> {
@@ -61,17 +66,17 @@ commands! {
     self;
     AlarmProvider {
         now() -> Micros = self.now;
-        wake_by(deadline: Micros) = self.send(&Call::WakeBy(deadline));
+        wake_by(deadline: Micros) = self.tell(Command::WakeBy(deadline));
     }
     LedsProvider {
-        set(led: Led, lit: bool) = self.send(&Call::SetLed(Plain(led), lit));
-        toggle(led: Led) = self.send(&Call::ToggleLed(Plain(led)));
+        set(led: Led, lit: bool) = self.tell(Command::SetLed(Plain(led), lit));
+        toggle(led: Led) = self.tell(Command::ToggleLed(Plain(led)));
     }
     RandomProvider {
         below(bound: u32) -> u32 = self.ask(Call::Random(bound));
     }
     LogProvider {
-        line(text: fmt::Arguments<'_>) = self.send(&Call::Log(&shorten(text)));
+        line(text: fmt::Arguments<'_>) = self.tell(Command::Log(&shorten(text)));
     }
     ProvisionProvider {
         id() -> Id = self.ask(Call::Id);
@@ -83,30 +88,31 @@ commands! {
         first_id() -> Id = self.ask(Call::FirstId);
     }
     ProbeProvider {
-        sent(traffic: Traffic) = self.send(&Call::Sent(Plain(traffic)));
-        hopped(traffic: Traffic) = self.send(&Call::Hopped(Plain(traffic)));
-        believes(belief: Option<Belief>) = self.send(&Call::Believes(belief.map(Plain)));
-        tally(name: &'static str) = self.send(&Call::Tally(&shorten(format_args!("{name}"))));
+        sent(traffic: Traffic) = self.tell(Command::Sent(Plain(traffic)));
+        hopped(traffic: Traffic) = self.tell(Command::Hopped(Plain(traffic)));
+        believes(belief: Option<Belief>) = self.tell(Command::Believes(belief.map(Plain)));
+        tally(name: &'static str) = self.tell(Command::Tally(&shorten(format_args!("{name}"))));
         assumption_broken(what: &'static str) =
-            self.send(&Call::AssumptionBroken(&shorten(format_args!("{what}"))));
+            self.tell(Command::AssumptionBroken(&shorten(format_args!("{what}"))));
     }
     PacketsProvider {
         send(to: Address, packet: Packet) -> Result<(), Error> =
             self.attempt(Call::SendPacket(to, &packet));
     }
     LinkProvider {
-        send(port: Port, packet: Packet) = self.send(&Call::SendOnLink(port, &packet));
-        reserve(backlog: u32, burst: u32) = self.send(&Call::Reserve(backlog, burst));
-        route(from: Port, to: Port) = self.send(&Call::Route(from, to));
+        send(port: Port, packet: Packet) = self.tell(Command::SendOnLink(port, &packet));
+        reserve(backlog: u32, burst: u32) = self.tell(Command::Reserve(backlog, burst));
+        route(from: Port, to: Port) = self.tell(Command::Route(from, to));
     }
     ConnectionsProvider {
         capacity() -> Port = self.ask(Call::Capacity);
         connect(neighbour: Address) -> Option<Port> = self.ask(Call::Connect(neighbour));
-        disconnect(port: Port) = self.send(&Call::Disconnect(port));
-        flush() = self.send(&Call::Flush);
+        disconnect(port: Port) = self.tell(Command::Disconnect(port));
+        flush() = self.tell(Command::Flush);
     }
     NetworkProvider {
         ports() -> Port = self.ask(Call::Ports);
+        address(port: Port) -> Address = self.ask(Call::AddressOf(port));
         size() -> u32 = self.ask(Call::Size);
         diameter() -> u32 = self.ask(Call::Diameter);
         weight(port: Port) -> Weight = self.ask::<Plain<_>>(Call::Weight(port)).0;
@@ -115,6 +121,11 @@ commands! {
             Some(self.ask::<Option<Plain<_>>>(Call::Turn(port))?.0);
         longest_hop() -> u32 = self.ask(Call::LongestHop);
         starts_together() -> bool = self.ask(Call::StartsTogether);
+    }
+    RadioControlProvider {
+        set_channel(channel: u8) = self.tell(Command::SetChannel(channel));
+        set_power(dbm: i8) = self.tell(Command::SetPower(dbm));
+        set_on(on: bool) = self.tell(Command::SetOn(on));
     }
     ReadProvider {
         read() -> Result<(), Error> = self.attempt(Call::Read);

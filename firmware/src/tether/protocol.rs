@@ -4,6 +4,7 @@
 //! with each [`Call`] that its handlers and tasks make, ending with [`Call::Done`]. A call with a
 //! result gets it, bare, in the next frame.
 
+use motenet_components::model::Description;
 use motenet_components::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,18 +15,42 @@ pub const MAX_DATA: usize = 200;
 /// The longest frame, with its end.
 pub const MAX_FRAME: usize = MAX_DATA + 24;
 
+const MAGIC: [u8; 7] = *b"motenet";
+const VERSION: u8 = 1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hello {
     magic: [u8; 7],
-    pub version: u8,
+    version: u8,
+    /// The [`fingerprint`] of the board's app.
+    pub program: u32,
 }
 
 impl Hello {
-    pub const OURS: Self = Self { magic: *b"motenet", version: 1 };
+    pub const fn of<A: Component>() -> Self {
+        Self { magic: MAGIC, version: VERSION, program: fingerprint(A::DESCRIPTION) }
+    }
 
     pub fn is_motenet(self) -> bool {
-        self.magic == Self::OURS.magic
+        self.magic == MAGIC
     }
+
+    pub fn is_compatible(self) -> bool {
+        self.version == VERSION
+    }
+}
+
+/// A hash (FNV-1a) of the names of a component and all its parts, to tell apps apart.
+pub const fn fingerprint(component: &Description) -> u32 {
+    const PRIME: u32 = 0x0100_0193;
+    let (mut hash, mut name, mut parts) = (0x811c_9dc5, component.name.as_bytes(), component.parts);
+    while let [byte, rest @ ..] = name {
+        (hash, name) = ((hash ^ *byte as u32).wrapping_mul(PRIME), rest);
+    }
+    while let [(_, part), rest @ ..] = parts {
+        (hash, parts) = ((hash ^ fingerprint(part)).wrapping_mul(PRIME), rest);
+    }
+    hash
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,17 +74,13 @@ pub enum Event<'a> {
     SerialReceived(&'a [u8]),
 }
 
-/// The commands of [`Board`]'s interfaces, but for `now`.
+/// What a board says. Most are the commands of [`Board`]'s interfaces that have a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Call<'a> {
     /// The event is handled, and no task is left.
     Done,
     Panicked(&'a str),
-    WakeBy(Micros),
-    SetLed(Plain<Led>, bool),
-    ToggleLed(Plain<Led>),
-    Random(u32),
-    Log(&'a str),
+    Tell(#[serde(borrow)] Command<'a>),
 
     Id,
     Address,
@@ -69,22 +90,8 @@ pub enum Call<'a> {
     LinkDelay,
     FirstId,
 
-    Sent(Plain<Traffic>),
-    Hopped(Plain<Traffic>),
-    Believes(Option<Plain<Belief>>),
-    Tally(&'a str),
-    AssumptionBroken(&'a str),
-
-    SendPacket(Address, &'a [u8]),
-    SendOnLink(Port, &'a [u8]),
-    Reserve(u32, u32),
-    Route(Port, Port),
-    Capacity,
-    Connect(Address),
-    Disconnect(Port),
-    Flush,
-
     Ports,
+    AddressOf(Port),
     Size,
     Diameter,
     Weight(Port),
@@ -93,10 +100,39 @@ pub enum Call<'a> {
     LongestHop,
     StartsTogether,
 
+    Random(u32),
+    SendPacket(Address, &'a [u8]),
+    Capacity,
+    Connect(Address),
     Read,
     WriteSerial(&'a [u8]),
     Load(u8),
     Save(u8, u32),
+}
+
+/// The commands that have no result.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Command<'a> {
+    WakeBy(Micros),
+    SetLed(Plain<Led>, bool),
+    ToggleLed(Plain<Led>),
+    Log(&'a str),
+
+    Sent(Plain<Traffic>),
+    Hopped(Plain<Traffic>),
+    Believes(Option<Plain<Belief>>),
+    Tally(&'a str),
+    AssumptionBroken(&'a str),
+
+    SendOnLink(Port, &'a [u8]),
+    Reserve(u32, u32),
+    Route(Port, Port),
+    Disconnect(Port),
+    Flush,
+
+    SetChannel(u8),
+    SetPower(i8),
+    SetOn(bool),
 }
 
 /// The frame for `value`, which holds at most [`MAX_DATA`] bytes of text or data.

@@ -8,6 +8,7 @@ mod devices;
 use core::fmt::{self, Write};
 
 use cortex_m_rt as _;
+use motenet_components::net::RadioControlProvider;
 use motenet_components::net::frame::{Frame, FrameBytes};
 use motenet_components::prelude::*;
 
@@ -33,6 +34,7 @@ pub fn run<A: Is<Board>>(mote: &mut State<A>) -> ! {
 struct Mps2 {
     booted_at: u32,
     ticks: Ticks,
+    is_radio_off: bool,
     /// There is no flash that outlives QEMU.
     store: [Option<u32>; STORE_SLOTS as usize],
 }
@@ -71,13 +73,16 @@ impl Hardware for Mps2 {
         if Uart::TETHER.has_input() {
             Some(Input::Stop)
         } else if Uart::AIR.has_input() {
-            Some(Input::Frame(self.receive_frame()?, i8::MAX))
+            Some(Input::Frame(self.receive_frame().filter(|_| !self.is_radio_off)?, i8::MAX))
         } else {
             Some(Input::Serial([Uart::CONSOLE.read()?].into_iter().collect()))
         }
     }
 
     fn transmit_if_clear(&mut self, frame: &[u8]) -> bool {
+        if self.is_radio_off {
+            return false;
+        }
         self.transmit(frame);
         // No host answers within the MAC's 864 µs, so the transmission lasts until it has.
         if matches!(Frame::parse(frame), Some(Frame::Data(header, _)) if header.wants_ack) {
@@ -114,6 +119,13 @@ impl Hardware for Mps2 {
     fn write_serial(&mut self, bytes: &[u8]) -> Result<(), Error> {
         Uart::CONSOLE.write(bytes);
         Ok(())
+    }
+}
+
+/// A UART has no channel or power.
+impl RadioControlProvider for Mps2 {
+    fn set_on(&mut self, on: bool) {
+        self.is_radio_off = !on;
     }
 }
 

@@ -1,22 +1,22 @@
 //! Nordic's nRF52840, with the pins of its development kit. It has not been tried on a board.
 
 mod clock;
+mod radio;
 mod serial;
 
 use core::fmt;
 
-use cortex_m::peripheral::{NVIC, SCB};
+use cortex_m::peripheral::SCB;
 use embedded_hal::digital::OutputPin;
-use motenet_components::net::frame::FrameBytes;
+use motenet_components::net::RadioControlProvider;
 use motenet_components::prelude::*;
-use nrf52840_hal::clocks::{Clocks, ExternalOscillator, Internal, LfOscStopped};
 use nrf52840_hal::gpio::{Level, Output, Pin, PushPull, p0};
-use nrf52840_hal::ieee802154::{self, Channel, Radio};
 use nrf52840_hal::nvmc::Nvmc;
-use nrf52840_hal::pac::{self, Interrupt};
+use nrf52840_hal::pac;
 use nrf52840_hal::{Rng, Temp};
 
 use self::clock::Clock;
+use self::radio::Transceiver;
 use self::serial::SerialPort;
 use crate::flash_store::FlashStore;
 use crate::standalone::{self, Hardware, Input, State};
@@ -24,18 +24,10 @@ use crate::standalone::{self, Hardware, Input, State};
 /// The two pages before the settings.
 const STORE_BYTES: usize = 2 * 4096;
 const STORE_ADDRESS: usize = crate::settings::ADDRESS - STORE_BYTES;
-/// An ack follows its frame by 192 µs, of which the transmitter needs 40 to start.
-const BEFORE_ACK: Micros = 192 - 40;
-/// The time on air of the longest frame that the standard allows.
-const LONGEST_FRAME: Micros = 128 * 32;
-/// The chip reports levels from -92 dBm up, and the noise floor is taken to be -98 dBm.
-const LEAST_MARGIN: i8 = 6;
 
 struct Nrf52840 {
     clock: Clock,
-    radio: Radio<'static>,
-    packet: ieee802154::Packet,
-    received_at: Micros,
+    radio: Transceiver,
     serial: SerialPort,
     leds: [Pin<Output<PushPull>>; 3],
     random: Rng,
@@ -51,21 +43,13 @@ pub fn run<A: Is<Board>>(mote: &mut State<A>) -> ! {
     };
     // The radio and the alarm have no handlers: their interrupts only end a sleep.
     core.SCB.set_sevonpend();
-    type Running = Clocks<ExternalOscillator, Internal, LfOscStopped>;
-    let clocks = cortex_m::singleton!(: Running = Clocks::new(chip.CLOCK).enable_ext_hfosc());
-    chip.RADIO.modecnf0.modify(|_, mode| mode.ru().fast());
-    chip.RADIO.intenset.write(|events| events.end().set());
-    let mut radio = Radio::init(chip.RADIO, clocks.expect("`main` runs once"));
-    radio.set_channel(Channel::_26);
     let pins = p0::Parts::new(chip.P0);
     let leds = [pins.p0_13.degrade(), pins.p0_14.degrade(), pins.p0_15.degrade()];
     // SAFETY: this is the only reference to those pages, which no image is long enough to reach.
     let pages = unsafe { core::slice::from_raw_parts_mut(STORE_ADDRESS as *mut u8, STORE_BYTES) };
     let board = &mut Nrf52840 {
         clock: Clock::start(chip.TIMER0),
-        radio,
-        packet: ieee802154::Packet::new(),
-        received_at: 0,
+        radio: Transceiver::start(chip.RADIO, chip.CLOCK),
         serial: SerialPort::open(chip.UARTE0, pins.p0_08.degrade(), pins.p0_06.degrade()),
         leds: leds.map(|pin| pin.into_push_pull_output(Level::High)),
         random: Rng::new(chip.RNG),
@@ -76,59 +60,22 @@ pub fn run<A: Is<Board>>(mote: &mut State<A>) -> ! {
     unreachable!()
 }
 
-impl Nrf52840 {
-    /// Listens until a frame has ended, and says whether it was intact; or until there is other work.
-    fn listen(&mut self, mut deadline: Micros) -> bool {
-        // SAFETY: the driver makes no use of this event.
-        let frame_start = unsafe { &(*pac::RADIO::ptr()).events_framestart };
-        frame_start.reset();
-        let mut is_in_frame = false;
-        self.radio.recv_non_blocking(&mut self.packet, |reception| {
-            loop {
-                NVIC::unpend(Interrupt::RADIO);
-                match reception.is_done() {
-                    Ok(_) => return true,
-                    Err(nb::Error::Other(_)) => return false,
-                    Err(nb::Error::WouldBlock) => {}
-                }
-                // To return would stop the receiver, so a frame that has begun may end.
-                if !is_in_frame && frame_start.read().bits() != 0 {
-                    is_in_frame = true;
-                    deadline = self.clock.now() + LONGEST_FRAME;
-                }
-                if !is_in_frame && self.serial.has_input() || !self.clock.wake_at(deadline) {
-                    return false;
-                }
-                cortex_m::asm::wfe();
-            }
-        })
-    }
-}
-
 impl Hardware for Nrf52840 {
     fn now(&mut self) -> Micros {
         self.clock.now()
     }
 
     fn wait(&mut self, deadline: Micros) -> Option<Input> {
-        if !self.listen(deadline) {
-            return self.serial.has_input().then(|| Input::Serial(self.serial.read()));
-        }
-        self.received_at = self.now();
-        let level = i8::try_from(self.packet.lqi()).unwrap_or(i8::MAX);
-        let margin = if level == 0 { 0 } else { level.saturating_add(LEAST_MARGIN) };
-        Some(Input::Frame(FrameBytes::try_from(&*self.packet).ok()?, margin))
+        let frame = self.radio.listen(&mut self.clock, deadline, || self.serial.has_input());
+        frame.or_else(|| self.serial.has_input().then(|| Input::Serial(self.serial.read())))
     }
 
     fn transmit_if_clear(&mut self, frame: &[u8]) -> bool {
-        self.packet.copy_from_slice(frame);
-        self.radio.try_send(&mut self.packet).is_ok()
+        self.radio.transmit_if_clear(frame)
     }
 
     fn transmit(&mut self, frame: &[u8]) {
-        self.packet.copy_from_slice(frame);
-        while self.now() < self.received_at + BEFORE_ACK {}
-        self.radio.send_no_cca(&mut self.packet);
+        self.radio.acknowledge(&mut self.clock, frame);
     }
 
     fn show(&mut self, leds: [bool; 3]) {
@@ -152,6 +99,20 @@ impl Hardware for Nrf52840 {
 
     fn write_serial(&mut self, bytes: &[u8]) -> Result<(), Error> {
         self.serial.write(bytes)
+    }
+}
+
+impl RadioControlProvider for Nrf52840 {
+    fn set_channel(&mut self, channel: u8) {
+        self.radio.set_channel(channel);
+    }
+
+    fn set_power(&mut self, dbm: i8) {
+        self.radio.set_power(dbm);
+    }
+
+    fn set_on(&mut self, on: bool) {
+        self.radio.set_on(on);
     }
 }
 
