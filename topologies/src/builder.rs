@@ -86,6 +86,10 @@ impl Builder {
         self.keys.find(key)
     }
 
+    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
+        (0..).map_while(|mote| self.keys.names.get(mote))
+    }
+
     pub fn mote_count(&self) -> usize {
         self.keys.names.len()
     }
@@ -321,7 +325,8 @@ fn check_number(what: &str, value: Option<f64>) -> Result<()> {
 fn check_share(what: &str, value: Option<f64>) -> Result<()> {
     match value {
         Some(value) if !(0.0..=1.0).contains(&value) => {
-            Err(Error::new(format!("expected a {what} from 0 to 1, found {value}")))
+            Err(Error::new(format!("expected a {what} from 0 to 1, found {value}"))
+                .advise("5 in 100 is 0.05"))
         }
         _ => Ok(()),
     }

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Names {
@@ -33,6 +33,8 @@ pub(crate) struct Interner {
     pub names: Names,
     /// One more than the index of each small number, or 0. Most files number their motes, and this spares the hashing.
     by_number: Vec<u32>,
+    /// Short names are held in the table itself, which spares two cache misses on each look-up.
+    by_bytes: HashMap<[u8; SHORT], u32>,
     by_text: HashTable<u32>,
     hasher: DefaultHashBuilder,
 }
@@ -40,12 +42,13 @@ pub(crate) struct Interner {
 impl Interner {
     #[inline]
     pub fn find(&self, name: &str) -> Option<u32> {
-        match small_number(name) {
-            Some(number) => self.by_number.get(number)?.checked_sub(1),
-            None => self
-                .by_text
-                .find(self.hasher.hash_one(name), |&index| self.names.get(index) == Some(name))
-                .copied(),
+        if let Some(number) = small_number(name) {
+            return self.by_number.get(number)?.checked_sub(1);
+        }
+        let is_same = |&index: &u32| self.names.get(index) == Some(name);
+        match padded(name) {
+            Some(bytes) => self.by_bytes.get(&bytes).copied(),
+            None => self.by_text.find(self.hasher.hash_one(name), is_same).copied(),
         }
     }
 
@@ -58,6 +61,8 @@ impl Interner {
                 self.by_number.resize(number + 1, 0);
             }
             self.by_number[number] = index + 1;
+        } else if let Some(bytes) = padded(name) {
+            self.by_bytes.insert(bytes, index);
         } else {
             let hash =
                 |&index: &u32| self.hasher.hash_one(self.names.get(index).unwrap_or_default());
@@ -77,4 +82,14 @@ fn small_number(name: &str) -> Option<usize> {
     digits.iter().try_fold(0, |value, digit| {
         digit.is_ascii_digit().then(|| value * 10 + usize::from(digit - b'0'))
     })
+}
+
+const SHORT: usize = 12;
+
+/// A short name, filled up with a byte that UTF-8 never uses.
+#[inline]
+fn padded(name: &str) -> Option<[u8; SHORT]> {
+    let mut bytes = [0xff; SHORT];
+    bytes.get_mut(..name.len())?.copy_from_slice(name.as_bytes());
+    Some(bytes)
 }

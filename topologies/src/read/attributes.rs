@@ -4,19 +4,23 @@ use super::values;
 use crate::error::{Error, Result};
 use crate::{Builder, Disk, LinkProperties};
 
+/// In micrometres.
+pub const METRE: u32 = 1_000_000;
+
 /// An attribute or column that motenet understands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Field {
     Label,
     Name,
-    X,
-    Y,
-    Z,
+    /// x, y or z as 0, 1 or 2, with the micrometres in its unit.
+    Axis(usize, u32),
     Longitude,
     Latitude,
     Position,
     Noise,
     Gain,
+    /// A gain with its sign turned.
+    PathLoss,
     Loss {
         percent: bool,
     },
@@ -50,17 +54,13 @@ impl Field {
             Some(match name {
                 b"label" => Self::Label,
                 b"name" | b"hostname" | b"nodename" => Self::Name,
-                b"x" | b"xm" | b"posx" | b"xpos" | b"xcoord" | b"xcoordinate" | b"positionx"
-                | b"xposition" => Self::X,
-                b"y" | b"ym" | b"posy" | b"ypos" | b"ycoord" | b"ycoordinate" | b"positiony"
-                | b"yposition" => Self::Y,
-                b"z" | b"zm" | b"posz" | b"zpos" | b"zcoord" | b"zcoordinate" | b"positionz"
-                | b"zposition" => Self::Z,
                 b"longitude" | b"lon" | b"lng" | b"long" => Self::Longitude,
                 b"latitude" | b"lat" => Self::Latitude,
                 b"pos" | b"position" => Self::Position,
                 b"noise" | b"noisefloor" | b"noisedbm" => Self::Noise,
-                b"gain" | b"gaindb" | b"gaindbm" | b"rssi" | b"rssidbm" => Self::Gain,
+                b"gain" | b"gaindb" | b"gaindbm" | b"rssi" | b"rssidbm" | b"meanrssi"
+                | b"avgrssi" => Self::Gain,
+                b"pathloss" | b"pathlossdb" | b"lossdb" => Self::PathLoss,
                 b"loss" | b"packetloss" | b"lossrate" => Self::Loss { percent: false },
                 b"loss%" | b"packetloss%" | b"lossrate%" | b"losspercent" => {
                     Self::Loss { percent: true }
@@ -69,11 +69,33 @@ impl Field {
                 b"prr%" | b"pdr%" => Self::Delivery { percent: true },
                 b"weight" => Self::Weight,
                 b"value" | b"cost" => Self::Value,
-                _ => match name.strip_prefix(b"delay").or(name.strip_prefix(b"latency"))? {
-                    b"" => Self::Delay(None),
-                    unit => Self::Delay(Some(values::time_unit(str::from_utf8(unit).ok()?)?)),
-                },
+                _ => return Self::axis(name).or_else(|| Self::delay(name)),
             })
+        })
+    }
+
+    /// `x`, `pos_x`, `X coordinate` or `x (cm)`.
+    fn axis(name: &[u8]) -> Option<Self> {
+        let prefixes = [&b"position"[..], b"pos", b"coord", b"loc", b""];
+        let (letter, rest) =
+            prefixes.iter().find_map(|prefix| name.strip_prefix(*prefix))?.split_first()?;
+        let axis = b"xyz".iter().position(|axis| axis == letter)?;
+        let words = [&b"position"[..], b"pos", b"coordinate", b"coord", b""];
+        let unit = match words.iter().find_map(|word| rest.strip_prefix(*word))? {
+            b"" | b"m" | b"meters" | b"metres" => METRE,
+            b"mm" => METRE / 1000,
+            b"cm" => METRE / 100,
+            b"km" => METRE * 1000,
+            b"ft" | b"feet" => 304_800,
+            _ => return None,
+        };
+        Some(Self::Axis(axis, unit))
+    }
+
+    fn delay(name: &[u8]) -> Option<Self> {
+        Some(match name.strip_prefix(b"delay").or(name.strip_prefix(b"latency"))? {
+            b"" => Self::Delay(None),
+            unit => Self::Delay(Some(values::time_unit(str::from_utf8(unit).ok()?)?)),
         })
     }
 
@@ -81,12 +103,11 @@ impl Field {
     pub fn expectation(self) -> &'static str {
         match self {
             Self::Label | Self::Name => "a name",
-            Self::X | Self::Y | Self::Z | Self::Longitude | Self::Latitude => {
-                "a number as a coordinate"
-            }
+            Self::Axis(..) | Self::Longitude | Self::Latitude => "a number as a coordinate",
             Self::Position => "two or three numbers as a position",
             Self::Noise => "a noise floor in dBm",
             Self::Gain => "a gain in dB",
+            Self::PathLoss => "a path loss in dB",
             Self::Loss { .. } | Self::Delivery { .. } => "a share such as 0.05 or 5%",
             Self::Delay(_) => "a delay with its unit, such as 5ms or 1ms..10ms",
             Self::Weight | Self::Value => "a number as a weight",
@@ -135,7 +156,6 @@ pub struct MoteAttributes {
 
 impl Attributes for MoteAttributes {
     fn take(&mut self, field: Field, text: &str) -> Option<()> {
-        let metres = || values::measure(text, &["m"]);
         // igraph writes NaN for the places that a map leaves out.
         let degrees = || {
             values::number(text).map(|degrees| Some(degrees).filter(|degrees| !degrees.is_nan()))
@@ -144,9 +164,11 @@ impl Attributes for MoteAttributes {
             Field::Label | Field::Name if text.is_empty() => {}
             Field::Label => self.label = Some(text.to_owned()),
             Field::Name => self.name = Some(text.to_owned()),
-            Field::X => self.position[0] = Some(metres()?),
-            Field::Y => self.position[1] = Some(metres()?),
-            Field::Z => self.position[2] = Some(metres()?),
+            Field::Axis(axis, METRE) => self.position[axis] = Some(values::measure(text, &["m"])?),
+            Field::Axis(axis, unit) => {
+                self.position[axis] =
+                    Some(values::number(text)? * f64::from(unit) / f64::from(METRE))
+            }
             Field::Position => self.position = values::point(text)?.map(Some),
             Field::Longitude => self.longitude = degrees()?,
             Field::Latitude => self.latitude = degrees()?,
@@ -189,6 +211,7 @@ impl Attributes for LinkProperties {
         };
         match field {
             Field::Gain => self.gain = Some(values::measure(text, &["dB", "dBm"])?),
+            Field::PathLoss => self.gain = Some(-values::measure(text, &["dB"])?.abs()),
             Field::Loss { percent } => self.loss = Some(share(percent)?),
             Field::Delivery { percent } => self.loss = Some(loss_of_delivery(share(percent)?)),
             Field::Delay(unit) => self.delay = Some(values::delay(text, unit)?),

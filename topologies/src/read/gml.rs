@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::attributes::{Attributes, Field, MoteAttributes};
+use super::attributes::{Attributes, Field, METRE, MoteAttributes};
 use super::{LATER_GRAPHS, too_deep, values};
 use crate::error::{Error, Result};
 use crate::limits::MAX_DEPTH;
@@ -86,7 +86,7 @@ impl<'a> Parser<'a, '_> {
         let (mut id, mut attributes) = (None, MoteAttributes::default());
         let outside = self.depth - 1;
         // networkx writes a list as one key over and over.
-        let mut axes = [Field::X, Field::Y, Field::Z].into_iter();
+        let mut axes = (0..3).map(|axis| Field::Axis(axis, METRE));
         while self.depth > outside {
             let Some((key, value)) = self.pair()? else { continue };
             let nested = self.depth > outside + 1;
@@ -168,7 +168,7 @@ impl<'a> Parser<'a, '_> {
             Some(b']') | None => {
                 return Err(Error::expected("a key and its value", key).at_part(self.text, key));
             }
-            Some(_) => Value::Scalar(self.word().into()),
+            Some(_) => Value::Scalar(without_padding(self.word()).into()),
         };
         Ok(Some((key, value)))
     }
@@ -216,4 +216,14 @@ impl<'a> Parser<'a, '_> {
 
 fn is(key: &str, word: &str) -> bool {
     key.eq_ignore_ascii_case(word)
+}
+
+/// `07` and `+7` are both the integer 7.
+fn without_padding(word: &str) -> &str {
+    let digits = word.trim_start_matches(['+', '0']);
+    match digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        true if digits.is_empty() => &word[word.len().saturating_sub(1)..],
+        true => digits,
+        false => word,
+    }
 }

@@ -17,10 +17,16 @@ use crate::{Builder, Direction, LinkProperties};
 
 /// Members whose own members are read as if they were their parent's.
 const WRAPPERS: [&str; 5] = ["data", "attributes", "properties", "metadata", "position"];
+const SOURCE: [&str; 3] = ["source", "from", "src"];
+const TARGET: [&str; 3] = ["target", "to", "dst"];
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     refuse_deep_nesting(text)?;
-    let mut graph: Object = serde_json::from_str(text).map_err(|error| {
+    let parsed = match is_list_of_objects(text) {
+        true => serde_json::from_str(text).map(Object::around_list),
+        false => serde_json::from_str(text),
+    };
+    let mut graph: Object = parsed.map_err(|error| {
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
@@ -39,11 +45,20 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     if links.is_none() {
         builder.note("the file has no \"links\" or \"edges\"");
     }
-    let directed = graph.get(&["directed"]).is_some_and(|flag| flag.get() == "true");
-    let mut reader = Reader { text, builder, by_name: HashMap::new(), directed };
+    // graphology says so in its options.
+    graph.unwrap(&["options"]);
+    let directed =
+        graph.get(&["directed", "type"]).is_some_and(|flag| values::is_true(&scalar(flag)));
+    let mut reader =
+        Reader { text, builder, by_name: HashMap::new(), by_place: Vec::new(), directed };
     let (nodes, links) = (reader.items(nodes)?, reader.items(links)?);
     let has_ids = reader.nodes(&nodes)?;
     reader.links(&links, has_ids)
+}
+
+/// A list of lists could be links or a matrix, and is refused.
+fn is_list_of_objects(text: &str) -> bool {
+    text.trim_start().strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'))
 }
 
 /// serde_json has no limit for the values that it leaves unparsed.
@@ -74,6 +89,8 @@ struct Reader<'a, 'b> {
     builder: &'b mut Builder,
     /// Motes by their names, for files whose links use those.
     by_name: HashMap<String, u32>,
+    /// The mote of each entry in the list of nodes.
+    by_place: Vec<u32>,
     directed: bool,
 }
 
@@ -130,6 +147,7 @@ impl<'a> Reader<'a, '_> {
         {
             self.by_name.entry(scalar(name).into_owned()).or_insert(mote);
         }
+        self.by_place.push(mote);
         attributes.apply(mote, self.builder)
     }
 
@@ -140,9 +158,8 @@ impl<'a> Reader<'a, '_> {
         }
         // d3 and early networkx refer to a node by its place in the list.
         let listed = self.builder.mote_count();
-        let index = |end: &RawValue| {
-            end.get().parse().ok().filter(|&index: &u32| (index as usize) < listed)
-        };
+        let by_place = std::mem::take(&mut self.by_place);
+        let index = |end: &RawValue| by_place.get(end.get().parse::<usize>().ok()?).copied();
         let ends = || links.iter().flat_map(|(ends, ..)| ends);
         let by_id = has_ids && ends().all(|end| self.builder.find(&scalar(end)).is_some());
         let by_index = !by_id && ends().all(|end| index(end).is_some());
@@ -185,7 +202,7 @@ impl<'a> Reader<'a, '_> {
                 object.unwrap(&WRAPPERS);
                 object.offer_to(&mut properties, self.builder);
                 directed = object.get(&["directed"]).map_or(directed, |flag| flag.get() == "true");
-                object.get(&["source", "from", "src"]).zip(object.get(&["target", "to", "dst"]))
+                object.get(&SOURCE).zip(object.get(&TARGET))
             }
             (_, Some(&[source, target])) => Some((source, target)),
             (_, Some(&[source, target, weight])) => {
@@ -233,6 +250,18 @@ struct Object<'a>(Vec<(Cow<'a, str>, &'a RawValue)>);
 impl<'a> Object<'a> {
     fn of(value: &'a RawValue) -> Option<Self> {
         value.get().starts_with('{').then(|| serde_json::from_str(value.get()).ok())?
+    }
+
+    /// A file that is a bare list holds links, or else nodes.
+    fn around_list(value: &'a RawValue) -> Self {
+        let is_link = |item: &RawValue| {
+            Object::of(item).is_some_and(|mut item| {
+                item.unwrap(&WRAPPERS);
+                item.get(&SOURCE).is_some()
+            })
+        };
+        let has_links = list(value).unwrap_or_default().into_iter().any(is_link);
+        Self(vec![(if has_links { "links" } else { "nodes" }.into(), value)])
     }
 
     /// The member with the first of these names that is present and not null, in any letter case.

@@ -36,7 +36,7 @@ pub fn is_fraction(text: &str) -> bool {
 }
 
 fn decimal(text: &str) -> Option<f64> {
-    text.contains(['.', ',']).then(|| number(text))?
+    text.contains(['.', ',', '+']).then(|| number(text))?
 }
 
 /// A number that may be followed by one of `units`, in any letter case.

@@ -204,3 +204,19 @@ fn saved_files_still_open() {
     }
     assert_eq!(sketch(&read("a.txt", include_str!("saved/format-1.txt"))), "1-2 2>3 4");
 }
+
+#[test]
+fn other_ways_to_write_ids_and_directions() {
+    let repeated = r#"{"nodes": [{"id": "a"}, {"id": "a"}, {"id": "b"}], "links": [{"source": 1, "target": 2}]}"#;
+    let json = [
+        (r#"[{"source": "a", "target": "b"}]"#, "a-b"),
+        (r#"{"options": {"type": "directed"}, "edges": [{"source": "a", "target": "b"}]}"#, "a>b"),
+        (repeated, "a-b"),
+    ];
+    assert_sketches("a.json", None, &json);
+    let places = r#"[{"id": "a", "x": 0, "y": 0}, {"id": "b", "x": 3, "y": 4}]"#;
+    assert_sketches("a.json", Some(5.0), &[(places, "a-b")]);
+    let padded = "graph [ node [ id 00 ] node [ id +10 ] edge [ source 0 target 010 ] ]";
+    assert_sketches("a.gml", None, &[(padded, "0-10")]);
+    assert_sketches("a.dot", None, &[("digraph { a -> b [dir=back] }", "b>a")]);
+}

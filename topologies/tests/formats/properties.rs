@@ -67,6 +67,38 @@ fn the_diameter_is_exact() {
 }
 
 #[test]
+fn the_diameter_is_exact_where_no_mote_is_central() {
+    let mut random = Random::seed_from_u64(5);
+    for _ in 0..60 {
+        // Each mote is linked a few strides ahead, which makes thick rings and tori. Chords and gaps spoil the symmetry.
+        let n = random.random_range(200..900);
+        let strides = [1, random.random_range(1..40)];
+        let mut edges: Vec<_> =
+            (0..n).flat_map(|mote| strides.map(|stride| (mote, (mote + stride) % n))).collect();
+        for _ in 0..random.random_range(0..4) {
+            let (mote, gap) = (random.random_range(0..n), random.random_range(0..edges.len()));
+            edges[gap] = (mote, (mote + random.random_range(2..60)) % n);
+        }
+        let graph = Graph::from_edges(n as usize, edges);
+        let hops =
+            graph.motes().flat_map(|mote| graph.distances(mote)).filter(|&hops| hops != u32::MAX);
+        assert_eq!(Some(graph.max_diameter()), hops.max(), "{}", graph.spec());
+    }
+}
+
+#[test]
+fn a_long_toml_list_keeps_its_links_and_lines() {
+    let topology = crate::load("random:2000");
+    let text = written(&topology, Format::Toml);
+    assert_eq!(crate::read("a.toml", &text).two_way(), topology.two_way());
+    let (start, end) = text.rsplit_once("to = ").unwrap();
+    for wrong in ["too = ", "loss = 2, to = ", "to == "] {
+        let error = parse("a.toml", &format!("{start}{wrong}{end}"), None).unwrap_err();
+        assert_eq!(error.line(), Some(start.lines().count()), "{error}");
+    }
+}
+
+#[test]
 fn a_range_links_exactly_the_pairs_within_it() {
     let mut random = Random::seed_from_u64(2);
     for round in 0..200 {
@@ -223,6 +255,9 @@ fn a_damaged_file_is_read_or_refused_without_a_panic() {
     ];
     let small = [
         ("a.txt", "3\n7 8 9\n0 1 0\n1 0 1\n0 1 0\n"),
+        ("a.txt", "5 6\n0 1\n1-2\n(2, 3)\n3->4\n4 0\n0 2\n"),
+        ("a.csv", ",0,1\n0,5,6\n1,6,7\n"),
+        ("a.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 0.5\n"),
         ("a.csv", ",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n"),
         ("a.csv", "Title\n# src;dst\nfrom;to;loss;delay\n\"a\";b;0,5;1..2ms\n"),
         ("a.txt", "(0, 0) \"a b\" {'weight': 1}\n1\t2\t3\n"),

@@ -30,6 +30,13 @@ fn an_edge_list_is_the_same_however_it_is_saved() {
         ",src,dst\n0,1,2\n1,2,3\n2,3,4\n",
         "from to\n---- --\n1 2\n2 3\n3 4\n",
         "Person,Friend\n1,2\n2,3\n3,4\n",
+        "1-2\n2--3\n3<->4\n",
+        "(1, 2)\n(2, 3)\n('3', '4')\n",
+        "1E+00,2\n2,3\n3,4\n",
+        ",0,1\n0,1,2\n1,2,3\n2,3,4\n",
+        "4 5\n1 2\n2 1\n2 3\n3 2\n3 4\n",
+        "neighbour,node\n2,1\n3,2\n4,3\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n% by hand\n4 4 3\n2 1\n3 2\n4 3\n",
         "1: 2\n2: 1 3\n3: 4\n",
     ];
     assert_sketches("links.txt", None, &forms.map(|text| (text, "1-2 2-3 3-4")));
@@ -64,6 +71,14 @@ fn names_are_ordinary() {
         ),
         ("\"<b>&\"\"\",=1+1\n", "<b>&\"-=1+1"),
         ("source,target\na,b\nc,\n", "a-b c"),
+        ("node1 node2\nnode3 node4\n", "node1-node2 node3-node4"),
+        ("V1,V2\na,b\nb,c\n", "a-b b-c"),
+        ("parent,child\na,b\n", "a-b"),
+        ("rssi,dst_mac,src_mac\n-50,b,a\n", "a>b"),
+        ("Caf\u{e9},a\nCafe\u{301},b\n", "Café-a Café-b"),
+        ("((0, 1), 2) a\n", "((0, 1), 2)-a"),
+        ("a->b\nb->c\n", "a>b b>c"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 1\n1 2 -0.5\n", "1>2 3"),
         ("a -> b\nb -> c\n", "a>b b>c"),
         ("Source,Target,Type\na,b,Directed\nb,c,Undirected\n", "a>b b-c"),
     ];
@@ -89,6 +104,7 @@ fn a_gain_counts_from_6_db_above_the_receivers_noise() {
         ("gain 1 2 -99.14\ngain 2 1 -99.14\nnoise 2 -105.14 4\n", "1>2"),
         ("Grid run\nGAIN\t1\t2\t-60\ngain 1 2 -110\nnoise 3 -98 4\n", "1 2 3"),
         ("Gain (dB),To,From\n-60,b,a\n", "a>b"),
+        ("src,dst,Path loss (dB)\n1,2,92\n2,1,93\n", "1>2"),
         ("src dst gain\n1 2 -60\n2 1 -60\n", "1-2"),
     ];
     assert_sketches("gains.txt", None, &cases);
@@ -170,6 +186,8 @@ fn positions_are_linked_within_the_range() {
         "Floor 2\n1;0;0\n2;3;4\n3;6;8,5\n",
         "# x y z\n0 0 0\n0 3 4\n0.5 3 9\n",
         "Y (m),room,X (m),ID\n0,a,0,1\n4,b,3,2\n8.5,c,6,3\n12.5,,9,6\n",
+        "y [cm],x_km\n0,0\n400,0.003\n850,0.006\n",
+        ",0,1\n0,0,0\n1,3,4\n2,6,8.5\n",
         "id x (m) y (m)\n1 0 0\n2 3 4\n3 6 8.5\n",
         "id,x,y\n1,0,0\n2,3,4\n3,6,8.5\nTotal,9,12.5\n",
     ];
@@ -196,5 +214,6 @@ fn degrees_are_measured_in_metres() {
 fn a_doubtful_first_row_is_pointed_out() {
     assert!(read("a", "Floor 2\n1 2\n2 3\n").notes()[0].contains("put # before it"));
     assert!(read("a", "My network\na b\nb c\n").notes()[0].contains("put # before it"));
+    assert!(read("a", "Roof Lab\nLab ROOF.\n").notes()[0].contains("two motes"));
     assert!(read("a", "a b\nb c\nc d\n").notes().is_empty());
 }

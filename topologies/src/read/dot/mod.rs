@@ -67,6 +67,8 @@ struct LinkAttributes {
     properties: LinkProperties,
     /// `dir=both` or `dir=none`, which is how a digraph shows a two-way link.
     both_ways: bool,
+    /// `dir=back`, which points the arrow at the tail.
+    backward: bool,
 }
 
 /// A subgraph's motes, as ranges of `mentions`. It has several if it is opened again by name.
@@ -186,6 +188,7 @@ impl<'a> Parser<'a, '_> {
     fn join(&mut self, tails: &Operand, heads: &Operand, link: LinkAttributes) -> Result<()> {
         let direction =
             if self.directed && !link.both_ways { Direction::OneWay } else { Direction::TwoWay };
+        let (tails, heads) = if link.backward { (heads, tails) } else { (tails, heads) };
         let (tails, tail_work) = members(tails, &self.subgraphs, &self.mentions);
         let (heads, head_work) = members(heads, &self.subgraphs, &self.mentions);
         self.work += (tails.len() * heads.len()).max(tail_work + head_work);
@@ -271,7 +274,11 @@ impl<'a> Parser<'a, '_> {
     fn link_attributes(&mut self, link: &mut LinkAttributes) -> Result<()> {
         self.attribute_lists(|name, value, builder| {
             match name {
-                "dir" => link.both_ways = matches!(&*text_of(value), "both" | "none"),
+                "dir" => {
+                    let value = text_of(value);
+                    (link.both_ways, link.backward) =
+                        (value == "both" || value == "none", value == "back");
+                }
                 _ => link.properties.offer(Field::named(name), &text_of(value), builder),
             }
             Ok(())

@@ -79,7 +79,7 @@ pub fn read_with_header(
 ) -> Result<&'static str> {
     let fields: Vec<_> = header.fields().collect();
     let direction_column = header.find(Column::Direction);
-    let has_gains = header.find(Column::Attribute(Field::Gain)).is_some();
+    let has_gains = fields.iter().any(|(_, field)| matches!(field, Field::Gain | Field::PathLoss));
     let mut own_directions = Vec::new();
     each_under(rows, header, |cells| {
         let (from, to) = match (cells.get(ends.0), cells.get(ends.1)) {
@@ -130,18 +130,18 @@ pub fn read_with_header(
 /// Two columns, and perhaps a third: gains if it has no positive value, else weights.
 pub fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
     let mut are_gains = None;
-    let mut has_values = false;
+    let (mut has_values, mut lacks_values) = (false, false);
     each_filled(rows, |cells| {
         let (from, to, mut direction, rest) = match *cells {
             [from, "->" | "→", to, ref rest @ ..] => (from, to, Direction::OneWay, rest),
             [from, "-" | "--" | "<->", to, ref rest @ ..] | [from, to, ref rest @ ..] => {
                 (from, to, Direction::TwoWay, rest)
             }
-            _ => return Err(one_column(cells[0])),
+            _ => joined_ends(cells[0]).ok_or_else(|| one_column(cells[0]))?,
         };
         let mut properties = LinkProperties::default();
         match *rest {
-            [] | ["{}"] => {}
+            [] | ["{}"] => lacks_values |= from != to,
             [first, ..] if first.starts_with('{') => {
                 dictionary(&rest.join(","), &mut properties, builder)
             }
@@ -175,6 +175,11 @@ pub fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
                 return Err(Error::new(cause).advise(OR_POSITIONS));
             }
         }
+        if lacks_values && are_gains == Some(true) {
+            return Err(Error::new(
+                "expected a gain on every row, and this or an earlier row has none",
+            ));
+        }
         let (from, to) = (bare_mote(from, builder)?, bare_mote(to, builder)?);
         builder.link(from, to, direction, properties)
     })?;
@@ -183,6 +188,25 @@ pub fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
         _ if has_values => "edge list with weights",
         _ => "edge list",
     })
+}
+
+/// The ends of a link typed as one word: `a->b`, `a--b`, `1-2` or `(1, 2)`.
+fn joined_ends(cell: &str) -> Option<(&str, &str, Direction, &'static [&'static str])> {
+    let are_whole =
+        |ends: &(&str, &str)| [ends.0, ends.1].iter().all(|end| end.parse::<u64>().is_ok());
+    let pair = || cell.strip_prefix('(')?.strip_suffix(')')?.split_once(',');
+    let two_way = cell
+        .split_once("<->")
+        .or(cell.split_once("--"))
+        .or(cell.split_once('-').filter(are_whole))
+        .or_else(pair);
+    let ((from, to), direction) = match two_way {
+        Some(ends) => (ends, Direction::TwoWay),
+        None => (cell.split_once("->")?, Direction::OneWay),
+    };
+    let [from, to] = [from, to].map(|end| end.trim_matches([' ', '\'', '"']));
+    let is_name = |end: &str| !end.is_empty() && !end.contains([',', '-', '(']);
+    (is_name(from) && is_name(to)).then_some((from, to, direction, &[]))
 }
 
 fn one_column(cell: &str) -> Error {
@@ -198,7 +222,7 @@ fn bare_mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     if let Some(mote) = builder.find(cell) {
         return Ok(mote);
     }
-    if values::is_fraction(cell) || matches!(cell, "NaN" | "nan" | "NAN") {
+    if values::is_fraction(cell) || matches!(cell, "NaN" | "nan" | "NAN" | "inf" | "n/a" | "N/A") {
         return Err(Error::expected("a mote's id or name", cell).advise(OR_POSITIONS));
     }
     mote(cell, builder)

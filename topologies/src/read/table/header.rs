@@ -8,6 +8,8 @@ pub enum Column {
     Target,
     Id,
     Address,
+    /// The target of a link from the mote in the id column.
+    Neighbour,
     /// Gephi's `Type`: `Directed` or `Undirected`.
     Direction,
     Attribute(Field),
@@ -17,23 +19,29 @@ pub enum Column {
 impl Column {
     fn named(name: &str) -> Self {
         let column = with_plain_name(name, |name| match name {
-            b"node1" | b"nodea" | b"mote1" | b"motea" | b"id1" | b"u" => Some(Self::Source),
-            b"node2" | b"nodeb" | b"mote2" | b"moteb" | b"id2" | b"v" => Some(Self::Target),
+            b"node1" | b"nodea" | b"mote1" | b"motea" | b"vertex1" | b"v1" | b"id1" | b"u"
+            | b"parent" => Some(Self::Source),
+            b"node2" | b"nodeb" | b"mote2" | b"moteb" | b"vertex2" | b"v2" | b"id2" | b"v"
+            | b"child" => Some(Self::Target),
             b"type" | b"directed" => Some(Self::Direction),
             b"mac" | b"macaddress" | b"address" | b"eui64" => Some(Self::Address),
             b"" => None,
             _ => {
                 // `FromNodeId`, `source_id` and `src` are all the same.
-                let stem = [&b"id"[..], b"node", b"mote"]
+                let stem = [&b"id"[..], b"node", b"mote", b"vertex"]
                     .iter()
                     .fold(name, |name, end| name.strip_suffix(*end).unwrap_or(name));
-                match stem {
+                let end = [&b"mac"[..], b"addr", b"address", b"ip", b"name"]
+                    .iter()
+                    .find_map(|end| stem.strip_suffix(*end).filter(|rest| !rest.is_empty()));
+                match end.unwrap_or(stem) {
                     b"source" | b"src" | b"from" | b"sender" | b"tx" | b"origin" | b"start" => {
                         Some(Self::Source)
                     }
                     b"target" | b"dst" | b"dest" | b"destination" | b"to" | b"receiver" | b"rx"
                     | b"end" => Some(Self::Target),
-                    b"" | b"sensor" => Some(Self::Id),
+                    b"neighbor" | b"neighbour" => Some(Self::Neighbour),
+                    b"" | b"sensor" if end.is_none() => Some(Self::Id),
                     _ => None,
                 }
             }
@@ -61,10 +69,7 @@ impl Header {
         }
         let header =
             Self { columns: words.iter().map(|word| Column::named(word)).collect(), words };
-        let has = |field| header.find(Column::Attribute(field)).is_some();
-        let has_positions =
-            (has(Field::X) && has(Field::Y)) || (has(Field::Longitude) && has(Field::Latitude));
-        (header.ends().is_some() || has_positions).then_some(header)
+        (header.ends().is_some() || header.has_positions()).then_some(header)
     }
 
     pub fn find(&self, column: Column) -> Option<usize> {
@@ -73,7 +78,17 @@ impl Header {
 
     /// The columns of a link's source and target.
     pub fn ends(&self) -> Option<(usize, usize)> {
-        self.find(Column::Source).zip(self.find(Column::Target))
+        let pair = |source, target| self.find(source).zip(self.find(target));
+        let neighbours = || pair(Column::Id, Column::Neighbour).filter(|_| !self.has_positions());
+        pair(Column::Source, Column::Target).or_else(neighbours)
+    }
+
+    fn has_positions(&self) -> bool {
+        let has = |field| self.find(Column::Attribute(field)).is_some();
+        let has_axis = |wanted| {
+            self.fields().any(|(_, field)| matches!(field, Field::Axis(axis, _) if axis == wanted))
+        };
+        (has_axis(0) && has_axis(1)) || (has(Field::Longitude) && has(Field::Latitude))
     }
 
     /// The attributes and their columns.

@@ -5,7 +5,9 @@
 
 mod edges;
 mod header;
+mod market;
 mod matrix;
+mod mistakes;
 mod positions;
 mod rows;
 mod titles;
@@ -14,6 +16,7 @@ use std::borrow::Cow;
 
 use header::Header;
 use rows::{Rows, Separator, is_comment};
+use unicode_normalization::UnicodeNormalization;
 
 use super::attributes::Field;
 use super::values;
@@ -51,9 +54,24 @@ pub fn read(
     options: &LoadOptions,
     builder: &mut Builder,
 ) -> Result<&'static str> {
-    let table = Table::study(text)?;
+    mistakes::refuse_spreadsheet_errors(text)?;
+    let format = read_table(&Table::study(text)?, extension, options, builder)?;
+    mistakes::note_near_twins(builder);
+    Ok(format)
+}
+
+fn read_table(
+    table: &Table,
+    extension: &str,
+    options: &LoadOptions,
+    builder: &mut Builder,
+) -> Result<&'static str> {
+    let text = table.text;
     let blame_first = |error: Error| error.at_part(text, table.lines[0].text);
-    table.refuse_other_formats()?;
+    mistakes::refuse_other_formats(table, extension)?;
+    if let Some(direction) = market::direction(text) {
+        return market::read(table.rows_from(0), direction, builder);
+    }
     if let Some(first) = table.lines.iter().position(|line| edges::is_tossim(&line.filled())) {
         let first = table.lines[..first]
             .iter()
@@ -82,19 +100,15 @@ pub fn read(
         };
     }
     if options.range.is_none()
-        && let Some(shape) = matrix::recognize(&table)?
+        && let Some(shape) = matrix::recognize(table)?
     {
         table.note_titles(shape.first_line, builder);
-        return matrix::read(&table, &shape, builder);
+        return matrix::read(table, &shape, builder);
     }
-    let first = table.first_data_line(options.range.is_some());
-    table.note_titles(first, builder);
+    let rows = table.bare_rows(options.range.is_some(), builder)?;
     match options.range {
-        Some(_) => positions::read_bare(table.rows_from(first), builder),
-        None => {
-            table.note_doubtful_title(first, builder);
-            edges::read_bare(table.rows_from(first), builder)
-        }
+        Some(_) => positions::read_bare(rows, builder),
+        None => edges::read_bare(rows, builder),
     }
 }
 
@@ -131,23 +145,8 @@ impl<'a> Table<'a> {
             text: self.text,
             start: self.lines.get(line).map_or(self.text.len(), offset),
             separator: self.separator,
+            skipped_columns: 0,
         }
-    }
-
-    /// These would pass for edge lists, and give the wrong network.
-    fn refuse_other_formats(&self) -> Result<()> {
-        for line in &self.lines {
-            let format = match line.filled()[..] {
-                [word, ..] if word.eq_ignore_ascii_case("*vertices") => "Pajek",
-                ["p", "edge" | "sp" | "col" | "tw", _, _] => "DIMACS",
-                _ => continue,
-            };
-            let error = Error::new(format!("this is a {format} file, which motenet does not read"));
-            return Err(error
-                .advise("save it as GraphML, GML or an edge list")
-                .at_part(self.text, line.text));
-        }
-        Ok(())
     }
 
     /// The header, and the first line below it.
@@ -188,7 +187,7 @@ impl<'a> Table<'a> {
         }
         let Some((source, target)) = header.ends() else {
             let mut coordinates =
-                header.fields().filter(|(_, field)| matches!(field, Field::X | Field::Y));
+                header.fields().filter(|(_, field)| matches!(field, Field::Axis(0 | 1, _)));
             return coordinates.all(|(column, _)| {
                 below.is_empty() && first == 1
                     || below.iter().take(3).any(|line| {
@@ -204,12 +203,50 @@ impl<'a> Table<'a> {
             [source, target].iter().filter_map(|&end| line.cells.get(end)).filter(is_end).count()
                 == 1
         };
+        // `node1 node2` above `node3 node4` is a link.
+        let stem = |word: &str| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+        let is_like_header = |line: &Line| {
+            line.cells.get(source).is_some_and(|cell| {
+                *cell != header.words[source] && stem(cell) == stem(&header.words[source])
+            })
+        };
         let is_usual = ["source", "src", "from"]
             .iter()
             .any(|word| word.eq_ignore_ascii_case(&header.words[source]));
         is_usual
             || (!self.lines.iter().any(names_a_mote)
+                && !below.iter().any(is_like_header)
                 && self.has_only_titles_above(first.saturating_sub(1)))
+    }
+
+    /// The data of a table with no header.
+    fn bare_rows(&self, positions: bool, builder: &mut Builder) -> Result<Rows<'a>> {
+        if self.is_numbered_by_pandas() {
+            return Ok(Rows { skipped_columns: 1, ..self.rows_from(1) });
+        }
+        let first = self.first_data_line(positions);
+        self.note_titles(first, builder);
+        if positions {
+            return Ok(self.rows_from(first));
+        }
+        self.note_doubtful_title(first, builder);
+        let has_counts =
+            titles::counts_links(&self.lines[first].filled(), self.rows_from(first + 1))
+                .map_err(|error| error.at_part(self.text, self.lines[first].text))?;
+        if has_counts {
+            builder.note("the first row was read as the numbers of motes and links");
+        }
+        Ok(self.rows_from(first + usize::from(has_counts)))
+    }
+
+    /// pandas numbers the rows, and the columns that have no names, from 0.
+    fn is_numbered_by_pandas(&self) -> bool {
+        let [top, next, ..] = &self.lines[..] else { return false };
+        let [corner, names @ ..] = &top.cells[..] else { return false };
+        corner.is_empty()
+            && names.len() > 1
+            && names.iter().zip(0..).all(|(name, index)| name.parse() == Ok(index))
+            && next.filled().len() == top.cells.len()
     }
 
     fn has_only_titles_above(&self, line: usize) -> bool {
@@ -261,8 +298,11 @@ fn mote(cell: &str, builder: &mut Builder) -> Result<u32> {
 }
 
 fn key(cell: &str) -> Cow<'_, str> {
-    // A no-break space looks like any other, so it must not make a second mote.
-    if cell.contains('\u{a0}') { cell.replace('\u{a0}', " ").into() } else { values::id(cell) }
+    // Neither a no-break space nor an accent typed apart shows, so they must not make a second mote.
+    match cell.is_ascii() {
+        true => values::id(cell),
+        false => cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect(),
+    }
 }
 
 /// Whether a row's first cell is what a spreadsheet puts before the sums of its columns.

@@ -38,7 +38,7 @@ impl Separator {
     pub fn split(self, line: &str) -> Vec<String> {
         let mut row = Vec::new();
         // A line that cannot be split has no cells here, and is refused if it turns out to be data.
-        let _ = Rows { text: line, start: 0, separator: self }.each(|cells| {
+        let _ = Rows { text: line, start: 0, separator: self, skipped_columns: 0 }.each(|cells| {
             row = cells.iter().map(|&cell| cell.to_owned()).collect();
             Ok(())
         });
@@ -65,21 +65,15 @@ fn separates(separator: u8, line: &str) -> bool {
 
 /// The line with `_` for whatever is quoted or bracketed, and without a comment at its end.
 fn without_groups(line: &str) -> String {
-    let mut closer = None;
     let line = line.split(" # ").next().unwrap_or_default();
-    let outside = line.chars().filter_map(|character| match (closer, character) {
-        (Some(end), _) => {
-            closer = closer.filter(|_| character != end);
-            None
-        }
-        (None, '"' | '(' | '{') => {
-            closer = Some(closer_of(character as u8) as char);
-            Some('_')
-        }
-        (None, _) => Some(character),
-    });
-    let outside = outside.collect();
-    if closer.is_some() { line.to_owned() } else { outside }
+    let (mut outside, mut rest) = (String::new(), line);
+    while let Some(start) = rest.find(['"', '(', '{']) {
+        let end = start + group_length(&rest.as_bytes()[start..]);
+        let Some(after) = rest.get(end + 1..) else { return line.to_owned() };
+        outside.extend([&rest[..start], "_"]);
+        rest = after;
+    }
+    outside + rest
 }
 
 fn closer_of(opener: u8) -> u8 {
@@ -96,6 +90,8 @@ pub struct Rows<'a> {
     pub text: &'a str,
     pub start: usize,
     pub separator: Separator,
+    /// How many columns at the left are not data.
+    pub skipped_columns: usize,
 }
 
 impl Rows<'_> {
@@ -106,8 +102,12 @@ impl Rows<'_> {
 
     /// As [`Self::each`], until `visit` breaks.
     pub fn until(self, mut visit: impl FnMut(&[&str]) -> Result<ControlFlow<()>>) -> Result<()> {
-        let mut visit_row = |cells: &[&str]| match cells.iter().find(|cell| !cell.is_empty()) {
-            Some(_) if !is_comment(cells[0]) => visit(cells),
+        let mut visit_row = |cells: &[&str]| match cells
+            .iter()
+            .skip(self.skipped_columns)
+            .find(|cell| !cell.is_empty())
+        {
+            Some(_) if !is_comment(cells[0]) => visit(&cells[self.skipped_columns..]),
             _ => Ok(ControlFlow::Continue(())),
         };
         match self.separator {

@@ -1,5 +1,9 @@
 //! Tells the titles and counts above a table with no header from its first rows.
 
+use std::ops::ControlFlow;
+
+use super::rows::Rows;
+use crate::error::{Error, Result};
 use crate::read::values;
 
 /// How many of `rows` stand above the data. `rows` is not empty, and `continues` says that the table has more.
@@ -12,6 +16,38 @@ pub fn count(rows: &[Vec<&str>], positions: bool, continues: bool) -> usize {
         (index == 0 && shape.is_counts(row, below.len(), continues)) || shape.is_title(row, below)
     };
     (0..rows.len() - 1).take_while(is_above).count()
+}
+
+/// Whether `row` is the numbers of motes and of links, above rows of two. Fails if it could as well be a link.
+pub fn counts_links(row: &[&str], below: Rows) -> Result<bool> {
+    /// In a list this short, a first link often looks like counts by chance.
+    const SHORT: u64 = 3;
+    let [motes, links] = *row else { return Ok(false) };
+    let (Ok(motes), Ok(links)) = (motes.parse::<u64>(), links.parse::<u64>()) else {
+        return Ok(false);
+    };
+    let (mut rows, mut least, mut most) = (0, u64::MAX, 0);
+    below.until(|cells| {
+        for cell in cells.iter().filter(|cell| !cell.is_empty()).take(2) {
+            let id = cell.parse().unwrap_or(u64::MAX);
+            (least, most) = (least.min(id), most.max(id));
+        }
+        rows += 1;
+        Ok(if most > motes || rows > links {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
+    })?;
+    // The ids run from 0 or from 1.
+    let fits = rows == links && rows > SHORT && least <= 1 && most - least < motes;
+    if fits && links <= most && links != motes {
+        return Err(Error::new(format!(
+            "`{motes} {links}` could be a link, or the numbers of motes and links"
+        ))
+        .advise("put # before counts, or the header `source target` above a link"));
+    }
+    Ok(fits)
 }
 
 /// What the table's rows look like, going by the later half of those studied.
@@ -28,7 +64,7 @@ impl Shape<'_> {
 
     /// Whether a row is the numbers of motes and of links, above rows of three.
     fn is_counts(&self, row: &[&str], rows_below: usize, continues: bool) -> bool {
-        let Ok(counts) = row.iter().map(|cell| cell.parse()).collect::<Result<Vec<usize>, _>>()
+        let Some(counts) = row.iter().map(|cell| cell.parse().ok()).collect::<Option<Vec<usize>>>()
         else {
             return false;
         };

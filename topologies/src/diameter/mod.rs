@@ -5,6 +5,10 @@
 //! farthest candidate is no more than the longest found. This joins the stopping rule of iFUB (Crescenzi and others,
 //! 2013) to the alternation of central and outlying sources of Takes and Kosters (2011).
 
+mod landmarks;
+
+use landmarks::LANDMARKS;
+
 use crate::Graph;
 
 const UNREACHED: u32 = u32::MAX;
@@ -104,10 +108,9 @@ impl<'a> Search<'a> {
         let mut candidates = members.to_vec();
         let mut radius = u32::MAX;
         let mut source = members.iter().copied().max_by_key(|&mote| graph.degree(mote));
-        let mut searches = 0;
+        let (mut searches, mut next_sifting) = (0, SINGLE_SEARCHES);
         while let Some(from) = source {
-            members.iter().for_each(|&mote| self.distances[mote as usize] = UNREACHED);
-            let eccentricity = graph.search(from, &mut self.distances, &mut self.queue);
+            let eccentricity = self.search(members, from);
             searches += 1;
             longest = longest.max(eccentricity);
             for &mote in members {
@@ -126,10 +129,17 @@ impl<'a> Search<'a> {
                 });
             }
             prune(&mut candidates, &self.from_centre, longest);
+            if searches >= next_sifting && candidates.len() > 4 * LANDMARKS {
+                let unsifted = candidates.len();
+                candidates = self.sift(members, &candidates, &mut longest);
+                next_sifting =
+                    if candidates.len() < unsifted * 3 / 4 { searches } else { 2 * searches };
+            }
             if candidates.len() < 2 {
                 break;
             }
             if searches >= SINGLE_SEARCHES
+                && searches < next_sifting
                 && longest < WIDEST_FOR_BATCHES
                 && before - candidates.len() < BATCH
             {
@@ -138,6 +148,26 @@ impl<'a> Search<'a> {
             source = self.next_source(members, &candidates, searches, radius);
         }
         longest
+    }
+
+    fn search(&mut self, members: &[u32], source: u32) -> u32 {
+        members.iter().for_each(|&mote| self.distances[mote as usize] = UNREACHED);
+        self.graph.search(source, &mut self.distances, &mut self.queue)
+    }
+
+    /// Searches from candidates that are far from each other, and returns the candidates that those leave.
+    fn sift(&mut self, members: &[u32], candidates: &[u32], longest: &mut u32) -> Vec<u32> {
+        let mut motes: Vec<_> =
+            candidates.iter().map(|&mote| (mote, [UNREACHED; LANDMARKS])).collect();
+        for landmark in 0..LANDMARKS {
+            let remotest = motes.iter().max_by_key(|(_, hops)| hops.iter().copied().min());
+            let source = remotest.map_or(members[0], |&(mote, _)| mote);
+            *longest = self.search(members, source).max(*longest);
+            motes
+                .iter_mut()
+                .for_each(|(mote, hops)| hops[landmark] = self.distances[*mote as usize]);
+        }
+        landmarks::sift(motes, *longest)
     }
 
     /// In turn: the candidate farthest from the last source, the one farthest from the centre, and a better centre.

@@ -1,7 +1,12 @@
 //! motenet's own format, in TOML.
 
+mod batches;
+
+use batches::Batches;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::Spanned;
+use toml::de::ValueDeserializer;
 
 use super::attributes::{Attributes, Field};
 use crate::error::{Error, Result};
@@ -105,14 +110,15 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
         }
         Some(_) => {}
     }
-    let file: File = toml::from_str(text).map_err(|error| {
-        Error::new(error.message()).at(text, error.span().unwrap_or_default().start)
+    let Batches { rest, motes, links } = Batches::of(text);
+    let file: File = toml::from_str(&rest).map_err(|error| {
+        Error::new(error.message()).at(&rest, error.span().unwrap_or_default().start)
     })?;
-    add_each(text, [file.topology_format], |found| match found {
+    add_each(&rest, 0, [file.topology_format], |found| match found {
         FORMAT_VERSION => Ok(()),
         _ => Err(unknown_version(&found.to_string())),
     })?;
-    add_each(text, file.disk, |disk| {
+    add_each(&rest, 0, file.disk, |disk| {
         builder.disk(Disk {
             range: disk.range,
             interference_range: disk.interference_range.unwrap_or(disk.range),
@@ -120,19 +126,39 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
             success_rx: disk.success_rx.unwrap_or(1.0),
         })
     })?;
-    let lists_motes = !file.motes.is_empty();
-    add_each(text, file.motes, |mote| add_mote(mote, builder))?;
-    add_each(text, file.links, |link| add_link(link, lists_motes, builder))
+    add_each(&rest, 0, file.motes, |mote| add_mote(mote, builder))?;
+    add_batches(text, &motes, |mote| add_mote(mote, builder))?;
+    let lists_motes = builder.mote_count() > 0;
+    add_each(&rest, 0, file.links, |link| add_link(link, lists_motes, builder))?;
+    add_batches(text, &links, |link| add_link(link, lists_motes, builder))
 }
 
+/// The items' spans count from `origin` in `text`.
 fn add_each<T>(
     text: &str,
+    origin: usize,
     items: impl IntoIterator<Item = Spanned<T>>,
     mut add: impl FnMut(T) -> Result<()>,
 ) -> Result<()> {
     items.into_iter().try_for_each(|item| {
-        let start = item.span().start;
+        let start = origin + item.span().start;
         add(item.into_inner()).map_err(|error| error.at(text, start))
+    })
+}
+
+fn add_batches<T: DeserializeOwned>(
+    text: &str,
+    batches: &[&str],
+    mut add: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    batches.iter().try_for_each(|batch| {
+        // The bracket stands where the byte before the batch does.
+        let origin = batch.as_ptr().addr() - text.as_ptr().addr() - 1;
+        let items = ValueDeserializer::parse(&format!("[{batch}]")).and_then(Vec::deserialize);
+        let items = items.map_err(|error| {
+            Error::new(error.message()).at(text, origin + error.span().unwrap_or_default().start)
+        })?;
+        add_each(text, origin, items, &mut add)
     })
 }
 
