@@ -14,5 +14,6 @@ pub mod statistics;
 pub mod sweep;
 pub mod table;
 pub mod text;
+pub mod wiring;
 
 pub use error::{Error, Result};

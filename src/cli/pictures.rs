@@ -1,7 +1,7 @@
 //! The pictures of one run: `--html` and `--draw`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::ensure;
@@ -45,6 +45,10 @@ pub struct Artist<'a> {
 }
 
 impl Args {
+    pub fn html(&self) -> Option<&Path> {
+        self.html.as_deref()
+    }
+
     /// Refuses at once what could not be saved after the run.
     pub fn artist(&self, scenario: &Scenario, layout: &Arc<Layout>) -> anyhow::Result<Artist<'_>> {
         self.draw.as_deref().map(Format::of).transpose()?;
@@ -83,7 +87,7 @@ impl Artist<'_> {
     }
 
     pub fn finish(self, outcome: &Outcome) -> anyhow::Result<()> {
-        if let Some((path, mut replay)) = self.args.html.as_ref().zip(self.replay) {
+        if let Some((path, mut replay)) = self.args.html().zip(self.replay) {
             replay.conclude(outcome.violation.is_none(), verdict(outcome));
             replay.save(path)?;
             if replay.dropped() > 0 {

@@ -1,0 +1,1 @@
+//! An app's components and wires, drawn.
