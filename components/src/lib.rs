@@ -8,6 +8,7 @@ pub mod elections;
 pub mod interfaces;
 pub mod model;
 pub mod net;
+pub mod reelection;
 pub mod services;
 pub mod stabilizing;
 pub mod system;

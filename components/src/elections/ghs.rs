@@ -165,7 +165,7 @@ impl Ghs {
                 self.consider(weight, port);
             }
             Signal::Report(weight) if weight > self.best_weight() => self.change_root(),
-            Signal::Report(_)
+            Signal::Report(INFINITY)
                 if self.best_weight() == INFINITY && self.me().id() == self.name.larger_id =>
             {
                 self.announce(self.name.larger_id, None);

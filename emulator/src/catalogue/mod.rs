@@ -10,6 +10,7 @@ mod stabilizing;
 use motenet_components::apps::{BlinkC, LeaderAppC};
 use motenet_components::elections::Election;
 use motenet_components::prelude::{Board, Is};
+use motenet_components::reelection::Reelecting;
 
 pub use checker::Checker;
 pub use claims::{Claims, Growth, Shape, Size, Winner};
@@ -59,7 +60,7 @@ impl App {
         claims: Claims,
     ) -> Self {
         let app = Self::new::<LeaderAppC<E>>(name, about).electing(claims);
-        Self { checker: Some(Checker::of::<E>()), ..app }
+        Self { checker: Some(Checker::of::<E>()), ..app.reelecting::<LeaderAppC<Reelecting<E>>>() }
     }
 
     /// Has the observers hold the app's election to these claims.

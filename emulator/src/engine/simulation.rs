@@ -44,7 +44,7 @@ impl Simulation {
             && world.wires.delay_bound() <= world.deadline
             && !world.is_tracing()
             && self.invariants.is_empty();
-        self.advance(self.duration.unwrap_or(NEVER), u64::MAX)?;
+        while self.proceed(u64::MAX)? {}
         self.finish()
     }
 
@@ -55,12 +55,29 @@ impl Simulation {
     ) -> Result<Outcome, E> {
         self.keep_trace();
         loop {
-            let goes_on = self.advance(self.duration.unwrap_or(NEVER), 64);
+            let goes_on = self.proceed(64);
             self.take_trace().try_for_each(&mut watcher)?;
             if !goes_on? {
                 return Ok(self.finish()?);
             }
         }
+    }
+
+    /// Takes the scenario up to `events` further. Says whether there is more to come.
+    pub fn proceed(&mut self, events: u64) -> Result<bool, Error> {
+        if self.advance(self.duration.unwrap_or(NEVER), events)? {
+            return Ok(true);
+        }
+        let world = &mut self.platform.world;
+        let Some(more) = self.terms.extension(world).filter(|_| !world.halted) else {
+            return Ok(false);
+        };
+        let in_proportion = self.budget as f64 * more as f64 / world.now().max(1) as f64;
+        let fuel = (in_proportion as u64).min(u64::MAX - self.budget);
+        self.duration = Some(world.now() + more);
+        self.budget += fuel;
+        world.fuel += fuel;
+        Ok(true)
     }
 
     /// Lets the next event happen, unless it comes after `limit`. Says whether there was one.
@@ -106,7 +123,8 @@ impl Simulation {
         self.world().now()
     }
 
-    /// When the scenario ends; none if that is when nothing is left to do.
+    /// When the scenario ends; none if that is when nothing is left to do. Unless the scenario gives
+    /// it, [`Self::proceed`] puts it off while an election that heals has not settled.
     pub fn duration(&self) -> Option<Micros> {
         self.duration
     }

@@ -57,7 +57,7 @@ pub struct World {
     pub(super) halted: bool,
     pub(super) trace: Option<Vec<Record>>,
     /// Of the programs that run, for the names of their messages.
-    pub(super) descriptions: Vec<&'static Description>,
+    pub(crate) descriptions: Vec<&'static Description>,
 }
 
 impl World {

@@ -29,12 +29,11 @@ pub(crate) struct Leadership {
     last_change: Micros,
     pub first_start: Option<Micros>,
     pub first_settled: Option<Micros>,
-    last_settled: Option<Micros>,
     /// While a recovery is under way.
     unsettled_since: Option<Spent>,
     /// When a mote last gave up a settled leader, and which mote.
     last_defection: Option<(Micros, u32)>,
-    last_fault: Micros,
+    pub last_fault: Micros,
     pub healing: Healing,
 }
 
@@ -55,7 +54,6 @@ impl Leadership {
             last_change: 0,
             first_start: None,
             first_settled: None,
-            last_settled: None,
             unsettled_since: None,
             last_defection: None,
             last_fault: 0,
@@ -81,6 +79,11 @@ impl Leadership {
         let mut ids: Vec<_> = self.leading().map(|mote| self.layout.id(mote)).collect();
         ids.sort_unstable();
         ids
+    }
+
+    /// The size of each true component, and the id that must win there.
+    pub fn components(&self) -> impl Iterator<Item = (u32, Option<Id>)> {
+        self.polls.iter().map(|poll| (poll.size, poll.promised))
     }
 
     pub fn foremost_leader(&self) -> Option<u32> {
@@ -182,7 +185,6 @@ impl Leadership {
             return;
         }
         self.first_settled.get_or_insert(now.time);
-        self.last_settled = Some(now.time);
         let Some(then) = self.unsettled_since.take() else { return };
         let messages = |spent: Spent| spent.messages.election + spent.messages.announcement;
         self.healing.recoveries.push(Recovery {
@@ -194,29 +196,39 @@ impl Leadership {
         });
     }
 
+    /// An election that heals may change its mind in the first half of the time after the last fault.
+    fn is_late(&self, time: Micros, now: Micros) -> bool {
+        time > self.last_fault + now.saturating_sub(self.last_fault) / 2
+    }
+
+    fn late_defection(&self, now: Micros) -> Option<(Micros, u32)> {
+        self.last_defection.filter(|&(time, _)| {
+            self.heals && self.winner != Winner::Any && self.is_late(time, now)
+        })
+    }
+
+    /// Whether all is settled, and has been for a period unless leaders may change.
+    pub fn is_calm(&self, now: Micros, period: Micros) -> bool {
+        let has_lasted = self.winner == Winner::Any || self.last_change + period <= now;
+        self.troubles[0] == 0 && has_lasted && self.late_defection(now).is_none()
+    }
+
     /// What is wrong at the end, if anything.
-    ///
-    /// One that heals has the first half of the time after the last fault to stop changing its mind.
     pub fn conclude(&mut self, end: Micros) -> Option<Finding> {
         self.pass_time(end);
-        let calm_from = self.last_fault + end.saturating_sub(self.last_fault) / 2;
-        let defection = self.last_defection.filter(|&(time, _)| self.heals && time > calm_from);
-        if self.heals && self.winner == Winner::Any {
-            // It may draw a new leader each period, so the end may catch a change of office.
-            if self.last_settled.is_some_and(|time| time > calm_from) {
-                return None;
-            }
-        } else if let (Some((time, mote)), 0) = (defection, self.troubles[0]) {
-            let (name, time, quiet) = (self.layout.name(mote), Time(time), Time(self.last_fault));
-            let text = format!(
-                "mote {name} gave up a settled leader at {time}, with no fault since {quiet}"
-            );
-            return Some(Finding { property: "keeps its leader", mote: Some(mote), text });
+        // Where each period may bring a new leader, the end may catch a change of office.
+        let was_settled = self.unsettled_since.is_some_and(|since| self.is_late(since.time, end));
+        if self.heals && self.winner == Winner::Any && was_settled {
+            return None;
         }
-        self.polls
-            .iter()
-            .position(|poll| !poll.is_settled())
-            .map(|label| self.diagnose(label as u32))
+        if let Some(label) = self.polls.iter().position(|poll| !poll.is_settled()) {
+            return Some(self.diagnose(label as u32));
+        }
+        let (time, mote) = self.late_defection(end)?;
+        let (name, time, quiet) = (self.layout.name(mote), Time(time), Time(self.last_fault));
+        let text =
+            format!("mote {name} gave up a settled leader at {time}, with no fault since {quiet}");
+        Some(Finding { property: "keeps its leader", mote: Some(mote), text })
     }
 
     /// Says why a component is not settled.

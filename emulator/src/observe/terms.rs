@@ -1,13 +1,17 @@
 //! An election's claims, held against one scenario: what it may assume there, and what it must keep to.
 
 use motenet_components::elections::RoundTimer;
-use motenet_components::model::{Micros, NEVER};
+use motenet_components::model::{Id, Micros, NEVER};
 
+use super::Leadership;
 use crate::catalogue::{App, Claims, Shape, Size};
 use crate::engine::{Provisions, World};
 use crate::error::refuse;
 use crate::scenario::{SECOND, Time};
 use crate::{Error, Layout, Outcome, Scenario};
+
+/// The longest that a run without a duration waits for the rounds of one election: a day.
+const LONGEST_WAIT: Micros = 86_400 * SECOND;
 
 pub(crate) struct Terms {
     /// None for an app that is no election.
@@ -16,8 +20,8 @@ pub(crate) struct Terms {
     /// Those that can be told before the run.
     pub broken_assumptions: Vec<String>,
     message_bound: Option<u64>,
-    /// How long its rounds may last in all.
-    time_in_rounds: Micros,
+    /// It heals, and no duration was given.
+    is_open_ended: bool,
 }
 
 impl Terms {
@@ -40,10 +44,11 @@ impl Terms {
             heals: false,
             broken_assumptions: Vec::new(),
             message_bound: None,
-            time_in_rounds: 0,
+            is_open_ended: false,
         };
         let Some(claims) = app.claims else { return Ok(terms) };
         terms.heals = claims.heals || scenario.reelect.is_some();
+        terms.is_open_ended = terms.heals && scenario.duration.is_none();
         let sizes = sizes(claims, layout, provisions);
         if !terms.heals {
             let each = |bound: fn(Size) -> u64| {
@@ -56,9 +61,8 @@ impl Terms {
             let length =
                 RoundTimer::length(provisions.link_delay, hops, provisions.starts_together);
             let slowest = sizes.iter().max_by_key(|&&size| last_round(size));
-            terms.time_in_rounds =
-                slowest.map_or(0, |&size| last_round(size).saturating_mul(length));
-            if let Some(size) = slowest.filter(|_| terms.time_in_rounds > NEVER / 4) {
+            let time = slowest.map_or(0, |&size| last_round(size).saturating_mul(length));
+            if let Some(size) = slowest.filter(|_| time > NEVER / 4) {
                 refuse!(
                     "{} would outlast the clock with a smallest id of {}; give smaller ones, as with --ids random",
                     app.name,
@@ -103,14 +107,22 @@ impl Terms {
         Ok(terms)
     }
 
-    /// More than an election that heals needs to notice a fault and elect again, twice over.
-    pub fn time_to_settle(&self, layout: &Layout, provisions: &Provisions) -> Micros {
-        let period = provisions.reelection_period.map_or(0, |period| Micros::from(period) * 1000);
-        let hops = 20 * layout.motes().len() as Micros;
-        // The delay bound is for the worst link in a million; a chain of them goes much faster.
-        let travel =
-            hops.saturating_mul(provisions.link_delay.min(20_000)) + 8 * provisions.link_delay;
-        (4 * period + travel).saturating_add(self.time_in_rounds.min(86_400 * SECOND) * 4)
+    /// How long an election that heals is watched after the last fault, at the least.
+    pub fn time_to_settle(&self, _layout: &Layout, provisions: &Provisions) -> Micros {
+        2 * period(provisions)
+    }
+
+    /// How much longer to run, if no duration was given and an election that heals is not yet calm.
+    pub fn extension(&self, world: &World) -> Option<Micros> {
+        let (claims, leadership) = (self.claims?, world.leadership.as_ref()?);
+        let (period, quiet) = (period(&world.provisions), world.now() - leadership.last_fault);
+        let hops = 50 * world.layout.motes().len() as Micros;
+        let in_rounds = time_in_rounds(claims, world, leadership).min(LONGEST_WAIT);
+        let patience =
+            10 * period + hops.saturating_mul(world.provisions.link_delay) + 3 * in_rounds;
+        let goes_on =
+            self.is_open_ended && quiet < patience && !leadership.is_calm(world.now(), period);
+        goes_on.then_some(period.max(quiet / 8))
     }
 
     /// Far more events than the run should need.
@@ -146,6 +158,10 @@ impl Terms {
             world.assumption_broken("no mote or link fails");
         }
         if let Some(finding) = leadership.conclude(outcome.end) {
+            let quiet = outcome.end.saturating_sub(leadership.last_fault);
+            if self.heals && time_in_rounds(claims, world, &leadership) > quiet / 2 {
+                world.assumption_broken("its rounds fit in the time after the last fault");
+            }
             world.violate_at(outcome.end, finding.property, finding.mote, &finding.text);
         }
         if let Some(bound) =
@@ -174,6 +190,34 @@ impl Terms {
         leadership.healing.faults = faults;
         outcome.healing = (self.heals || faults > 0).then_some(leadership.healing);
     }
+}
+
+/// Between elections. One that heals without a period is watched as if it had the usual one.
+fn period(provisions: &Provisions) -> Micros {
+    provisions.reelection_period.map_or(30 * SECOND, |period| Micros::from(period) * 1000)
+}
+
+/// The longest that one epoch's rounds can take in the components as they are now.
+fn time_in_rounds(claims: Claims, world: &World, leadership: &Leadership) -> Micros {
+    let Some(last_round) = claims.last_round else { return 0 };
+    let time = |(motes, winner): (u32, Option<Id>)| {
+        let first_id = world.layout.first_id();
+        let size = Size {
+            motes: motes.into(),
+            links: 0,
+            diameter: motes.into(),
+            smallest_id: winner.unwrap_or(first_id),
+            first_id,
+            starts_together: false,
+        };
+        let hops = if claims.shape == Shape::Graph { 1 } else { motes };
+        last_round(size).saturating_mul(RoundTimer::length(
+            world.provisions.link_delay,
+            hops,
+            false,
+        ))
+    };
+    leadership.components().map(time).max().unwrap_or(0)
 }
 
 /// Of each connected component.

@@ -1,0 +1,43 @@
+use crate::prelude::*;
+
+/// One attempt to survey the network and elect. Its number wraps around.
+#[message]
+pub struct Epoch {
+    pub number: u32,
+    /// The mote that began it.
+    pub root: Address,
+}
+
+impl Epoch {
+    /// Numbers compare as serial numbers do: the newer is less than half the range ahead.
+    pub fn is_newer_than(self, other: Self) -> bool {
+        match self.number.wrapping_sub(other.number) as i32 {
+            0 => self.turn() > other.turn(),
+            i32::MIN => self.number > other.number,
+            ahead => ahead > 0,
+        }
+    }
+
+    /// Addresses often rise across a network. Taken in that order, each wave would overrun the last.
+    fn turn(self) -> u16 {
+        self.root.wrapping_mul(40_503)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_two_epochs_exactly_one_is_newer() {
+        let numbers = [0, 1, 7, 1 << 31, (1 << 31) + 7, u32::MAX];
+        let epochs =
+            numbers.iter().flat_map(|&number| [0, 1, 9].map(|root| Epoch { number, root }));
+        for one in epochs.clone() {
+            for other in epochs.clone() {
+                assert_eq!(one != other, one.is_newer_than(other) != other.is_newer_than(one));
+            }
+        }
+        assert!(Epoch { number: 0, root: 0 }.is_newer_than(Epoch { number: u32::MAX, root: 9 }));
+    }
+}
