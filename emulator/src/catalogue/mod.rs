@@ -137,6 +137,9 @@ impl Catalogue {
     /// As [`Self::find`], but the error suggests a name.
     pub fn get(&self, name: &str) -> Result<&App, Error> {
         self.find(name).ok_or_else(|| {
+            if self.rules.find(name).is_some() {
+                return Error(format!("{name} is a set of rules; `motenet stabilize` runs it"));
+            }
             let hint = suggestion(name, self.apps().map(|app| app.name));
             Error(format!("there is no app or algorithm `{name}`; {hint}"))
         })

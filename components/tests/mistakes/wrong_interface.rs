@@ -1,0 +1,8 @@
+use motenet_components::prelude::*;
+
+configuration! {
+    pub struct CrossedC is Board { timer: MilliTimer }
+    timer.alarm -> self.leds; // error: cannot wire
+}
+
+fn main() {}

@@ -1,0 +1,60 @@
+//! What the end-to-end tests share.
+#![allow(dead_code, reason = "each test program uses a part")]
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+use motenet::{Catalogue, Outcome, Scenario, Simulation};
+
+/// What a command printed, and its exit status.
+#[derive(Debug)]
+pub struct Output {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Output {
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// Runs `motenet` in a folder. The arguments are split as a shell would.
+pub fn motenet(folder: &Path, arguments: &str) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_motenet"));
+    let output = command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+}
+
+/// The rows of a CSV file under `tests/`.
+pub fn table(path: &str) -> Vec<HashMap<String, String>> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path);
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// A scenario from a line such as `lcr ring:8 ids=descending reorder=true`.
+pub fn scenario(line: &str) -> Scenario {
+    let mut words = line.split_whitespace();
+    let scenario = Scenario::new(words.next().unwrap(), words.next().unwrap());
+    words.map(|word| word.split_once('=').unwrap()).fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap())
+}
+
+pub fn simulation(catalogue: &Catalogue, line: &str) -> Simulation {
+    let scenario = scenario(line);
+    Simulation::new(catalogue, &scenario, scenario.load_topology().unwrap()).unwrap()
+}
+
+/// Runs such a line on the built-in apps.
+pub fn run(line: &str) -> Outcome {
+    simulation(&Catalogue::builtin(), line).run().unwrap_or_else(|error| panic!("{line}: {error}"))
+}
+
+/// As [`run`], but all must be well.
+pub fn run_ok(line: &str) -> Outcome {
+    let outcome = run(line);
+    assert_eq!((&outcome.violation, &outcome.broken_assumptions[..]), (&None, &[][..]), "{line}");
+    outcome
+}

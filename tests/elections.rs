@@ -1,0 +1,12 @@
+//! Elections on the engine, through the library and the command line.
+
+mod common;
+#[path = "elections"]
+mod elections {
+    mod command_line;
+    mod networks;
+    mod reelection;
+    mod scenario_files;
+    mod vectors;
+    mod verdicts;
+}
