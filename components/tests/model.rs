@@ -22,7 +22,8 @@ impl AlarmProvider for Host {
     }
 
     fn wake_by(&mut self, deadline: Micros) {
-        self.alarm = Some(deadline.min(self.alarm.unwrap_or(NEVER))).filter(|&deadline| deadline != NEVER);
+        self.alarm =
+            Some(deadline.min(self.alarm.unwrap_or(NEVER))).filter(|&deadline| deadline != NEVER);
     }
 }
 
@@ -198,7 +199,10 @@ fn a_message_is_its_kind_and_then_its_fields_little_endian() {
     let bytes = [9, 1, 0xfe, 0xff, 7, 8, 1, 4, 3, 2, 1];
     assert_eq!((&report.to_packet()[..], Report::from_bytes(&bytes)), (&bytes[..], Some(report)));
     assert!((0..bytes.len()).all(|length| Report::from_bytes(&bytes[..length]).is_none()));
-    assert_eq!([[8, 0], [9, 2], [9, 0]].map(|bytes| Report::from_bytes(&bytes)), [None, None, Some(Report::Nothing)]);
+    assert_eq!(
+        [[8, 0], [9, 2], [9, 0]].map(|bytes| Report::from_bytes(&bytes)),
+        [None, None, Some(Report::Nothing)]
+    );
 }
 
 #[test]

@@ -37,6 +37,9 @@ pub struct Outcome {
     pub healing: Option<Healing>,
     /// What components counted with `Probe::tally`.
     pub tallies: BTreeMap<&'static str, u64>,
+    /// Of the readings offered for collection, the share that reached a root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delivery_ratio: Option<f64>,
     pub events: u64,
     /// Equal for equal runs.
     pub trace_hash: String,

@@ -31,7 +31,7 @@ pub fn execute(_: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::R
         ])
     });
     table(["ELECTION", "SOURCE", "ASSUMES", "WINNER", "MESSAGES"], elections, out)?;
-    let apps = catalogue.apps().filter(|app| app.checker.is_none());
+    let apps = catalogue.apps().filter(|app| !app.is_election);
     table(["\nAPP", "WHAT IT DOES"], apps.map(|app| [app.name.into(), app.about.into()]), out)?;
     let rules = catalogue
         .rules

@@ -44,6 +44,10 @@ pub fn print(
         let most = outcome.joules_by_mote.iter().copied().fold(0.0, f64::max);
         row("energy", format!("{joules:.4} J in all, at most {most:.4} J on one mote"))?;
     }
+    row(
+        "delivery",
+        outcome.delivery_ratio.map(|share| format!("{:.1}%", 100.0 * share)).unwrap_or_default(),
+    )?;
     row("faults", outcome.healing.as_ref().map(healing).unwrap_or_default())?;
     row("tallies", listed(outcome.tallies.iter().map(|(name, count)| format!("{count} {name}"))))
 }

@@ -24,9 +24,14 @@ impl Output {
 /// Runs `motenet` in a folder. The arguments are split as a shell would.
 pub fn motenet(folder: &Path, arguments: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_motenet"));
-    let output = command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
+    let output =
+        command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Output { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Output {
+        status: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 /// The rows of a CSV file under `tests/`.
@@ -39,7 +44,9 @@ pub fn table(path: &str) -> Vec<HashMap<String, String>> {
 pub fn scenario(line: &str) -> Scenario {
     let mut words = line.split_whitespace();
     let scenario = Scenario::new(words.next().unwrap(), words.next().unwrap());
-    words.map(|word| word.split_once('=').unwrap()).fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap())
+    words
+        .map(|word| word.split_once('=').unwrap())
+        .fold(scenario, |scenario, (key, value)| scenario.with(key, value).unwrap())
 }
 
 pub fn simulation(catalogue: &Catalogue, line: &str) -> Simulation {

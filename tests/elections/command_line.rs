@@ -14,9 +14,18 @@ fn here(arguments: &str) -> Output {
 fn json_has_the_documented_keys() {
     let output = here("run lcr ring:8 --ids descending --json --trace");
     let json = output.json();
-    assert_eq!((output.status, &json["verdict"], &json["leaders"], &json["broken_assumptions"]), (0, &json!("ok"), &json!([8]), &json!([])));
+    assert_eq!(
+        (output.status, &json["verdict"], &json["leaders"], &json["broken_assumptions"]),
+        (0, &json!("ok"), &json!([8]), &json!([]))
+    );
     let count = |pointer| json.pointer(pointer).unwrap().as_u64().unwrap();
-    let counts = ["/messages/election", "/messages/announcement", "/messages/hops", "/frames/sent", "/frames/received"];
+    let counts = [
+        "/messages/election",
+        "/messages/announcement",
+        "/messages/hops",
+        "/frames/sent",
+        "/frames/received",
+    ];
     assert_eq!(counts.map(count), [36, 8, 44, 44, 44]);
     assert_eq!(json["trace_hash"].as_str().unwrap().len(), 16);
 
@@ -28,7 +37,8 @@ fn json_has_the_documented_keys() {
 #[test]
 fn a_trace_shows_messages_lights_and_logs() {
     let trace = here("run lcr ring:2 --ids 7,3 --delay 5ms --trace").stdout;
-    let lines: Vec<_> = trace.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
+    let lines: Vec<_> =
+        trace.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     for line in [
         "1.000000 7 leds: red",
         "1.000000 7 sends Token(7) to 3",
@@ -44,7 +54,10 @@ fn a_trace_shows_messages_lights_and_logs() {
 #[test]
 fn a_crash_cancels_timers_and_a_reboot_starts_afresh() {
     let trace = here("run blink ring:1 --crash 1@600ms+1s --duration 1.9s --trace").stdout;
-    let lights = trace.lines().filter(|line| line.contains("leds")).map(|line| line.split_whitespace().next().unwrap());
+    let lights = trace
+        .lines()
+        .filter(|line| line.contains("leds"))
+        .map(|line| line.split_whitespace().next().unwrap());
     assert_eq!(lights.collect::<Vec<_>>(), ["0.250000", "0.500000", "0.500000", "1.850000"]);
     assert!(trace.contains("1.850000      1  leds: red\n"));
 }
@@ -78,7 +91,11 @@ fn bad_input_says_what_to_do() {
 fn every_command_has_an_example_and_list_shows_assumptions() {
     let help = here("--help").stdout;
     let commands = help.split("Commands:").nth(1).unwrap().split("\n\n").next().unwrap();
-    let names: Vec<_> = commands.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).filter(|name| !["", "help"].contains(name)).collect();
+    let names: Vec<_> = commands
+        .lines()
+        .filter_map(|line| line.strip_prefix("  ")?.split(' ').next())
+        .filter(|name| !["", "help"].contains(name))
+        .collect();
     assert!(names.len() >= 9);
     for name in names {
         assert!(here(&format!("{name} --help")).stdout.contains("Example"), "{name}");

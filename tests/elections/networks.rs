@@ -13,7 +13,10 @@ use crate::common::{run, run_ok, simulation};
 
 fn random_edges(seed: u64, motes: u32, count: u32) -> Vec<(u32, u32)> {
     let random = &mut motenet::emulator::stream(seed, "edges");
-    (0..count).map(|_| (random.random_range(0..motes), random.random_range(0..motes))).filter(|(a, b)| a != b).collect()
+    (0..count)
+        .map(|_| (random.random_range(0..motes), random.random_range(0..motes)))
+        .filter(|(a, b)| a != b)
+        .collect()
 }
 
 /// Each mote's component, by the least mote in it.
@@ -34,7 +37,8 @@ fn each_component_of_a_random_graph_elects_its_own_leader() {
             let mut edges = random_edges(seed, motes, motes * (1 + seed as u32 % 3));
             edges.push((0, 1));
             let list: Vec<_> = edges.iter().map(|(a, b)| format!("{a}-{b}")).collect();
-            let start = ["", "initiators=one", "initiators=random boot=0..900ms"][seed as usize % 3];
+            let start =
+                ["", "initiators=one", "initiators=random boot=0..900ms"][seed as usize % 3];
             let line = format!("{} edges:{motes}:{} {start} seed={seed}", app.name, list.join(","));
             let ids = simulation(&Catalogue::builtin(), &line).layout().ids().to_vec();
             let labels = components(motes, &edges);
@@ -59,7 +63,10 @@ fn each_component_of_a_random_graph_elects_its_own_leader() {
 fn a_virtual_ring_keeps_the_textbook_count_and_shows_the_hops() {
     // The tour of a star meets its motes in order, and crosses each link twice.
     let outcome = run_ok("lcr star:2000 ids=ascending");
-    assert_eq!((outcome.leaders, outcome.messages.election, outcome.messages.announcement), (vec![2000], 3999, 2000));
+    assert_eq!(
+        (outcome.leaders, outcome.messages.election, outcome.messages.announcement),
+        (vec![2000], 3999, 2000)
+    );
     assert_eq!(outcome.messages.hops, 3 * 2 * 1999);
     for app in Catalogue::builtin().elections().filter(|app| app.name != "lelann") {
         assert_eq!(run_ok(&format!("{} star:2000", app.name)).leaders.len(), 1);
@@ -71,11 +78,16 @@ fn ghs_builds_the_minimum_spanning_tree() {
     for seed in 0..40 {
         let motes = 3 + seed as u32;
         let random = &mut motenet::emulator::stream(seed, "weights");
-        let edges = random_edges(seed, motes, 3 * motes).into_iter().chain((1..motes).map(|mote| (mote - 1, mote)));
+        let edges = random_edges(seed, motes, 3 * motes)
+            .into_iter()
+            .chain((1..motes).map(|mote| (mote - 1, mote)));
         let edges: BTreeSet<_> = edges.map(|(a, b)| (a.min(b), a.max(b))).collect();
-        let mut weighted: Vec<_> = edges.into_iter().map(|(a, b)| (random.random_range(1..9), a, b)).collect();
-        let file: String = weighted.iter().map(|(weight, a, b)| format!("{a} {b} {weight}.5\n")).collect();
-        let topology = Topology::parse(file.as_bytes(), "weights.txt", &LoadOptions::default()).unwrap();
+        let mut weighted: Vec<_> =
+            edges.into_iter().map(|(a, b)| (random.random_range(1..9), a, b)).collect();
+        let file: String =
+            weighted.iter().map(|(weight, a, b)| format!("{a} {b} {weight}.5\n")).collect();
+        let topology =
+            Topology::parse(file.as_bytes(), "weights.txt", &LoadOptions::default()).unwrap();
 
         // Kruskal's algorithm.
         weighted.sort_unstable();
@@ -86,17 +98,23 @@ fn ghs_builds_the_minimum_spanning_tree() {
         }
 
         let scenario = Scenario::new("ghs", "").with("seed", seed).unwrap();
-        let mut simulation = Simulation::new(&Catalogue::builtin(), &scenario, Arc::new(topology)).unwrap();
+        let mut simulation =
+            Simulation::new(&Catalogue::builtin(), &scenario, Arc::new(topology)).unwrap();
         simulation.run_until(60_000_000).unwrap();
         let layout = simulation.layout();
         let mut branches = BTreeSet::new();
         for mote in layout.motes() {
             let ghs = &simulation.state::<LeaderAppC<GhsC>>(mote).unwrap().election.algorithm;
-            branches.extend(ghs.branches().map(|port| (layout.id(mote), layout.id(layout.peers(mote)[usize::from(port)].mote))));
+            branches.extend(ghs.branches().map(|port| {
+                (layout.id(mote), layout.id(layout.peers(mote)[usize::from(port)].mote))
+            }));
         }
         assert_eq!(branches, expected.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).collect());
         let outcome = simulation.finish().unwrap();
-        assert_eq!((outcome.violation, outcome.messages.announcement), (None, u64::from(motes) - 1));
+        assert_eq!(
+            (outcome.violation, outcome.messages.announcement),
+            (None, u64::from(motes) - 1)
+        );
     }
 }
 
@@ -112,8 +130,12 @@ fn idle_time_is_free() {
 fn a_trace_changes_nothing_and_a_seed_does() {
     for app in Catalogue::builtin().elections() {
         let line = format!("{} random:30 seed=4", app.name);
-        let traced = simulation(&Catalogue::builtin(), &line).run_traced(|_| Ok::<_, motenet::Error>(()));
+        let traced =
+            simulation(&Catalogue::builtin(), &line).run_traced(|_| Ok::<_, motenet::Error>(()));
         assert_eq!(traced.unwrap(), run(&line));
-        assert_ne!(run(&format!("{} ring:9 ids=ascending", app.name)).trace_hash, run(&format!("{} ring:9 ids=ascending seed=2", app.name)).trace_hash);
+        assert_ne!(
+            run(&format!("{} ring:9 ids=ascending", app.name)).trace_hash,
+            run(&format!("{} ring:9 ids=ascending seed=2", app.name)).trace_hash
+        );
     }
 }

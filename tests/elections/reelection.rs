@@ -50,8 +50,14 @@ fn every_election_heals_after_every_kind_of_fault() {
 #[test]
 fn a_stable_network_keeps_its_lights_while_it_elects_again() {
     let (outcome, records) = traced(&Catalogue::builtin(), "lcr ring:6 reelect=10s duration=55s");
-    assert!(records.iter().all(|record| record.time < 10_000_000 || !matches!(record.what, What::Leds(_))));
-    let results = records.iter().filter(|record| record.time > 10_000_000 && matches!(record.what, What::Believes(Some(_))));
+    assert!(
+        records
+            .iter()
+            .all(|record| record.time < 10_000_000 || !matches!(record.what, What::Leds(_)))
+    );
+    let results = records.iter().filter(|record| {
+        record.time > 10_000_000 && matches!(record.what, What::Believes(Some(_)))
+    });
     assert_eq!(results.count(), 5 * 6);
     assert_eq!((outcome.leaders, outcome.healing.unwrap().recoveries), (vec![6], vec![]));
 }
@@ -69,8 +75,13 @@ fn epochs_wrap_around() {
     let mut catalogue = Catalogue::builtin();
     let app: App = catalogue.get("lcr").unwrap().clone();
     catalogue.add(app.reelecting::<LeaderAppC<ReelectingFrom<LcrC, { u32::MAX - 2 }>>>());
-    let (outcome, records) = traced(&catalogue, "lcr line:5 ids=ascending reelect=5s crash=5@12s+10s;4@40s+1ms;1@50s");
-    let is_sent = |words| records.iter().any(|record| matches!(&record.what, What::Sent { message, .. } if message.contains(words)));
+    let (outcome, records) =
+        traced(&catalogue, "lcr line:5 ids=ascending reelect=5s crash=5@12s+10s;4@40s+1ms;1@50s");
+    let is_sent = |words| {
+        records.iter().any(
+            |record| matches!(&record.what, What::Sent { message, .. } if message.contains(words)),
+        )
+    };
     assert!(is_sent("number: 4294967295,") && is_sent("number: 0,") && is_sent("number: 5,"));
     assert_eq!((outcome.violation, outcome.leaders), (None, vec![5]));
 }
@@ -82,14 +93,21 @@ fn a_recovery_is_timed_and_its_traffic_counted() {
     assert_eq!((healing.faults, recovery.began, healing.contested), (1, 20_000_000, 0));
     // Seven motes are left: LCR needs 2n - 1 to n(n + 1)/2 messages, and n to announce.
     assert!((13 + 6..=28 + 7).contains(&recovery.messages), "{recovery:?}");
-    assert!(healing.leaderless <= recovery.took && recovery.took < 15_000_000 && recovery.upkeep > 0);
-    assert_eq!(run("lcr ring:8 reelect=30s crash=leader@20s duration=21s").violation.unwrap().property, "a leader");
+    assert!(
+        healing.leaderless <= recovery.took && recovery.took < 15_000_000 && recovery.upkeep > 0
+    );
+    assert_eq!(
+        run("lcr ring:8 reelect=30s crash=leader@20s duration=21s").violation.unwrap().property,
+        "a leader"
+    );
 }
 
 #[test]
 fn upkeep_per_mote_does_not_grow_with_the_network() {
     let per_mote_and_period = |motes: u64| {
-        let upkeep = |seconds| run_ok(&format!("echo ring:{motes} reelect=30s duration={seconds}s")).messages.upkeep;
+        let upkeep = |seconds| {
+            run_ok(&format!("echo ring:{motes} reelect=30s duration={seconds}s")).messages.upkeep
+        };
         (upkeep(145) - upkeep(55)) as f64 / (3 * motes) as f64
     };
     let (small, large) = (per_mote_and_period(20), per_mote_and_period(200));

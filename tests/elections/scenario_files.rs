@@ -17,8 +17,14 @@ fn format_1_opens_and_runs_as_its_flags_do() {
     let flags = "hs grid:3x3 --seed 7 --ids 9,8,7,6,5,4,3,2,1 --delay 2ms..5ms --loss 0.1 --boot 0..500ms \
                  --reelect 10s --crash leader@20s+5s --crash 3@30s --partition 1,2@40s+15s --json";
     let from_file = motenet(&tests, "run data/scenario-format-1.toml --json");
-    assert_eq!((from_file.status, &from_file.stdout), (0, &motenet(&tests, &format!("run {flags}")).stdout));
-    assert_eq!(motenet(&tests, "run data/scenario-format-1.toml --json --seed 8").json()["seed"], 8);
+    assert_eq!(
+        (from_file.status, &from_file.stdout),
+        (0, &motenet(&tests, &format!("run {flags}")).stdout)
+    );
+    assert_eq!(
+        motenet(&tests, "run data/scenario-format-1.toml --json --seed 8").json()["seed"],
+        8
+    );
 }
 
 #[test]
@@ -47,7 +53,8 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let utf16: Vec<_> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [typed.as_bytes(), &utf16] {
         fs::write(folder.path().join("lab/run.toml"), bytes).unwrap();
-        let [file, flags] = ["lab/run.toml", "lcr lab/net.txt --ids 3,1,2"].map(|run| motenet(folder.path(), &format!("run {run} --json")).json());
+        let [file, flags] = ["lab/run.toml", "lcr lab/net.txt --ids 3,1,2"]
+            .map(|run| motenet(folder.path(), &format!("run {run} --json")).json());
         assert_eq!(file, flags);
     }
 }
@@ -55,7 +62,10 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
 #[test]
 fn a_mistake_gets_its_line_and_a_remedy() {
     let cases = [
-        ("app = 'lcr'\n\ndealy = '1ms'", "s.toml:3: there is no setting `dealy`; did you mean `delay`?"),
+        (
+            "app = 'lcr'\n\ndealy = '1ms'",
+            "s.toml:3: there is no setting `dealy`; did you mean `delay`?",
+        ),
         ("future = 1\nformat = 2", "s.toml:2: this release reads format 1, not 2"),
         ("seed = 1\nduration = 60", "s.toml:2: duration: `60` is not a time with a unit"),
         ("seed = 1\nSEED = 2", "s.toml:2: `seed` is given twice"),

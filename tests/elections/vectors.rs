@@ -23,7 +23,10 @@ fn network(row: &Row) -> String {
 
 /// Runs each row that has a count in `column`, under each schedule.
 fn each_run(algorithm: &str, column: &str, schedules: &[&str], check: impl Fn(&Row, &Outcome)) {
-    let rows: Vec<_> = table("data/election-vectors.csv").into_iter().filter(|row| !row[column].is_empty()).collect();
+    let rows: Vec<_> = table("data/election-vectors.csv")
+        .into_iter()
+        .filter(|row| !row[column].is_empty())
+        .collect();
     assert!(rows.len() >= 20, "{column} has only {} rows", rows.len());
     for row in &rows {
         for (schedule, seed) in schedules.iter().cycle().zip(1..=8) {
@@ -39,16 +42,24 @@ fn assert_leader(row: &Row, column: &str, outcome: &Outcome) {
     assert_eq!(outcome.leaders, [number(row, column).unwrap() as u32], "{}", row["case"]);
 }
 
-const FIFO: [&str; 4] = ["", "delay=0..300us initiators=one", "delay=1ms..2s initiators=random", "boot=0..3s"];
+const FIFO: [&str; 4] =
+    ["", "delay=0..300us initiators=one", "delay=1ms..2s initiators=random", "boot=0..3s"];
 const ROUNDS: [&str; 3] = ["", "delay=1ms", "delay=0..50ms reorder=true"];
 
 #[test]
 fn asynchronous_ring_elections_match_under_any_start() {
     let any_order = [&FIFO[..], &["reorder=true", "reorder=true initiators=random"]].concat();
-    for (algorithm, schedules) in [("lcr", &any_order[..]), ("hs", &any_order), ("peterson", &FIFO), ("franklin", &FIFO), ("lelann", &FIFO)] {
+    for (algorithm, schedules) in [
+        ("lcr", &any_order[..]),
+        ("hs", &any_order),
+        ("peterson", &FIFO),
+        ("franklin", &FIFO),
+        ("lelann", &FIFO),
+    ] {
         each_run(algorithm, algorithm, schedules, |row, outcome| {
             assert_leader(row, "max_id", outcome);
-            let announcement = if algorithm == "lelann" { Some(0) } else { number(row, "ring_announce") };
+            let announcement =
+                if algorithm == "lelann" { Some(0) } else { number(row, "ring_announce") };
             assert_eq!(Some(outcome.messages.announcement), announcement);
         });
     }
@@ -57,14 +68,22 @@ fn asynchronous_ring_elections_match_under_any_start() {
 #[test]
 fn flooding_matches() {
     let any_order = [&FIFO[..], &["reorder=true"]].concat();
-    each_run("floodmax", "floodmax", &any_order, |row, outcome| assert_leader(row, "max_id", outcome));
-    each_run("optfloodmax", "optfloodmax", &ROUNDS, |row, outcome| assert_leader(row, "max_id", outcome));
+    each_run("floodmax", "floodmax", &any_order, |row, outcome| {
+        assert_leader(row, "max_id", outcome)
+    });
+    each_run("optfloodmax", "optfloodmax", &ROUNDS, |row, outcome| {
+        assert_leader(row, "max_id", outcome)
+    });
 }
 
 #[test]
 fn elections_in_rounds_match() {
-    each_run("variable-speeds", "varspeeds", &ROUNDS, |row, outcome| assert_leader(row, "min_id", outcome));
-    each_run("timeslice", "timeslice", &ROUNDS, |row, outcome| assert_leader(row, "min_id", outcome));
+    each_run("variable-speeds", "varspeeds", &ROUNDS, |row, outcome| {
+        assert_leader(row, "min_id", outcome)
+    });
+    each_run("timeslice", "timeslice", &ROUNDS, |row, outcome| {
+        assert_leader(row, "min_id", outcome)
+    });
     each_run("timeslice", "timeslice", &["delay=1ms"], |row, outcome| {
         let last_round = (outcome.end - 1_000_000) / 1001 + 1;
         assert_eq!(Some(last_round), number(row, "timeslice_rounds"), "{}", row["case"]);
@@ -95,9 +114,13 @@ fn itai_rodeh(values: u64) -> Catalogue {
 fn itai_rodeh_follows_its_scripted_draws_whatever_the_ids() {
     for row in table("data/itai-rodeh-scripted.csv") {
         for (seed, schedule) in FIFO.iter().enumerate() {
-            let mut simulation = simulation(&Catalogue::builtin(), &format!("itai-rodeh ring:{} {schedule} seed={seed}", row["n"]));
+            let mut simulation = simulation(
+                &Catalogue::builtin(),
+                &format!("itai-rodeh ring:{} {schedule} seed={seed}", row["n"]),
+            );
             for (draws, mote) in row["draws"].split('|').zip(0..) {
-                let draws: Vec<_> = draws.split(' ').map(|value| value.parse::<u32>().unwrap() - 1).collect();
+                let draws: Vec<_> =
+                    draws.split(' ').map(|value| value.parse::<u32>().unwrap() - 1).collect();
                 simulation.script_draws(mote, &draws);
             }
             let winner = simulation.layout().id(number(&row, "winner").unwrap() as u32);
@@ -113,9 +136,19 @@ fn itai_rodeh_costs_what_is_expected() {
     const RUNS: u32 = 500;
     for row in table("data/itai-rodeh.csv") {
         let catalogue = itai_rodeh(number(&row, "k").unwrap());
-        let messages = |seed| simulation(&catalogue, &format!("itai-rodeh ring:{} seed={seed}", row["n"])).run().unwrap().messages.election;
+        let messages = |seed| {
+            simulation(&catalogue, &format!("itai-rodeh ring:{} seed={seed}", row["n"]))
+                .run()
+                .unwrap()
+                .messages
+                .election
+        };
         let mean = (0..RUNS).map(messages).sum::<u64>() as f64 / f64::from(RUNS);
-        let [exact, deviation] = ["exact_messages", "sd_messages"].map(|column| row[column].parse::<f64>().unwrap());
-        assert!((mean - exact).abs() < 4.0 * deviation / f64::from(RUNS).sqrt(), "{mean} for {row:?}");
+        let [exact, deviation] =
+            ["exact_messages", "sd_messages"].map(|column| row[column].parse::<f64>().unwrap());
+        assert!(
+            (mean - exact).abs() < 4.0 * deviation / f64::from(RUNS).sqrt(),
+            "{mean} for {row:?}"
+        );
     }
 }

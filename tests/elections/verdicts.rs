@@ -64,7 +64,9 @@ fn run_flawed(id: Id) -> Outcome {
     let mut catalogue = Catalogue::builtin();
     let claims = catalogue.get("lcr").unwrap().claims.unwrap();
     catalogue.add(App::new::<LeaderAppC<OnRing<Flawed, Token>>>("flawed", "").electing(claims));
-    simulation(&catalogue, &format!("flawed ring:3 ids={id},{SOUND},10 budget=1000 seed=3")).run().unwrap()
+    simulation(&catalogue, &format!("flawed ring:3 ids={id},{SOUND},10 budget=1000 seed=3"))
+        .run()
+        .unwrap()
 }
 
 #[test]
@@ -82,7 +84,11 @@ fn each_property_catches_its_mistake() {
     for (id, property, words) in cases {
         let violation = run_flawed(id).violation.unwrap();
         assert_eq!(violation.property, property);
-        assert!(violation.text.starts_with("at ") && violation.text.contains(words), "{}", violation.text);
+        assert!(
+            violation.text.starts_with("at ") && violation.text.contains(words),
+            "{}",
+            violation.text
+        );
     }
 }
 
@@ -100,8 +106,15 @@ fn a_broken_assumption_is_named_and_leaves_the_verdict_alone() {
         assert!(run(line).broken_assumptions.iter().any(|broken| broken.contains(words)), "{line}");
     }
     assert_eq!(run("timeslice ring:8 drift=40").violation, None);
-    assert_eq!(run("floodmax line:9 diameter=2 ids=ascending").violation.unwrap().property, "agreement");
-    assert!((1..30).any(|seed| run(&format!("peterson ring:8 reorder=true seed={seed}")).violation.is_some()));
+    assert_eq!(
+        run("floodmax line:9 diameter=2 ids=ascending").violation.unwrap().property,
+        "agreement"
+    );
+    assert!(
+        (1..30).any(|seed| run(&format!("peterson ring:8 reorder=true seed={seed}"))
+            .violation
+            .is_some())
+    );
 }
 
 #[test]

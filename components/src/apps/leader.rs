@@ -85,7 +85,7 @@ configuration! {
     app.timer -> timer.timer;
     app.election, witness.election -> election.election;
     app.leds -> self.leds;
-    app.log, startup.log -> self.log;
+    app.log, startup.log, election.log -> self.log;
     app.provision, election.provision -> self.provision;
     timer.alarm, election.alarm -> self.alarm;
     witness.probe, election.probe -> self.probe;

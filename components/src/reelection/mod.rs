@@ -35,6 +35,7 @@ configuration! {
     inner.link -> survey.upper;
     survey.neighbourhood -> discovery.neighbourhood;
     survey.link -> discovery.upper;
+    inner.log -> self.log;
     discovery.link -> self.link;
     discovery.packets, inner.packets -> self.packets;
     discovery.connections, inner.connections -> self.connections;

@@ -34,6 +34,8 @@ pub struct App {
     pub about: &'static str,
     /// If it elects a leader, and tells the `Probe` of it.
     pub claims: Option<Claims>,
+    /// Whether it is an election and nothing more.
+    pub is_election: bool,
     pub checker: Option<Checker>,
     pub invariants: Invariants,
     code: Code,
@@ -46,6 +48,7 @@ impl App {
             name,
             about,
             claims: None,
+            is_election: false,
             checker: None,
             invariants: Invariants::default(),
             code: Code::of::<C>(),
@@ -60,7 +63,11 @@ impl App {
         claims: Claims,
     ) -> Self {
         let app = Self::new::<LeaderAppC<E>>(name, about).electing(claims);
-        Self { checker: Some(Checker::of::<E>()), ..app.reelecting::<LeaderAppC<Reelecting<E>>>() }
+        Self {
+            is_election: true,
+            checker: Some(Checker::of::<E>()),
+            ..app.reelecting::<LeaderAppC<Reelecting<E>>>()
+        }
     }
 
     /// Has the observers hold the app's election to these claims.
@@ -123,7 +130,7 @@ impl Catalogue {
 
     /// The entries that are an election and nothing more.
     pub fn elections(&self) -> impl Iterator<Item = &App> {
-        self.apps().filter(|app| app.checker.is_some())
+        self.apps().filter(|app| app.is_election)
     }
 
     /// The app of this name, in any letter case and with `_` for `-`.

@@ -102,7 +102,10 @@ impl Simulation {
             medium.finish(world, &mut outcome)?;
         }
         self.terms.judge(world, self.faults.count, &mut outcome);
+        let tally = |name| world.tallies.get(name).map(|&count| count as f64);
         Ok(Outcome {
+            delivery_ratio: tally("offered for collection")
+                .map(|offered| tally("collected").unwrap_or(0.0) / offered),
             app: self.app.into(),
             motes: outcome.leds.len(),
             seed: self.seed,

@@ -21,6 +21,7 @@ pub trait Neighbours<M: Message> {
     network: Network,
     provision: Provision,
     random: Random,
+    log: Log,
     alarm: Alarm,
 ))]
 pub struct GraphAlgorithm<M: Protocol>;
@@ -82,5 +83,6 @@ configuration! {
     links.probe -> self.probe;
     algorithm.provision -> self.provision;
     algorithm.random -> self.random;
+    algorithm.log -> self.log;
     algorithm.alarm -> self.alarm;
 }

@@ -23,6 +23,7 @@ use crate::prelude::*;
         alarm: Alarm,
         random: Random,
         probe: Probe,
+        log: Log,
         provision: Provision,
         packets: Packets,
         connections: Connections,

@@ -50,6 +50,7 @@ pub trait Ring<M: Message> {
     network: Network,
     provision: Provision,
     random: Random,
+    log: Log,
     alarm: Alarm,
 ))]
 pub struct RingAlgorithm<M: Protocol>;
@@ -227,5 +228,6 @@ configuration! {
     links.probe -> self.probe;
     algorithm.provision -> self.provision;
     algorithm.random -> self.random;
+    algorithm.log -> self.log;
     algorithm.alarm -> self.alarm;
 }

@@ -82,6 +82,7 @@ impl RoundTimer {
     network: Network,
     provision: Provision,
     random: Random,
+    log: Log,
 ))]
 pub struct RoundAlgorithm<M: Protocol>;
 
@@ -94,6 +95,7 @@ configuration! {
     algorithm.rounds -> timer.rounds;
     algorithm.ring -> self.ring;
     algorithm.random -> self.random;
+    algorithm.log -> self.log;
     algorithm.me, timer.me -> self.me;
     algorithm.network, timer.network -> self.network;
     algorithm.provision, timer.provision -> self.provision;
