@@ -21,3 +21,7 @@ pub use motenet_emulator::{Error, Outcome, Scenario, Simulation, Verdict, run, t
 pub use motenet_radio_models as radio_models;
 pub use motenet_reports as reports;
 pub use motenet_topologies as topologies;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/components.md")]
+struct ComponentsPage;
