@@ -1,13 +1,14 @@
 //! A mote's sensor, serial port and store.
 
 use motenet_components::interfaces::{ReadProvider, STORE_SLOTS, SerialProvider, StoreProvider};
-use motenet_components::model::Error as Refusal;
-use rustc_hash::FxHashMap;
+use motenet_components::model::{Error as Refusal, Id};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Input, Site, World};
+use crate::scenario::Time;
 use crate::scenario::settings::settings;
 use crate::trace::What;
-use crate::{Error, Layout, Scenario};
+use crate::{Error, Layout, Scenario, Simulation};
 
 settings! {
     /// The settings of the motes' devices.
@@ -21,40 +22,55 @@ settings! {
 /// How long a sensor takes, in microseconds.
 const CONVERSION: u64 = 1000;
 
+/// What the sensor of the mote with an id reads at a time; none if the read fails.
+pub(crate) type Feed = Box<dyn FnMut(Id, Time) -> Option<i32> + Send>;
+
 pub struct Devices {
-    reading: Option<i32>,
+    feed: Feed,
     /// The motes whose sensor is busy.
-    converting: Vec<u32>,
+    converting: FxHashSet<u32>,
     stores: FxHashMap<(u32, u8), u32>,
 }
 
 impl Devices {
     pub(crate) fn new(scenario: &Scenario, _layout: &Layout) -> Result<Self, Error> {
+        let reading = scenario.devices.sensor.unwrap_or(0);
         Ok(Self {
-            reading: scenario.devices.sensor,
-            converting: Vec::new(),
+            feed: Box::new(move |_, _| Some(reading)),
+            converting: FxHashSet::default(),
             stores: FxHashMap::default(),
         })
     }
 
     pub(crate) fn crash(&mut self, mote: u32) {
-        self.converting.retain(|&other| other != mote);
+        self.converting.remove(&mote);
+    }
+
+    pub(crate) fn stored(&self, mote: u32, slot: u8) -> Option<u32> {
+        self.stores.get(&(mote, slot)).copied()
+    }
+}
+
+impl Simulation {
+    /// Decides what the sensor of the mote with an id reads at a time. `None` is a failed read.
+    pub fn feed_sensors(&mut self, feed: impl FnMut(Id, Time) -> Option<i32> + Send + 'static) {
+        self.world_mut().devices.feed = Box::new(feed);
     }
 }
 
 /// The time of a [`World::schedule_device`] has come, in the same life of the mote.
 pub(crate) fn complete(world: &mut World, mote: u32) -> Input<'static> {
-    world.devices.converting.retain(|&other| other != mote);
-    Input::ReadDone(world.devices.reading.ok_or(Refusal::Fail))
+    let (id, now) = (world.layout.id(mote), Time(world.now()));
+    world.devices.converting.remove(&mote);
+    Input::ReadDone((world.devices.feed)(id, now).ok_or(Refusal::Fail))
 }
 
 impl ReadProvider for Site<'_> {
     fn read(&mut self) -> Result<(), Refusal> {
         let (mote, world) = (self.mote(), self.world());
-        if world.devices.converting.contains(&mote) {
+        if !world.devices.converting.insert(mote) {
             return Err(Refusal::Busy);
         }
-        world.devices.converting.push(mote);
         world.schedule_device(world.now() + CONVERSION, mote);
         Ok(())
     }
@@ -71,7 +87,7 @@ impl SerialProvider for Site<'_> {
 impl StoreProvider for Site<'_> {
     fn load(&mut self, slot: u8) -> Option<u32> {
         let mote = self.mote();
-        self.world().devices.stores.get(&(mote, slot)).copied()
+        self.world().devices.stored(mote, slot)
     }
 
     fn save(&mut self, slot: u8, value: u32) -> Result<(), Refusal> {

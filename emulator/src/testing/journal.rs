@@ -1,0 +1,34 @@
+//! What a testbed remembers of each mote.
+
+use std::collections::VecDeque;
+
+use crate::Layout;
+use crate::trace::{Record, What};
+
+/// How many of a mote's events a failure shows.
+const LAST_EVENTS: usize = 12;
+
+#[derive(Clone, Default)]
+pub(super) struct Journal {
+    pub log: Vec<String>,
+    pub serial: Vec<u8>,
+    last_events: VecDeque<Record>,
+}
+
+impl Journal {
+    pub fn add(&mut self, record: Record) {
+        match &record.what {
+            What::Log(line) => self.log.push(line.clone()),
+            What::Serial(bytes) => self.serial.extend(bytes),
+            _ => {}
+        }
+        if self.last_events.len() == LAST_EVENTS {
+            self.last_events.pop_front();
+        }
+        self.last_events.push_back(record);
+    }
+
+    pub fn last_events(&self, layout: &Layout) -> String {
+        self.last_events.iter().map(|record| format!("\n{}", record.line(layout))).collect()
+    }
+}

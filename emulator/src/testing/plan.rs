@@ -1,0 +1,66 @@
+//! A testbed before its motes boot.
+
+use std::fmt::Display;
+
+use motenet_components::prelude::{Board, Id, Is, Mote};
+
+use super::{Testbed, Time, or_fail};
+use crate::devices::Feed;
+use crate::engine::Program;
+use crate::scenario::{Ids, Who};
+use crate::{App, Scenario, Simulation};
+
+/// The time that the event budget allows for, unless the scenario has a duration.
+const HORIZON: Time = Time::seconds(3600);
+
+/// The settings and programs of a [`Testbed`].
+#[must_use = "a plan does nothing until `start`"]
+pub struct Plan {
+    app: App,
+    scenario: Scenario,
+    programs: Vec<(Id, Box<dyn Program>)>,
+    sensor: Option<Feed>,
+}
+
+impl Plan {
+    pub(super) fn new(app: App, scenario: Scenario) -> Self {
+        Self { app, scenario, programs: Vec::new(), sensor: None }
+    }
+
+    /// Sets anything that `motenet run` has a flag for, as in `with("loss", 0.2)`.
+    #[track_caller]
+    pub fn with(mut self, key: &str, value: impl Display) -> Self {
+        or_fail(self.scenario.set(key, &value.to_string()));
+        self
+    }
+
+    /// Has one mote run `C` in place of the others' app.
+    pub fn program<C: Is<Board>>(mut self, id: Id) -> Self {
+        self.programs.push((id, Box::new(Mote::<C>::default())));
+        self
+    }
+
+    /// Decides what a mote's sensor reads at a time. `None` is a failed read.
+    pub fn sensor(self, reading: impl FnMut(Id, Time) -> Option<i32> + Send + 'static) -> Self {
+        Self { sensor: Some(Box::new(reading)), ..self }
+    }
+
+    /// Boots the motes. Unless the topology or a setting gives their ids, they are 1, 2, 3 and so on.
+    #[track_caller]
+    pub fn start(self) -> Testbed {
+        let Self { app, mut scenario, programs, sensor } = self;
+        let topology = or_fail(scenario.load_topology());
+        if topology.own_ids().is_none() {
+            scenario.ids.get_or_insert(Ids::Ascending);
+        }
+        scenario.duration.get_or_insert(HORIZON);
+        let mut simulation = or_fail(Simulation::with_stack(&app, &scenario, topology));
+        for (id, program) in programs {
+            simulation.install(or_fail(simulation.layout().find(&Who::Id(id))), program);
+        }
+        if let Some(sensor) = sensor {
+            simulation.feed_sensors(sensor);
+        }
+        Testbed::boot(simulation, scenario.seed())
+    }
+}
