@@ -10,8 +10,6 @@ use crate::engine::Program;
 use crate::scenario::{Ids, Who};
 use crate::{App, Scenario, Simulation};
 
-/// The time that the event budget allows for, unless the scenario has a duration.
-const HORIZON: Time = Time::seconds(3600);
 
 /// The settings and programs of a [`Testbed`].
 #[must_use = "a plan does nothing until `start`"]
@@ -53,7 +51,6 @@ impl Plan {
         if topology.own_ids().is_none() {
             scenario.ids.get_or_insert(Ids::Ascending);
         }
-        scenario.duration.get_or_insert(HORIZON);
         let mut simulation = or_fail(Simulation::with_stack(&app, &scenario, topology));
         for (id, program) in programs {
             simulation.install(or_fail(simulation.layout().find(&Who::Id(id))), program);
