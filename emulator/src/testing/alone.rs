@@ -43,8 +43,8 @@ impl<C: Component<Signature: Hosted<Runs<C, H>>>, H> Alone<C, H> {
 
     /// Calls a command or signals an event, and then runs the tasks that follow from it.
     #[track_caller]
-    pub fn call<R>(&mut self, call: impl FnOnce(Entry<'_, C, H>) -> R) -> R {
-        let result = call(self.mote.enter(&mut self.fakes));
+    pub fn call<R>(&mut self, call: impl FnOnce(&mut Entry<'_, C, H>) -> R) -> R {
+        let result = call(&mut self.mote.enter(&mut self.fakes));
         let is_endless = (0..MOST_STEPS).all(|_| self.mote.run_task(&mut self.fakes));
         assert!(!is_endless, "`{}` posts tasks without end", C::DESCRIPTION.name);
         result
@@ -62,7 +62,7 @@ impl<C: Component<Signature: Hosted<Runs<C, H>>>, H> Alone<C, H> {
 impl<C: Component<Signature: Hosted<Runs<C, Fakes>>>> Alone<C> {
     /// Lets time pass for what uses an `Alarm`, as in `run_for("1s", |ports| ports.alarm().woke())`.
     #[track_caller]
-    pub fn run_for(&mut self, span: impl Display, mut ring: impl FnMut(Entry<'_, C, Fakes>)) {
+    pub fn run_for(&mut self, span: impl Display, mut ring: impl FnMut(&mut Entry<'_, C, Fakes>)) {
         let (end, mut at_once) = (self.fakes.now + micros(span), 0);
         while let Some(due) = self.fakes.alarm.take_if(|due| *due <= end) {
             at_once = if due > self.fakes.now { 0 } else { at_once + 1 };

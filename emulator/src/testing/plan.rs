@@ -10,7 +10,6 @@ use crate::engine::Program;
 use crate::scenario::{Ids, Who};
 use crate::{App, Scenario, Simulation};
 
-
 /// The settings and programs of a [`Testbed`].
 #[must_use = "a plan does nothing until `start`"]
 pub struct Plan {
