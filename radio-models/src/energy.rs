@@ -22,12 +22,12 @@ pub struct Meter {
     state: RadioState,
     milliwatts: f64,
     since: u64,
-    millijoules: f64,
+    joules: f64,
 }
 
 impl Meter {
     pub fn new(chip: Chip) -> Self {
-        Meter { chip, state: RadioState::Down, milliwatts: 0.0, since: 0, millijoules: 0.0 }
+        Meter { chip, state: RadioState::Down, milliwatts: 0.0, since: 0, joules: 0.0 }
     }
 
     pub fn state(&self) -> RadioState {
@@ -35,15 +35,15 @@ impl Meter {
     }
 
     pub fn enter(&mut self, now: u64, state: RadioState) {
-        self.millijoules = self.millijoules(now);
+        self.joules = self.joules(now);
         (self.state, self.since) = (state, now.max(self.since));
         self.milliwatts = self.chip.milliwatts(state);
     }
 
     /// The energy used up to `now`.
-    pub fn millijoules(&self, now: u64) -> f64 {
+    pub fn joules(&self, now: u64) -> f64 {
         let seconds = now.saturating_sub(self.since) as f64 / 1e6;
-        self.millijoules + self.milliwatts * seconds
+        self.joules + self.milliwatts / 1000.0 * seconds
     }
 }
 
@@ -57,7 +57,7 @@ mod tests {
         meter.enter(1_000_000, RadioState::Listening);
         meter.enter(3_000_000, RadioState::Sending { dbm: 0 });
         meter.enter(3_500_000, RadioState::Asleep);
-        let expected = 3.0 * (2.0 * 18.8 + 0.5 * 17.4 + 10.0 * 0.02);
-        assert!((meter.millijoules(13_500_000) - expected).abs() < 1e-9);
+        let expected = 3.0 * (2.0 * 18.8 + 0.5 * 17.4 + 10.0 * 0.02) / 1000.0;
+        assert!((meter.joules(13_500_000) - expected).abs() < 1e-9);
     }
 }

@@ -26,7 +26,7 @@ pub use lossy_links::{Bursts, LossyLinks};
 pub use nearby::TooDense;
 pub use noise::{Noise, NoiseError, NoiseTrace};
 pub use path_loss::PathLoss;
-pub use pcap::PcapWriter;
+pub use pcap::{PcapWriter, is_pcap};
 
 /// A place in metres.
 pub type Position = [f64; 3];

@@ -1,11 +1,17 @@
 //! Packet captures that Wireshark and tshark open.
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 const MAGIC_FOR_MICROSECONDS: u32 = 0xa1b2_c3d4;
 const VERSION: [u16; 2] = [2, 4];
 const LONGEST_FRAME: u32 = 127;
 const IEEE_802_15_4_WITH_CHECKSUM: u32 = 195;
+
+/// Whether a file begins as those of [`PcapWriter`] do.
+pub fn is_pcap(mut file: impl Read) -> bool {
+    let mut magic = [0; 4];
+    file.read_exact(&mut magic).is_ok() && u32::from_le_bytes(magic) == MAGIC_FOR_MICROSECONDS
+}
 
 /// Writes 802.15.4 frames in the pcap format. The run starts at the Unix epoch.
 pub struct PcapWriter<W: Write>(W);

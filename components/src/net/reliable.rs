@@ -72,7 +72,7 @@ impl ReliableLink {
     fn connect(&mut self, neighbour: Address) -> Option<Port> {
         if self.peers.is_empty() {
             let ports = self.setup().ports();
-            self.peers = PerPort::new(ports);
+            self.peers.reset(ports);
             self.directory = Directory::new(ports);
             self.agenda = Agenda::new(ports);
         }

@@ -60,6 +60,7 @@ impl Simulation {
         stack: bool,
     ) -> Result<Self, Error> {
         let code = app.code(scenario.reelect.is_some())?;
+        let link = stack || code.description.uses("Link");
         let own_connections = code.description.uses("Connections");
         let stack = stack
             || own_connections
@@ -67,7 +68,7 @@ impl Simulation {
             || scenario.has_link_faults()
             || !scenario.battery.is_empty();
         let (layout, medium) =
-            media::prepare(scenario, topology, Needs { stack, own_connections })?;
+            media::prepare(scenario, topology, Needs { stack, link, own_connections })?;
         let wires = Wires::new(scenario, &layout);
         let delay_bound =
             medium.as_ref().map_or(wires.delay_bound(), |medium| medium.delay_bound());

@@ -278,12 +278,19 @@ impl Air {
     }
 
     /// Ends `sender`'s frame. `report` hears, for each mote in earshot in ascending order, the
-    /// frame's strength there or why it was lost.
-    pub fn end(&mut self, now: u64, sender: u32, report: impl FnMut(u32, Result<Signal, Loss>)) {
-        if self.finish(now, sender, false, report) {
+    /// frame's strength there or why it was lost. It is false if the frame has been cut short.
+    pub fn end(
+        &mut self,
+        now: u64,
+        sender: u32,
+        report: impl FnMut(u32, Result<Signal, Loss>),
+    ) -> bool {
+        let was_on_air = self.finish(now, sender, false, report);
+        if was_on_air {
             self.transmitters[sender as usize].meter.enter(now, RadioState::Listening);
             self.receivers[sender as usize].ready_at = now + phy::TURNAROUND;
         }
+        was_on_air
     }
 
     /// Takes `sender`'s frame off the air, and says whether there was one.

@@ -1,0 +1,317 @@
+//! The media `disk` and `sinr`: each mote's MAC and transceiver, on the air that all share.
+
+use motenet_components::model::Error;
+use motenet_components::net::frame::{self, CHECKSUM_BYTES, Frame, FrameBytes};
+use motenet_components::net::{Mac, RadioProvider};
+use motenet_components::prelude::*;
+use motenet_radio_models::{Air, Alteration, Loss, Meter, RadioState, Signal, phy};
+
+use super::Command;
+use super::carrier::{Carrier, Report, Reports, Tag, Waker};
+use super::ledger::{Ledger, Passage};
+use crate::engine::World;
+
+/// What a transceiver is doing until its next step.
+#[derive(Clone, Copy, Default)]
+enum Activity {
+    #[default]
+    Listening,
+    Assessing,
+    TurningAround,
+    Sending,
+}
+
+#[derive(Clone, Default)]
+struct Transceiver {
+    waker: Waker,
+    activity: Activity,
+    /// Names its latest step, so that one which was cancelled does nothing.
+    step: u32,
+    is_on: bool,
+    frame: FrameBytes,
+    sent_at: Micros,
+    /// Whom the frame is for. An ack does not say, so it is the sender of the last unicast heard.
+    addressee: Address,
+}
+
+impl Transceiver {
+    #[inline]
+    fn begin(&mut self, world: &mut World, mote: u32, activity: Activity, lasting: Micros) {
+        (self.activity, self.step) = (activity, self.step.wrapping_add(1));
+        world.schedule(world.now() + lasting, mote, Tag::Step(self.step).into());
+    }
+}
+
+pub(super) struct Radios {
+    macs: Vec<Mote<Mac>>,
+    transceivers: Vec<Transceiver>,
+    air: Air,
+    /// What a radio sends at when it boots, in dBm.
+    power: i8,
+    /// Who has got the frame that is ending.
+    hearers: Vec<(u32, Signal)>,
+    ledger: Ledger,
+}
+
+impl Radios {
+    pub fn new(air: Air, motes: usize, power: i8) -> Self {
+        Self {
+            macs: vec![Mote::default(); motes],
+            transceivers: vec![Transceiver::default(); motes],
+            air,
+            power,
+            hearers: Vec::new(),
+            ledger: Ledger::new(motes),
+        }
+    }
+
+    #[inline(always)]
+    fn mac<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        mote: u32,
+        reports: &'a mut Reports,
+    ) -> (&'a mut Mote<Mac>, Host<'a>) {
+        let transceiver = &mut self.transceivers[mote as usize];
+        (
+            &mut self.macs[mote as usize],
+            Host { transceiver, air: &mut self.air, world, mote, reports, heard_from: BROADCAST },
+        )
+    }
+
+    fn step(&mut self, world: &mut World, mote: u32, reports: &mut Reports) {
+        let (transceiver, now) = (&mut self.transceivers[mote as usize], world.now());
+        match std::mem::take(&mut transceiver.activity) {
+            Activity::Listening => {}
+            Activity::Assessing if self.air.is_clear(now, mote) => {
+                self.air.turn_around(now, mote);
+                transceiver.begin(world, mote, Activity::TurningAround, phy::TURNAROUND);
+            }
+            Activity::Assessing => {
+                let (mac, mut host) = self.mac(world, mote, reports);
+                mac.enter(&mut host).radio().channel_busy();
+            }
+            Activity::TurningAround => {
+                if transceiver.is_on {
+                    transceiver.sent_at = now;
+                    self.air.begin(now, mote);
+                    self.ledger.sent(
+                        world,
+                        Passage { from: mote, sent_at: now, bytes: &transceiver.frame },
+                        transceiver.addressee,
+                    );
+                }
+                let airtime = phy::airtime(transceiver.frame.len() + CHECKSUM_BYTES);
+                transceiver.begin(world, mote, Activity::Sending, airtime);
+            }
+            Activity::Sending => {
+                self.deliver(world, mote, reports);
+                let (mac, mut host) = self.mac(world, mote, reports);
+                mac.enter(&mut host).radio().transmitted();
+            }
+        }
+    }
+
+    /// Ends a mote's frame, and gives it to the MACs that have a use for it.
+    fn deliver(&mut self, world: &mut World, from: u32, reports: &mut Reports) {
+        let Transceiver { frame, sent_at, addressee, .. } =
+            self.transceivers[from as usize].clone();
+        let passage = Passage { from, sent_at, bytes: &frame };
+        // Any mote may take an ack for its own.
+        let is_ack = frame.len() == frame::ACK_BYTES;
+        let (mut hearers, mut is_in_earshot) =
+            (std::mem::take(&mut self.hearers), addressee == BROADCAST);
+        let was_on_air = self.air.end(world.now(), from, |mote, fate| {
+            let is_for_it = is_meant(addressee, mote, fate.err());
+            is_in_earshot |= is_for_it;
+            match fate {
+                Ok(signal) if is_for_it => {
+                    passage.arrived(world, mote, Some(signal.dbm));
+                    hearers.push((mote, signal));
+                }
+                Ok(signal) if is_ack => hearers.push((mote, signal)),
+                Err(reason) if is_for_it => passage.lost(world, mote, reason),
+                _ => {}
+            }
+        });
+        if was_on_air && !is_in_earshot {
+            passage.lost(world, addressee.into(), Loss::OutOfRange);
+        }
+        for (mote, signal) in hearers.drain(..) {
+            let (mac, mut host) = self.mac(world, mote, reports);
+            host.heard_from = from as Address;
+            mac.enter(&mut host).radio().receive(&frame, signal.margin);
+        }
+        self.hearers = hearers;
+    }
+
+    fn switch(&mut self, world: &mut World, from: u32, state: RadioState) {
+        let transceiver = &mut self.transceivers[from as usize];
+        transceiver.is_on = state == RadioState::Listening;
+        let cut = Passage { from, sent_at: transceiver.sent_at, bytes: &transceiver.frame };
+        self.air.set_state(world.now(), from, state, |mote, reason| {
+            if is_meant(transceiver.addressee, mote, Some(reason)) {
+                cut.lost(world, mote, reason);
+            }
+        });
+    }
+}
+
+/// Whether a frame's fate at `mote` counts. A broadcast is not meant for those that it only disturbs.
+#[inline(always)]
+fn is_meant(addressee: Address, mote: u32, loss: Option<Loss>) -> bool {
+    if addressee == BROADCAST {
+        loss != Some(Loss::OutOfRange)
+    } else {
+        u32::from(addressee) == mote
+    }
+}
+
+impl Carrier for Radios {
+    const HOLD_UP: Micros = 0;
+
+    fn boot(&mut self, world: &mut World, mote: u32) {
+        self.air.set_power(mote, self.power);
+        self.air.set_channel(world.now(), mote, phy::DEFAULT_CHANNEL);
+        self.switch(world, mote, RadioState::Listening);
+    }
+
+    fn crash(&mut self, world: &mut World, mote: u32) {
+        self.switch(world, mote, RadioState::Down);
+        self.macs[mote as usize] = Mote::default();
+        let transceiver = &mut self.transceivers[mote as usize];
+        *transceiver = Transceiver { step: transceiver.step, ..Transceiver::default() };
+    }
+
+    fn control(&mut self, world: &mut World, mote: u32, command: Command) {
+        match command {
+            Command::SetChannel(channel) if phy::CHANNELS.contains(&channel) => {
+                self.air.set_channel(world.now(), mote, channel)
+            }
+            Command::SetChannel(_) => {
+                world.assumption_broken("a radio's channel lies from 11 to 26")
+            }
+            Command::SetPower(dbm) => self.air.set_power(mote, dbm),
+            Command::SetOn(on) if on == self.transceivers[mote as usize].is_on => {}
+            Command::SetOn(true) => self.switch(world, mote, RadioState::Listening),
+            Command::SetOn(false) => self.switch(world, mote, RadioState::Asleep),
+            _ => {}
+        }
+    }
+
+    fn send(
+        &mut self,
+        world: &mut World,
+        mote: u32,
+        to: Address,
+        packet: &Packet,
+        reports: &mut Reports,
+    ) -> Result<(), Error> {
+        let (mac, mut host) = self.mac(world, mote, reports);
+        mac.enter(&mut host).packets().send(to, *packet)
+    }
+
+    #[inline]
+    fn event(&mut self, world: &mut World, mote: u32, tag: Tag, reports: &mut Reports) {
+        let transceiver = &mut self.transceivers[mote as usize];
+        match tag {
+            Tag::Step(step) if step == transceiver.step => self.step(world, mote, reports),
+            Tag::MacAlarm if transceiver.waker.rings(world) => {
+                let (mac, mut host) = self.mac(world, mote, reports);
+                mac.enter(&mut host).alarm().woke();
+            }
+            _ => {}
+        }
+    }
+
+    fn earshot(&self, mote: u32) -> impl Iterator<Item = u32> {
+        self.air.earshot(mote).map(|(mote, _)| mote)
+    }
+
+    fn alter(&mut self, now: Micros, from: u32, to: u32, alteration: Alteration) {
+        self.air.alter(now, from, to, alteration);
+    }
+
+    fn meter(&self, mote: u32) -> &Meter {
+        self.air.meter(mote)
+    }
+
+    fn ledger(&mut self) -> &mut Ledger {
+        &mut self.ledger
+    }
+}
+
+/// One mote's MAC's surroundings.
+struct Host<'a> {
+    transceiver: &'a mut Transceiver,
+    air: &'a mut Air,
+    world: &'a mut World,
+    mote: u32,
+    reports: &'a mut Reports,
+    /// The sender of the frame that the MAC is handling.
+    heard_from: Address,
+}
+
+impl Host<'_> {
+    #[inline]
+    fn load(&mut self, frame: &[u8]) {
+        self.transceiver.frame = frame.try_into().expect("the MAC's frames fit");
+        self.transceiver.addressee = match Frame::parse(frame) {
+            Some(Frame::Data(header, _)) => header.to,
+            _ => self.heard_from,
+        };
+    }
+}
+
+impl RadioProvider for Host<'_> {
+    #[inline]
+    fn address(&mut self) -> Address {
+        self.mote as Address
+    }
+
+    fn transmit_if_clear(&mut self, frame: &[u8]) {
+        self.load(frame);
+        self.transceiver.begin(self.world, self.mote, Activity::Assessing, phy::ASSESSMENT);
+    }
+
+    fn transmit(&mut self, frame: &[u8]) {
+        self.load(frame);
+        self.air.turn_around(self.world.now(), self.mote);
+        self.transceiver.begin(self.world, self.mote, Activity::TurningAround, phy::TURNAROUND);
+    }
+}
+
+impl AlarmProvider for Host<'_> {
+    #[inline]
+    fn now(&mut self) -> Micros {
+        self.world.local_time(self.mote)
+    }
+
+    #[inline]
+    fn wake_by(&mut self, deadline: Micros) {
+        self.transceiver.waker.set(self.world, self.mote, deadline, Tag::MacAlarm);
+    }
+}
+
+impl RandomProvider for Host<'_> {
+    #[inline]
+    fn below(&mut self, bound: u32) -> u32 {
+        self.world.draw(self.mote, bound)
+    }
+}
+
+impl PacketsUser for Host<'_> {
+    #[inline]
+    fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
+        self.reports.push_back(Report::Done { mote: self.mote, kind, result });
+    }
+
+    #[inline]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        self.reports.extend(Packet::new(bytes).map(|packet| Report::Heard {
+            mote: self.mote,
+            from,
+            packet,
+        }));
+    }
+}

@@ -1,0 +1,353 @@
+//! Each mote's reliable link and send queue, between its app and a [`Carrier`].
+
+use std::collections::VecDeque;
+use std::path::Path;
+
+use motenet_components::model::Error as Refusal;
+use motenet_components::net::{LINK_KIND, LinkSetupProvider, LinkStack, Retries};
+use motenet_components::prelude::*;
+
+use super::carrier::{Carrier, Report, Reports, Tag, Waker};
+use super::changes::Changes;
+use super::ledger::Capture;
+use super::{Command, Medium, Needs, Upcall};
+use crate::engine::World;
+use crate::{Error, Layout, Outcome};
+
+pub(super) struct Stacks<C> {
+    stacks: Vec<Mote<LinkStack>>,
+    shared: Shared<C>,
+    opens_ports: bool,
+    /// The motes whose stacks may have tasks.
+    busy: VecDeque<u32>,
+    /// By mote: what it has given to its links and is not handed over yet, if lateness is counted.
+    under_way: Vec<Vec<(Address, Packet, Micros)>>,
+    changes: Changes,
+    delay_bound: Micros,
+    /// If nothing gets through for this long, nothing will.
+    stall_time: Micros,
+    last_progress: Micros,
+}
+
+/// What a stack reaches through its ports.
+struct Shared<C> {
+    carrier: C,
+    retries: Vec<Retries>,
+    wakers: Vec<Waker>,
+    reports: Reports,
+    upcalls: VecDeque<(u32, Upcall)>,
+}
+
+impl<C: Carrier> Stacks<C> {
+    pub fn new(carrier: C, retries: Vec<Retries>, layout: &Layout, needs: Needs) -> Self {
+        let motes = layout.motes().len();
+        let longest = |time: fn(&Retries) -> Micros| retries.iter().map(time).max().unwrap_or(0);
+        Self {
+            stacks: vec![Mote::default(); motes],
+            opens_ports: needs.link && !needs.own_connections,
+            busy: VecDeque::new(),
+            under_way: vec![Vec::new(); motes],
+            changes: Changes::default(),
+            delay_bound: longest(Retries::longest_delivery).saturating_add(C::HOLD_UP),
+            stall_time: longest(Retries::longest_recovery).saturating_mul(2),
+            last_progress: 0,
+            shared: Shared {
+                carrier,
+                retries,
+                wakers: vec![Waker::default(); motes],
+                reports: Reports::new(),
+                upcalls: VecDeque::new(),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn visit<T>(
+        &mut self,
+        world: &mut World,
+        mote: u32,
+        action: impl FnOnce(&mut Mote<LinkStack>, &mut Host<'_, C>) -> T,
+    ) -> T {
+        let stack = &mut self.stacks[mote as usize];
+        let was_busy = stack.has_tasks();
+        let result = action(stack, &mut Host { shared: &mut self.shared, world, mote });
+        if stack.has_tasks() && !was_busy {
+            self.busy.push_back(mote);
+        }
+        result
+    }
+
+    fn neighbour(&self, mote: u32, port: Port) -> Option<Address> {
+        self.stacks[mote as usize].component.reliable.neighbour(port)
+    }
+
+    /// Whether the app is to get an upcall. The link's own packets are for it only if it has no
+    /// open port, as when it stands in for a board that runs its own link.
+    #[inline]
+    fn is_for_app(&self, mote: u32, upcall: &Upcall) -> bool {
+        let kind = match upcall {
+            Upcall::Packet { packet, .. } => packet.padded()[0],
+            Upcall::SendDone { kind, .. } => *kind,
+            Upcall::Link { .. } | Upcall::Silent { .. } => return true,
+        };
+        kind != LINK_KIND || !self.stacks[mote as usize].component.reliable.has_open_ports()
+    }
+
+    fn time_delivery(&mut self, world: &mut World, mote: u32, port: Port, packet: &Packet) {
+        let Some(sender) = self.neighbour(mote, port) else { return };
+        let sent = &mut self.under_way[usize::from(sender)];
+        if let Some(index) =
+            sent.iter().position(|(to, other, _)| u32::from(*to) == mote && other == packet)
+        {
+            world.handed_over(sent.remove(index).2);
+        }
+    }
+}
+
+impl<C: Carrier> Medium for Stacks<C> {
+    fn delay_bound(&self) -> Micros {
+        self.delay_bound
+    }
+
+    fn boot(&mut self, world: &mut World, mote: u32) {
+        self.last_progress = world.now();
+        self.shared.carrier.boot(world, mote);
+        if self.opens_ports {
+            for port in 0..world.layout.peers(mote).len() {
+                self.connect(world, mote, world.layout.peers(mote)[port].mote as Address);
+            }
+        }
+    }
+
+    fn crash(&mut self, world: &mut World, mote: u32) {
+        self.stacks[mote as usize] = Mote::default();
+        self.shared.wakers[mote as usize] = Waker::default();
+        self.under_way[mote as usize].clear();
+        self.shared.reports.retain(|report| report.mote() != mote);
+        self.shared.carrier.crash(world, mote);
+    }
+
+    fn links_changed(&mut self, world: &mut World) {
+        self.last_progress = world.now();
+        let carrier = &mut self.shared.carrier;
+        let every_link = || {
+            world
+                .layout
+                .motes()
+                .flat_map(|from| carrier.earshot(from).map(move |to| (from, to)))
+                .collect()
+        };
+        for (from, to) in self.changes.update(&world.links).unwrap_or_else(every_link) {
+            carrier.alter(world.now(), from, to, Changes::of(world, from, to));
+        }
+    }
+
+    #[inline]
+    fn event(&mut self, world: &mut World, mote: u32, tag: u64) {
+        match Tag::from(tag) {
+            Tag::LinkAlarm if self.shared.wakers[mote as usize].rings(world) => {
+                self.visit(world, mote, |stack, host| stack.enter(host).alarm().woke());
+            }
+            Tag::LinkAlarm => {}
+            tag => self.shared.carrier.event(world, mote, tag, &mut self.shared.reports),
+        }
+    }
+
+    fn next_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
+        loop {
+            if let Some((mote, upcall)) = self.shared.upcalls.pop_front() {
+                if !self.is_for_app(mote, &upcall) {
+                    continue;
+                }
+                if let (Upcall::Link { port, packet }, true) =
+                    (&upcall, world.counts_late_messages())
+                {
+                    self.time_delivery(world, mote, *port, packet);
+                }
+                self.last_progress = world.now();
+                return Some((mote, upcall));
+            } else if let Some(&mote) = self.busy.front() {
+                // One task at a time: the app must answer a message before the link hands over the next.
+                let stack = &mut self.stacks[mote as usize];
+                stack.run_task(&mut Host { shared: &mut self.shared, world, mote });
+                if !stack.has_tasks() {
+                    self.busy.pop_front();
+                }
+            } else {
+                match self.shared.reports.pop_front()? {
+                    Report::Done { mote, kind, result } => {
+                        self.visit(world, mote, |stack, host| {
+                            stack.enter(host).lower().send_done(kind, result)
+                        });
+                    }
+                    Report::Heard { mote, from, packet } => {
+                        self.visit(world, mote, |stack, host| {
+                            stack.enter(host).lower().receive(from, &packet)
+                        });
+                    }
+                }
+            }
+        }
+    }
+
+    fn command(&mut self, world: &mut World, mote: u32, command: Command) {
+        self.last_progress = world.now();
+        match command {
+            Command::Send { port, packet } => {
+                if world.counts_late_messages() {
+                    let entry = self.neighbour(mote, port).map(|to| (to, packet, world.now()));
+                    self.under_way[mote as usize].extend(entry);
+                }
+                self.visit(world, mote, |stack, host| stack.enter(host).link().send(port, packet));
+            }
+            Command::Reserve { backlog, burst } => {
+                self.visit(world, mote, |stack, host| {
+                    stack.enter(host).link().reserve(backlog, burst)
+                });
+            }
+            Command::Route { from, to } => {
+                self.visit(world, mote, |stack, host| stack.enter(host).link().route(from, to));
+            }
+            Command::Disconnect { port } => {
+                let neighbour = self.neighbour(mote, port);
+                self.under_way[mote as usize].retain(|(to, ..)| Some(*to) != neighbour);
+                self.visit(world, mote, |stack, host| {
+                    stack.enter(host).connections().disconnect(port)
+                });
+            }
+            Command::Flush => {
+                self.under_way[mote as usize].clear();
+                self.visit(world, mote, |stack, host| stack.enter(host).connections().flush());
+            }
+            Command::SetChannel(_) | Command::SetPower(_) | Command::SetOn(_) => {
+                self.shared.carrier.control(world, mote, command)
+            }
+        }
+    }
+
+    fn send_packet(
+        &mut self,
+        world: &mut World,
+        mote: u32,
+        to: Address,
+        packet: Packet,
+    ) -> Result<(), Refusal> {
+        self.last_progress = world.now();
+        self.visit(world, mote, |stack, host| stack.enter(host).packets().send(to, packet))
+    }
+
+    fn capacity(&mut self, world: &mut World, mote: u32) -> Port {
+        self.visit(world, mote, |stack, host| stack.enter(host).connections().capacity())
+    }
+
+    fn connect(&mut self, world: &mut World, mote: u32, neighbour: Address) -> Option<Port> {
+        self.visit(world, mote, |stack, host| stack.enter(host).connections().connect(neighbour))
+    }
+
+    fn is_stalled(&self, world: &World) -> bool {
+        world.now() - self.last_progress > self.stall_time
+    }
+
+    fn joules(&mut self, world: &World, mote: u32) -> f64 {
+        self.shared.carrier.meter(mote).joules(world.now())
+    }
+
+    fn capture(&mut self, path: &Path) -> Result<(), Error> {
+        self.shared.carrier.ledger().capture = Some(Capture::create(path)?);
+        Ok(())
+    }
+
+    fn finish(&mut self, world: &World, outcome: &mut Outcome) -> Result<(), Error> {
+        let carrier = &mut self.shared.carrier;
+        let joules = world.layout.motes().map(|mote| carrier.meter(mote).joules(outcome.end));
+        outcome.joules_by_mote = joules.collect();
+        outcome.energy_joules = Some(outcome.joules_by_mote.iter().sum());
+        carrier.ledger().finish(outcome)
+    }
+}
+
+/// One mote's stack's surroundings.
+struct Host<'a, C> {
+    shared: &'a mut Shared<C>,
+    world: &'a mut World,
+    mote: u32,
+}
+
+impl<C> Host<'_, C> {
+    #[inline(always)]
+    fn tell_app(&mut self, upcall: Upcall) {
+        self.shared.upcalls.push_back((self.mote, upcall));
+    }
+}
+
+impl<C: Carrier> PacketsProvider for Host<'_, C> {
+    #[inline]
+    fn send(&mut self, to: Address, packet: Packet) -> Result<(), Refusal> {
+        self.shared.carrier.send(self.world, self.mote, to, &packet, &mut self.shared.reports)
+    }
+}
+
+impl<C> LinkSetupProvider for Host<'_, C> {
+    fn ports(&mut self) -> Port {
+        self.world.layout.topology().joined().degree(self.mote).try_into().unwrap_or(Port::MAX)
+    }
+
+    #[inline]
+    fn retries(&mut self) -> Retries {
+        self.shared.retries[self.mote as usize]
+    }
+}
+
+impl<C> AlarmProvider for Host<'_, C> {
+    #[inline]
+    fn now(&mut self) -> Micros {
+        self.world.local_time(self.mote)
+    }
+
+    #[inline]
+    fn wake_by(&mut self, deadline: Micros) {
+        self.shared.wakers[self.mote as usize].set(self.world, self.mote, deadline, Tag::LinkAlarm);
+    }
+}
+
+impl<C> RandomProvider for Host<'_, C> {
+    #[inline]
+    fn below(&mut self, bound: u32) -> u32 {
+        if bound == 0 { 0 } else { self.world.draw(self.mote, bound) }
+    }
+}
+
+impl<C> ProbeProvider for Host<'_, C> {
+    fn assumption_broken(&mut self, what: &'static str) {
+        self.world.assumption_broken(what);
+    }
+}
+
+impl<C> PacketsUser for Host<'_, C> {
+    #[inline]
+    fn send_done(&mut self, kind: u8, result: Result<(), Refusal>) {
+        self.tell_app(Upcall::SendDone { kind, result });
+    }
+
+    #[inline]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        if let Some(packet) = Packet::new(bytes) {
+            self.tell_app(Upcall::Packet { from, packet });
+        }
+    }
+}
+
+impl<C> LinkUser for Host<'_, C> {
+    #[inline]
+    fn receive(&mut self, port: Port, bytes: &[u8]) {
+        if let Some(packet) = Packet::new(bytes) {
+            self.tell_app(Upcall::Link { port, packet });
+        }
+    }
+}
+
+impl<C> ConnectionsUser for Host<'_, C> {
+    fn silent(&mut self, port: Port) {
+        self.tell_app(Upcall::Silent { port });
+    }
+}

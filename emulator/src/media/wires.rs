@@ -1,0 +1,264 @@
+//! The medium `links`, where they may lose frames: each link is a wire of its own, with no MAC.
+
+use motenet_components::model::Error;
+use motenet_components::net::frame::{
+    self, CHECKSUM_BYTES, FrameBytes, HEADER_BYTES, Header, MAX_FRAME,
+};
+use motenet_components::net::{LINK_KIND, Retries};
+use motenet_components::prelude::*;
+use motenet_radio_models::{Alteration, Chip, Loss, LossyLinks, Meter, RadioState, phy};
+use motenet_topologies::Topology;
+use rand::RngCore;
+use rand_xoshiro::SplitMix64;
+use slab::Slab;
+
+use super::carrier::{Carrier, Report, Reports, Tag};
+use super::ledger::{Ledger, Passage};
+use super::patience::{tries_needed, worst_planned_loss};
+use crate::engine::World;
+use crate::scenario::TimeRange;
+use crate::{Scenario, stream};
+
+struct Wire {
+    to: u32,
+    delay: TimeRange,
+    loss: f64,
+    last_arrival: Micros,
+}
+
+struct Parcel {
+    bytes: FrameBytes,
+    from: u32,
+    sent_at: Micros,
+    /// How often its sender and its receiver had crashed then.
+    crashes: [u32; 2],
+    fate: Fate,
+}
+
+enum Fate {
+    Crosses {
+        wire: usize,
+    },
+    Lost(Loss),
+    /// It has left its sender, which may send the next.
+    Left,
+}
+
+pub(super) struct Wires {
+    /// Mote `m` sends on `wires[starts[m]..starts[m + 1]]`, which are sorted by receiver.
+    starts: Vec<usize>,
+    wires: Vec<Wire>,
+    losses: LossyLinks,
+    keeps_order: bool,
+    delays: SplitMix64,
+    parcels: Slab<Parcel>,
+    /// Wires have no radio, so a mote draws what a listening CC2420 does for as long as it is up.
+    meters: Vec<Meter>,
+    ledger: Ledger,
+}
+
+impl Wires {
+    pub fn new(scenario: &Scenario, topology: &Topology) -> Self {
+        let (mut starts, mut wires) = (vec![0], Vec::new());
+        for mote in topology.two_way().motes() {
+            wires.extend(topology.links_from(mote).filter(|link| link.usable).map(|link| {
+                Wire {
+                    to: link.to,
+                    delay: link
+                        .properties
+                        .delay
+                        .map_or(scenario.delay(), |own| TimeRange { min: own.min, max: own.max }),
+                    loss: link.properties.loss.unwrap_or(scenario.medium.loss()),
+                    last_arrival: 0,
+                }
+            }));
+            wires[starts[mote as usize]..].sort_unstable_by_key(|wire| wire.to);
+            starts.push(wires.len());
+        }
+        let losses = LossyLinks::new(
+            wires.iter().map(|wire| wire.loss),
+            scenario.medium.bursts(),
+            scenario.medium.duplicate.unwrap_or_default().0,
+            stream(scenario.seed(), "losses").next_u64(),
+        );
+        Self {
+            starts,
+            wires,
+            losses,
+            keeps_order: !scenario.reorders(),
+            delays: stream(scenario.seed(), "delays"),
+            parcels: Slab::new(),
+            meters: vec![Meter::new(Chip::Cc2420); topology.len()],
+            ledger: Ledger::new(topology.len()),
+        }
+    }
+
+    /// Each mote waits for its slowest neighbour, and all are patient enough for the worst link.
+    pub fn retries(&self, scenario: &Scenario) -> Vec<Retries> {
+        let (planned, mut worst) = (worst_planned_loss(scenario), 1.0_f64);
+        let mut delays = vec![None; self.starts.len() - 1];
+        for (mote, slowest) in (0..).zip(&mut delays) {
+            for there in &self.wires[self.of(mote)] {
+                let Some(back) = self.find(there.to, mote).map(|back| &self.wires[back]) else {
+                    continue;
+                };
+                *slowest =
+                    Some(there.delay.max.saturating_add(back.delay.max).div_ceil(2)).max(*slowest);
+                // A link that loses everything is absent, and worth no patience.
+                let passes = |wire: &Wire| {
+                    1.0 - if wire.loss < 1.0 { wire.loss.max(planned) } else { planned }
+                };
+                worst = worst.min(passes(there) * passes(back));
+            }
+        }
+        let quickest = Retries::on_wires(delays.iter().flatten().copied().min().unwrap_or(0), 0);
+        let patience = tries_needed(worst, scenario.medium.bursts(), quickest.timeout);
+        delays.into_iter().map(|delay| Retries::on_wires(delay.unwrap_or(0), patience)).collect()
+    }
+
+    fn of(&self, mote: u32) -> std::ops::Range<usize> {
+        self.starts[mote as usize]..self.starts[mote as usize + 1]
+    }
+
+    #[inline]
+    fn find(&self, from: u32, to: u32) -> Option<usize> {
+        let own = self.of(from);
+        self.wires[own.clone()]
+            .binary_search_by_key(&to, |wire| wire.to)
+            .ok()
+            .map(|index| own.start + index)
+    }
+
+    #[inline]
+    fn carry(&mut self, world: &mut World, from: u32, wire: usize, bytes: &FrameBytes) {
+        let copies = self.losses.carry(world.now(), wire);
+        for _ in 0..copies.unwrap_or(1) {
+            let Wire { to, delay, last_arrival, .. } = &mut self.wires[wire];
+            let arrival = (world.now() + delay.pick(self.delays.next_u64())).max(*last_arrival);
+            if self.keeps_order {
+                *last_arrival = arrival;
+            }
+            let (to, fate) = (*to, copies.map_or_else(Fate::Lost, |_| Fate::Crosses { wire }));
+            self.post(world, arrival, [from, to], bytes, fate);
+        }
+    }
+
+    #[inline]
+    fn post(
+        &mut self,
+        world: &mut World,
+        time: Micros,
+        [from, to]: [u32; 2],
+        bytes: &FrameBytes,
+        fate: Fate,
+    ) {
+        let crashes = [from, to].map(|mote| world.crashes(mote));
+        let key = self.parcels.insert(Parcel {
+            bytes: bytes.clone(),
+            from,
+            sent_at: world.now(),
+            crashes,
+            fate,
+        });
+        world.schedule(time, to, Tag::Step(key as u32).into());
+    }
+}
+
+impl Carrier for Wires {
+    const HOLD_UP: Micros = 4 * phy::airtime(MAX_FRAME + CHECKSUM_BYTES);
+
+    fn boot(&mut self, world: &mut World, mote: u32) {
+        self.meters[mote as usize].enter(world.now(), RadioState::Listening);
+    }
+
+    fn crash(&mut self, world: &mut World, mote: u32) {
+        self.meters[mote as usize].enter(world.now(), RadioState::Down);
+    }
+
+    #[inline]
+    fn send(
+        &mut self,
+        world: &mut World,
+        mote: u32,
+        to: Address,
+        packet: &Packet,
+        reports: &mut Reports,
+    ) -> Result<(), Error> {
+        let bytes = frame::encode_data(
+            Header {
+                sequence: self.ledger.next_number(mote),
+                from: mote as Address,
+                to,
+                wants_ack: false,
+            },
+            packet,
+        );
+        let passage = Passage { from: mote, sent_at: world.now(), bytes: &bytes };
+        self.ledger.sent(world, passage, to);
+        if to == BROADCAST {
+            self.of(mote).for_each(|wire| self.carry(world, mote, wire, &bytes));
+        } else if let Some(wire) = self.find(mote, to.into()) {
+            self.carry(world, mote, wire, &bytes);
+        } else {
+            passage.lost(world, to.into(), Loss::OutOfRange);
+        }
+        if packet[0] == LINK_KIND {
+            reports.push_back(Report::Done { mote, kind: LINK_KIND, result: Ok(()) });
+        } else {
+            // The link paces itself by acks. An app that sends again when it is done would stop the clock.
+            let left = world.now() + phy::airtime(bytes.len() + CHECKSUM_BYTES);
+            self.post(world, left, [mote, mote], &bytes, Fate::Left);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn event(&mut self, world: &mut World, mote: u32, tag: Tag, reports: &mut Reports) {
+        let Tag::Step(key) = tag else { return };
+        let Parcel { bytes, from, sent_at, crashes, fate } = self.parcels.remove(key as usize);
+        let (passage, payload) = (Passage { from, sent_at, bytes: &bytes }, &bytes[HEADER_BYTES..]);
+        let sender_lives = crashes[0] == world.crashes(from);
+        match fate {
+            Fate::Left if sender_lives => {
+                reports.push_back(Report::Done { mote, kind: payload[0], result: Ok(()) })
+            }
+            Fate::Left => {}
+            Fate::Lost(reason) => passage.lost(world, mote, reason),
+            Fate::Crosses { .. } if !sender_lives => passage.lost(world, mote, Loss::SenderOff),
+            Fate::Crosses { .. } if crashes[1] != world.crashes(mote) || !world.is_up(mote) => {
+                passage.lost(world, mote, Loss::ReceiverOff);
+            }
+            Fate::Crosses { wire } if !self.losses.is_up(wire) => {
+                passage.lost(world, mote, Loss::LinkDown)
+            }
+            Fate::Crosses { .. } => {
+                passage.arrived(world, mote, None);
+                let from = Origin { address: from as Address, margin: i8::MAX };
+                reports.extend(Packet::new(payload).map(|packet| Report::Heard {
+                    mote,
+                    from,
+                    packet,
+                }));
+            }
+        }
+    }
+
+    fn earshot(&self, mote: u32) -> impl Iterator<Item = u32> {
+        self.wires[self.of(mote)].iter().map(|wire| wire.to)
+    }
+
+    fn alter(&mut self, _: Micros, from: u32, to: u32, alteration: Alteration) {
+        if let Some(wire) = self.find(from, to) {
+            self.losses.set_up(wire, !alteration.is_cut);
+            self.losses.set_loss(wire, alteration.loss.unwrap_or(self.wires[wire].loss));
+        }
+    }
+
+    fn meter(&self, mote: u32) -> &Meter {
+        &self.meters[mote as usize]
+    }
+
+    fn ledger(&mut self) -> &mut Ledger {
+        &mut self.ledger
+    }
+}
