@@ -1,15 +1,239 @@
-//! `motenet hunt`: random faults until one breaks the app.
+//! `motenet hunt`: random scenarios until one breaks the app.
 
-use std::io::Write;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
 
-use motenet_emulator::Catalogue;
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use motenet_emulator::hunt::{Failure, Hunt, Options, Report};
+use motenet_emulator::scenario::Time;
+use motenet_emulator::{Catalogue, Scenario, Verdict};
+use motenet_reports::pool;
+use motenet_topologies::refuse_overwriting;
+use serde_json::json;
 
 use super::Status;
+use super::target::Target;
 
 /// Search random faults for a failure, and shrink it
+///
+/// What you set stays as it is. The network, ids, boot times, medium, loss and faults are drawn
+/// where you leave them open, within what the app claims to bear.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(
+    mut_arg("second", |topology| topology.help(
+        "A topology file, a generator such as ring:8, or a family such as ring [default: any network]"
+    )),
+    after_help = "\
+Examples:
+  motenet hunt echo --reelect 30s            any network, medium and fault
+  motenet hunt peterson ring --reorder       see why it needs links that keep the order
+  motenet hunt ghs office.csv --range 12 --reelect 10s --faults reboot,partition
+  motenet hunt scenario.toml                 shrink it if it fails, or else search around it"
+)]
+pub struct Args {
+    /// How many scenarios to try
+    #[arg(long, value_name = "N", default_value = "10000", help_heading = "Hunt")]
+    runs: NonZeroU64,
+    /// Try no further scenario after this much real time
+    #[arg(long, value_name = "TIME", help_heading = "Hunt")]
+    time_limit: Option<Time>,
+    /// How many scenarios run at once; the result does not depend on it [default: all cores]
+    #[arg(long, value_name = "N", help_heading = "Hunt")]
+    threads: Option<NonZeroUsize>,
+    #[command(flatten)]
+    options: Options,
+    /// Where a failure's scenario goes [default: a new file, APP-failure.toml]
+    #[arg(long, value_name = "FILE.toml", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Print the result as one JSON object
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+    #[command(flatten)]
+    target: Target,
+}
 
-pub fn execute(_: Args, _: &Catalogue, _: &mut dyn Write) -> anyhow::Result<Status> {
-    anyhow::bail!("not built yet")
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let given = args.target.scenario()?;
+    let app = catalogue.get(given.app.as_ref().context("no app is given; see `motenet list`")?)?;
+    if let Some(path) = &args.out {
+        check_destination(path, &args, &given)?;
+    }
+    let hunt = Hunt::new(app, &given, args.options.clone())?;
+    let report = quietly(|| search(&hunt, &args))?;
+
+    // The scenario is printed even where it cannot be saved.
+    let saved = report.failure.as_ref().map(|failure| save(failure, app.name, args.out.as_deref()));
+    let file = saved.as_ref().and_then(|saved| saved.as_deref().ok());
+    if args.json {
+        writeln!(out, "{:#}", as_json(&report, app.name, &given, file)?)?;
+    } else {
+        let topology = given.topology.as_deref().unwrap_or("any network");
+        writeln!(out, "{} on {topology}, seed {}", app.name, given.seed())?;
+        print(&report, file, out)?;
+    }
+    saved.transpose()?;
+    if report.failure.is_none() {
+        out.flush()?;
+        advise(&hunt, &args, app.name);
+    }
+    Ok(verdict(&report).into())
+}
+
+fn verdict(report: &Report) -> Verdict {
+    if report.failure.is_some() { Verdict::Violated } else { Verdict::Ok }
+}
+
+/// A wrong name should not cost a long hunt.
+fn check_destination(path: &Path, args: &Args, given: &Scenario) -> anyhow::Result<()> {
+    let name = path.display();
+    let is_toml = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml"));
+    anyhow::ensure!(is_toml, "--out {name}: a scenario file's name ends in .toml");
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    anyhow::ensure!(folder.is_none_or(Path::is_dir), "--out {name}: there is no such folder");
+    let inputs = args.target.file().into_iter().chain(given.topology.as_deref().map(Path::new));
+    Ok(inputs.into_iter().try_for_each(|input| refuse_overwriting(input, path))?)
+}
+
+/// A panic that a hunt finds is in its report, and shrinking would print it hundreds of times.
+fn quietly<T>(action: impl FnOnce() -> T) -> T {
+    let hook = panic::take_hook();
+    panic::set_hook(Box::new(|_| {}));
+    let result = action();
+    panic::set_hook(hook);
+    result
+}
+
+fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
+    for note in hunt.topology().iter().flat_map(|topology| topology.notes()) {
+        writeln!(io::stderr(), "warning: {note}").ok();
+    }
+    let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} scenarios, {eta} left")?;
+    let bar = ProgressBar::new(args.runs.get());
+    let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
+    let threads = args.threads.or(thread::available_parallelism().ok()).map_or(1, usize::from);
+    let (start, limit) = (Instant::now(), args.time_limit.map(|time| Duration::from_micros(time.0)));
+    let mut report = Report::default();
+    let stop = pool::in_order(
+        threads,
+        0..args.runs.get(),
+        |number| hunt.trial(number),
+        |trial| {
+            bar.inc(1);
+            match report.add(trial) {
+                ControlFlow::Break(failed) => Err(Some(failed)),
+                _ if limit.is_some_and(|limit| start.elapsed() > limit) => Err(None),
+                _ => Ok(()),
+            }
+        },
+    );
+    if let Some(trial) = stop.err().flatten().transpose()? {
+        bar.set_style(ProgressStyle::with_template("shrinking a failure {msg}")?);
+        bar.tick();
+        let show = |failure: &Failure| {
+            bar.set_message(format!("to {}", size(failure.motes, &failure.scenario)));
+        };
+        report.failure = Some(hunt.shrink(*trial, show));
+    }
+    Ok(report.conclude()?)
+}
+
+/// Without a name it takes one that is free, so no earlier find is lost.
+fn save(failure: &Failure, app: &str, path: Option<&Path>) -> anyhow::Result<PathBuf> {
+    let violation = failure.violation.text.replace(char::is_control, " ");
+    let text = format!("# Violated {violation}\n{}", failure.scenario.to_toml());
+    let stem = format!("{}-failure", app.replace(|c: char| !c.is_alphanumeric(), "-"));
+    let mut copy = 1;
+    let (path, written) = loop {
+        if let Some(path) = path {
+            break (path.into(), fs::write(path, text));
+        }
+        let suffix = if copy > 1 { format!("-{copy}") } else { String::new() };
+        let path = PathBuf::from(format!("{stem}{suffix}.toml"));
+        match File::create_new(&path) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => copy += 1,
+            file => break (path, file.and_then(|mut file| file.write_all(text.as_bytes()))),
+        }
+    };
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+fn as_json(
+    report: &Report,
+    app: &str,
+    given: &Scenario,
+    file: Option<&Path>,
+) -> anyhow::Result<serde_json::Value> {
+    let mut object = json!({ "app": app, "seed": given.seed(), "verdict": verdict(report) });
+    if let Some(failure) = &report.failure {
+        object["violation"] = json!(failure.violation);
+        object["failure"] = json!({
+            "property": failure.violation.property,
+            "broken_assumptions": failure.broken_assumptions,
+            "motes": failure.motes,
+            "faults": failure.scenario.fault_count(),
+            "file": file.map(Path::to_string_lossy),
+            "scenario": failure.scenario.to_toml(),
+            "original": failure.original.to_toml(),
+        });
+    }
+    for (key, value) in serde_json::to_value(report)?.as_object().into_iter().flatten() {
+        object[key] = value.clone();
+    }
+    Ok(object)
+}
+
+fn size(motes: usize, scenario: &Scenario) -> String {
+    let plural = |count| if count == 1 { "" } else { "s" };
+    let faults = scenario.fault_count();
+    format!("{motes} mote{} and {faults} fault{}", plural(motes), plural(faults))
+}
+
+fn print(report: &Report, file: Option<&Path>, out: &mut dyn Write) -> io::Result<()> {
+    let mut row = |name: &str, text: &str| writeln!(out, "  {name:<9} {text}");
+    match &report.failure {
+        Some(failure) => row("verdict", &format!("VIOLATED {}", failure.violation.text))?,
+        None => row("verdict", "ok: no failure found")?,
+    }
+    let media = report.runs_by_medium.iter().map(|(medium, runs)| format!("{runs} on {medium}"));
+    let (media, faulty) = (media.collect::<Vec<_>>().join(", "), report.runs_with_faults);
+    row("runs", &format!("{}: {media}; {faulty} with faults", report.runs))?;
+    if let Some(reason) = &report.first_refusal {
+        row("refused", &format!("{} more could not run, the first as: {reason}", report.refused))?;
+    }
+    let Some(failure) = &report.failure else {
+        for (assumption, broken) in &report.by_assumption {
+            let (runs, violated) = (broken.runs, broken.violated);
+            let text = format!("{runs} broke the assumption that {assumption}; {violated} violated");
+            row("apart", &text)?;
+        }
+        return Ok(());
+    };
+    for assumption in &failure.broken_assumptions {
+        row("broken", &format!("the assumption that {assumption}"))?;
+    }
+    let before = size(failure.original_motes, &failure.original);
+    row("shrunk", &format!("from {before} to {}", size(failure.motes, &failure.scenario)))?;
+    if let Some(file) = file {
+        row("saved", &format!("{}; `motenet run` it with --trace to watch", file.display()))?;
+    }
+    write!(out, "\n{}", failure.scenario.to_toml())
+}
+
+/// Says what a hunt that found nothing has not looked for.
+fn advise(hunt: &Hunt, args: &Args, app: &str) {
+    let advice = if !hunt.has_properties() {
+        "has no invariants, so only a panic or a runaway could fail; see `App::always`"
+    } else if !hunt.bears_faults() && args.options.faults.is_empty() {
+        "does not recover by itself, so no crash or cut was drawn; --reelect 30s adds them"
+    } else {
+        return;
+    };
+    writeln!(io::stderr(), "note: {app} {advice}").ok();
 }

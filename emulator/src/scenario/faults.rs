@@ -4,7 +4,17 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::values::joined;
-use super::{Number, Time, Who};
+use super::{Number, Scenario, Time, Who};
+
+impl Scenario {
+    /// How many faults it lists. Churn counts as one.
+    pub fn fault_count(&self) -> usize {
+        let of_motes = self.crash.len() + self.join.len() + self.battery.len();
+        let of_links = self.link_down.len() + self.partition.len();
+        let changes = self.set_loss.len() + self.set_gain.len();
+        of_motes + of_links + changes + usize::from(self.churn.is_some())
+    }
+}
 
 /// `WHAT@TIME`, or `WHAT@TIME+LASTING` for a fault that is undone after a while.
 #[derive(Clone, Debug, PartialEq)]

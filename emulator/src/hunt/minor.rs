@@ -1,0 +1,78 @@
+//! Smaller networks made from a failing one.
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use motenet_components::model::Id;
+use motenet_topologies::Graph;
+use rustc_hash::FxHashMap;
+
+use super::case::Case;
+use crate::scenario::Who;
+
+/// What becomes of the links of a mote that is taken out.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Links {
+    Dropped,
+    /// They go to the nearest mote that stays, so a ring stays a ring and no path breaks.
+    Inherited,
+}
+
+impl Case {
+    /// Without these motes. The nearest that stay suffer their faults.
+    pub fn without_motes(&self, gone: Range<u32>, links: Links) -> Option<Self> {
+        let kept: Vec<_> = self.graph.motes().filter(|mote| !gone.contains(mote)).collect();
+        let heirs = heirs(&self.graph, &kept);
+        let stays = |mote: u32| links == Links::Inherited || !gone.contains(&mote);
+        let edges = self.graph.edges().filter(|&(a, b)| stays(a) && stays(b));
+        let edges = edges.filter_map(|(a, b)| heirs[a as usize].zip(heirs[b as usize]));
+        let mut edges: Vec<_> = edges.map(|(a, b)| (a.min(b), a.max(b))).collect();
+        edges.sort_unstable();
+
+        let mut case = self.clone();
+        case.ids = kept.iter().map(|&mote| self.ids[mote as usize]).collect();
+        let heir_id = |(&id, heir): (&Id, &Option<u32>)| Some((id, case.ids[(*heir)? as usize]));
+        let new_ids: FxHashMap<_, _> = self.ids.iter().zip(&heirs).filter_map(heir_id).collect();
+        case.rename(|who| if let Who::Id(id) = who { new_ids.get(id).copied() } else { None });
+        // An app may count on there being a mote 1.
+        if self.has_plain_ids() {
+            case = case.renumbered();
+        }
+        case.on(&Graph::from_edges(kept.len(), edges)).ok()
+    }
+
+    pub fn without_link(&self, index: usize) -> Option<Self> {
+        let edges = self.graph.edges().enumerate().filter(|&(other, _)| other != index);
+        self.clone().on(&Graph::from_edges(self.ids.len(), edges.map(|(_, edge)| edge))).ok()
+    }
+
+    /// Whether they are 1 to n.
+    pub fn has_plain_ids(&self) -> bool {
+        self.ids.iter().all(|&id| (1..=self.ids.len()).contains(&(id as usize)))
+    }
+}
+
+/// By mote: the place in `kept` of the nearest of those, if it can reach one.
+fn heirs(graph: &Graph, kept: &[u32]) -> Vec<Option<u32>> {
+    let mut heirs = vec![None; graph.len()];
+    kept.iter().zip(0..).for_each(|(&mote, place)| heirs[mote as usize] = Some(place));
+    let mut pending: VecDeque<_> = kept.iter().copied().collect();
+    while let Some(mote) = pending.pop_front() {
+        for &other in graph.neighbours(mote) {
+            if heirs[other as usize].is_none() {
+                heirs[other as usize] = heirs[mote as usize];
+                pending.push_back(other);
+            }
+        }
+    }
+    heirs
+}
+
+/// Whether an app that is meant for the network `old` is meant for `new` too, as far as one can tell.
+pub(super) fn is_alike(old: &Graph, new: &Graph, is_users: bool) -> bool {
+    let keeps_shape = || {
+        (old.cycle().is_none() || new.cycle().is_some() || new.len() <= 2)
+            && new.max_diameter() <= old.max_diameter()
+    };
+    new.components().count <= old.components().count && (!is_users || keeps_shape())
+}
