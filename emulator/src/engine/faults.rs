@@ -1,6 +1,7 @@
 //! Boots, crashes and changes to links, as they happen.
 
 use motenet_components::model::{Micros, NEVER};
+use motenet_topologies::Graph;
 use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::FxHashMap;
@@ -57,12 +58,9 @@ impl Simulation {
                 self.release(mote);
                 None
             }
-            Fault::Change(change) => {
-                self.change_links(change.clone())?;
-                Some(Fault::Undo(change))
-            }
-            Fault::Undo(change) => {
-                self.undo(&change);
+            Fault::Change(change) => Some(Fault::Undo(self.apply(change)?)),
+            Fault::Undo(number) => {
+                self.undo_number(number);
                 None
             }
             Fault::Battery(mote, joules) => {
@@ -170,29 +168,58 @@ impl Simulation {
 
     /// Cuts or alters links, until [`Self::undo`]. Ideal links cannot change: see [`Self::with_stack`].
     pub fn change_links(&mut self, change: LinkChange) -> Result<(), Error> {
+        self.apply(change).map(drop)
+    }
+
+    /// Undoes the latest such change, if one is in force.
+    pub fn undo(&mut self, change: &LinkChange) {
+        if let Some(number) = self.world().links.find(change) {
+            self.undo_number(number);
+        }
+    }
+
+    /// The motes that are up, grouped by which can reach each other over links that work both ways.
+    pub fn components(&self) -> Vec<Vec<u32>> {
+        let (world, layout) = (self.world(), self.layout());
+        let works = |&(a, b): &(u32, u32)| {
+            world.is_up(a) && world.is_up(b) && world.links.spares(layout.topology(), a, b)
+        };
+        let graph = Graph::from_edges(layout.motes().len(), layout.graph().edges().filter(works));
+        let mut components = graph.components().members();
+        components.retain(|members| world.is_up(members[0]));
+        components
+    }
+
+    fn apply(&mut self, change: LinkChange) -> Result<u64, Error> {
         if self.platform.medium.is_none() {
             refuse!("ideal links cannot change; set the simulation up with a network stack");
         }
         self.start();
         let world = &mut self.platform.world;
         world.record(None, |world| What::Fault(change.describe(&world.layout, false)));
-        world.links.apply(change);
+        let number = world.links.apply(change);
         self.links_changed();
-        Ok(())
+        Ok(number)
     }
 
-    pub fn undo(&mut self, change: &LinkChange) {
+    fn undo_number(&mut self, number: u64) {
         let world = &mut self.platform.world;
+        let Some(change) = world.links.undo(number) else { return };
         world.record(None, |world| What::Fault(change.describe(&world.layout, true)));
-        world.links.undo(change);
         self.links_changed();
     }
 
     fn links_changed(&mut self) {
-        if let Platform { world, medium: Some(medium) } = &mut self.platform {
+        let Platform { world, medium } = &mut self.platform;
+        if let Some(medium) = medium {
             medium.links_changed(world);
         }
-        self.after_fault();
+        // The reliable link hides more loss or less gain, so a single election must still succeed.
+        let is_spared = |(a, b)| world.links.spares(world.layout.topology(), a, b);
+        if self.terms.heals || self.faults.count > 0 || !world.layout.graph().edges().all(is_spared)
+        {
+            self.after_fault();
+        }
     }
 
     fn after_fault(&mut self) {

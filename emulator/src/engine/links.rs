@@ -40,7 +40,12 @@ impl LinkChange {
 
 /// The changes in force. Where two set the same value, the later stands.
 #[derive(Debug, Default)]
-pub struct Links(Vec<LinkChange>);
+pub struct Links {
+    changes: Vec<LinkChange>,
+    /// Of each change, which tells equal ones apart.
+    numbers: Vec<u64>,
+    made: u64,
+}
 
 fn covers(link: Option<(u32, u32)>, a: u32, b: u32) -> bool {
     link.is_none_or(|link| link == (a, b) || link == (b, a))
@@ -48,21 +53,30 @@ fn covers(link: Option<(u32, u32)>, a: u32, b: u32) -> bool {
 
 impl Links {
     pub fn changes(&self) -> &[LinkChange] {
-        &self.0
+        &self.changes
     }
 
-    pub(super) fn apply(&mut self, change: LinkChange) {
-        self.0.push(change);
+    /// Returns the number by which to undo it.
+    pub(super) fn apply(&mut self, change: LinkChange) -> u64 {
+        self.made += 1;
+        self.changes.push(change);
+        self.numbers.push(self.made);
+        self.made
     }
 
-    pub(super) fn undo(&mut self, change: &LinkChange) {
-        if let Some(index) = self.0.iter().position(|other| other == change) {
-            self.0.remove(index);
-        }
+    /// The number of the latest such change that is in force.
+    pub(super) fn find(&self, change: &LinkChange) -> Option<u64> {
+        Some(self.numbers[self.changes.iter().rposition(|other| other == change)?])
+    }
+
+    pub(super) fn undo(&mut self, number: u64) -> Option<LinkChange> {
+        let index = self.numbers.binary_search(&number).ok()?;
+        self.numbers.remove(index);
+        Some(self.changes.remove(index))
     }
 
     pub fn is_cut(&self, a: u32, b: u32) -> bool {
-        self.0.iter().any(|change| match change {
+        self.changes.iter().any(|change| match change {
             LinkChange::Down(one, other) => covers(Some((*one, *other)), a, b),
             LinkChange::Partition(sides) => sides[a as usize] != sides[b as usize],
             LinkChange::Loss(..) | LinkChange::Gain(..) => false,
@@ -70,14 +84,14 @@ impl Links {
     }
 
     pub fn loss(&self, a: u32, b: u32) -> Option<f64> {
-        self.0.iter().rev().find_map(|change| match *change {
+        self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Loss(link, loss) if covers(link, a, b) => Some(loss),
             _ => None,
         })
     }
 
     pub fn gain(&self, a: u32, b: u32) -> Option<f64> {
-        self.0.iter().rev().find_map(|change| match *change {
+        self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Gain(link, gain) if covers(link, a, b) => Some(gain),
             _ => None,
         })

@@ -1,5 +1,7 @@
 //! A scenario's faults, checked and put in terms of motes' numbers.
 
+use std::collections::BTreeMap;
+
 use motenet_components::model::Micros;
 
 use super::LinkChange;
@@ -13,7 +15,8 @@ pub(super) enum Fault {
     Crash(Option<u32>),
     Reboot(u32),
     Change(LinkChange),
-    Undo(LinkChange),
+    /// The change of this number.
+    Undo(u64),
     /// Looks whether a mote has used up this many joules.
     Battery(u32, f64),
     /// Churn takes a mote down, or brings it back.
@@ -33,13 +36,10 @@ pub(super) struct Planned {
 
 /// Every fault with its time, but for churn, which is drawn as the run goes.
 pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, Planned)>, Error> {
-    let link = |Pair(a, b): &Pair| {
-        let ends = (layout.find(a)?, layout.find(b)?);
-        if !layout.topology().joined().neighbours(ends.0).contains(&ends.1) {
-            refuse!("there is no link between {a} and {b}");
-        }
-        Ok(ends)
-    };
+    if scenario.churn_until.is_some() && scenario.churn.is_none() {
+        refuse!("--churn-until needs churn to stop, as in --churn 5min/20s");
+    }
+    let link = |pair: &Pair| link(pair, layout);
     let mut plan = Plan { faults: Vec::new(), duration: scenario.duration };
     plan.add("crash", &scenario.crash, |who| match who {
         Who::Leader => Ok(Fault::Crash(None)),
@@ -73,17 +73,44 @@ pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, 
             gain.value.0,
         )))
     })?;
+    let batteries = batteries(scenario, layout)?.into_iter();
+    let batteries = batteries.map(|(mote, joules)| Planned::unnamed(Fault::Battery(mote, joules)));
+    plan.faults.extend(batteries.map(|planned| (0, planned)));
+    Ok(plan.faults)
+}
+
+fn link(pair: &Pair, layout: &Layout) -> Result<(u32, u32), Error> {
+    let ends = |Pair(a, b): &Pair| Ok::<_, Error>((layout.find(a)?, layout.find(b)?));
+    let readings: Vec<_> = pair.readings().filter_map(|reading| ends(&reading).ok()).collect();
+    let (a, b) = match readings[..] {
+        [] => ends(pair)?,
+        [only] => only,
+        _ => refuse!("`{pair}` can be read as more than one link; give the ids of its motes"),
+    };
+    if !layout.topology().joined().neighbours(a).contains(&b) {
+        refuse!("there is no link between {} and {}", layout.name(a), layout.name(b));
+    }
+    Ok((a, b))
+}
+
+/// The joules of each mote that has a battery. Its own stands before the one for all.
+fn batteries(scenario: &Scenario, layout: &Layout) -> Result<BTreeMap<u32, f64>, Error> {
+    let (mut own, mut common) = (BTreeMap::new(), None);
     for battery in &scenario.battery {
         let blame = |error| Error(format!("--battery {battery}: {error}"));
-        if battery.value.0 <= 0.0 {
-            return Err(blame(Error("a battery holds more than 0 joules".into())));
-        }
-        let one = battery.target.as_ref().map(|who| layout.find(who)).transpose().map_err(blame)?;
-        for mote in one.map_or(layout.motes(), |mote| mote..mote + 1) {
-            plan.faults.push((0, Planned::unnamed(Fault::Battery(mote, battery.value.0))));
+        let joules = battery.value.0;
+        let earlier = match &battery.target {
+            Some(who) => own.insert(layout.find(who).map_err(|error| blame(error.0))?, joules),
+            None => common.replace(joules),
+        };
+        if joules <= 0.0 {
+            return Err(blame("a battery holds more than 0 joules".into()));
+        } else if earlier.is_some() {
+            return Err(blame("that battery is given twice".into()));
         }
     }
-    Ok(plan.faults)
+    let common = common.into_iter().flat_map(|joules| layout.motes().map(move |mote| (mote, joules)));
+    Ok(common.chain(own).collect())
 }
 
 struct Plan {

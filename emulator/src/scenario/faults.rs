@@ -52,6 +52,16 @@ impl<T: fmt::Display> fmt::Display for Timed<T> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pair(pub Who, pub Who);
 
+impl Pair {
+    /// Each way to split its text, as names may have hyphens of their own.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = Self> {
+        let text = self.to_string();
+        let hyphens: Vec<_> = text.match_indices('-').map(|(at, _)| at).collect();
+        let split = move |at| Some(Self(text[..at].parse().ok()?, text[at + 1..].parse().ok()?));
+        hyphens.into_iter().filter_map(split)
+    }
+}
+
 impl FromStr for Pair {
     type Err = String;
 
