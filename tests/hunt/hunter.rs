@@ -1,0 +1,139 @@
+//! What a hunt draws, what it counts as a failure, and a slice of the bar.
+
+use std::sync::{Arc, Mutex};
+
+use motenet::emulator::hunt::{FaultKind, Hunt, Options};
+use motenet::{Catalogue, Simulation};
+
+use crate::{assert_clean, builtin, hunt, run, scenario};
+
+#[test]
+fn every_election_passes_within_its_assumptions() {
+    for app in Catalogue::builtin().elections() {
+        let report = hunt(app, "", 100);
+        assert_clean(&report);
+        assert_eq!(report.runs_by_medium.len(), 3);
+    }
+}
+
+#[test]
+fn every_election_heals() {
+    let catalogue = Catalogue::builtin();
+    for app in catalogue.elections().filter(|app| app.code(true).is_ok()) {
+        let report = hunt(app, "reelect=10s", 40);
+        assert_clean(&report);
+        assert!(report.runs_with_faults > 20);
+    }
+}
+
+#[test]
+fn no_other_app_panics() {
+    for app in Catalogue::builtin().apps().filter(|app| app.claims.is_none()) {
+        assert_clean(&hunt(app, "", 20));
+    }
+}
+
+#[test]
+fn an_assumption_that_the_user_breaks_gives_a_failure() {
+    let failure = hunt(&builtin("peterson"), "topology=ring:9 reorder=true", 500).failure.unwrap();
+    assert_eq!(failure.broken_assumptions, ["links are first in, first out (FIFO)"]);
+    assert!(failure.motes <= 4 && failure.scenario.reorders());
+    assert!(failure.scenario.topology.unwrap().starts_with("ring:"));
+
+    let options = Options { faults: vec![FaultKind::Crash], ..Options::default() };
+    let report = Hunt::new(&builtin("lcr"), &scenario(""), options).unwrap().run(100).unwrap();
+    assert!(report.failure.unwrap().violation.text.contains("--reelect"));
+}
+
+#[test]
+fn missed_rounds_are_counted_apart_unless_it_is_strict() {
+    let (app, given) = (builtin("timeslice"), scenario("topology=ring round=1ms medium=links"));
+    let report = Hunt::new(&app, &given, Options::default()).unwrap().run(200).unwrap();
+    assert_clean(&report);
+    let missed = report.by_assumption["every message arrives within its round"];
+    assert!(missed.violated > 0 && missed.runs > missed.violated && missed == report.apart);
+
+    let strict = Options { strict: true, ..Options::default() };
+    let failure = Hunt::new(&app, &given, strict).unwrap().run(200).unwrap().failure.unwrap();
+    assert_eq!(failure.broken_assumptions, ["every message arrives within its round"]);
+}
+
+/// What `look` sees at the end of each run of a hunt.
+fn seen<T: Send + 'static>(settings: &str, look: fn(&Simulation) -> T) -> Vec<T> {
+    let all = Arc::new(Mutex::new(Vec::new()));
+    let shared = all.clone();
+    let app = builtin("blink").in_the_end("looks", move |network| {
+        shared.lock().unwrap().push(look(network));
+        Ok(())
+    });
+    assert_clean(&hunt(&app, &format!("{settings} duration=2s"), 300));
+    std::mem::take(&mut all.lock().unwrap())
+}
+
+#[test]
+fn what_is_given_stays_and_the_rest_varies() {
+    let shape = |network: &Simulation| {
+        let layout = network.layout();
+        (layout.ids().to_vec(), layout.graph().max_degree())
+    };
+    let any = seen("", shape);
+    assert!((2..=12).all(|motes| any.iter().any(|(ids, _)| ids.len() == motes)));
+    assert!(any.iter().any(|&(_, degree)| degree > 6));
+
+    let rings = seen("topology=ring", shape);
+    assert!(rings.iter().all(|&(_, degree)| degree <= 2));
+    assert!(rings.iter().any(|(ids, _)| ids.len() != rings[0].0.len()));
+
+    let stars = seen("topology=star:5", shape);
+    assert!(stars.iter().all(|&(_, degree)| degree == 4));
+    assert!((1..=5).all(|id| stars.iter().any(|(ids, _)| ids[0] == id)));
+
+    assert!(seen("topology=line ids=7,3,9", shape).iter().all(|(ids, _)| *ids == [7, 3, 9]));
+}
+
+#[test]
+fn invariants_see_the_true_components() {
+    let settings = "topology=line:6 crash=2@1s link-down=4-5@1s;5-6@1s+1s ids=ascending";
+    let app = builtin("blink").in_the_end("whole", |network| Err(format!("{:?}", network.components())));
+    let violation = run(&app, &scenario(settings)).unwrap().violation.unwrap();
+    assert_eq!(violation.text, "at 60s: `whole` fails: [[0], [2, 3], [4, 5]]");
+}
+
+#[test]
+fn each_run_has_its_own_memory_of_an_invariant() {
+    let mut last = 0;
+    let app = builtin("blink").always("time goes on", move |network| {
+        let before = std::mem::replace(&mut last, network.now());
+        if before <= last { Ok(()) } else { Err("it went back".into()) }
+    });
+    assert_clean(&hunt(&app, "duration=2s", 5));
+}
+
+#[test]
+fn churn_and_leader_are_spelled_out_in_a_shrunk_scenario() {
+    for faults in ["churn=20s/10min duration=60s churn-until=61s", "crash=leader@7.654s"] {
+        let app = builtin("echo").in_the_end("all are up", |network| {
+            let is_whole = network.components().concat().len() == network.layout().ids().len();
+            if is_whole { Ok(()) } else { Err("one is down".into()) }
+        });
+        let report = hunt(&app, &format!("topology=random:30 reelect=10s {faults}"), 1);
+        let failure = report.failure.unwrap();
+        assert_eq!((failure.motes, failure.scenario.churn), (1, None));
+        assert!(failure.scenario.crash[0].to_string().starts_with("1@"));
+    }
+}
+
+#[test]
+fn settings_that_no_scenario_can_run_with_are_an_error() {
+    for (settings, reason) in [
+        ("crash=99@1s", "there is no mote `99`"),
+        ("medium=links noise=-90", "--medium sinr"),
+        ("topology=ring:3 ids=1,2", "2 ids for 3 motes"),
+        ("topology=rnig", "ring:64"),
+    ] {
+        let app = builtin("lcr");
+        let hunt = Hunt::new(&app, &scenario(settings), Options::default());
+        let error = hunt.and_then(|hunt| hunt.run(u64::MAX)).unwrap_err().0;
+        assert!(error.contains(reason), "{error}");
+    }
+}

@@ -1,0 +1,17 @@
+//! Scenarios that hunts have shrunk. Each once failed, for the reason in its first line.
+
+use std::fs;
+use std::path::Path;
+
+use motenet::{Catalogue, Scenario};
+
+#[test]
+fn what_hunts_have_found_stays_fixed() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hunt/kept");
+    let paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!paths.is_empty());
+    for path in paths {
+        let outcome = motenet::run(&Catalogue::builtin(), &Scenario::load(&path).unwrap()).unwrap();
+        assert_eq!(outcome.violation, None, "{}", path.display());
+    }
+}

@@ -1,0 +1,93 @@
+//! Programs with a bug planted in them. The hunter must find each, and make it small.
+
+mod average;
+mod courier;
+mod heartbeat;
+mod elections;
+
+use std::path::Path;
+
+use motenet::emulator::hunt::Failure;
+use motenet::{App, Scenario};
+
+use crate::{assert_clean, hunt, run};
+
+/// Hunts with several seeds, and returns what each found.
+#[track_caller]
+fn catch(app: &App, settings: &str, properties: &[&str]) -> Vec<Failure> {
+    let catch = |seed| {
+        let report = hunt(app, &format!("{settings} seed={seed}"), 500);
+        let failure = report.failure.expect("the bug is found");
+        let file = failure.scenario.to_toml();
+        println!("found in {} runs, shrunk in {}:\n{file}", report.runs, failure.runs);
+        assert!(properties.contains(&failure.violation.property), "{:?}", failure.violation);
+        assert!(failure.motes <= 5 && failure.scenario.fault_count() <= 3);
+        let saved = Scenario::from_toml(&file, Path::new("failure.toml")).unwrap();
+        assert_eq!(run(app, &saved).unwrap().violation.as_ref(), Some(&failure.violation));
+        failure
+    };
+    (1..=3).map(catch).collect()
+}
+
+fn sizes(failures: &[Failure]) -> Vec<(usize, usize)> {
+    failures.iter().map(|failure| (failure.motes, failure.scenario.fault_count())).collect()
+}
+
+#[test]
+fn without_their_bugs_the_programs_pass() {
+    assert_clean(&hunt(&heartbeat::app::<{ heartbeat::SOUND }>(), "", 60));
+    assert_clean(&hunt(&courier::app::<{ courier::SOUND }>(), "", 60));
+}
+
+#[test]
+fn a_stale_epoch_is_accepted() {
+    let app = heartbeat::app::<{ heartbeat::ACCEPTS_STALE }>();
+    // It takes two motes to keep telling each other of a third that is gone.
+    assert_eq!(sizes(&catch(&app, "", &["a leader"])), [(3, 1); 3]);
+}
+
+#[test]
+fn a_leader_once_given_up_is_never_taken_back() {
+    let app = heartbeat::app::<{ heartbeat::NEVER_FORGIVES }>();
+    for failure in catch(&app, "", &["at most one leader", "agreement"]) {
+        assert_eq!((failure.motes, failure.scenario.fault_count()), (2, 1));
+    }
+}
+
+#[test]
+fn there_is_no_duplicate_filter() {
+    let app = courier::app::<{ courier::NO_FILTER }>();
+    for failure in catch(&app, "", &["each reading counts once"]) {
+        assert_eq!(failure.motes, 2);
+    }
+}
+
+#[test]
+fn sequence_numbers_are_trusted_after_a_reboot() {
+    let app = courier::app::<{ courier::TRUSTS_NUMBERS }>();
+    for failure in catch(&app, "", &["what is acknowledged was taken"]) {
+        assert_eq!((failure.motes, failure.scenario.fault_count()), (2, 1));
+        assert!(failure.scenario.crash[0].lasting.is_some());
+    }
+}
+
+#[test]
+fn ids_are_compared_as_signed_numbers() {
+    let failures = catch(&elections::signed_ids(), "", &["the promised leader"]);
+    assert_eq!(sizes(&failures), [(2, 0); 3]);
+}
+
+#[test]
+fn a_running_election_is_not_reset() {
+    // With all motes booting together, only a fault in the midst of an election shows it.
+    let properties = ["a leader", "agreement", "at most one leader", "the promised leader"];
+    catch(&elections::stubborn(), "reelect=10s boot=0 medium=links loss=0", &properties);
+}
+
+#[test]
+fn a_mote_that_hears_nobody_divides_by_zero() {
+    for failure in catch(&average::app(), "topology=grid:6x6", &["panic"]) {
+        assert!(failure.violation.text.contains("divide by zero"));
+        assert_eq!(failure.original_motes, 36);
+    }
+}
