@@ -2,6 +2,7 @@
 
 #[path = "hunt/command.rs"]
 mod command;
+mod common;
 #[path = "hunt/faults.rs"]
 mod faults;
 #[path = "hunt/hunter.rs"]

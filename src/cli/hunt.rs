@@ -117,7 +117,8 @@ fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
     let bar = ProgressBar::new(args.runs.get());
     let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
     let threads = args.threads.or(thread::available_parallelism().ok()).map_or(1, usize::from);
-    let (start, limit) = (Instant::now(), args.time_limit.map(|time| Duration::from_micros(time.0)));
+    let (start, limit) =
+        (Instant::now(), args.time_limit.map(|time| Duration::from_micros(time.0)));
     let mut report = Report::default();
     let stop = pool::in_order(
         threads,
@@ -210,7 +211,8 @@ fn print(report: &Report, file: Option<&Path>, out: &mut dyn Write) -> io::Resul
     let Some(failure) = &report.failure else {
         for (assumption, broken) in &report.by_assumption {
             let (runs, violated) = (broken.runs, broken.violated);
-            let text = format!("{runs} broke the assumption that {assumption}; {violated} violated");
+            let text =
+                format!("{runs} broke the assumption that {assumption}; {violated} violated");
             row("apart", &text)?;
         }
         return Ok(());

@@ -2,22 +2,15 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::Value;
 
-/// The exit status, standard output and standard error.
-fn motenet(folder: &Path, line: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_motenet"));
-    let output = command.current_dir(folder).args(line.split(' ')).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
-}
+use crate::common::{Output, motenet};
 
 fn json(folder: &Path, line: &str, status: i32) -> Value {
-    let (actual, stdout, stderr) = motenet(folder, &format!("{line} --json"));
-    assert_eq!(actual, status, "{stdout}{stderr}");
-    serde_json::from_str(&stdout).unwrap()
+    let output = motenet(folder, &format!("{line} --json"));
+    assert_eq!(output.status, status, "{output:?}");
+    output.json()
 }
 
 #[test]
@@ -39,7 +32,8 @@ fn run_reproduces_the_file_that_a_hunt_saves_and_no_find_is_overwritten() {
 fn a_hunt_that_finds_nothing_writes_nothing_and_says_what_it_left_out() {
     let folder = tempfile::tempdir().unwrap();
     for (app, note) in [("lcr", "--reelect"), ("blink", "no invariants")] {
-        let (status, stdout, stderr) = motenet(folder.path(), &format!("hunt {app} --runs 20"));
+        let Output { status, stdout, stderr } =
+            motenet(folder.path(), &format!("hunt {app} --runs 20"));
         assert_eq!(status, 0);
         assert!(stdout.contains("no failure found") && stderr.contains(note), "{stdout}{stderr}");
     }
@@ -64,7 +58,7 @@ fn bad_input_is_refused_before_the_hunt() {
         ("lcr --out nowhere/found.toml", "no such folder"),
         ("mine.toml --out ./mine.toml", "being read"),
     ] {
-        let (status, _, stderr) = motenet(folder.path(), &format!("hunt {line}"));
+        let Output { status, stderr, .. } = motenet(folder.path(), &format!("hunt {line}"));
         assert!(status == 2 && stderr.contains(reason), "{line}: {stderr}");
     }
 }

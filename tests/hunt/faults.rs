@@ -42,7 +42,8 @@ impl Watched {
 
     /// How many frames one mote got from another in these seconds.
     fn heard(&self, sender: u32, receiver: u32, seconds: Range<u64>) -> usize {
-        let is_from = |what: &What| matches!(what, What::Received { from, .. } if from + 1 == sender);
+        let is_from =
+            |what: &What| matches!(what, What::Received { from, .. } if from + 1 == sender);
         self.times(receiver, is_from).iter().filter(|&time| seconds.contains(&(time / S))).count()
     }
 
@@ -58,7 +59,8 @@ impl Watched {
 fn a_reboot_loses_all_state_and_timers_however_short_it_is() {
     let lights = |run: &Watched, from: u64| -> Vec<_> {
         let of_leds = |r: &&Record| r.mote == Some(0) && matches!(r.what, What::Leds(_));
-        let within = run.0.iter().filter(of_leds).filter(|r| (from..from + 3 * S).contains(&r.time));
+        let within =
+            run.0.iter().filter(of_leds).filter(|r| (from..from + 3 * S).contains(&r.time));
         within.map(|record| (record.time - from, record.what.clone())).collect()
     };
     for medium in MEDIA {
@@ -80,7 +82,8 @@ fn a_crashed_mote_is_silent_and_dark_and_a_late_one_waits() {
         assert_eq!([run.works(2, 3, 0..20), run.works(2, 3, 20..60)], [false, true]);
         assert_eq!(run.boots(3), [20 * S]);
     }
-    let lit = |crash| watch("blink", &format!("topology=line:1 duration=1.9s crash={crash}")).1.leds;
+    let lit =
+        |crash| watch("blink", &format!("topology=line:1 duration=1.9s crash={crash}")).1.leds;
     assert_ne!(lit(""), [[false; 3]]);
     assert_eq!(lit("1@1.8s"), [[false; 3]]);
 }
@@ -118,7 +121,8 @@ fn links_go_down_and_come_back() {
 #[test]
 fn a_change_of_loss_loses_that_share() {
     for medium in MEDIA {
-        let run = watch("beacon", &format!("topology=line:2 {medium} duration=1100s set-loss=0.3@100s"));
+        let run =
+            watch("beacon", &format!("topology=line:2 {medium} duration=1100s set-loss=0.3@100s"));
         assert!(run.heard(1, 2, 0..100) >= 99);
         // 1,000 tosses have a standard deviation of 14.5.
         assert!((650..750).contains(&run.heard(1, 2, 100..1100)), "{medium}");
@@ -143,7 +147,7 @@ fn a_battery_lasts_as_long_as_its_joules() {
         // A CC2420 that listens draws 18.8 mA, so 1 J lasts 17.7 s at 3 V.
         assert!((16 * S..19 * S).contains(first), "{first}");
         assert!(second.abs_diff(2 * first) < 100 * MS);
-        assert_eq!(run.crashes(3), []);
+        assert!(run.crashes(3).is_empty());
         assert!((run.1.joules_by_mote[0] - 1.0).abs() < 1e-3);
     }
     let run = watch("beacon", "topology=line:2 battery=1=0.001 crash=1@50s+1s");
@@ -194,7 +198,8 @@ fn observers_and_radios_agree_on_which_gains_make_a_link() {
         ("noise=-80", -85, vec![1, 2]),
         ("power=-15", -85, vec![1, 2]),
     ] {
-        let settings = format!("topology=line:2 medium=sinr {radio} reelect=10s set-gain={gain}@20s");
+        let settings =
+            format!("topology=line:2 medium=sinr {radio} reelect=10s set-gain={gain}@20s");
         let outcome = watch("lcr", &settings).1;
         assert_eq!((outcome.violation, outcome.leaders), (None, leaders), "{settings}");
     }

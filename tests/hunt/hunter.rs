@@ -94,7 +94,8 @@ fn what_is_given_stays_and_the_rest_varies() {
 #[test]
 fn invariants_see_the_true_components() {
     let settings = "topology=line:6 crash=2@1s link-down=4-5@1s;5-6@1s+1s ids=ascending";
-    let app = builtin("blink").in_the_end("whole", |network| Err(format!("{:?}", network.components())));
+    let app =
+        builtin("blink").in_the_end("whole", |network| Err(format!("{:?}", network.components())));
     let violation = run(&app, &scenario(settings)).unwrap().violation.unwrap();
     assert_eq!(violation.text, "at 60s: `whole` fails: [[0], [2, 3], [4, 5]]");
 }

@@ -109,7 +109,8 @@ fn batteries(scenario: &Scenario, layout: &Layout) -> Result<BTreeMap<u32, f64>,
             return Err(blame("that battery is given twice".into()));
         }
     }
-    let common = common.into_iter().flat_map(|joules| layout.motes().map(move |mote| (mote, joules)));
+    let common =
+        common.into_iter().flat_map(|joules| layout.motes().map(move |mote| (mote, joules)));
     Ok(common.chain(own).collect())
 }
 

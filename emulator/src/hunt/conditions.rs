@@ -66,7 +66,9 @@ impl Hunt<'_> {
             max: latest.min(pick(boots, random) * 1000),
         });
         if !has_rounds {
-            sometimes(&mut scenario.drift, 4, random, |random| Number(pick(&[40.0, 500.0], random)));
+            sometimes(&mut scenario.drift, 4, random, |random| {
+                Number(pick(&[40.0, 500.0], random))
+            });
         }
         if let Some(claims) = self.app.claims {
             self.draw_provisions(claims, scenario, topology, random);
@@ -131,7 +133,9 @@ impl Hunt<'_> {
     ) {
         let motes = topology.len() as u32;
         if self.bears_faults() {
-            sometimes(&mut scenario.bound, 4, random, |random| random.random_range(motes..=2 * motes));
+            sometimes(&mut scenario.bound, 4, random, |random| {
+                random.random_range(motes..=2 * motes)
+            });
             return;
         }
         sometimes(&mut scenario.initiators, 2, random, |random| {

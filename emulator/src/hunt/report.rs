@@ -78,7 +78,11 @@ impl Report {
         for assumption in &run.broken {
             count(self.by_assumption.entry(assumption.clone()).or_default());
         }
-        if run.has_failed { ControlFlow::Break(Ok(trial.into())) } else { ControlFlow::Continue(()) }
+        if run.has_failed {
+            ControlFlow::Break(Ok(trial.into()))
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     /// A hunt in which nothing ran has shown nothing.

@@ -25,8 +25,17 @@ const SET_UP: u64 = 50;
 
 /// Settings that are put back to their defaults, unless they were given.
 const DRAWN: [&str; 11] = [
-    "bursts", "duplicate", "reorder", "loss", "radio", "delay", "drift", "boot", "initiators",
-    "bound", "diameter",
+    "bursts",
+    "duplicate",
+    "reorder",
+    "loss",
+    "radio",
+    "delay",
+    "drift",
+    "boot",
+    "initiators",
+    "bound",
+    "diameter",
 ];
 
 impl Hunt<'_> {
@@ -132,7 +141,8 @@ impl Shrinker<'_> {
     fn accept(&mut self, scenario: Scenario, run: Run) -> bool {
         let failure = &mut self.failure;
         let is_fair = run.broken.iter().all(|broken| failure.broken_assumptions.contains(broken));
-        let is_same = |found: &crate::outcome::Violation| found.property == failure.violation.property;
+        let is_same =
+            |found: &crate::outcome::Violation| found.property == failure.violation.property;
         let Some(violation) = run.violation.filter(is_same).filter(|_| run.has_failed && is_fair)
         else {
             return false;
@@ -194,7 +204,8 @@ impl Shrinker<'_> {
                         let Some(case) = shrinker.best.without_motes(gone.clone(), links) else {
                             return false;
                         };
-                        let is_new = tried.replace(case.graph.clone()).as_ref() != Some(&case.graph);
+                        let is_new =
+                            tried.replace(case.graph.clone()).as_ref() != Some(&case.graph);
                         is_new && shrinker.offer_network(case)
                     })
             },

@@ -79,9 +79,8 @@ impl<const BUG: u8> Courier<BUG> {
             self.taken.push((from.address, reading));
         }
         // A copy that is overtaken by a later reading needs no answer.
-        let is_overtaken = self.taken.iter().any(|&(sender, taken)| {
-            sender == from.address && taken > reading
-        });
+        let is_overtaken =
+            self.taken.iter().any(|&(sender, taken)| sender == from.address && taken > reading);
         if !is_overtaken {
             self.acknowledged = Some((from.address, reading));
             self.packets().send(from.address, Ack(reading).to_packet()).ok();

@@ -104,4 +104,7 @@ configuration! {
     inner.provision -> self.provision;
     inner.alarm -> self.alarm;
     inner.random -> self.random;
+    inner.log -> self.log;
+    inner.packets -> self.packets;
+    inner.connections -> self.connections;
 }

@@ -2,8 +2,8 @@
 
 mod average;
 mod courier;
-mod heartbeat;
 mod elections;
+mod heartbeat;
 
 use std::path::Path;
 
