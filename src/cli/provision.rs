@@ -1,13 +1,45 @@
-//! `motenet provision`: what boards are told.
+//! `motenet provision`: the settings that make real boards a scenario's network.
 
+use std::fs;
 use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use motenet_emulator::{Catalogue, Simulation, live};
+use motenet_firmware::settings::ADDRESS;
 
 use super::Status;
+use super::target::Target;
 
-/// Write what each board is told at boot
+/// Write each board's id, address and neighbours, to be flashed beside the image
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Example:
+  motenet provision lcr ring:3 --ids 7,3,9 --out settings")]
+pub struct Args {
+    /// The folder for the records: ID.bin for each mote
+    #[arg(long, value_name = "FOLDER", default_value = "settings")]
+    out: PathBuf,
+    #[command(flatten)]
+    target: Target,
+}
 
-pub fn execute(_: Args, _: &mut dyn Write) -> anyhow::Result<Status> {
-    anyhow::bail!("not built yet")
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let scenario = args.target.scenario()?;
+    let simulation = Simulation::new(catalogue, &scenario, scenario.load_topology()?)?;
+    let motes = live::provision(&simulation, &scenario)?;
+    let mut ids: Vec<_> = motes.iter().map(|settings| settings.id).collect();
+    ids.sort_unstable();
+    anyhow::ensure!(
+        ids.windows(2).all(|pair| pair[0] != pair[1]),
+        "each board needs an id of its own"
+    );
+    fs::create_dir_all(&args.out).with_context(|| args.out.display().to_string())?;
+    for (mote, settings) in (0..).zip(&motes) {
+        let path = args.out.join(format!("{}.bin", settings.id));
+        fs::write(&path, settings.encode()).with_context(|| path.display().to_string())?;
+        writeln!(out, "{}: mote {}", path.display(), simulation.layout().name(mote))?;
+    }
+    writeln!(out, "Flash each at {ADDRESS:#x}.")?;
+    Ok(Status::Ok)
 }

@@ -1,0 +1,188 @@
+//! The images, on the board that QEMU emulates.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::{Arc, LazyLock, Mutex};
+use std::thread;
+
+use super::support::*;
+
+const RAM: usize = 0x2000_0000;
+const RAM_BYTES: usize = 256 << 10;
+
+/// Copies of the images, as each board's build replaces the other's.
+static IMAGES: LazyLock<tempfile::TempDir> = LazyLock::new(|| {
+    let copies = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    for board in ["nrf52840", "mps2"] {
+        let mut cargo = Command::new("cargo");
+        cargo.args(["build", "--release", "--features", board]);
+        cargo.current_dir(Path::new(CHECKOUT).join("firmware/images"));
+        succeed(for_cortex_m(&mut cargo).env("CARGO_TARGET_DIR", build_folder()));
+        for app in ["blink", "leader", "reelect"] {
+            let built = build_folder().join(TARGET).join("release").join(app);
+            fs::copy(built, copies.path().join(format!("{board}-{app}"))).unwrap();
+        }
+    }
+    copies
+});
+
+fn image(board: &str, app: &str) -> PathBuf {
+    IMAGES.path().join(format!("{board}-{app}"))
+}
+
+/// QEMU with the console and its monitor on standard input and output.
+fn qemu(app: &str, arguments: &str, folder: &Path) -> Process {
+    let mut command = Command::new("qemu-system-arm");
+    command.args("-M mps2-an386 -display none -serial mon:stdio".split(' '));
+    command.args(arguments.split_whitespace()).arg("-kernel").arg(image("mps2", app));
+    Process::watching_output(command.current_dir(folder))
+}
+
+fn tethered(app: &str, address: SocketAddr) -> Process {
+    qemu(app, &format!("-serial tcp:{address},nodelay=on"), Path::new("."))
+}
+
+fn standalone(app: &str, id: u32, air: SocketAddr, folder: &Path) -> Process {
+    let settings = format!("-device loader,file=settings/{id}.bin,addr=0xff000");
+    qemu(app, &format!("-serial null -serial tcp:{air},nodelay=on {settings}"), folder)
+}
+
+/// Passes each frame from one board's UART to all the others.
+fn air() -> SocketAddr {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (address, boards) =
+        (listener.local_addr().unwrap(), Arc::new(Mutex::new(Vec::<TcpStream>::new())));
+    thread::spawn(move || {
+        for (sender, stream) in listener.incoming().map(Result::unwrap).enumerate() {
+            stream.set_nodelay(true).unwrap();
+            boards.lock().unwrap().push(stream.try_clone().unwrap());
+            let boards = boards.clone();
+            thread::spawn(move || {
+                for frame in BufReader::new(stream).split(0).map_while(Result::ok) {
+                    let frame = [&frame[..], &[0]].concat();
+                    for (_, mut board) in boards
+                        .lock()
+                        .unwrap()
+                        .iter()
+                        .enumerate()
+                        .filter(|(other, _)| *other != sender)
+                    {
+                        board.write_all(&frame).ok();
+                    }
+                }
+            });
+        }
+    });
+    address
+}
+
+/// Bytes of flash and of static RAM.
+fn sizes(image: &Path) -> (usize, usize) {
+    let table = succeed(Command::new("size").arg(image));
+    let row: Vec<usize> = table.split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
+    (row[0] + row[1], row[1] + row[2])
+}
+
+/// How deep the stack has been, by how much of the pattern that start-up paints is gone.
+fn stack_used(board: &mut Process, folder: &Path, statics: usize) -> usize {
+    let monitor = board.child.stdin.as_mut().unwrap();
+    writeln!(monitor, "\x01cpmemsave {RAM} {RAM_BYTES} ram\nquit").unwrap();
+    board.child.wait().unwrap();
+    let stack = fs::read(folder.join("ram")).unwrap().split_off(statics.next_multiple_of(8));
+    stack.into_iter().skip_while(|&byte| byte == 0xcc).count()
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn blink_counts_on_the_boards_own_clock() {
+    let mut board = qemu("blink", "", Path::new("."));
+    let mut toggles = [0; 3];
+    let mut before = *b"000";
+    while toggles[2] < 2 {
+        let line = board.expect("leds");
+        let (time, lit) = line.trim().split_once(" leds ").unwrap();
+        let led = (0..3).find(|&led| lit.as_bytes()[led] != before[led]).unwrap();
+        before = lit.as_bytes().try_into().unwrap();
+        toggles[led] += 1;
+        assert!(time.parse::<f64>().unwrap() >= f64::from(toggles[led] << led) * 0.25, "{line}");
+    }
+    assert!(toggles[0] >= 2 && toggles[1] >= 2, "{toggles:?}");
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn boards_elect_over_their_own_stack_within_a_telosbs_memory() {
+    let (folder, air) = (tempfile::tempdir().unwrap(), air());
+    succeed(motenet("provision lcr ring:3 --ids 7,9,3").current_dir(&folder));
+    let mut boards = [7, 9, 3].map(|id| standalone("leader", id, air, folder.path()));
+    for (board, line) in
+        boards.iter_mut().zip(["the leader is 9", "I am the leader", "the leader is 9"])
+    {
+        board.expect(line);
+    }
+
+    let statics = sizes(&image("mps2", "leader")).1;
+    let stack =
+        boards.iter_mut().map(|board| stack_used(board, folder.path(), statics)).max().unwrap();
+    println!("the leader app's stack on mps2: {stack}");
+    for board in ["mps2", "nrf52840"] {
+        for app in ["blink", "leader"] {
+            let (flash, ram) = sizes(&image(board, app));
+            println!("{app} on {board}: flash {flash}, static RAM {ram}");
+            assert!(flash <= 48 << 10 && ram + stack <= 10 << 10 && stack > 0);
+        }
+        println!("reelect on {board}: flash and static RAM {:?}", sizes(&image(board, "reelect")));
+    }
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn three_boards_and_five_emulated_motes_elect_as_eight_emulated_ones() {
+    LazyLock::force(&IMAGES);
+    let run = "run lcr ring:8 --ids descending";
+    let mut live =
+        Process::watching_errors(&mut motenet(&format!("{run} --live --board 8,5,2 --json")));
+    let _boards = [(); 3].map(|()| tethered("leader", live.address()));
+    let outcome = live.outcome();
+    assert_eq!(outcome["leaders"], serde_json::json!([8]));
+    assert_eq!(outcome["messages"]["election"], 8 * 9 / 2);
+    assert_eq!(outcome, json(&mut motenet(run)));
+    assert!(!live.seen.concat().contains("another program"));
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn ending_the_leaders_qemu_leads_to_a_reelection() {
+    LazyLock::force(&IMAGES);
+    let folder = tempfile::tempdir().unwrap();
+    let run = "run lcr ring:8 --ids descending --reelect 20s --duration 90s";
+    let flags = "--live --speed 10 --board 8,7,2 --record live.jsonl --json --trace";
+    let mut live =
+        Process::watching_errors(motenet(&format!("{run} {flags}")).current_dir(&folder));
+    let [leader, _heir, _other] = [(); 3].map(|()| tethered("reelect", live.address()));
+    live.expect("8  log: I am the leader");
+    drop(leader);
+    live.expect("mote 8 has lost its board: it disconnected");
+    let outcome = live.outcome();
+    assert!(!live.seen.concat().contains("another program"));
+    assert_eq!((&outcome["verdict"], &outcome["leaders"]), (&"ok".into(), &[7].into()));
+    assert_eq!(
+        json(motenet(&format!("{run} --recorded live.jsonl")).current_dir(&folder)),
+        outcome
+    );
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn boards_find_each_other_and_replace_their_leader_with_no_emulator() {
+    let (folder, air) = (tempfile::tempdir().unwrap(), air());
+    succeed(motenet("provision lcr ring:3 --ids 7,9,3 --reelect 5s").current_dir(&folder));
+    let [_heir, leader, mut other] =
+        [7, 9, 3].map(|id| standalone("reelect", id, air, folder.path()));
+    other.expect("the leader is 9");
+    drop(leader);
+    other.expect("the leader is 7");
+}
