@@ -1,17 +1,18 @@
 //! The checker, against tables from an independent search and against planted faults.
 
+mod common;
+#[path = "check/elections.rs"]
+mod elections;
 #[path = "check/rules.rs"]
 mod rules;
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::Command;
 
 use motenet_topologies::{LoadOptions, Topology};
 
 fn table(name: &str) -> Vec<HashMap<String, String>> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/check_data").join(name);
-    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+    common::table(&format!("check_data/{name}"))
 }
 
 fn topology(spec: &str) -> Topology {
@@ -20,8 +21,6 @@ fn topology(spec: &str) -> Topology {
 
 /// The exit status, standard output and standard error of a command, run in `folder`.
 fn motenet(folder: &Path, command: &str) -> (i32, String, String) {
-    let mut process = Command::new(env!("CARGO_BIN_EXE_motenet"));
-    let output = process.current_dir(folder).args(command.split(' ')).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    let common::Output { status, stdout, stderr } = common::motenet(folder, command);
+    (status, stdout, stderr)
 }

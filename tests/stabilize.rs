@@ -1,9 +1,13 @@
 //! Self-stabilizing runs, against published traces and exact means.
 
+mod common;
+#[path = "stabilize/messages.rs"]
+mod messages;
+
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
+use common::table;
 use motenet_emulator::stabilize::{
     Choice, Daemon, Model, Options, Outcome, Parameters, Recording, Row, RuleCatalogue, Verdict,
 };
@@ -18,16 +22,11 @@ fn data(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
 }
 
-fn table(name: &str) -> Vec<HashMap<String, String>> {
-    csv::Reader::from_path(data(name)).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
 /// The exit status, standard output and standard error of `motenet stabilize`.
 fn stabilize(args: &[&str]) -> (i32, String, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_motenet")).arg("stabilize").args(args).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+    let command = format!("stabilize {}", shlex::try_join(args.iter().copied()).unwrap());
+    let common::Output { status, stdout, stderr } = common::motenet(&data(""), &command);
+    (status, stdout, stderr)
 }
 
 fn topology(spec: &str) -> Topology {
@@ -117,6 +116,7 @@ fn mean_steps_match_the_exact_means() {
             subjects: vec![subject],
             parameters: Parameters { states: row["K"].parse().ok(), bound: None },
             options: Options::default(),
+            scenario: Default::default(),
             runs: 3000,
             threads: 2,
         };
@@ -144,6 +144,7 @@ fn a_study_writes_the_same_tables_on_any_number_of_threads() {
             subjects: ["ring:4", "ring:8", "star:5"].map(subject).into(),
             parameters: Parameters::default(),
             options: Options::default(),
+            scenario: Default::default(),
             runs: 10,
             threads,
         };

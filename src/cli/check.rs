@@ -1,20 +1,23 @@
 //! `motenet check`.
 
-use std::io::Write;
+mod elections;
+mod rules;
+
+use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
-use motenet_emulator::check::{Progress, rules};
-use motenet_emulator::stabilize::{
-    Daemon, Fairness, Model, Parameters, Replay, RuleCatalogue, TraceTable, Verdict,
-};
+use anyhow::{Context, bail};
+use motenet_emulator::check::Progress;
+use motenet_emulator::stabilize::{Daemon, Fairness, Parameters};
+use motenet_emulator::{Catalogue, suggestion};
 use motenet_reports::text::number;
+use motenet_topologies::refuse_overwriting;
 
 use super::Status;
-use super::stabilize::{NetworkArgs, count, describe, print_verdict, progress_line, status};
+use super::stabilize::{NetworkArgs, progress_line};
 
 /// The most steps of a counterexample that are printed. Its file has them all.
-const MOST_PRINTED_STEPS: u64 = 200;
+const MOST_PRINTED_STEPS: usize = 200;
 
 /// Try every state and schedule: a proof, or a counterexample to replay
 #[derive(clap::Args)]
@@ -30,6 +33,9 @@ pub struct Args {
     topology: String,
     #[command(flatten)]
     network: NetworkArgs,
+    /// all (elections only), ascending, descending, bit-reversal, random, or a list such as 7,3,9 [default: the file's own, else random]
+    #[arg(long, value_name = "ORDER")]
+    ids: Option<String>,
     /// End as undecided rather than use more than this, as in 512MiB or 8GiB
     #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = parse_size)]
     memory: usize,
@@ -39,6 +45,8 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten, next_help_heading = "Elections")]
+    election: elections::Args,
     #[command(flatten, next_help_heading = "Self-stabilizing algorithms")]
     parameters: Parameters,
     /// Which enabled motes move in a step [default: central]
@@ -49,87 +57,48 @@ pub struct Args {
     fairness: Option<Fairness>,
 }
 
-pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
-    let catalogue = RuleCatalogue::builtin();
-    let rules = catalogue.get(&args.algorithm)?;
-    let topology = args.network.load(&args.topology)?;
-    let model = rules.on(&topology, args.network.ids(&topology)?, args.parameters)?;
-    check_rules(&model, &args, out)
-}
-
-fn check_rules(model: &Model, args: &Args, out: &mut dyn Write) -> anyhow::Result<Status> {
-    let daemon = args.daemon.unwrap_or_default();
-    let options = rules::Options { daemon, fairness: args.fairness, memory: args.memory };
-    let report = with_progress(|progress| rules::check(model, &options, progress))?;
-    if args.json {
-        writeln!(out, "{}", serde_json::to_string(&report)?)?;
-    } else {
-        print_rules_report(model, &report, out)?;
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let name = &args.algorithm;
+    if let Some(path) = &args.save {
+        refuse_overwriting(&args.topology, path)?;
     }
-    let worst = report.worst.as_ref().filter(|_| args.save.is_some());
-    if let Some(replay) = report.counterexample.as_ref().or(worst) {
-        let path = args.save(&replay.to_toml())?;
-        eprintln!("replay it with: motenet stabilize {} --trace (or --html FILE)", path.display());
-    }
-    Ok(status(report.verdict))
-}
-
-fn print_rules_report(
-    model: &Model,
-    report: &rules::Report,
-    out: &mut dyn Write,
-) -> anyhow::Result<()> {
-    if let Some(counterexample) = &report.counterexample {
-        print_run(model, counterexample, out)?;
-    }
-    let fairness = match report.fairness {
-        Fairness::None => String::new(),
-        fairness => format!(", weakly fair to each {fairness}"),
-    };
-    writeln!(out, "{}, {} daemon{fairness}", describe(model), report.daemon)?;
-    if let (Some(all), Some(legitimate), Some(deadlocks)) =
-        (report.configurations, report.legitimate, report.deadlocks)
-    {
-        let (all, legitimate) = (count(all, "configuration"), number(legitimate as f64));
-        writeln!(out, "{all}: {legitimate} legitimate, {} deadlocked", number(deadlocks as f64))?;
-    }
-    if report.verdict == Verdict::Ok {
-        writeln!(out, "stabilizes: every execution becomes legitimate and stays so")?;
-        match report.worst_steps.zip(report.worst.as_ref()) {
-            Some((steps, worst)) => {
-                writeln!(
-                    out,
-                    "worst case: {}, from {}",
-                    count(steps, "step"),
-                    worst.start.join(" ")
-                )?;
-            }
-            None => {
-                writeln!(out, "worst case: no bound on steps, as only fairness ends some delays")?
-            }
+    if let Some(rules) = catalogue.rules.find(name) {
+        if args.election != elections::Args::default() || args.tries_all_ids() {
+            bail!(
+                "{name} is a rule set; --reorder, --rounds, --diameter, --no-reduction and --ids all are for elections"
+            );
         }
+        rules::execute(rules, &args, out)
+    } else if catalogue.find(name).is_some() {
+        if args.parameters != Parameters::default()
+            || args.daemon.is_some()
+            || args.fairness.is_some()
+        {
+            bail!(
+                "{name} is no rule set; --states, --bound, --daemon and --fairness are for those"
+            );
+        }
+        elections::execute(catalogue, &args, out)
+    } else {
+        let rules = catalogue.rules.iter().filter(|rules| !rules.is_local).map(|rules| rules.name);
+        let names = catalogue.elections().map(|app| app.name).chain(rules);
+        bail!("there is no algorithm `{name}`; {}", suggestion(name, names))
     }
-    if let (Some(_), Some(explanation)) = (&report.violation, &report.explanation) {
-        writeln!(out, "{explanation}")?;
-    }
-    let detail = report.violation.as_ref().or(report.explanation.as_ref());
-    print_verdict(report.verdict, detail, &report.broken_assumptions, out)
-}
-
-fn print_run(model: &Model, replay: &Replay, out: &mut dyn Write) -> anyhow::Result<()> {
-    let mut options = replay.options()?;
-    options.steps = Some(MOST_PRINTED_STEPS);
-    let (mut table, mut rows) = (TraceTable::new(out, model.network().len()), Vec::new());
-    model.run(&options, &mut |moment| rows.push(moment.row()))?;
-    rows.into_iter().try_for_each(|row| table.push(row))?;
-    table.flush()?;
-    let cut = options.script.is_some_and(|script| script.0.len() as u64 > MOST_PRINTED_STEPS);
-    Ok(writeln!(out, "{}", if cut { "...\n" } else { "" })?)
 }
 
 impl Args {
-    /// Writes to `--save`, or else to a name that no other file has.
-    fn save(&self, text: &str) -> anyhow::Result<PathBuf> {
+    fn tries_all_ids(&self) -> bool {
+        self.ids.as_ref().is_some_and(|ids| ids.trim().eq_ignore_ascii_case("all"))
+    }
+
+    fn scenario(&self) -> anyhow::Result<motenet_emulator::Scenario> {
+        let scenario = self.network.scenario(&self.algorithm, &self.topology);
+        Ok(scenario
+            .with("ids", self.ids.as_deref().filter(|_| !self.tries_all_ids()).unwrap_or(""))?)
+    }
+
+    /// Writes to `--save`, or else to a name that no other file has, and says how to replay it.
+    fn save(&self, text: &str, command: &str, out: &mut dyn Write) -> anyhow::Result<()> {
         let name = |number| match number {
             1 => PathBuf::from("counterexample.toml"),
             _ => PathBuf::from(format!("counterexample-{number}.toml")),
@@ -139,8 +108,20 @@ impl Args {
         };
         let path = self.save.clone().or_else(|| (1..u32::MAX).map(name).find(usable));
         let path = path.context("every name for a counterexample is taken")?;
-        std::fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(path)
+        out.flush()?;
+        let note = match std::fs::write(&path, text) {
+            Ok(()) => format!(
+                "replay it with: motenet {command} {} --trace (or --html FILE)",
+                path.display()
+            ),
+            // Nobody asked for the file, so the verdict stands without it.
+            Err(error) if self.save.is_none() => {
+                format!("warning: cannot write {}: {error}", path.display())
+            }
+            Err(error) => bail!("cannot write {}: {error}", path.display()),
+        };
+        writeln!(io::stderr(), "{note}").ok();
+        Ok(())
     }
 }
 

@@ -1,20 +1,28 @@
 //! `motenet stabilize`.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+mod outcome;
+mod watch;
 
-use anyhow::{Context, bail};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
+use motenet_emulator::media::MediumSettings;
+use motenet_emulator::scenario::{Ids, Number, Time, TimeRange, read_text};
 use motenet_emulator::stabilize::{
-    Choice, Corruption, Daemon, Model, Options, Outcome, Parameters, Recording, Replay,
-    RuleCatalogue, Script, TraceTable, Verdict,
+    Choice, Corruption, Daemon, Model, Options, Parameters, Replay, RuleCatalogue, RuleSet, Script,
+    Verdict,
 };
-use motenet_reports::canvas::Format;
-use motenet_reports::stabilization::{MOST_ROWS, Playback, space_time};
+use motenet_emulator::{Catalogue, Layout, Scenario};
 use motenet_reports::text::number;
-use motenet_topologies::{LoadOptions, Topology};
+use motenet_topologies::Topology;
 
 use super::Status;
+
+const DAEMON: &str = "Under a daemon";
+const MESSAGES: &str = "Over messages (any of these, or of Medium, takes the daemon's place)";
 
 /// Start a self-stabilizing algorithm in an arbitrary state, and watch it heal
 #[derive(clap::Args)]
@@ -22,6 +30,8 @@ use super::Status;
   motenet stabilize k-state ring:5 --trace
   motenet stabilize arora-gouda grid:4x4 --corrupt random:3@500 --draw healing.png
   motenet stabilize k-state ring:4 --start '0 2 1 0' --script '0 3 2 1' --trace
+  motenet stabilize mutex grid:3x3 --loss 0.3 --corrupt all@20s
+  motenet stabilize dominating-set grid:8x8 --medium disk
   motenet stabilize counterexample.toml --trace")]
 pub struct Args {
     /// An algorithm such as k-state (see `motenet list`), or a file that `check` saved
@@ -30,214 +40,201 @@ pub struct Args {
     topology: Option<String>,
     #[command(flatten)]
     network: NetworkArgs,
+    /// ascending, descending, bit-reversal, random, or a list such as 7,3,9 [default: the file's own, else random]
+    #[arg(long, value_name = "ORDER")]
+    ids: Option<Ids>,
     #[command(flatten)]
     parameters: Parameters,
-    /// Which enabled motes move in a step [default: central]
-    #[arg(long, ignore_case = true)]
-    daemon: Option<Daemon>,
-    /// How the daemon chooses among them
-    #[arg(long, ignore_case = true, default_value_t)]
-    choice: Choice,
-    /// The daemon's choices, as in '4 3:copy 1+2'; the run ends with them
-    #[arg(long, value_name = "MOVES", conflicts_with = "choice")]
-    script: Option<Script>,
     /// A state for each mote, as a trace shows them [default: random]
     #[arg(long, value_name = "STATES")]
     start: Option<String>,
-    /// Corrupt motes after a step: 3@40, 1,3=0@40, random:2@40 or all@40. May be repeated
-    #[arg(long, value_name = "WHO@STEP")]
+    /// Corrupt motes after a step, or over messages at a time: 3@40, 1,3=0@40, random:2@40 or all@5s. May be repeated
+    #[arg(long, value_name = "WHO@WHEN")]
     corrupt: Vec<Corruption>,
-    /// Run this many steps [default: until the verdict is known]
-    #[arg(long, value_name = "N")]
-    steps: Option<u64>,
-    /// Print a row for each step; L marks a legitimate row and S a silent one
-    #[arg(long)]
-    trace: bool,
-    /// Draw the run, motes across and steps down, as an .svg or .png
-    #[arg(long, value_name = "FILE")]
-    draw: Option<PathBuf>,
-    /// Write a page that plays the run back
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
-    /// Print one JSON object; with --trace it holds the rows
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    output: watch::Args,
+    #[command(flatten)]
+    scheduling: DaemonArgs,
+    #[command(flatten)]
+    messages: MessageArgs,
 }
 
-/// How a topology is read, and its motes' ids.
+#[derive(clap::Args, Default, PartialEq)]
+struct DaemonArgs {
+    /// Which enabled motes move in a step [default: central]
+    #[arg(long, ignore_case = true, help_heading = DAEMON)]
+    daemon: Option<Daemon>,
+    /// How the daemon chooses among them [default: random]
+    #[arg(long, ignore_case = true, help_heading = DAEMON)]
+    choice: Option<Choice>,
+    /// The daemon's choices, as in '4 3:copy 1+2'; the run ends with them
+    #[arg(long, value_name = "MOVES", conflicts_with = "choice", help_heading = DAEMON)]
+    script: Option<Script>,
+    /// Run this many steps [default: until the verdict is known]
+    #[arg(long, value_name = "N", help_heading = DAEMON)]
+    steps: Option<u64>,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct MessageArgs {
+    /// The mean time between a mote's sends [default: 100ms, or more on slow links]
+    #[arg(long, value_name = "TIME", help_heading = MESSAGES)]
+    period: Option<Time>,
+    /// When to stop [default: when the verdict is known]
+    #[arg(long, value_name = "TIME", help_heading = MESSAGES)]
+    duration: Option<Time>,
+    /// The delay of links that have none of their own [default: 1ms..10ms]
+    #[arg(long, value_name = "MIN..MAX", help_heading = MESSAGES)]
+    delay: Option<TimeRange>,
+    /// Let messages on a link overtake each other
+    #[arg(long, help_heading = MESSAGES)]
+    reorder: bool,
+    #[command(flatten)]
+    medium: MediumSettings,
+}
+
+// How a topology is read.
 #[derive(clap::Args)]
 pub(super) struct NetworkArgs {
-    /// ascending, descending, or a list such as 7,3,9 [default: a file's own, else ascending]
-    #[arg(long, value_name = "ORDER")]
-    pub ids: Option<String>,
-    /// Link the motes within this many metres of each other
+    /// Link the motes that are within this many metres of each other
     #[arg(long, value_name = "METRES")]
-    range: Option<f64>,
+    range: Option<Number>,
     /// Make one-way links two-way
     #[arg(long)]
     undirected: bool,
-    /// The seed of every random choice
+    /// Decides all that is random
     #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
+    seed: u64,
 }
 
 impl NetworkArgs {
-    pub fn load(&self, topology: &str) -> anyhow::Result<Topology> {
-        let Self { range, undirected, seed, .. } = *self;
-        Ok(Topology::load(topology, &LoadOptions { range, undirected, seed })?)
-    }
-
-    pub fn ids(&self, topology: &Topology) -> anyhow::Result<Vec<u32>> {
-        let ascending = 1..=topology.len() as u32;
-        Ok(match self.ids.as_deref() {
-            None => topology.own_ids().unwrap_or_else(|| ascending.collect()),
-            Some("ascending") => ascending.collect(),
-            Some("descending") => ascending.rev().collect(),
-            Some(list) => list.split(',').map(str::parse).collect::<Result<_, _>>()?,
-        })
+    pub fn scenario(&self, algorithm: &str, topology: &str) -> Scenario {
+        let (range, undirected, seed) = (self.range, Some(self.undirected), Some(self.seed));
+        Scenario { range, undirected, seed, ..Scenario::new(algorithm, topology) }
     }
 }
 
-pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
-    let (topology, model, options) = args.resolve(&RuleCatalogue::builtin())?;
-    args.draw.as_deref().map(Format::of).transpose()?;
-    let title = format!("{}, {} daemon", describe(&model), options.daemon);
-    let playback = args.html.as_ref().map(|_| Playback::new(&title, &topology, &model));
-    let mut playback = playback.transpose()?;
-    let motes = model.network().len();
-    let mut table = (args.trace && !args.json).then(|| TraceTable::new(out, motes));
-    let mut recording = args.draw.as_ref().map(|_| Recording::new(motes, MOST_ROWS));
-    let (mut rows, mut written) = (Vec::new(), Ok(()));
-    let progress = progress_line();
-    let outcome = model.run(&options, &mut |moment| {
-        recording.iter_mut().for_each(|recording| recording.observe(moment));
-        playback.iter_mut().for_each(|playback| playback.observe(moment));
-        if let Some(table) = table.as_mut().filter(|_| written.is_ok()) {
-            written = table.push(moment.row()).inspect_err(|_| moment.stop());
-        } else if args.trace && args.json {
-            rows.push(moment.row());
-        } else if moment.step % (1 << 18) == (1 << 18) - 1 {
-            let (step, left) = (number(moment.step as f64), number(moment.disorder() as f64));
-            progress.set_message(format!("step {step}: {left} tokens and flaws"));
-        }
-    });
-    progress.finish_and_clear();
-    // The rows before a script's mistake help to find it.
-    written.and(table.map_or(Ok(()), |mut table| table.flush()))?;
-    let outcome = outcome?;
+pub(super) fn load(scenario: &Scenario) -> anyhow::Result<Arc<Topology>> {
+    let topology = scenario.load_topology()?;
+    for note in topology.notes() {
+        writeln!(io::stderr(), "warning: {note}").ok();
+    }
+    Ok(topology)
+}
 
-    if args.json {
-        let mut object = serde_json::to_value(&outcome)?;
-        if args.trace {
-            object["trace"] = serde_json::to_value(rows)?;
+pub(super) fn lay_out(scenario: &Scenario) -> anyhow::Result<Layout> {
+    Ok(Layout::new(load(scenario)?, scenario.ids.as_ref(), scenario.seed())?)
+}
+
+pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+    let name = &args.algorithm;
+    args.output.validate(args.topology.as_ref().unwrap_or(name))?;
+    let is_timed = args.messages != MessageArgs::default();
+    let Some(topology) = &args.topology else {
+        if !name.contains(['.', '/']) && !Path::new(name).is_file() {
+            let name = catalogue.rules.get(name)?.name;
+            bail!("name a topology, as in `motenet stabilize {name} ring:7`");
         }
-        writeln!(out, "{object}")?;
-    } else {
-        writeln!(out, "{}{title}", if args.trace { "\n" } else { "" })?;
-        print_outcome(&outcome, out)?;
+        ensure!(!is_timed, "{name} is a daemon's script, which cannot be replayed over messages");
+        let text = read_text(Path::new(name))?;
+        ensure!(
+            !super::counterexample::is_one(Path::new(name)),
+            "{name} is of an election; replay it with `motenet run`"
+        );
+        let (topology, model, base) =
+            args.read_replay(&text, &catalogue.rules).context(name.clone())?;
+        return args.under_a_daemon(&topology, &model, base, out);
+    };
+    let rules = catalogue.rules.get(name)?;
+    let scenario = Scenario { ids: args.ids.clone(), ..args.network.scenario(name, topology) };
+    if is_timed || rules.is_local {
+        return args.over_messages(rules, scenario, out);
     }
-    if let Some((path, recording)) = args.draw.zip(recording) {
-        space_time(&title, &recording).save(&path)?;
-    }
-    if let Some((path, Playback { mut replay, .. })) = args.html.zip(playback) {
-        let verdict = verdict_line(outcome.verdict, outcome.violation.as_ref());
-        replay.conclude(outcome.verdict == Verdict::Ok, &verdict);
-        replay.save(&path).with_context(|| format!("cannot write {}", path.display()))?;
-    }
-    Ok(status(outcome.verdict))
+    let layout = lay_out(&scenario)?;
+    args.under_a_daemon(
+        layout.topology(),
+        &rules.on_layout(&layout, args.parameters)?,
+        Options::default(),
+        out,
+    )
 }
 
 impl Args {
-    fn resolve(&self, rules: &RuleCatalogue) -> anyhow::Result<(Topology, Model, Options)> {
-        let (topology, model, base) = match &self.topology {
-            Some(topology) => {
-                let rules = rules.get(&self.algorithm)?;
-                let topology = self.network.load(topology)?;
-                let ids = self.network.ids(&topology)?;
-                let model = rules.on(&topology, ids, self.parameters)?;
-                (topology, model, Options::default())
-            }
-            None if self.algorithm.contains(['.', '/']) || Path::new(&self.algorithm).is_file() => {
-                self.read_replay(rules).with_context(|| self.algorithm.clone())?
-            }
-            None => {
-                let name = rules.get(&self.algorithm)?.name;
-                bail!("name a topology, as in `motenet stabilize {name} ring:7`")
-            }
-        };
+    fn under_a_daemon(
+        &self,
+        topology: &Topology,
+        model: &Model,
+        base: Options,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<Status> {
+        let options = self.options(base);
+        let title = format!("{}, {} daemon", describe(model), options.daemon);
+        let scene = watch::Scene { title, topology, model, is_timed: false };
+        self.output.watch(scene, |observe| model.run(&options, observe), out)
+    }
+
+    fn over_messages(
+        &self,
+        rules: &RuleSet,
+        scenario: Scenario,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<Status> {
+        ensure!(
+            self.scheduling == DaemonArgs::default(),
+            "over messages there is no daemon; leave out --daemon, --choice, --script and --steps"
+        );
+        let MessageArgs { period, duration, delay, reorder, ref medium } = self.messages;
+        let (reorder, medium) = (reorder.then_some(true), medium.clone());
+        let scenario = Scenario { duration, delay, reorder, medium, ..scenario };
+        let deployment =
+            rules.over_messages(&scenario, load(&scenario)?, self.parameters, period)?;
+        let (model, layout) = (deployment.model().clone(), deployment.layout().clone());
+        let title = format!("{}, over messages", describe(&model));
+        let scene =
+            watch::Scene { title, topology: layout.topology(), model: &model, is_timed: true };
+        self.output.watch(
+            scene,
+            |observe| deployment.run(&self.options(Options::default()), observe),
+            out,
+        )
+    }
+
+    /// Flags take the place of a file's own settings.
+    fn options(&self, base: Options) -> Options {
         let states = |text: &str| {
             let words = text.split(|c: char| c == ',' || c.is_whitespace());
             words.filter(|word| !word.is_empty()).map(String::from).collect()
         };
-        let options = Options {
-            daemon: self.daemon.unwrap_or(base.daemon),
-            choice: self.choice,
-            script: self.script.clone().or(base.script),
+        Options {
+            daemon: self.scheduling.daemon.unwrap_or(base.daemon),
+            choice: self.scheduling.choice.unwrap_or_default(),
+            script: self.scheduling.script.clone().or(base.script),
             seed: self.network.seed,
             start: self.start.as_deref().map(states).or(base.start),
             corruptions: self.corrupt.clone(),
-            steps: self.steps,
+            steps: self.scheduling.steps,
             ..base
-        };
-        Ok((topology, model, options))
+        }
     }
 
-    fn read_replay(&self, rules: &RuleCatalogue) -> anyhow::Result<(Topology, Model, Options)> {
-        let mut replay = Replay::from_toml(&std::fs::read_to_string(&self.algorithm)?)?;
+    fn read_replay(
+        &self,
+        text: &str,
+        rules: &RuleCatalogue,
+    ) -> anyhow::Result<(Topology, Model, Options)> {
+        let mut replay = Replay::from_toml(text)?;
         replay.states = self.parameters.states.or(replay.states);
         replay.bound = self.parameters.bound.or(replay.bound);
-        if self.network.ids.is_some() {
-            replay.ids = self.network.ids(&replay.topology()?)?;
+        let topology = replay.topology()?;
+        if self.ids.is_some() {
+            replay.ids = motenet_emulator::layout::assign_ids(
+                &topology,
+                self.ids.as_ref(),
+                self.network.seed,
+            )?;
         }
-        Ok((replay.topology()?, replay.model(rules)?, replay.options()?))
+        Ok((topology, replay.model(rules)?, replay.options()?))
     }
-}
-
-fn print_outcome(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()> {
-    for (index, recovery) in outcome.recoveries.iter().enumerate() {
-        let since = match index {
-            0 => "from the start".into(),
-            _ => format!(
-                "{} corrupted after step {}",
-                count(recovery.corrupted as u64, "mote"),
-                recovery.from_step
-            ),
-        };
-        match recovery.steps.zip(recovery.rounds) {
-            Some((steps, rounds)) => {
-                let (steps, rounds) = (count(steps, "step"), count(rounds, "round"));
-                writeln!(out, "{since}: legitimate after {steps} and {rounds}")?;
-            }
-            None => writeln!(out, "{since}: not yet legitimate")?,
-        }
-    }
-    if let (Verdict::Ok, Some(steps), Some(last)) =
-        (outcome.verdict, outcome.steps, outcome.recoveries.last())
-    {
-        let more = count(outcome.total_steps - last.from_step - steps, "more step");
-        match outcome.motes_served {
-            Some(served) => {
-                let motes = outcome.motes;
-                writeln!(
-                    out,
-                    "stayed legitimate for {more}; {served} of {motes} motes got the token"
-                )?;
-            }
-            None if outcome.silent => writeln!(out, "silent: no rule is enabled")?,
-            None => writeln!(out, "stayed legitimate for {more}")?,
-        }
-        match &outcome.leaders[..] {
-            [] => {}
-            [leader] => writeln!(out, "leader: id {leader}")?,
-            leaders => writeln!(out, "leaders, one for each component: ids {leaders:?}")?,
-        }
-    }
-    let undecided = format!("the run ended after {}", count(outcome.total_steps, "step"));
-    let detail = outcome
-        .violation
-        .as_ref()
-        .or((outcome.verdict == Verdict::Undecided).then_some(&undecided));
-    print_verdict(outcome.verdict, detail, &outcome.broken_assumptions, out)
 }
 
 pub(super) fn print_verdict(
@@ -252,7 +249,7 @@ pub(super) fn print_verdict(
     Ok(writeln!(out, "{}", verdict_line(verdict, detail))?)
 }
 
-fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
+pub(super) fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
     let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
     format!("verdict: {}{detail}", format!("{verdict:?}").to_lowercase())
 }

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 use std::ops::RangeBounds;
 
+use motenet_components::prelude::state;
 use motenet_components::stabilizing::{
     Choose, Goal, Move, Needs, Place, Role, Rules, Setting, Shape, View, Write,
 };
@@ -169,7 +170,7 @@ fn composite_rings_too_large_to_search_are_refuted_by_symmetry() {
 }
 
 /// A user's rule set with one fault: every mote counts to 2, then does what `FAULT` says.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[state]
 struct Faulty<const FAULT: char>;
 
 impl<const FAULT: char> Rules for Faulty<FAULT> {

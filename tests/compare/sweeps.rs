@@ -102,7 +102,7 @@ fn bad_input_says_what_to_do_and_writes_nothing() {
         ("--chart mesages:motes", "did you mean `messages`?"),
         ("--chart hops:drift", "unknown swept setting `drift`"),
         ("--algorithms lcr,k-state", "cannot include `lcr`"),
-        ("--algorithms k-state --delay 1ms", "takes no `delay`"),
+        ("--algorithms k-state --drift 1", "takes no `drift`"),
         ("--shard 0/2", "K from 1"),
     ];
     for (arguments, advice) in cases {

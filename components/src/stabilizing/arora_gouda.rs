@@ -6,9 +6,10 @@
 use super::{
     Choose, Fields, Goal, Move, Needs, Place, Pointer, Rules, Setting, Shape, State, View,
 };
+use crate::prelude::state;
 
 /// Each connected component elects its largest id, and falls silent with a shortest-path tree.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct AroraGouda {
     bound: u32,
 }

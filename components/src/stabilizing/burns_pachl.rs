@@ -5,11 +5,12 @@
 use super::{
     Choose, Fields, Goal, Move, Needs, Place, Role, Rules, Setting, Shape, State, View, Write,
 };
+use crate::prelude::state;
 
 const NEEDS: Needs = Needs::new(Shape::OneWayRing, Goal::Token).central_daemon();
 
 /// The algorithm for two motes, with three states each. It stabilizes within one step.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct BurnsPachlPair;
 
 impl Rules for BurnsPachlPair {
@@ -42,7 +43,7 @@ impl Rules for BurnsPachlPair {
 
 /// The algorithm for a prime number of motes, from three. Labels count up along the ring, and
 /// the one gap in that count is the token.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct BurnsPachl<const OWN_LABEL: bool = false> {
     labels: u32,
 }

@@ -3,11 +3,12 @@
 use super::{
     Choose, Move, Needs, Neighbor, Place, Rule, Rules, Setting, Shape, Tally, View, Write,
 };
+use crate::prelude::state;
 
 /// Two rule sets side by side. `Lower` never reads `Upper`, so it falls silent on its own. `Upper`
 /// then stabilizes on what it built: its leader is [`Place::first`], and its links are
 /// [`View::selected`]. Both need turns, so the daemon must be weakly fair.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct Composed<Lower, Upper> {
     lower: Lower,
     upper: Upper,

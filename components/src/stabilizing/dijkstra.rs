@@ -3,9 +3,10 @@
 //! Each needs one distinguished mote, and stabilizes in O(n^2) steps under any daemon.
 
 use super::{Choose, Fields, Goal, Move, Needs, Place, Rules, Setting, Shape, State, View};
+use crate::prelude::state;
 
 /// The K-state ring: the leader counts modulo K, and the others copy.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct KState {
     states: u32,
 }
@@ -17,7 +18,7 @@ impl KState {
             0 if setting.concurrent => motes,
             0 => motes.saturating_sub(1),
             // The leader must reach a value that no mote, cache or message holds.
-            copies => motes.saturating_mul(copies + 1).saturating_add(1),
+            copies => motes.saturating_mul(copies.saturating_add(1)).saturating_add(1),
         }
         .max(2)
     }
@@ -71,7 +72,7 @@ impl Rules for KState {
 }
 
 /// The four-state chain, on which the token bounces between the bottom and the top.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct FourState;
 
 /// A state of [`FourState`]. `up` is fixed: set at the bottom and clear at the top.
@@ -123,7 +124,7 @@ impl Rules for FourState {
 }
 
 /// The three-state ring, on which the token also bounces. The top reads the bottom.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct ThreeState;
 
 impl Rules for ThreeState {

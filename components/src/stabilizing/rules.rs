@@ -1,16 +1,14 @@
 //! The interface of a rule set.
 
-use core::hash::Hash;
-
 use super::{Place, State, View};
 
 /// A self-stabilizing algorithm: states with their domain, named rules, and what is legitimate.
 ///
 /// ```
-/// use motenet_components::stabilizing::*;
+/// use motenet_components::{prelude::state, stabilizing::*};
 ///
 /// /// Colours a graph: a mote that shares a neighbour's colour takes the least free one.
-/// #[derive(Clone, PartialEq, Eq, Hash)]
+/// #[state]
 /// struct Colouring;
 ///
 /// impl Rules for Colouring {
@@ -34,7 +32,7 @@ use super::{Place, State, View};
 ///     }
 /// }
 /// ```
-pub trait Rules: Clone + Eq + Hash + Send + Sync + 'static {
+pub trait Rules: crate::model::State {
     /// A mote's variables. Every neighbour reads them.
     type State: State;
     /// A mote's variables for each port, or `()`. Only the neighbour there reads them.

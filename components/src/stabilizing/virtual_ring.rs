@@ -1,10 +1,11 @@
 //! A ring along the Euler tour of a tree (Dolev, "Self-Stabilization", 2000).
 
 use super::{Choose, Move, Needs, Neighbor, Place, Role, Rules, Setting, Shape, View, Write};
+use crate::prelude::state;
 
 /// Runs a one-way ring algorithm on the tree that the layer below selects. Each end of a tree
 /// edge is one virtual mote, so the ring has 2(n - 1). A mote is privileged by its first one only.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[state]
 pub struct VirtualRing<R> {
     ring: R,
 }

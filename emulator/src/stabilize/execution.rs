@@ -81,10 +81,15 @@ impl<'a> Execution<'a> {
         self.system.swap_staged();
         self.system.clear_staged();
 
+        self.follow(picks.iter().map(|pick| pick.mote));
+    }
+
+    /// Takes note that the states of these motes have changed.
+    pub fn follow(&mut self, moved: impl IntoIterator<Item = u32>) {
         self.surveyed.clear();
-        for pick in picks {
-            self.stop_awaiting(pick.mote);
-            for mote in around(self.network, pick.mote) {
+        for moved in moved {
+            self.stop_awaiting(moved);
+            for mote in around(self.network, moved) {
                 if !std::mem::replace(&mut self.motes[mote as usize].surveyed, true) {
                     self.surveyed.push(mote);
                 }

@@ -1,4 +1,4 @@
-//! Runs self-stabilizing rule sets under a daemon, and watches them heal.
+//! Runs self-stabilizing rule sets under a daemon or over messages, and watches them heal.
 //!
 //! ```
 //! use motenet_emulator::stabilize::{Options, Parameters, RuleCatalogue, Verdict};
@@ -15,6 +15,8 @@
 mod catalogue;
 mod daemon;
 mod execution;
+mod faults;
+mod messages;
 mod model;
 mod network;
 mod options;
@@ -30,9 +32,11 @@ mod trace;
 
 pub use catalogue::{RuleCatalogue, RuleSet};
 pub(crate) use daemon::Junk;
+pub use faults::{Corruption, Victims, When};
+pub use messages::{Deployment, TimedOutcome, TimedRecovery};
 pub use model::{Model, Parameters};
 pub use network::Network;
-pub use options::{Choice, Corruption, Daemon, Fairness, Options, Victims};
+pub use options::{Choice, Daemon, Fairness, Options};
 pub use outcome::{Outcome, Recovery, Verdict};
 pub use record::{Action, Moment, Recording, Row};
 pub use replay::Replay;
@@ -56,4 +60,6 @@ pub enum Error {
     Script { step: u64, reason: String },
     #[error("{0}")]
     Replay(String),
+    #[error(transparent)]
+    Scenario(#[from] crate::Error),
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use motenet_components::stabilizing::{Goal, Needs, Rules, Setting};
 use motenet_topologies::Graph;
 
+use super::messages::{OnMotes, RulesOnMotes};
 use super::system::{Instance, System};
 use super::{Daemon, Fairness, Network, RuleSet};
 
@@ -32,6 +33,7 @@ pub struct Model {
 /// The parts of a model that depend on the type of its rules.
 pub(super) struct Bound {
     system: Box<dyn System>,
+    on_motes: Box<dyn OnMotes>,
     parameters: BTreeMap<&'static str, u32>,
     broken_assumptions: Box<dyn Fn(&Setting) -> Vec<String> + Send + Sync>,
 }
@@ -41,6 +43,14 @@ pub(super) fn bind<R: Rules>(
     network: &Arc<Network>,
 ) -> Result<Bound, &'static str> {
     let rules = R::new(setting)?;
+    Ok(bind_with(rules.clone(), network, Box::new(RulesOnMotes(rules))))
+}
+
+pub(super) fn bind_with<R: Rules>(
+    rules: R,
+    network: &Arc<Network>,
+    on_motes: Box<dyn OnMotes>,
+) -> Bound {
     let mut parameters = BTreeMap::new();
     rules.parameters(&mut |name, value| _ = parameters.insert(name, value));
     let system = Box::new(Instance::new(rules.clone(), network.clone()));
@@ -52,7 +62,7 @@ pub(super) fn bind<R: Rules>(
         }
         broken
     });
-    Ok(Bound { system, parameters, broken_assumptions })
+    Bound { system, on_motes, parameters, broken_assumptions }
 }
 
 impl Model {
@@ -119,6 +129,19 @@ impl Model {
             let misled = members.iter().find(|&&mote| beliefs[mote as usize].0 != id)?;
             Some(format!("agreement: mote {misled} does not take id {id} for its leader"))
         })
+    }
+
+    /// The ids of the motes that act as leaders, ascending.
+    pub(super) fn leaders(&self, system: &dyn System) -> Vec<u32> {
+        let leads = |&mote: &u32| system.belief(mote).is_some_and(|(_, leads)| leads);
+        let mut leaders: Vec<_> =
+            self.network.motes().filter(leads).map(|mote| self.network.place(mote).id).collect();
+        leaders.sort_unstable();
+        leaders
+    }
+
+    pub(super) fn on_motes(&self) -> &dyn OnMotes {
+        &*self.bound.on_motes
     }
 
     /// A fresh set of states.

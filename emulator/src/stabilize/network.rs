@@ -80,6 +80,11 @@ impl Network {
         Self { ids, starts, ends, origins: graph.motes().collect(), ring: false }
     }
 
+    /// Takes its ids as being in the topology's order, and puts them in its own.
+    pub(super) fn reorder_ids(&mut self) {
+        self.ids = self.origins.iter().map(|&origin| self.ids[origin as usize]).collect();
+    }
+
     pub fn len(&self) -> usize {
         self.origins.len()
     }

@@ -1,13 +1,12 @@
 //! How a run starts, who moves, and what goes wrong on the way.
 
 use std::fmt;
-use std::str::FromStr;
 
 use clap::ValueEnum;
 use motenet_components::stabilizing::Rule;
 use serde::{Deserialize, Serialize};
 
-use super::Script;
+use super::{Corruption, Script};
 
 /// The settings of one run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -100,44 +99,3 @@ macro_rules! display_as_on_the_command_line {
     )*};
 }
 display_as_on_the_command_line!(Daemon, Choice, Fairness);
-
-/// A transient fault after some step, or sooner if the network falls silent.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Corruption {
-    pub victims: Victims,
-    pub step: u64,
-}
-
-/// The motes that a fault strikes. They get random states, unless one is given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Victims {
-    All,
-    /// This many, drawn at random.
-    Random(u32),
-    Motes(Vec<(u32, Option<String>)>),
-}
-
-impl FromStr for Corruption {
-    type Err = String;
-
-    /// Reads `3@40`, `1,3=0@40`, `random:2@40` or `all@40`.
-    fn from_str(text: &str) -> Result<Self, String> {
-        let read = || {
-            let (who, step) = text.rsplit_once('@')?;
-            let who = who.trim().to_lowercase();
-            let victims = match who.strip_prefix("random") {
-                Some("") => Victims::Random(1),
-                Some(count) => Victims::Random(count.strip_prefix(':')?.parse().ok()?),
-                None if who == "all" => Victims::All,
-                None => Victims::Motes(who.split(',').map(victim).collect::<Option<_>>()?),
-            };
-            Some(Self { victims, step: step.trim().parse().ok()? })
-        };
-        read().ok_or_else(|| "write WHO@STEP, as in 3@40, 1,3=0@40, random:2@40 or all@40".into())
-    }
-}
-
-fn victim(text: &str) -> Option<(u32, Option<String>)> {
-    let (mote, state) = text.split_once('=').map_or((text, None), |(m, state)| (m, Some(state)));
-    Some((mote.trim().parse().ok()?, state.map(|state| state.trim().into())))
-}

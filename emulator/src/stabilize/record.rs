@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::fmt;
 
+use motenet_components::model::Micros;
 use serde::Serialize;
 
 use super::execution::{Execution, Pick};
@@ -11,6 +12,9 @@ use super::execution::{Execution, Pick};
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Row {
     pub step: u64,
+    /// Over messages, in microseconds. A step is then a change of one mote's state.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Micros>,
     pub states: Vec<String>,
     pub enabled: Vec<Action>,
     /// The motes that hold a token.
@@ -25,6 +29,11 @@ pub struct Row {
 impl Row {
     pub fn is_silent(&self) -> bool {
         self.enabled.is_empty()
+    }
+
+    /// Its step or, over messages, its time in seconds.
+    pub fn when(&self) -> String {
+        self.time.map_or_else(|| self.step.to_string(), |time| format!("{:.3}", time as f64 / 1e6))
     }
 }
 
@@ -50,6 +59,10 @@ pub struct Moment<'a> {
     /// The motes that a fault strikes next.
     pub corrupted: &'a [u32],
     pub step: u64,
+    /// Over messages only.
+    pub time: Option<Micros>,
+    /// It is the last before a fault or the end.
+    pub(super) is_landmark: bool,
 }
 
 impl Moment<'_> {
@@ -104,6 +117,7 @@ impl Moment<'_> {
         let motes = self.execution.network.motes();
         Row {
             step: self.step,
+            time: self.time,
             states: motes.clone().map(|mote| self.state(mote)).collect(),
             enabled: motes.clone().flat_map(|mote| self.enabled(mote)).collect(),
             tokens: motes.filter(|&mote| self.execution.holds_token(mote)).collect(),
@@ -143,7 +157,7 @@ impl Recording {
             });
         }
         let after_fault = self.rows.last().is_some_and(|row| !row.corrupted.is_empty());
-        if moment.step.is_multiple_of(self.stride) || moment.picks.is_empty() || after_fault {
+        if moment.step.is_multiple_of(self.stride) || moment.is_landmark || after_fault {
             self.rows.push(moment.row());
         }
     }

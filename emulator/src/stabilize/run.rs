@@ -8,13 +8,13 @@ use rustc_hash::FxBuildHasher;
 use super::daemon::{Junk, Scheduler};
 use super::execution::{Execution, Pick};
 use super::recurrence::Recurrence;
-use super::system::System;
 use super::{
-    Choice, Corruption, Error, Model, Moment, Options, Outcome, Recovery, Verdict, Victims, script,
+    Choice, Error, Model, Moment, Options, Outcome, Recovery, Verdict, Victims, When, faults,
+    script,
 };
 
 /// How often every mote must get the token before a run is called good.
-const TURNS: u8 = 2;
+pub(super) const TURNS: u8 = 2;
 
 impl Model {
     /// Runs until the verdict is known, showing `observe` every configuration.
@@ -69,7 +69,7 @@ struct Run<'a> {
     /// The one step to look for a return to. Otherwise the mark moves on at doubling distances.
     cycle_start: Option<u64>,
     /// The corruptions to come, the next one last.
-    corruptions: Vec<&'a Corruption>,
+    corruptions: Vec<(u64, &'a Victims)>,
     step: u64,
     moves: u64,
     recoveries: Vec<Recovery>,
@@ -91,17 +91,9 @@ struct Service {
 impl<'a> Run<'a> {
     fn new(model: &'a Model, options: &'a Options) -> Result<Self, Error> {
         let (network, motes) = (model.network(), model.network().len());
-        let (mut system, mut junk) = (model.system(), Junk::new(network, options.seed));
-        network.motes().for_each(|mote| system.scramble(mote, &mut junk));
-        if let Some(start) = &options.start {
-            if start.len() != motes {
-                return Err(Error::Count { what: "states", given: start.len(), motes });
-            }
-            start.iter().zip(0..).try_for_each(|(text, mote)| set(&mut *system, mote, text))?;
-        }
-        let mut corruptions: Vec<_> = options.corruptions.iter().rev().collect();
-        corruptions.sort_by_key(|corruption| std::cmp::Reverse(corruption.step));
-        corruptions.iter().try_for_each(|corruption| validate(corruption, &*system, motes))?;
+        let mut junk = Junk::new(network, options.seed);
+        let system = faults::arbitrary_start(model, options, &mut junk)?;
+        let corruptions = faults::schedule(model, options, When::step)?;
         let fairness = options.fairness.unwrap_or(model.fairness());
         Ok(Self {
             model,
@@ -131,17 +123,17 @@ impl<'a> Run<'a> {
         let script = self.options.script.as_ref().map(|script| &script.0);
         let fixed_length =
             self.options.steps.into_iter().chain(script.map(|s| s.len() as u64)).min();
-        let last_corruption = self.corruptions.first().map_or(0, |corruption| corruption.step);
+        let last_corruption = self.corruptions.first().map_or(0, |&(step, _)| step);
         let limit =
             fixed_length.unwrap_or(self.model.step_budget().saturating_add(last_corruption));
         let mut picks = Vec::new();
         self.begin_recovery(self.model.network().len());
         while self.violation.is_none() && !self.stopped.get() {
             let stuck = self.execution.enabled().is_empty();
-            if let Some(corruption) =
-                self.corruptions.pop_if(|next| stuck || next.step <= self.step)
+            if let Some((_, victims)) =
+                self.corruptions.pop_if(|(step, _)| stuck || *step <= self.step)
             {
-                self.corrupt(corruption, observe)?;
+                self.corrupt(victims, observe)?;
                 continue;
             }
             let served = self.service.as_ref().is_some_and(|service| service.waiting == 0);
@@ -171,6 +163,8 @@ impl<'a> Run<'a> {
             stopped: &self.stopped,
             has_token: self.model.has_token(),
             step: self.step,
+            time: None,
+            is_landmark: picks.is_empty(),
         }
     }
 
@@ -193,28 +187,14 @@ impl<'a> Run<'a> {
 
     fn corrupt(
         &mut self,
-        fault: &Corruption,
+        victims: &Victims,
         observe: &mut dyn FnMut(&Moment),
     ) -> Result<(), Error> {
-        let motes = self.model.network().motes();
-        let mut victims: Vec<_> = match &fault.victims {
-            Victims::All => motes.map(|mote| (mote, None)).collect(),
-            Victims::Random(count) => {
-                let drawn = rand::seq::index::sample(&mut self.junk.rng, motes.len(), *count as _);
-                drawn.into_iter().map(|mote| (mote as u32, None)).collect()
-            }
-            Victims::Motes(listed) => listed.clone(),
-        };
-        victims.sort();
-        observe(&self.moment(&[], &victims.iter().map(|(mote, _)| *mote).collect::<Vec<_>>()));
-        for (mote, state) in &victims {
-            match state {
-                Some(text) => set(&mut *self.execution.system, *mote, text)?,
-                None => self.execution.system.scramble(*mote, &mut self.junk),
-            }
-        }
+        let victims = victims.draw(self.model.network(), &mut self.junk);
+        observe(&self.moment(&[], &victims.motes()));
+        victims.strike(&mut *self.execution.system, &mut self.junk)?;
         self.execution.restart();
-        self.begin_recovery(victims.len());
+        self.begin_recovery(victims.motes().len());
         Ok(())
     }
 
@@ -287,11 +267,6 @@ impl<'a> Run<'a> {
         let (model, options) = (self.model, self.options);
         let network = model.network();
         let served = self.service.as_ref().filter(|_| model.has_token());
-        let leads =
-            |&mote: &u32| self.execution.system.belief(mote).is_some_and(|(_, leads)| leads);
-        let mut leaders: Vec<_> =
-            network.motes().filter(leads).map(|m| network.place(m).id).collect();
-        leaders.sort_unstable();
         let cut_short = options.steps.is_some() || options.script.is_some();
         let verdict = match &self.service {
             _ if self.violation.is_some() => Verdict::Violated,
@@ -314,7 +289,7 @@ impl<'a> Run<'a> {
             total_moves: self.moves,
             silent: self.execution.enabled().is_empty(),
             motes_served: served.map(|service| service.last_held.iter().flatten().count()),
-            leaders,
+            leaders: model.leaders(&*self.execution.system),
             recoveries: self.recoveries,
         }
     }
@@ -327,32 +302,6 @@ impl Service {
             let turns = &mut self.turns[mote as usize];
             *turns = turns.saturating_add(1);
             self.waiting = self.waiting.saturating_sub(usize::from(*turns == TURNS));
-        }
-    }
-}
-
-fn set(system: &mut dyn System, mote: u32, text: &str) -> Result<(), Error> {
-    if system.set_text(mote, text) {
-        return Ok(());
-    }
-    Err(Error::State { mote, text: text.into(), example: system.text(mote) })
-}
-
-/// Refuses a corruption before the run, not when its step comes.
-fn validate(corruption: &Corruption, system: &dyn System, motes: usize) -> Result<(), Error> {
-    match &corruption.victims {
-        Victims::All => Ok(()),
-        Victims::Random(count) if (1..=motes).contains(&(*count as usize)) => Ok(()),
-        Victims::Random(count) => Err(Error::Count { what: "victims", given: *count as _, motes }),
-        Victims::Motes(listed) => {
-            let mut trial = system.duplicate();
-            listed.iter().try_for_each(|(mote, state)| match state {
-                _ if *mote as usize >= motes => {
-                    Err(Error::NoSuchMote { mote: *mote, last: motes - 1 })
-                }
-                Some(text) => set(&mut *trial, *mote, text),
-                None => Ok(()),
-            })
         }
     }
 }

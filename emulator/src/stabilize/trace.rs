@@ -16,9 +16,10 @@ pub struct TraceTable<'a> {
 }
 
 impl<'a> TraceTable<'a> {
-    pub fn new(out: &'a mut dyn Write, motes: usize) -> Self {
+    pub fn new(out: &'a mut dyn Write, motes: usize, is_timed: bool) -> Self {
         let numbers = (0..motes).map(|mote| format!("m{mote}"));
-        let header = line("step".into(), numbers, ["", "fires", "enabled"].map(String::from));
+        let (when, next) = if is_timed { ("seconds", "faults") } else { ("step", "fires") };
+        let header = line(when.into(), numbers, ["", next, "enabled"].map(String::from));
         Self { out, widths: vec![0; header.len()], held: vec![header], held_bytes: 0 }
     }
 
@@ -35,7 +36,7 @@ impl<'a> TraceTable<'a> {
                 format!("corrupt {}", motes.join(","))
             }
         };
-        let cells = line(row.step.to_string(), row.states, [marks, fires, list(&row.enabled, " ")]);
+        let cells = line(row.when(), row.states, [marks, fires, list(&row.enabled, " ")]);
         self.held_bytes += cells.iter().map(|cell| cell.len() + 2).sum::<usize>();
         self.held.push(cells);
         if self.held_bytes > BATCH { self.flush() } else { Ok(()) }

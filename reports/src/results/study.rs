@@ -1,6 +1,7 @@
-//! A sweep of self-stabilizing algorithms, which is a [`Study`] of their steps and rounds.
+//! A sweep of self-stabilizing algorithms, which is a [`Study`] of their time to stabilize.
 
 use clap::ValueEnum;
+use motenet_emulator::Scenario;
 use motenet_emulator::layout::assign_ids;
 use motenet_emulator::stabilize::{Options, Parameters};
 use motenet_topologies::Topology;
@@ -13,8 +14,9 @@ use crate::stabilization::{Study, Subject};
 use crate::sweep::{RULE_KEYS, Seeds, Shard, Sweep};
 use crate::{Error, Result};
 
-/// The settings of a scenario that mean something without messages.
-const SCENARIO_KEYS: [&str; 4] = ["ids", "range", "undirected", "bound"];
+/// The settings of a scenario that a study heeds, besides those of the medium.
+const SCENARIO_KEYS: [&str; 7] =
+    ["ids", "range", "undirected", "bound", "delay", "reorder", "duration"];
 
 pub(super) fn compare(lab: &Lab, sweep: &Sweep, shard: Shard) -> Result<Conclusion> {
     let mut manifest = Manifest::new(sweep, shard)?;
@@ -29,7 +31,7 @@ pub(super) fn compare(lab: &Lab, sweep: &Sweep, shard: Shard) -> Result<Conclusi
     Ok(Conclusion {
         ok: !findings.violated(),
         text: findings.to_string(),
-        file: lab.out.join("steps.svg"),
+        file: lab.out.join(findings.main_chart()),
         table,
     })
 }
@@ -43,9 +45,13 @@ fn study<'a>(lab: &Lab<'a>, sweep: &Sweep, shard: Shard) -> Result<Study<'a>> {
         lab.catalogue.rules.find(name).ok_or_else(mixed)
     };
     let algorithms = sweep.algorithms.iter().map(rules).collect::<Result<_>>()?;
+    let (scenario, dimensions) = (sweep.scenario(0)?, Dimensions::of(sweep));
+    let medium = Scenario { medium: scenario.medium.clone(), ..Scenario::default() }.entries();
+    let known = RULE_KEYS.iter().chain(&SCENARIO_KEYS).copied();
+    let known: Vec<_> = known.chain(medium.iter().map(|(key, _)| key.as_str())).collect();
     for (key, values) in &sweep.settings {
-        if !RULE_KEYS.iter().chain(&SCENARIO_KEYS).any(|known| known == key) {
-            return Err(refuse(&format!("counts steps and not messages, so it takes no `{key}`")));
+        if !known.contains(&key.as_str()) {
+            return Err(refuse(&format!("takes no `{key}`")));
         } else if values.len() > 1 {
             return Err(refuse(&format!(
                 "takes one value of `{key}`: make one for each, with its own --out"
@@ -58,7 +64,6 @@ fn study<'a>(lab: &Lab<'a>, sweep: &Sweep, shard: Shard) -> Result<Study<'a>> {
         return Err(refuse("takes no list of seeds, no --shard and no further charts"));
     };
 
-    let (scenario, dimensions) = (sweep.scenario(0)?, Dimensions::of(sweep));
     let subject = |spec: &String| {
         let topology = Topology::load(spec, &scenario.load_options()).map_err(Error::input)?;
         let ids = assign_ids(&topology, scenario.ids.as_ref(), *seed)?;
@@ -74,14 +79,19 @@ fn study<'a>(lab: &Lab<'a>, sweep: &Sweep, shard: Shard) -> Result<Study<'a>> {
     };
     let states = sweep.settings.get("states").map(|values| count(&values[0])).transpose()?;
     let (daemon, choice) = (variant(sweep, "daemon")?, variant(sweep, "choice")?);
-    Ok(Study {
+    let study = Study {
         algorithms,
         subjects: sweep.topologies.iter().map(subject).collect::<Result<_>>()?,
         parameters: Parameters { states, bound: scenario.bound },
         options: Options { daemon, choice, seed: *seed, ..Options::default() },
         runs: *runs,
         threads: lab.resources.threads,
-    })
+        scenario,
+    };
+    match ["daemon", "choice"].into_iter().find(|&key| sweep.settings.contains_key(key)) {
+        Some(key) if study.is_timed() => Err(refuse(&format!("over messages takes no `{key}`"))),
+        _ => Ok(study),
+    }
 }
 
 fn variant<T: ValueEnum + Default>(sweep: &Sweep, key: &str) -> Result<T> {

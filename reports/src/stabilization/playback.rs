@@ -19,8 +19,13 @@ pub struct Playback<'a> {
 }
 
 impl<'a> Playback<'a> {
-    pub fn new(title: &str, topology: &Topology, model: &'a Model) -> Result<Self, TooLarge> {
-        let mut replay = Replay::new(title, topology, Clock::Steps)?;
+    pub fn new(
+        title: &str,
+        topology: &Topology,
+        model: &'a Model,
+        clock: Clock,
+    ) -> Result<Self, TooLarge> {
+        let mut replay = Replay::new(title, topology, clock)?;
         let origins = model.network().origins();
         let mut names = vec![String::new(); origins.len()];
         origins.iter().enumerate().for_each(|(mote, &at)| names[at as usize] = format!("m{mote}"));
@@ -31,9 +36,10 @@ impl<'a> Playback<'a> {
     }
 
     pub fn observe(&mut self, moment: &Moment) {
-        let (now, at) = (self.ticks, |mote: u32| self.origins[mote as usize] as usize);
+        let (now, at) =
+            (moment.time.unwrap_or(self.ticks), |mote: u32| self.origins[mote as usize] as usize);
         self.ticks += 1;
-        if now > MOST_EVENTS as u64 {
+        if self.ticks > MOST_EVENTS as u64 {
             return;
         }
         let all = 0..if self.corrupted { self.origins.len() as u32 } else { 0 };
@@ -49,7 +55,7 @@ impl<'a> Playback<'a> {
             }
         }
         if !std::mem::replace(&mut self.legitimate, moment.is_legitimate()) && self.legitimate {
-            self.replay.announce(now, "legitimate from here");
+            self.replay.announce(now, "legitimate");
         }
         for action in moment.fired() {
             self.replay.push(

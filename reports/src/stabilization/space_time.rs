@@ -161,7 +161,8 @@ fn label_axes(picture: &Picture, grid: &Grid, rows: &[Row]) {
         [1, 2, 5, 10, 20, 50].into_iter().find(|&n| n as f64 * cell >= room).unwrap_or(100)
     };
     picture.text((LEFT, TOP - 27.0), "mote", LABEL);
-    picture.text((LEFT - 18.0, TOP - 10.0), "step", LABEL.align(Align::Right));
+    let unit = if rows.iter().any(|row| row.time.is_some()) { "second" } else { "step" };
+    picture.text((LEFT - 18.0, TOP - 10.0), unit, LABEL.align(Align::Right));
     let widest = text_width(&(grid.columns * grid.motes_per_column).to_string(), 11.0);
     for column in (0..grid.columns).step_by(every(widest + 10.0, grid.cell.0)) {
         let mote = (column * grid.motes_per_column) as u32;
@@ -173,6 +174,10 @@ fn label_axes(picture: &Picture, grid: &Grid, rows: &[Row]) {
     }
     for (index, row) in rows.iter().enumerate().step_by(every(18.0, grid.cell.1)) {
         let at = (LEFT - 18.0, grid.center(0, index).1 + 1.0);
-        picture.text(at, &number(row.step as f64), LABEL.align(Align::Right));
+        picture.text(
+            at,
+            &number(row.time.map_or(row.step as f64, |time| time as f64 / 1e6)),
+            LABEL.align(Align::Right),
+        );
     }
 }

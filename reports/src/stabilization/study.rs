@@ -1,8 +1,13 @@
 //! Many runs from random starts, as tables and as charts of stabilization time against n.
 
 use std::fmt;
+use std::sync::Arc;
 
-use motenet_emulator::stabilize::{self, Model, Options, Parameters, RuleSet, Verdict};
+use motenet_emulator::Scenario;
+use motenet_emulator::scenario::Ids;
+use motenet_emulator::stabilize::{
+    self, Options, Outcome, Parameters, RuleSet, TimedOutcome, Verdict,
+};
 use motenet_topologies::Topology;
 use serde::Serialize;
 
@@ -20,6 +25,8 @@ pub struct Study<'a> {
     pub parameters: Parameters,
     /// The runs have seeds from `options.seed` up.
     pub options: Options,
+    /// If it has a medium, a delay or a duration, or an algorithm is local, the runs are over messages.
+    pub scenario: Scenario,
     pub runs: u64,
     pub threads: usize,
 }
@@ -51,7 +58,11 @@ pub struct Findings {
     pub skipped: Vec<String>,
     runs: Vec<Vec<Run>>,
     note: String,
+    is_timed: bool,
 }
+
+/// A mean and its margin.
+type Measure = fn(&Summary) -> Option<(f64, f64)>;
 
 /// One algorithm on one network. Means are over the runs that stabilized.
 #[derive(Clone, Debug, Serialize)]
@@ -70,6 +81,10 @@ pub struct Summary {
     pub most_steps: Option<u64>,
     pub mean_rounds: Option<f64>,
     pub rounds_margin: Option<f64>,
+    pub mean_seconds: Option<f64>,
+    pub seconds_margin: Option<f64>,
+    /// By one mote.
+    pub messages_per_period: Option<f64>,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -78,30 +93,41 @@ struct Run {
     verdict: Verdict,
     steps: Option<u64>,
     rounds: Option<u64>,
+    seconds: Option<f64>,
+    messages_per_period: Option<f64>,
 }
 
 impl Study<'_> {
     /// Leaves out an algorithm where a network does not suit it, and fails if that leaves nothing.
     pub fn run(&self) -> Result<Findings, StudyError> {
         let Options { daemon, choice, .. } = self.options;
-        let note = format!(
-            "Mean and 95% interval of {} random starts; {daemon} daemon, {choice} choice",
-            number(self.runs as f64)
-        );
-        let mut findings = Findings { summaries: vec![], skipped: vec![], runs: vec![], note };
+        let is_timed = self.is_timed();
+        let how = if is_timed {
+            "over messages".into()
+        } else {
+            format!("{daemon} daemon, {choice} choice")
+        };
+        let note =
+            format!("Mean and 95% interval of {} random starts; {how}", number(self.runs as f64));
+        let mut findings =
+            Findings { summaries: vec![], skipped: vec![], runs: vec![], note, is_timed };
         let mut refusal = None;
         for rules in &self.algorithms {
             for subject in &self.subjects {
-                match rules.on(&subject.topology, subject.ids.clone(), self.parameters) {
-                    Ok(model) => {
-                        let runs = self.repeat(&model)?;
+                match if is_timed {
+                    self.over_messages(rules, subject)
+                } else {
+                    self.under_a_daemon(rules, subject)
+                } {
+                    Ok(runs) => {
                         findings.summaries.push(Summary::of(rules.name, subject, &runs));
                         findings.runs.push(runs);
                     }
-                    Err(error) => {
+                    Err(error @ stabilize::Error::Unsuitable { .. }) => {
                         findings.skipped.push(format!("{}: {error}", subject.name));
                         refusal.get_or_insert(error);
                     }
+                    Err(error) => return Err(error.into()),
                 }
             }
         }
@@ -111,11 +137,58 @@ impl Study<'_> {
         }
     }
 
-    fn repeat(&self, model: &Model) -> Result<Vec<Run>, stabilize::Error> {
+    /// Whether the runs are over messages.
+    pub fn is_timed(&self) -> bool {
+        let Scenario { medium, delay, reorder, duration, .. } = &self.scenario;
+        let has_clock = delay.is_some() || reorder.is_some() || duration.is_some();
+        has_clock
+            || *medium != Default::default()
+            || self.algorithms.iter().any(|rules| rules.is_local)
+    }
+
+    fn under_a_daemon(
+        &self,
+        rules: &RuleSet,
+        subject: &Subject,
+    ) -> Result<Vec<Run>, stabilize::Error> {
+        let model = rules.on(&subject.topology, subject.ids.clone(), self.parameters)?;
+        self.repeat(|options| {
+            let Outcome { verdict, steps, rounds, .. } = model.run(options, &mut |_| {})?;
+            Ok(Run {
+                seed: options.seed,
+                verdict,
+                steps,
+                rounds,
+                seconds: None,
+                messages_per_period: None,
+            })
+        })
+    }
+
+    fn over_messages(
+        &self,
+        rules: &RuleSet,
+        subject: &Subject,
+    ) -> Result<Vec<Run>, stabilize::Error> {
+        let (topology, ids) =
+            (Arc::new(subject.topology.clone()), Some(Ids::List(subject.ids.clone())));
+        self.repeat(|options @ &Options { seed, .. }| {
+            let scenario = Scenario { seed: Some(seed), ids: ids.clone(), ..self.scenario.clone() };
+            let deployment =
+                rules.over_messages(&scenario, topology.clone(), self.parameters, None)?;
+            let TimedOutcome { verdict, seconds, messages_per_period, .. } =
+                deployment.run(options, &mut |_| {})?;
+            let messages_per_period = Some(messages_per_period);
+            Ok(Run { seed, verdict, steps: None, rounds: None, seconds, messages_per_period })
+        })
+    }
+
+    fn repeat(
+        &self,
+        once: impl Fn(&Options) -> Result<Run, stabilize::Error> + Sync,
+    ) -> Result<Vec<Run>, stabilize::Error> {
         let run = |index| {
-            let seed = self.options.seed.wrapping_add(index);
-            let outcome = model.run(&Options { seed, ..self.options.clone() }, &mut |_| {})?;
-            Ok(Run { seed, verdict: outcome.verdict, steps: outcome.steps, rounds: outcome.rounds })
+            once(&Options { seed: self.options.seed.wrapping_add(index), ..self.options.clone() })
         };
         let mut runs = Vec::new();
         in_order(self.threads.max(1), 0..self.runs, run, |run: Result<_, _>| {
@@ -129,8 +202,12 @@ impl Summary {
     fn of(algorithm: &'static str, subject: &Subject, runs: &[Run]) -> Self {
         let count = |verdict| runs.iter().filter(|run| run.verdict == verdict).count();
         let steps = runs.iter().filter_map(|run| run.steps);
-        let (mean_steps, steps_margin) = mean(steps.clone()).unzip();
-        let (mean_rounds, rounds_margin) = mean(runs.iter().filter_map(|run| run.rounds)).unzip();
+        let (mean_steps, steps_margin) = mean(steps.clone().map(|steps| steps as f64)).unzip();
+        let (mean_rounds, rounds_margin) =
+            mean(runs.iter().filter_map(|run| Some(run.rounds? as f64))).unzip();
+        let (mean_seconds, seconds_margin) =
+            mean(runs.iter().filter_map(|run| run.seconds)).unzip();
+        let messages = mean(runs.iter().filter_map(|run| run.messages_per_period));
         Self {
             algorithm,
             topology: subject.name.clone(),
@@ -144,27 +221,45 @@ impl Summary {
             most_steps: steps.max(),
             mean_rounds,
             rounds_margin,
+            mean_seconds,
+            seconds_margin,
+            messages_per_period: messages.map(|(mean, _)| mean),
         }
     }
 }
 
-fn mean(values: impl Iterator<Item = u64>) -> Option<(f64, f64)> {
+fn mean(values: impl Iterator<Item = f64>) -> Option<(f64, f64)> {
     let mut distribution = Distribution::default();
-    values.for_each(|value| distribution.add(value as f64));
+    values.for_each(|value| distribution.add(value));
     distribution.statistics().map(|all| (all.mean, all.margin.unwrap_or(0.0)))
 }
 
 impl Findings {
+    /// The name of the chart to look at first.
+    pub fn main_chart(&self) -> &'static str {
+        if self.is_timed { "seconds.svg" } else { "steps.svg" }
+    }
+
     /// Whether any run violated a property.
     pub fn violated(&self) -> bool {
         self.summaries.iter().any(|summary| summary.violated > 0)
     }
 
-    /// The names and contents of `runs.csv`, `summary.csv`, and `steps` and `rounds` as SVG and PNG.
+    /// The names and contents of `runs.csv`, `summary.csv`, and the charts as SVG and PNG.
     pub fn files(&self) -> Result<Vec<(String, Vec<u8>)>, StudyError> {
         let mut summaries = csv::Writer::from_writer(Vec::new());
         let mut runs = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-        runs.write_record(["algorithm", "topology", "n", "seed", "verdict", "steps", "rounds"])?;
+        runs.write_record([
+            "algorithm",
+            "topology",
+            "n",
+            "seed",
+            "verdict",
+            "steps",
+            "rounds",
+            "seconds",
+            "messages_per_period",
+        ])?;
         for (summary, its_runs) in self.summaries.iter().zip(&self.runs) {
             let topology = spreadsheet_text(&summary.topology).into_owned();
             for run in its_runs {
@@ -176,21 +271,22 @@ impl Findings {
         for (name, table) in [("runs.csv", runs), ("summary.csv", summaries)] {
             files.push((name.into(), table.into_inner().expect("a vector takes any bytes")));
         }
-        let steps = self.chart("steps", |summary| summary.mean_steps.zip(summary.steps_margin))?;
-        let rounds =
-            self.chart("rounds", |summary| summary.mean_rounds.zip(summary.rounds_margin))?;
-        for (name, picture) in [("steps", steps), ("rounds", rounds)] {
+        let measures: &[(&str, Measure)] = match self.is_timed {
+            true => &[("seconds", |summary| summary.mean_seconds.zip(summary.seconds_margin))],
+            false => &[
+                ("steps", |summary| summary.mean_steps.zip(summary.steps_margin)),
+                ("rounds", |summary| summary.mean_rounds.zip(summary.rounds_margin)),
+            ],
+        };
+        for &(name, measure) in measures {
+            let picture = self.chart(name, measure)?;
             files.push((format!("{name}.svg"), picture.svg().into_bytes()));
             files.push((format!("{name}.png"), picture.png()?));
         }
         Ok(files)
     }
 
-    fn chart(
-        &self,
-        unit: &str,
-        measure: impl Fn(&Summary) -> Option<(f64, f64)>,
-    ) -> Result<Picture, PictureError> {
+    fn chart(&self, unit: &str, measure: Measure) -> Result<Picture, PictureError> {
         let title = format!("Time to stabilize, in {unit}");
         let one_family = self.summaries.windows(2).all(|pair| pair[0].family == pair[1].family);
         let (mut series, mut sizes) = (Vec::<Series>::new(), Vec::new());
@@ -221,7 +317,8 @@ impl Findings {
         sizes.dedup();
         let positive =
             series.iter().flat_map(|series| &series.samples).all(|sample| sample.y > 0.0);
-        let y = if positive { Axis::log(unit) } else { Axis::linear(unit) };
+        // From zero, a time that does not grow looks flat.
+        let y = if positive && !self.is_timed { Axis::log(unit) } else { Axis::linear(unit) };
         let mut chart = LineChart::new(title, Axis::log("motes").ticks(sizes), y);
         (chart.note, chart.series) = (self.note.clone(), series);
         chart.draw()
@@ -230,23 +327,23 @@ impl Findings {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let mut table = Table::new([
-            "algorithm",
-            "topology",
-            "mean steps",
-            "most steps",
-            "mean rounds",
-            "failed",
-        ]);
+        let measures: &[_] = match self.is_timed {
+            true => &["mean seconds", "messages a period"],
+            false => &["mean steps", "most steps", "mean rounds"],
+        };
+        let mut table = Table::new([&["algorithm", "topology"], measures, &["failed"]].concat());
         table.rows.extend(self.summaries.iter().map(|summary| {
-            vec![
-                summary.algorithm.into(),
-                summary.topology.as_str().into(),
-                summary.mean_steps.into(),
-                summary.most_steps.map(|most| most as f64).into(),
-                summary.mean_rounds.into(),
-                ((summary.violated + summary.undecided) as f64).into(),
-            ]
+            let mut row = vec![summary.algorithm.into(), summary.topology.as_str().into()];
+            let most_steps = summary.most_steps.map(|most| most as f64);
+            match self.is_timed {
+                true => {
+                    row.extend([summary.mean_seconds, summary.messages_per_period].map(Into::into))
+                }
+                false => row
+                    .extend([summary.mean_steps, most_steps, summary.mean_rounds].map(Into::into)),
+            }
+            row.push(((summary.violated + summary.undecided) as f64).into());
+            row
         }));
         f.write_str(&table.plain())
     }

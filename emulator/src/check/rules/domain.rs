@@ -1,11 +1,11 @@
 //! Every state that one mote can start in.
 
 use hashbrown::HashTable;
-use motenet_components::stabilizing::Choose;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 
 use crate::check::meter::{Meter, OutOfMemory};
+use crate::check::odometer::Odometer;
 use crate::stabilize::system::System;
 
 /// A mote's states as bytes, numbered from 0.
@@ -48,7 +48,7 @@ impl Domain {
     pub fn magnitude(system: &mut dyn System, mote: u32, ids: &[u32]) -> f64 {
         let mut odometer = Odometer::new(ids);
         system.scramble(mote, &mut odometer);
-        odometer.wheels.iter().map(|&(_, count)| f64::from(count).log10()).sum()
+        odometer.counts().map(|count| f64::from(count).log10()).sum()
     }
 
     pub fn len(&self) -> u32 {
@@ -73,38 +73,4 @@ pub(super) fn with_phantom(owned: &[u32]) -> Vec<u32> {
     let above = owned.iter().max().and_then(|largest| largest.checked_add(1));
     let phantom = above.or_else(|| (0..u32::MAX).rev().find(|id| !owned.contains(id)));
     owned.iter().copied().chain(phantom).collect()
-}
-
-/// Makes every series of choices in turn.
-struct Odometer<'a> {
-    /// Each choice, and how many there were to choose from.
-    wheels: Vec<(u32, u32)>,
-    next: usize,
-    ids: &'a [u32],
-}
-
-impl<'a> Odometer<'a> {
-    fn new(ids: &'a [u32]) -> Self {
-        Self { wheels: Vec::new(), next: 0, ids }
-    }
-
-    fn advance(&mut self) -> bool {
-        self.next = 0;
-        while self.wheels.pop_if(|(choice, count)| *choice + 1 >= *count).is_some() {}
-        self.wheels.last_mut().map(|(choice, _)| *choice += 1).is_some()
-    }
-}
-
-impl Choose for Odometer<'_> {
-    fn below(&mut self, count: u32) -> u32 {
-        if self.next == self.wheels.len() {
-            self.wheels.push((0, count));
-        }
-        self.next += 1;
-        self.wheels[self.next - 1].0
-    }
-
-    fn id(&mut self) -> u32 {
-        self.ids[self.below(self.ids.len() as u32) as usize]
-    }
 }

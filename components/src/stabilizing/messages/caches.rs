@@ -1,0 +1,194 @@
+//! A mote's own variables and its copies of its neighbours', as the view that its rules read.
+
+use super::{Peers, Site};
+use crate::model::MAX_PAYLOAD;
+use crate::prelude::*;
+use crate::stabilizing::{
+    self, Choose, Goal, Move, Neighbor, Place, Rules, Shape, View, Write, renumber,
+};
+
+/// A mote's variables on air. Pointers hold addresses, as its port numbers mean nothing elsewhere.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Beacon<S, L> {
+    pub state: S,
+    pub link: L,
+}
+
+impl<S: stabilizing::State, L: stabilizing::State> Beacon<S, L> {
+    /// Whether the variables fit in a message.
+    pub fn fits() -> bool {
+        let mut length = 0;
+        stabilizing::encode(<(S, L)>::default(), |field| length += field.len());
+        length <= MAX_PAYLOAD
+    }
+}
+
+impl<S: stabilizing::State, L: stabilizing::State> Encode for Beacon<S, L> {
+    const SIZE: usize = MAX_PAYLOAD;
+
+    fn encode(&self, packet: &mut Packet) {
+        stabilizing::encode((self.state, self.link), |field| packet.extend(field));
+    }
+
+    fn decode(bytes: &mut &[u8]) -> Option<Self> {
+        stabilizing::decode(bytes).map(|(state, link)| Self { state, link })
+    }
+}
+
+impl<S: stabilizing::State, L: stabilizing::State> Message for Beacon<S, L> {
+    const KIND: u8 = 170;
+    const NAME: &'static str = concat!(module_path!(), "::Beacon");
+}
+
+/// All that a rule set keeps on one mote.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Caches<R: Rules> {
+    rules: R,
+    place: Place,
+    address: Address,
+    pub state: R::State,
+    pub links: PerPort<R::Link>,
+    peers: Peers<Beacon<R::State, R::Link>>,
+    /// The rules see only the first `seen` of these ports, and number them from 0.
+    present: PerPort<Port>,
+    seen: usize,
+}
+
+impl<R: Rules> Caches<R> {
+    /// Whether a silent neighbour is left out. Where there is a token, it never is: a mote that
+    /// wrongly gave up on a neighbour could make a second one.
+    const FORGETS: bool = matches!((R::NEEDS.shape, R::NEEDS.goal), (Shape::Graph, Goal::Silence));
+
+    /// Whether one broadcast serves all neighbours.
+    const BROADCASTS: bool = size_of::<R::Link>() == 0;
+
+    pub(super) fn new(rules: R, Site { place, address, neighbours, .. }: Site) -> Self {
+        let ports = neighbours.len() as Port;
+        let mut caches = Self {
+            rules,
+            place,
+            address,
+            state: R::State::default(),
+            links: PerPort::new(ports),
+            peers: Peers::new(neighbours),
+            present: PerPort::new(ports),
+            seen: 0,
+        };
+        caches.age();
+        caches
+    }
+
+    /// Counts one pause, and leaves out the neighbours that have been silent for too long.
+    pub(super) fn age(&mut self) {
+        self.peers.age();
+        self.seen = 0;
+        let peers = &self.peers;
+        for port in peers.ports().filter(|&port| !Self::FORGETS || peers.is_present(port)) {
+            self.present[self.seen as Port] = port;
+            self.seen += 1;
+        }
+    }
+
+    pub(super) fn hear(&mut self, from: Address, beacon: Beacon<R::State, R::Link>) {
+        self.peers.hear(from, Some(beacon));
+    }
+
+    /// The `index`th message of a period, and whom it is for.
+    pub(super) fn outgoing(&self, index: Port) -> Option<(Address, Beacon<R::State, R::Link>)> {
+        let is_due = self.peers.ports().contains(&index) && (index == 0 || !Self::BROADCASTS);
+        is_due.then(|| {
+            let to = if Self::BROADCASTS { BROADCAST } else { self.peers.address(index) };
+            (to, self.beacon(index))
+        })
+    }
+
+    /// What the neighbour on `port` would be told now.
+    fn beacon(&self, port: Port) -> Beacon<R::State, R::Link> {
+        let (state, link) = renumber((self.state, self.links[port]), |port| {
+            (port < self.place.degree).then(|| self.peers.address(port as Port).into())
+        });
+        Beacon { state, link }
+    }
+
+    pub(super) fn enabled(&self) -> u32 {
+        let mut count = 0;
+        self.rules.moves(self, &mut |_| count += 1);
+        count
+    }
+
+    pub(super) fn nth_move(&self, index: u32) -> Option<Move<R::State, R::Link>> {
+        let (mut offered, mut chosen) = (0, None);
+        self.rules.moves(self, &mut |candidate| {
+            chosen = chosen.or((offered == index).then_some(candidate));
+            offered += 1;
+        });
+        chosen
+    }
+
+    pub(super) fn write(&mut self, write: Write<R::State, R::Link>) {
+        let present = self.present.split_at(self.seen).0;
+        let physical = |seen: u32| present.get(seen as usize).map(|&port| port.into());
+        match write {
+            Write::State(state) => self.state = renumber(state, physical),
+            Write::Link(port, link) => {
+                self.links[present[port as usize]] = renumber(link, physical);
+            }
+        }
+    }
+
+    /// Where the rules elect a leader: whom this mote takes for it.
+    pub(super) fn belief(&self) -> Option<Belief> {
+        let (leader, is_leader) =
+            self.rules.leader(self.state).zip(self.rules.leads(self.state))?;
+        Some(Belief { leader, is_leader })
+    }
+
+    /// A fault: fills the caches with junk.
+    pub fn corrupt(&mut self, choose: &mut dyn Choose) {
+        let (rules, address) = (&self.rules, self.address);
+        self.peers.corrupt(choose, |choose| junk(rules, address, choose));
+    }
+
+    /// A message that a fault could have left on its way here.
+    pub fn junk(&self, choose: &mut dyn Choose) -> Beacon<R::State, R::Link> {
+        junk(&self.rules, self.address, choose)
+    }
+
+    fn seen_ports(&self) -> &[Port] {
+        self.present.split_at(self.seen).0
+    }
+
+    fn as_seen<S: stabilizing::State>(&self, variables: S) -> S {
+        let present = self.seen_ports();
+        renumber(variables, |port| {
+            present.binary_search(&Port::try_from(port).ok()?).ok().map(|seen| seen as u32)
+        })
+    }
+}
+
+/// Any variables of a neighbour, whose pointers may lead to `here` or elsewhere.
+fn junk<R: Rules>(rules: &R, here: Address, choose: &mut dyn Choose) -> Beacon<R::State, R::Link> {
+    let place = Place { id: choose.id(), degree: 2, first: false, last: false };
+    let variables = (rules.any_state(place, choose), rules.any_link(choose));
+    let (state, link) = renumber(variables, |port| Some(u32::from(here) + port));
+    Beacon { state, link }
+}
+
+impl<R: Rules> View<R::State, R::Link> for Caches<R> {
+    fn place(&self) -> Place {
+        Place { degree: self.seen as u32, ..self.place }
+    }
+
+    fn state(&self) -> R::State {
+        self.as_seen(self.state)
+    }
+
+    fn link(&self, port: u32) -> R::Link {
+        self.as_seen(self.links[self.present[port as Port]])
+    }
+
+    fn neighbor(&self, port: u32) -> Neighbor<R::State, R::Link> {
+        let Beacon { state, link } = self.peers.heard(self.present[port as Port]);
+        Neighbor { state, link, port: self.address.into() }
+    }
+}

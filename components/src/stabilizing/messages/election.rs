@@ -1,0 +1,114 @@
+//! A rule set that elects a leader, behind the interface of every other election.
+
+use super::{AdapterC, Pace, RunRules, Site};
+use crate::elections::Election;
+use crate::prelude::*;
+use crate::stabilizing::{AroraGouda, Place, Rules, Setting};
+
+/// Arora and Gouda's tree as an election. It never ends, and so outlives any crash unaided.
+pub type AroraGoudaC = ElectedBy<AroraGouda>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Stage {
+    #[default]
+    Asleep,
+    Starting,
+    Running,
+    Decided(Belief),
+}
+
+/// No mote can know that the rules have stabilized. So it reports a leader once its state has
+/// stood for as long as news takes to cross the network, and starts over if the leader changes.
+#[state]
+pub struct Settling<R: Rules> {
+    stage: Stage,
+    state: R::State,
+    /// The turns for which `state` has stood.
+    steady: u32,
+}
+
+#[component(
+    provides(election: LeaderElection),
+    uses(rules: RunRules<R>, network: Network, provision: Provision, probe: Probe),
+)]
+impl<R: Rules> Settling<R> {
+    /// The rules run from here on, whether or not the app asks for an election.
+    #[command(election)]
+    fn init(&mut self, id: Id) {
+        *self = Self::default();
+        let mut neighbours = PerPort::new(self.network().ports());
+        for port in neighbours.ports() {
+            neighbours[port] = self.network().address(port);
+        }
+        let (link_delay, bound) = (self.provision().link_delay(), self.provision().size_bound());
+        let pace = Pace::suited_to(link_delay);
+        let stale_copies = pace.in_flight(link_delay) + 1;
+        let setting = Setting { motes: bound, bound, states: None, concurrent: true, stale_copies };
+        let place = Place { id, degree: neighbours.len() as u32, ..Place::default() };
+        let site =
+            Site { place, address: self.provision().address(), neighbours: &neighbours, pace };
+        let started = R::new(&setting).and_then(|rules| {
+            self.rules().start(rules, site).or(Err("a mote's variables fit in one message"))
+        });
+        if let Err(assumption) = started {
+            self.probe().assumption_broken(assumption);
+        }
+    }
+
+    #[command(election)]
+    fn get(&mut self) -> Option<Id> {
+        self.result().map(|belief| belief.leader)
+    }
+
+    #[command(election)]
+    fn get_status(&mut self) -> Status {
+        Status::of(self.result())
+    }
+
+    #[command(election)]
+    fn elect(&mut self) -> Result<(), Error> {
+        match self.stage {
+            Stage::Asleep => {
+                self.stage = Stage::Starting;
+                Ok(())
+            }
+            Stage::Starting | Stage::Running => Err(Error::Busy),
+            Stage::Decided(_) => Err(Error::Already),
+        }
+    }
+
+    #[event(rules)]
+    fn took_turn(&mut self) {
+        let (state, belief) = (self.rules().state(), self.rules().belief());
+        self.steady = if state == self.state { self.steady.saturating_add(1) } else { 0 };
+        self.state = state;
+        if self.stage == Stage::Running {
+            let settled =
+                self.steady >= self.network().diameter().saturating_add(4).saturating_mul(3);
+            if let Some(belief) = belief.filter(|_| settled) {
+                self.stage = Stage::Decided(belief);
+                self.election().elect_done(belief.leader, belief.is_leader);
+            }
+        } else if self.result() != belief {
+            self.stage = Stage::Running;
+            self.election().started();
+        }
+    }
+
+    fn result(&self) -> Option<Belief> {
+        if let Stage::Decided(belief) = self.stage { Some(belief) } else { None }
+    }
+}
+
+configuration! {
+    /// The election that the rule set `R`, for any graph, makes over messages.
+    pub struct ElectedBy<R: Rules> is Election { settling: Settling<R>, adapter: AdapterC<R> }
+    self.election -> settling.election;
+    settling.rules -> adapter.rules;
+    settling.network -> self.network;
+    settling.provision -> self.provision;
+    settling.probe, adapter.probe -> self.probe;
+    adapter.packets -> self.packets;
+    adapter.alarm -> self.alarm;
+    adapter.random -> self.random;
+}

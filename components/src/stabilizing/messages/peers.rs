@@ -1,0 +1,115 @@
+//! A mote's neighbours, and the pace at which it speaks to them.
+
+use crate::prelude::*;
+use crate::stabilizing::{Choose, Place};
+
+/// Where a mote was installed.
+#[derive(Clone, Copy, Debug)]
+pub struct Site<'a> {
+    pub place: Place,
+    pub address: Address,
+    /// The neighbour on each port. On a ring or chain, the left one is first and the right one last.
+    pub neighbours: &'a [Address],
+    pub pace: Pace,
+}
+
+/// How often a mote sends. Pauses are random, or two hidden senders could collide every time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Pace {
+    /// The mean pause, in milliseconds.
+    pub period: u32,
+}
+
+impl Pace {
+    /// After this many pauses without a word, a neighbour counts as gone.
+    pub const PATIENCE: u8 = 40;
+
+    /// The default on links with this delay: they hold a few messages at most.
+    pub fn suited_to(link_delay: Micros) -> Self {
+        Self { period: u32::try_from(link_delay / 4000).unwrap_or(u32::MAX).max(100) }
+    }
+
+    /// The most periodic messages that are on their way over a link at once.
+    pub fn in_flight(self, link_delay: Micros) -> u32 {
+        let pauses = link_delay / (Micros::from(self.pause(0)) * 1000);
+        u32::try_from(pauses).unwrap_or(u32::MAX).saturating_add(1)
+    }
+
+    /// The pause for a draw below the period.
+    pub fn pause(self, draw: u32) -> u32 {
+        self.period.div_ceil(2).saturating_add(draw).max(1)
+    }
+}
+
+/// What a mote last heard from each of its neighbours.
+#[state]
+pub(crate) struct Peers<T> {
+    peers: PerPort<Peer<T>>,
+    /// Sorted. On a ring of two, one address has both ports.
+    by_address: PerPort<(Address, Port)>,
+}
+
+#[state]
+struct Peer<T> {
+    address: Address,
+    /// The pauses since it was heard.
+    silence: u8,
+    heard: T,
+}
+
+impl<T: Default + Copy> Peers<T> {
+    /// None is present until it is heard.
+    pub fn new(addresses: &[Address]) -> Self {
+        let ports = addresses.len() as Port;
+        let mut all = Self { peers: PerPort::new(ports), by_address: PerPort::new(ports) };
+        for (port, &address) in (0..ports).zip(addresses) {
+            all.peers[port] = Peer { address, silence: Pace::PATIENCE, heard: T::default() };
+            all.by_address[port] = (address, port);
+        }
+        all.by_address.sort_unstable();
+        all
+    }
+
+    pub fn ports(&self) -> core::ops::Range<Port> {
+        self.peers.ports()
+    }
+
+    pub fn address(&self, port: Port) -> Address {
+        self.peers[port].address
+    }
+
+    pub fn heard(&self, port: Port) -> T {
+        self.peers[port].heard
+    }
+
+    pub fn is_present(&self, port: Port) -> bool {
+        self.peers[port].silence < Pace::PATIENCE
+    }
+
+    /// Records news from `address`, and says whether that is a neighbour.
+    pub fn hear(&mut self, address: Address, news: Option<T>) -> bool {
+        let first = self.by_address.partition_point(|&(other, _)| other < address);
+        let mut known = false;
+        for &(_, port) in self.by_address.iter().skip(first).take_while(|entry| entry.0 == address)
+        {
+            known = true;
+            if let Some(heard) = news {
+                self.peers[port] = Peer { address, silence: 0, heard };
+            }
+        }
+        known
+    }
+
+    /// Counts one pause.
+    pub fn age(&mut self) {
+        self.peers.iter_mut().for_each(|peer| peer.silence = peer.silence.saturating_add(1));
+    }
+
+    /// A fault: overwrites all that was heard.
+    pub fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
+        for peer in self.peers.iter_mut() {
+            peer.silence = choose.below(u32::from(Pace::PATIENCE) + 1) as u8;
+            peer.heard = junk(choose);
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! The trace, the picture and the page of a run.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Context;
+use motenet_emulator::stabilize::{Error, Model, Moment, Recording, TraceTable, Verdict};
+use motenet_reports::canvas::Format;
+use motenet_reports::replay::Clock;
+use motenet_reports::stabilization::{MOST_ROWS, Playback, space_time};
+use motenet_reports::text::number;
+use motenet_topologies::{Topology, refuse_overwriting};
+
+use super::outcome::Judged;
+use super::{progress_line, status, verdict_line};
+use crate::cli::Status;
+
+#[derive(clap::Args)]
+#[group(id = "output")]
+pub struct Args {
+    /// Print a row for each step; L marks a legitimate row and S a silent one
+    #[arg(long, help_heading = "Output")]
+    trace: bool,
+    /// Draw the run, motes across and steps down, as an .svg or .png
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    draw: Option<PathBuf>,
+    /// Write a page that plays the run back
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    html: Option<PathBuf>,
+    /// Print one JSON object; with --trace it holds the rows
+    #[arg(long, help_heading = "Output")]
+    json: bool,
+}
+
+/// What is about to run.
+pub struct Scene<'a> {
+    pub title: String,
+    pub topology: &'a Topology,
+    pub model: &'a Model,
+    pub is_timed: bool,
+}
+
+impl Args {
+    /// Refuses at once what could not be saved after the run.
+    pub fn validate(&self, input: &str) -> anyhow::Result<()> {
+        self.draw.as_deref().map(Format::of).transpose()?;
+        Ok(self
+            .draw
+            .iter()
+            .chain(&self.html)
+            .try_for_each(|path| refuse_overwriting(input, path))?)
+    }
+
+    pub fn watch<O: Judged>(
+        &self,
+        Scene { title, topology, model, is_timed }: Scene,
+        run: impl FnOnce(&mut dyn FnMut(&Moment)) -> Result<O, Error>,
+        out: &mut dyn Write,
+    ) -> anyhow::Result<Status> {
+        let clock = if is_timed { Clock::Microseconds } else { Clock::Steps };
+        let playback = self.html.as_ref().map(|_| Playback::new(&title, topology, model, clock));
+        let mut playback = playback.transpose()?;
+        let motes = model.network().len();
+        let mut table = (self.trace && !self.json).then(|| TraceTable::new(out, motes, is_timed));
+        let mut recording = self.draw.as_ref().map(|_| Recording::new(motes, MOST_ROWS));
+        let (mut rows, mut written) = (Vec::new(), Ok(()));
+        let progress = progress_line();
+        let outcome = run(&mut |moment| {
+            recording.iter_mut().for_each(|recording| recording.observe(moment));
+            playback.iter_mut().for_each(|playback| playback.observe(moment));
+            if let Some(table) = table.as_mut().filter(|_| written.is_ok()) {
+                written = table.push(moment.row()).inspect_err(|_| moment.stop());
+            } else if self.trace && self.json {
+                rows.push(moment.row());
+            } else if moment.step % (1 << 16) == (1 << 16) - 1 {
+                let (step, left) = (number(moment.step as f64), number(moment.disorder() as f64));
+                progress.set_message(format!("step {step}: {left} tokens and flaws"));
+            }
+        });
+        progress.finish_and_clear();
+        // The rows before a script's mistake help to find it.
+        written.and(table.map_or(Ok(()), |mut table| table.flush()))?;
+        let outcome = outcome?;
+
+        if self.json {
+            let mut object = serde_json::to_value(&outcome)?;
+            if self.trace {
+                object["trace"] = serde_json::to_value(rows)?;
+            }
+            writeln!(out, "{object}")?;
+        } else {
+            writeln!(out, "{}{title}", if self.trace { "\n" } else { "" })?;
+            outcome.print(out)?;
+        }
+        if let Some((path, recording)) = self.draw.as_ref().zip(recording) {
+            space_time(&title, &recording).save(path)?;
+        }
+        let (verdict, violation) = outcome.verdict();
+        if let Some((path, Playback { mut replay, .. })) = self.html.as_ref().zip(playback) {
+            replay.conclude(verdict == Verdict::Ok, verdict_line(verdict, violation));
+            replay.save(path).with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(status(verdict))
+    }
+}

@@ -1,0 +1,200 @@
+//! Rule sets and local algorithms on motes, over lossy links and the radio.
+
+use std::collections::BTreeSet;
+
+use motenet_components::prelude::state;
+use motenet_components::stabilizing::{Ball, Local};
+use motenet_emulator::stabilize::{Options, Parameters, RuleCatalogue, TimedOutcome, Verdict};
+use motenet_emulator::{Catalogue, Layout, Scenario};
+use motenet_reports::stabilization::{Study, Subject};
+
+use crate::{stabilize, topology};
+
+/// `settings` are a scenario's, as in `loss=0.3 seed=2`.
+fn scenario(name: &str, topology: &str, settings: &str) -> Scenario {
+    crate::common::scenario(&format!("{name} {topology} {settings}"))
+}
+
+fn run(
+    rules: &RuleCatalogue,
+    scenario: &Scenario,
+    corruption: &str,
+) -> (TimedOutcome, std::sync::Arc<Layout>) {
+    let rules = rules.get(scenario.app.as_ref().unwrap()).unwrap();
+    let topology = scenario.load_topology().unwrap();
+    let deployment = rules.over_messages(scenario, topology, Parameters::default(), None).unwrap();
+    let layout = deployment.layout().clone();
+    let corruptions = corruption.split_whitespace().map(|text| text.parse().unwrap()).collect();
+    let options = Options { seed: scenario.seed(), corruptions, ..Options::default() };
+    let outcome = deployment.run(&options, &mut |_| {}).unwrap();
+    assert_eq!(outcome.verdict, Verdict::Ok, "{scenario:?}: {outcome:?}");
+    (outcome, layout)
+}
+
+const MEDIA: [&str; 4] = ["loss=0", "loss=0.3", "delay=50ms..400ms", "medium=disk"];
+
+#[test]
+fn token_rings_heal_from_junk_caches_and_then_stay_legitimate() {
+    let rules = RuleCatalogue::builtin();
+    for (name, topology) in [
+        ("k-state", "ring:2"),
+        ("k-state", "ring:7"),
+        ("ring-mutex", "ring:5"),
+        ("mutex", "grid:3x3"),
+        ("mutex", "line:1"),
+    ] {
+        for (seed, medium) in (0..8).zip(MEDIA.iter().cycle()) {
+            let scenario = scenario(name, topology, &format!("{medium} seed={seed} duration=240s"));
+            let (outcome, _) = run(&rules, &scenario, "all@60s");
+            assert_eq!((outcome.motes_served, outcome.recoveries.len()), (Some(outcome.motes), 2));
+            assert!(outcome.broken_assumptions.is_empty());
+        }
+    }
+}
+
+#[test]
+fn the_default_k_exceeds_all_counters_that_the_ring_can_hold() {
+    let rules = RuleCatalogue::builtin();
+    // A mote, a cache and one message on each link; with pauses of 50 ms, 120 ms hold three.
+    for (delay, states) in [("1ms..10ms", 7 * 3 + 1), ("120ms", 7 * 5 + 1)] {
+        let (outcome, _) =
+            run(&rules, &scenario("k-state", "ring:7", &format!("delay={delay}")), "");
+        assert!(outcome.parameters["K"] >= states);
+    }
+}
+
+#[test]
+fn arora_gouda_finds_true_distances_over_every_medium() {
+    let rules = RuleCatalogue::builtin();
+    for (seed, medium) in (0..8).zip(MEDIA.iter().cycle()) {
+        let scenario =
+            scenario("arora-gouda", "grid:4x5", &format!("{medium} seed={seed} ids=descending"));
+        let (outcome, layout) = run(&rules, &scenario, "random:5@30s");
+        let mut distances = vec![u32::MAX - 1; 20];
+        distances[0] = 0;
+        for (a, b) in
+            (0..20).flat_map(|_| layout.graph().edges()).flat_map(|(a, b)| [(a, b), (b, a)])
+        {
+            distances[b as usize] = distances[b as usize].min(distances[a as usize] + 1);
+        }
+        for (state, distance) in outcome.states.iter().zip(distances) {
+            assert!(state.ends_with(&format!("/{distance}/20")), "{state}");
+        }
+    }
+}
+
+#[test]
+fn the_leader_app_on_arora_gouda_recovers_from_crashes_unaided() {
+    let cases = [
+        ("grid:4x4", "", vec![16]),
+        ("grid:4x4", "crash=leader@20s", vec![15]),
+        ("grid:4x4", "crash=leader@20s loss=0.3", vec![15]),
+        ("grid:4x4", "crash=leader@20s medium=disk", vec![15]),
+        ("grid:4x4", "crash=leader@20s+30s", vec![16]),
+        ("line:7", "crash=4@20s", vec![3, 7]),
+        ("line:1", "", vec![1]),
+    ];
+    for (topology, faults, leaders) in cases {
+        let scenario = scenario("arora-gouda", topology, &format!("ids=ascending {faults}"));
+        let outcome = motenet_emulator::run(&Catalogue::builtin(), &scenario).unwrap();
+        assert_eq!((outcome.violation, outcome.leaders), (None, leaders), "{topology} {faults}");
+    }
+}
+
+/// A user's local algorithm: the sum of the inputs, which are the motes' numbers, within three hops.
+#[state]
+struct Sum;
+
+impl Local for Sum {
+    const RADIUS: u8 = 3;
+    type Output = u32;
+
+    fn output(ball: &Ball) -> u32 {
+        ball.members().iter().map(|member| member.input).sum()
+    }
+}
+
+#[test]
+fn local_outputs_come_to_equal_their_definitions() {
+    let mut rules = RuleCatalogue::builtin();
+    rules.add_local::<Sum>("sum", "");
+    let networks = [
+        ("random:25", "loss=0"),
+        ("grid:4x4", "loss=0.3 reorder=true"),
+        ("grid:4x4", "medium=disk"),
+        ("star:12", ""),
+        ("line:1", ""),
+    ];
+    for (seed, (topology, medium)) in networks.into_iter().enumerate() {
+        for name in ["dominating-set", "two-hop-count", "sum"] {
+            let (outcome, layout) =
+                run(&rules, &scenario(name, topology, &format!("{medium} seed={seed}")), "all@3s");
+            let within = |hops: u32, mote: u32| {
+                let grow = |near: BTreeSet<u32>, _| {
+                    near.iter()
+                        .flat_map(|mote| layout.graph().neighbours(*mote).iter().chain([mote]))
+                        .copied()
+                        .collect()
+                };
+                (0..hops).fold(BTreeSet::from([mote]), grow)
+            };
+            let pick = |mote| within(1, mote).into_iter().max_by_key(|&mote| layout.id(mote));
+            let expected = |mote| match name {
+                "dominating-set" => layout.motes().any(|picker| pick(picker) == Some(mote)).into(),
+                "two-hop-count" => within(2, mote).len() as u32 - 1,
+                _ => within(3, mote).iter().sum(),
+            };
+            let expected: Vec<_> = layout.motes().map(|mote| expected(mote).to_string()).collect();
+            assert_eq!(outcome.states, expected, "{name} {topology}");
+        }
+    }
+}
+
+#[test]
+fn a_local_algorithms_time_does_not_grow_with_n_while_a_trees_does() {
+    let rules = RuleCatalogue::builtin();
+    let subject = |motes: u32| {
+        let name = format!("ring:{motes}");
+        Subject {
+            topology: topology(&name),
+            name,
+            family: "ring".into(),
+            ids: (1..=motes).collect(),
+        }
+    };
+    let study = Study {
+        algorithms: ["two-hop-count", "arora-gouda"].map(|name| rules.get(name).unwrap()).into(),
+        subjects: vec![subject(16), subject(256)],
+        parameters: Parameters::default(),
+        options: Options::default(),
+        scenario: Scenario::default(),
+        runs: 3,
+        threads: 1,
+    };
+    let findings = study.run().unwrap();
+    let seconds: Vec<_> =
+        findings.summaries.iter().map(|summary| summary.mean_seconds.unwrap()).collect();
+    assert!(seconds[1] < 1.5 * seconds[0] && seconds[3] > 5.0 * seconds[2], "{seconds:?}");
+    assert!(findings.files().unwrap().iter().any(|(name, _)| name == "seconds.png"));
+}
+
+#[test]
+fn the_command_names_what_messages_cannot_give() {
+    let cases = [
+        ("burns-pachl ring:5 --medium links --duration 5s", "central daemon"),
+        ("three-state ring:5 --medium links --duration 5s", "stale copies"),
+        ("k-state ring:5 --medium links --states 5", "K exceeds"),
+        ("k-state ring:5 --reorder", "FIFO"),
+        ("k-state ring:5 --loss 1", "verdict: undecided"),
+        ("k-state ring:5 --loss 0.1 --daemon central", "there is no daemon"),
+        ("k-state ring:5 --loss 0.1 --corrupt 1@40", "such as 40s"),
+        ("k-state ring:5 --corrupt 1@4s", "counts steps"),
+        ("k-state ring:5 --period 0", "--period"),
+        ("k-state ring:5 --duration 1s --corrupt 1@4s", "longer --duration"),
+        ("two-hop-count star:40", "at most 32 neighbours"),
+    ];
+    for (command, text) in cases {
+        let (_, out, errors) = stabilize(&command.split(' ').collect::<Vec<_>>());
+        assert!(out.contains(text) || errors.contains(text), "{command}: {out}{errors}");
+    }
+}
