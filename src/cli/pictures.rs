@@ -63,7 +63,8 @@ impl Args {
             })
         };
         ensure!(self.html.iter().all(is_page), "--html writes a page: end its name in .html");
-        let title = format!("{app} on {topology}");
+        let title =
+            format!("{app} on {}", Path::new(topology).file_name().unwrap_or_default().display());
         let names = || layout.motes().map(|mote| layout.name(mote));
         let replay =
             self.html.as_ref().map(|_| Replay::new(&title, layout.topology(), Clock::Microseconds));
@@ -143,7 +144,7 @@ fn play(replay: &mut Replay, record: &Record) {
         What::Booted => Happening::Boot,
         What::Crashed => Happening::Crash,
         What::Fault(text) => return replay.announce(record.time, text),
-        What::Sent { message, .. } => Happening::Send { message },
+        What::Sent { to, message } => Happening::Send { to: to.map(|to| to as usize), message },
         &What::Received { from, sent_at, ref message } => {
             Happening::Receive { from: from as usize, sent_at, message }
         }

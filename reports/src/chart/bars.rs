@@ -69,11 +69,14 @@ impl BarChart {
 
         let right_margin = widest(self.bars.iter().map(|bar| number(bar.value))) + 24.0;
         let width = widest(names.ticks.iter().map(|tick| &tick.1)) + PLOT_WIDTH + right_margin;
+        // The length of a bar is taken for its value, unless the reader is told otherwise.
+        let label = self.axis.label.clone()
+            + if self.axis.scale == Scale::Log { " (log scale)" } else { "" };
         let layout = Layout {
             size: (width as u32, (rows * ROW) as u32 + TOP + BOTTOM),
             title: &self.title,
             note: &self.note,
-            x_label: &self.axis.label,
+            x_label: &label,
             y_label: "",
             right_margin,
             horizontal_grid: false,

@@ -46,7 +46,9 @@ pub enum Clock {
 pub enum Happening<'a> {
     Boot,
     Crash,
+    /// To one mote, or else to all in earshot.
     Send {
+        to: Option<usize>,
         message: &'a str,
     },
     Receive {
@@ -147,7 +149,7 @@ impl Replay {
         let (kind, detail, text, sent_at) = match happening {
             Happening::Boot => (0, 0, "", time),
             Happening::Crash => (1, 0, "", time),
-            Happening::Send { message } => (2, 0, message, time),
+            Happening::Send { to, message } => (2, to.unwrap_or(mote), message, time),
             Happening::Receive { from, sent_at, message } => (3, from, message, sent_at),
             Happening::Lose { from, sent_at, reason } => (4, from, reason, sent_at),
             Happening::Leds { red, green, yellow } => {

@@ -3,7 +3,7 @@
 use super::dimensions::{Dimensions, group_by};
 use super::summary::{Cell, Summary};
 use crate::statistics::Statistics;
-use crate::sweep::{FRAMES, MESSAGES, Metric, TIME};
+use crate::sweep::{ENERGY, FRAMES, MESSAGES, Metric, RECOVERY_TIME, TIME};
 use crate::text::number;
 
 const MOST_NETWORKS: usize = 6;
@@ -21,8 +21,11 @@ fn ranking<'a>(
     ranked
 }
 
-/// A sentence for each network, at its largest, and one for the sweep as a whole.
+/// A sentence for each network, at its largest, and one for the sweep as a whole. Only elections are ranked.
 pub(super) fn cheapest(summary: &Summary, dimensions: &Dimensions) -> Vec<String> {
+    if !summary.measures(MESSAGES) {
+        return Vec::new();
+    }
     let mut cells: Vec<_> =
         summary.cells.iter().filter(|cell| dimensions.is_baseline(cell)).collect();
     dimensions.keep_largest(&mut cells);
@@ -79,13 +82,19 @@ fn at_point(dimensions: &Dimensions, cells: &[&Cell]) -> Option<String> {
             "On {place}, {winner} is cheapest: {messages} messages against {rival} for {second}{caveat}."
         )
     };
-    if let Some((name, frames)) =
-        ranked(FRAMES).first().filter(|first| first.0 != winner && first.1.mean > 0.0)
-    {
-        sentence += &format!(" The fewest frames are sent by {name}: {}.", number(frames.mean));
-    }
-    if let Some((name, time)) = ranked(TIME).first().filter(|first| first.1.mean > 0.0) {
-        sentence += &format!(" The quickest is {name}, at {} s.", number(time.mean));
+    let others = [
+        (FRAMES, "The fewest frames are sent by", ""),
+        (ENERGY, "The least energy is used by", " J"),
+        (TIME, "The quickest is", " s"),
+        (RECOVERY_TIME, "The quickest to recover is", " s"),
+    ];
+    for (metric, opening, unit) in others {
+        let is_news = |name| name != winner || metric.name != FRAMES.name;
+        if let Some((name, least)) =
+            ranked(metric).first().filter(|first| is_news(first.0) && first.1.mean > 0.0)
+        {
+            sentence += &format!(" {opening} {name}: {}{unit}.", number(least.mean));
+        }
     }
     Some(sentence)
 }

@@ -55,7 +55,7 @@ impl Figure {
             let metrics: &[&str] = match dimensions.name(setting) {
                 "ids" | "initiators" => &["messages"],
                 "churn" => &["recovery_time", "recovery_messages"],
-                _ => &["frames", "time", "energy"],
+                _ => &["frames", "time", "energy", "recovery_time"],
             };
             for metric in metrics.iter().filter(|_| setting != main) {
                 figures.push(Self::new(dimensions, Metric::named(metric)?, setting, vec![]));

@@ -11,7 +11,7 @@ use super::summary::{Failure, Summary};
 use super::tables::{self, Growths};
 use super::theory::Theory;
 use crate::page::page;
-use crate::sweep::{FRAMES, MESSAGES};
+use crate::sweep::{ENERGY, FRAMES, MESSAGES, RECOVERY_TIME};
 use crate::table::Table;
 use crate::text::{escape_markup, number, printable};
 
@@ -39,16 +39,16 @@ impl Report<'_> {
             );
         } else {
             // Loss and the medium leave messages as they are, and show in the frames.
-            let frames =
-                (dimensions.swept().count() > 0 || !summary.measures(MESSAGES)).then_some(FRAMES);
-            let metrics =
-                [MESSAGES].into_iter().chain(frames).filter(|metric| summary.measures(metric));
+            let only_ids = dimensions.swept().all(|setting| dimensions.name(setting) == "ids");
+            let frames = (!only_ids || !summary.measures(MESSAGES)).then_some(FRAMES);
+            let metrics = [MESSAGES].into_iter().chain(frames).chain([ENERGY, RECOVERY_TIME]);
+            let metrics = metrics.filter(|metric| summary.measures(metric));
             let tables = metrics.map(|metric| {
                 let table =
                     tables::side_by_side(summary, dimensions, metric, TERMINAL_ROWS).plain();
                 format!(
                     "{}. {}\n\n{table}{}",
-                    metric.title,
+                    metric.caption(),
                     self.caption(),
                     rest(points, TERMINAL_ROWS, "summary.csv")
                 )

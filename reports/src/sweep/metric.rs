@@ -19,6 +19,8 @@ pub(crate) struct Metric {
 pub(crate) const MESSAGES: &Metric = &METRICS[0];
 pub(crate) const FRAMES: &Metric = &METRICS[5];
 pub(crate) const TIME: &Metric = &METRICS[7];
+pub(crate) const ENERGY: &Metric = &METRICS[8];
+pub(crate) const RECOVERY_TIME: &Metric = &METRICS[10];
 
 pub(crate) static METRICS: [Metric; 15] = [
     Metric {
@@ -129,6 +131,12 @@ pub(crate) static METRICS: [Metric; 15] = [
 ];
 
 impl Metric {
+    /// The title, with the unit where that does not go without saying.
+    pub fn caption(&self) -> String {
+        let is_count = ["messages", "hops", "frames", "bytes"].contains(&self.unit);
+        if is_count { self.title.to_owned() } else { format!("{}, in {}", self.title, self.unit) }
+    }
+
     pub fn named(name: &str) -> Result<&'static Self> {
         let spelled = name.to_lowercase().replace('-', "_");
         let found = METRICS.iter().find(|metric| metric.name == spelled);

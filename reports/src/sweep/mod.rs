@@ -18,7 +18,7 @@ pub use draft::Draft;
 pub(crate) use draft::{RULE_KEYS, canonical};
 pub use file::is_sweep_file;
 pub(crate) use grid::Grid;
-pub(crate) use metric::{FRAMES, MESSAGES, METRICS, Metric, TIME};
+pub(crate) use metric::{ENERGY, FRAMES, MESSAGES, METRICS, Metric, RECOVERY_TIME, TIME};
 pub(crate) use row::columns;
 pub use runner::Resources;
 pub(crate) use runner::Runner;

@@ -84,6 +84,12 @@ impl<'a> Runner<'a> {
             notes.extend(
                 topology.notes().iter().map(|note| format!("{}: {note}", sweep.topologies[index])),
             );
+            if topology.one_way_links() > 0 && !topology.is_one_way_ring() {
+                let spec = &sweep.topologies[index];
+                notes.insert(format!(
+                    "{spec} has one-way links, which elections use only with --undirected"
+                ));
+            }
             let links = topology.links().count() / 2;
             runner.sizes[index] =
                 Size { motes: topology.len(), links: links.max(runner.sizes[index].links) };

@@ -6,6 +6,15 @@
 const MOST_NAMED = 24;
 /** How long a loss stays in view, in positions. */
 const LINGER = 1.5;
+const LONGEST_LABEL = 22;
+
+/**
+ * A message without the names of its fields: `Out(5, 1)` for `Out { id: 5, hops: 1 }`.
+ * @param {string} message
+ */
+function abridge(message) {
+  return message.replace(/\w+: /g, "").replaceAll(" { ", "(").replaceAll(" }", ")");
+}
 
 class NetworkView {
   /**
@@ -22,6 +31,8 @@ class NetworkView {
     this.radius = 1;
     /** @type {number[][]} */
     this.points = [];
+    /** @type {Set<number>} The motes in view whose names have room. */
+    this.named = new Set();
     this.arrange();
   }
 
@@ -41,6 +52,22 @@ class NetworkView {
     const context = prepare(this.backdrop, this.canvas);
     context.strokeStyle = COLORS.faint;
     for (const [a, b] of links) this.line(context, this.points[a], this.points[b]);
+    this.chooseNames(context);
+  }
+
+  /** @param {CanvasRenderingContext2D} context */
+  chooseNames(context) {
+    /** @type {number[][]} */
+    const taken = [];
+    this.named.clear();
+    if (this.radius < 8) return;
+    this.points.forEach(([x, y], mote) => {
+      if (x < -50 || y < -50 || x > this.canvas.clientWidth + 50 || y > this.canvas.clientHeight + 50) return;
+      const half = context.measureText(this.recording.data.names[mote].slice(0, LONGEST_LABEL)).width / 2 + 2;
+      if (taken.some(([otherX, otherY, otherHalf]) => Math.abs(x - otherX) < half + otherHalf && Math.abs(y - otherY) < 14)) return;
+      taken.push([x, y, half]);
+      this.named.add(mote);
+    });
   }
 
   /**
@@ -108,7 +135,7 @@ class NetworkView {
     const states = this.points.map((_, mote) => this.recording.state(mote, position));
     states.forEach((state, mote) => state.parent !== mote && this.drawArrow(context, mote, state.parent));
     states.forEach((state, mote) => this.drawMote(context, mote, state, mote === chosen));
-    if (this.radius >= 8) states.forEach((state, mote) => this.drawLabels(context, mote, state));
+    for (const mote of this.named) this.drawLabels(context, mote, states[mote]);
     this.drawMessages(context, position);
 
     const news = this.recording.news[countUpTo(this.recording.news, position) - 1];
@@ -198,8 +225,9 @@ class NetworkView {
    */
   drawLabels(context, mote, state) {
     const [x, y] = this.points[mote];
-    if (x < -50 || y < -50 || x > this.canvas.clientWidth + 50 || y > this.canvas.clientHeight + 50) return;
-    this.label(context, this.recording.data.names[mote], [x, y - this.radius - 12], COLORS.ink);
+    const name = this.recording.data.names[mote];
+    const fitsInside = name.length * 8 < 2 * this.radius && !state.crashed;
+    this.label(context, name, [x, fitsInside ? y + 1 : y - this.radius - 12], COLORS.ink);
     if (this.radius >= 11) this.label(context, state.text, [x, y + this.radius + 13], COLORS.grey);
   }
 
@@ -217,7 +245,7 @@ class NetworkView {
       const [x, y] = this.along(flight.detail, flight.mote, share);
       context.fillStyle = COLORS.message;
       context.fillRect(x - size, y - size, 2 * size, 2 * size);
-      if (flights.length <= MOST_NAMED && flight.kind === Kind.receive) this.label(context, flight.text, [x, y - size - 8], COLORS.message);
+      if (flights.length <= MOST_NAMED && flight.kind === Kind.receive) this.label(context, abridge(flight.text), [x, y - size - 8], COLORS.message);
     }
     const lost = losses.slice(countUpTo(losses, position - LINGER), countUpTo(losses, position));
     for (const loss of lost) {
@@ -235,7 +263,7 @@ class NetworkView {
    * @param {number[]} point
    * @param {string} color
    */
-  label(context, text, [x, y], color, longest = 22) {
+  label(context, text, [x, y], color, longest = LONGEST_LABEL) {
     const shown = text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 3, lineJoin: "round", fillStyle: color });
     context.strokeText(shown, x, y);

@@ -191,7 +191,7 @@ class Recording {
     switch (kind) {
       case Kind.boot: return "boots";
       case Kind.crash: return "crashes";
-      case Kind.send: return `sends ${text}`;
+      case Kind.send: return detail === mote ? `sends ${text}` : `sends ${text} to ${other}`;
       case Kind.receive: return `receives ${text} from ${other}`;
       case Kind.lose: return `misses a frame from ${other}: ${text}`;
       case Kind.leds: return `LEDs ${LEDS.filter((_, bit) => (detail >> bit) & 1).join(" and ") || "off"}`;
