@@ -1,6 +1,7 @@
 //! `compare`, `merge` and the pages, through the command line.
 #![cfg(unix)]
 
+mod common;
 #[path = "compare/folders.rs"]
 mod folders;
 #[path = "compare/pages.rs"]
@@ -60,8 +61,9 @@ impl Desk {
 
     /// Runs a command line that must end with `status`. It returns standard output, then standard error.
     fn expect(&self, status: i32, line: &str) -> String {
-        let script = format!("exec \"$0\" {line}");
-        printed(status, self.command("sh").args(["-c", &script, PROGRAM]).output().unwrap())
+        let output = common::motenet(self.0.path(), line);
+        assert_eq!(output.status, status, "{output:?}");
+        output.stdout + &output.stderr
     }
 
     fn run(&self, line: &str) -> String {
@@ -69,8 +71,7 @@ impl Desk {
     }
 
     fn json(&self, line: &str) -> serde_json::Value {
-        let text = self.run(&format!("{line} --json"));
-        serde_json::Deserializer::from_str(&text).into_iter().next().unwrap().unwrap()
+        common::motenet(self.0.path(), &format!("{line} --json")).json()
     }
 }
 

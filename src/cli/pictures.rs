@@ -83,7 +83,7 @@ impl Artist<'_> {
     }
 
     pub fn watch(&mut self, record: &Record) {
-        self.replay.iter_mut().for_each(|replay| play(replay, record));
+        self.replay.iter_mut().for_each(|replay| play(replay, record, &self.layout));
         self.timeline.iter_mut().for_each(|timeline| mark(timeline, record, &self.layout));
     }
 
@@ -138,13 +138,14 @@ fn verdict(outcome: &Outcome) -> String {
     }
 }
 
-fn play(replay: &mut Replay, record: &Record) {
+fn play(replay: &mut Replay, record: &Record, layout: &Layout) {
     let text;
     let happening = match &record.what {
         What::Booted => Happening::Boot,
         What::Crashed => Happening::Crash,
-        What::Fault(text) => return replay.announce(record.time, text),
-        What::Sent { to, message } => Happening::Send { to: to.map(|to| to as usize), message },
+        What::Fault(text) => return replay.announce(record.time, &about(record, text, layout)),
+        What::Sent { to: None, message } => Happening::Send { message },
+        What::Sent { to: Some(to), message } => Happening::SendTo { to: *to as usize, message },
         &What::Received { from, sent_at, ref message } => {
             Happening::Receive { from: from as usize, sent_at, message }
         }
@@ -169,9 +170,9 @@ fn play(replay: &mut Replay, record: &Record) {
 fn mark(timeline: &mut Timeline, record: &Record, layout: &Layout) {
     let time = seconds(record.time);
     let (mote, standing) = match (record.mote, &record.what) {
-        (_, What::Fault(text)) => return timeline.fault(time, text.clone()),
+        (_, What::Fault(text)) => return timeline.fault(time, about(record, text, layout)),
         (Some(mote), What::Crashed) => {
-            timeline.fault(time, format!("{} crashes", layout.name(mote)));
+            timeline.fault(time, about(record, "crashes", layout));
             (mote, Standing::Down)
         }
         (Some(mote), What::Booted | What::Believes(None)) => (mote, Standing::Undecided),
@@ -182,6 +183,11 @@ fn mark(timeline: &mut Timeline, record: &Record, layout: &Layout) {
         _ => return,
     };
     timeline.change(time, mote as usize, standing);
+}
+
+/// `text`, after the name of the mote that it is about.
+fn about(record: &Record, text: &str, layout: &Layout) -> String {
+    record.mote.map_or_else(|| text.to_owned(), |mote| format!("{} {text}", layout.name(mote)))
 }
 
 fn seconds(micros: u64) -> f64 {

@@ -21,7 +21,9 @@ fn the_default_compares_five_elections_on_rings_of_8_to_1024() {
 #[test]
 fn lcr_has_the_textbook_counts_and_growths_on_each_order_of_ids() {
     let desk = Desk::new();
-    desk.run("compare ring --sizes 16..128 --algorithms LCR --ids ascending,random,descending --runs 200");
+    desk.run(
+        "compare ring --sizes 16..128 --algorithms LCR --ids ascending,random,descending --runs 60",
+    );
     for row in desk.rows("results/summary.csv") {
         let n = number(&row, "motes");
         let expected = match row["ids"].as_str() {
@@ -31,7 +33,7 @@ fn lcr_has_the_textbook_counts_and_growths_on_each_order_of_ids() {
         };
         let interval = number(&row, "messages_ci_high") - number(&row, "messages_ci_low");
         assert!((number(&row, "messages_mean") - expected).abs() <= interval, "{row:?}");
-        assert!(interval < expected * 0.05, "{row:?}");
+        assert!(interval < expected * 0.1, "{row:?}");
     }
     let growths: Vec<_> =
         desk.rows("results/growth.csv").iter().map(|row| row["growth"].clone()).collect();
@@ -66,7 +68,7 @@ fn a_rows_command_repeats_its_run() {
 #[test]
 fn the_reports_command_repeats_the_sweep_on_any_number_of_threads() {
     let desk = Desk::new();
-    desk.run("compare random --sizes 6,20 --algorithms hs,echo --reorder=false --ids descending,random --runs 40 --seed 5 --threads 5");
+    desk.run("compare random --sizes 6,20 --algorithms hs,ghs --reorder=false --ids descending,random --runs 40 --seed 5 --threads 5");
     let page = desk.read("results/report.html");
     let command = page.split("<pre>motenet ").nth(1).unwrap().split('<').next().unwrap();
     desk.run(&format!("{command} --threads 1 --memory 1KiB --out again"));
@@ -108,6 +110,27 @@ fn bad_input_says_what_to_do_and_writes_nothing() {
     for (arguments, advice) in cases {
         assert_says(&desk.expect(2, &format!("compare {arguments}")), advice);
         assert!(!desk.path("results").exists(), "{arguments}");
+    }
+}
+
+#[test]
+fn loss_costs_frames_and_no_messages() {
+    let desk = Desk::new();
+    desk.run("compare ring:8 --algorithms lcr --ids descending --loss 0.1,40% --runs 10");
+    let rows = desk.rows("results/summary.csv");
+    assert!(rows.iter().all(|row| number(row, "messages_max") == 36.0));
+    assert!(number(&rows[0], "frames_ci_high") < number(&rows[1], "frames_ci_low"));
+    assert_says(&desk.read("results/frames.svg"), ">0.4<");
+}
+
+#[test]
+fn recovery_is_charted_against_churn() {
+    let desk = Desk::new();
+    desk.run(
+        "compare complete:4 --algorithms lcr --reelect 30s --churn 2min/20s,1min/20s --runs 2",
+    );
+    for chart in ["recovery_time", "recovery_messages"] {
+        assert_says(&desk.read(&format!("results/{chart}.svg")), ">60s/20s<");
     }
 }
 

@@ -46,9 +46,11 @@ pub enum Clock {
 pub enum Happening<'a> {
     Boot,
     Crash,
-    /// To one mote, or else to all in earshot.
     Send {
-        to: Option<usize>,
+        message: &'a str,
+    },
+    SendTo {
+        to: usize,
         message: &'a str,
     },
     Receive {
@@ -75,11 +77,6 @@ pub enum Happening<'a> {
     },
     /// The neighbour that the mote points to in a tree, drawn as an arrow.
     Parent(Option<usize>),
-    /// The link to a neighbour goes down or comes back.
-    Link {
-        to: usize,
-        up: bool,
-    },
 }
 
 /// An event as the page reads it: see `web/replay/recording.js`.
@@ -149,7 +146,8 @@ impl Replay {
         let (kind, detail, text, sent_at) = match happening {
             Happening::Boot => (0, 0, "", time),
             Happening::Crash => (1, 0, "", time),
-            Happening::Send { to, message } => (2, to.unwrap_or(mote), message, time),
+            Happening::Send { message } => (2, mote, message, time),
+            Happening::SendTo { to, message } => (2, to, message, time),
             Happening::Receive { from, sent_at, message } => (3, from, message, sent_at),
             Happening::Lose { from, sent_at, reason } => (4, from, reason, sent_at),
             Happening::Leds { red, green, yellow } => {
@@ -158,14 +156,13 @@ impl Replay {
             Happening::Log(text) => (6, 0, text, time),
             Happening::State { text, marked } => (7, marked.into(), text, time),
             Happening::Parent(parent) => (8, parent.unwrap_or(mote), "", time),
-            Happening::Link { to, up } => (9 + u8::from(up), to, "", time),
         };
         self.keep(Event { time, kind, mote, detail, text: 0, sent_at }, text);
     }
 
     /// Tells what happens to the network as a whole, such as a partition or the start of a livelock's cycle.
     pub fn announce(&mut self, time: u64, text: &str) {
-        self.keep(Event { time, kind: 11, mote: 0, detail: 0, text: 0, sent_at: time }, text);
+        self.keep(Event { time, kind: 9, mote: 0, detail: 0, text: 0, sent_at: time }, text);
     }
 
     /// How many events came after the first [`MOST_EVENTS`].

@@ -22,7 +22,7 @@ pub(crate) const TIME: &Metric = &METRICS[7];
 pub(crate) const ENERGY: &Metric = &METRICS[8];
 pub(crate) const RECOVERY_TIME: &Metric = &METRICS[10];
 
-pub(crate) static METRICS: [Metric; 15] = [
+pub(crate) static METRICS: [Metric; 16] = [
     Metric {
         name: "messages",
         title: "Election messages",
@@ -128,12 +128,19 @@ pub(crate) static METRICS: [Metric; 15] = [
         heading: None,
         measure: |run| run.healing.as_ref().map(|healing| seconds(healing.contested)),
     },
+    Metric {
+        name: "delivery_ratio",
+        title: "Share of readings that reached the sink",
+        unit: "share",
+        heading: Some("delivered"),
+        measure: |run| run.delivery_ratio,
+    },
 ];
 
 impl Metric {
     /// The title, with the unit where that does not go without saying.
     pub fn caption(&self) -> String {
-        let is_count = ["messages", "hops", "frames", "bytes"].contains(&self.unit);
+        let is_count = ["messages", "hops", "frames", "bytes", "share"].contains(&self.unit);
         if is_count { self.title.to_owned() } else { format!("{}, in {}", self.title, self.unit) }
     }
 

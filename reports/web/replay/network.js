@@ -131,7 +131,6 @@ class NetworkView {
     const context = prepare(this.canvas);
     context.drawImage(this.backdrop, 0, 0, this.canvas.clientWidth, this.canvas.clientHeight);
     context.textAlign = "center";
-    this.drawBrokenLinks(context, position);
     const states = this.points.map((_, mote) => this.recording.state(mote, position));
     states.forEach((state, mote) => state.parent !== mote && this.drawArrow(context, mote, state.parent));
     states.forEach((state, mote) => this.drawMote(context, mote, state, mote === chosen));
@@ -141,25 +140,6 @@ class NetworkView {
     const news = this.recording.news[countUpTo(this.recording.news, position) - 1];
     context.textAlign = "left";
     if (news) this.label(context, `${this.recording.clock(this.recording.timeAt(news.at))}: ${news.text}`, [8, 14], COLORS.loss, 120);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
-   * @param {number} position
-   */
-  drawBrokenLinks(context, position) {
-    const changes = this.recording.linkChanges;
-    /** @type {Map<string, Entry>} */
-    const latest = new Map();
-    for (const change of changes.slice(0, countUpTo(changes, position))) latest.set([change.mote, change.detail].sort().join(), change);
-    context.save();
-    context.lineWidth = 2;
-    context.strokeStyle = COLORS.loss;
-    context.setLineDash([3, 5]);
-    for (const { kind, mote, detail } of latest.values()) {
-      if (kind === Kind.linkDown) this.line(context, this.points[mote], this.points[detail]);
-    }
-    context.restore();
   }
 
   /**

@@ -178,7 +178,7 @@ class Player {
     const who = this.chosen < 0 && entry.kind !== Kind.news ? `${recording.data.names[entry.mote]}: ` : "";
     line.append(time, who + recording.describe(entry));
     line.classList.toggle("now", latest);
-    line.classList.toggle("bad", [Kind.lose, Kind.crash, Kind.linkDown, Kind.news].includes(entry.kind));
+    line.classList.toggle("bad", [Kind.lose, Kind.crash, Kind.news].includes(entry.kind));
     line.addEventListener("click", () => this.seek(entry.at));
     return line;
   }

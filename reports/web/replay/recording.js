@@ -16,7 +16,7 @@
 /** @typedef {{at: number, up: boolean, crashed: boolean, leds: number, text: string, marked: boolean, parent: number}} State */
 
 const Kind = {
-  boot: 0, crash: 1, send: 2, receive: 3, lose: 4, leds: 5, log: 6, state: 7, parent: 8, linkDown: 9, linkUp: 10, news: 11,
+  boot: 0, crash: 1, send: 2, receive: 3, lose: 4, leds: 5, log: 6, state: 7, parent: 8, news: 9,
 };
 const LEDS = ["red", "green", "yellow"];
 const COLORS = {
@@ -119,7 +119,6 @@ class Recording {
     this.losses = this.ofKind(Kind.lose);
     this.sends = this.ofKind(Kind.send);
     this.news = this.ofKind(Kind.news);
-    this.linkChanges = this.ofKind(Kind.linkDown, Kind.linkUp);
     this.longestFlight = this.flights.reduce((longest, flight) => Math.max(longest, flight.at - flight.from), 0);
 
     const up = this.ofKind(Kind.boot).length === 0;
@@ -197,8 +196,6 @@ class Recording {
       case Kind.leds: return `LEDs ${LEDS.filter((_, bit) => (detail >> bit) & 1).join(" and ") || "off"}`;
       case Kind.state: return `state: ${text || "none"}${detail ? ` (${this.data.mark})` : ""}`;
       case Kind.parent: return detail === mote ? "has no parent" : `has parent ${other}`;
-      case Kind.linkDown: return `loses its link to ${other}`;
-      case Kind.linkUp: return `regains its link to ${other}`;
       default: return text;
     }
   }
