@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
-use motenet_reports::network::layout;
+use motenet_reports::network::{Drawing, layout};
 use motenet_topologies::{LoadOptions, Topology};
 use serde_json::Value;
 
@@ -142,6 +142,15 @@ fn bad_input_exits_with_status_2_and_says_why() {
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && message.contains(cause), "{args:?}: {message}");
     }
+}
+
+#[test]
+fn a_legend_names_the_leds_that_are_lit() {
+    let ring = Topology::load("ring:3", &LoadOptions::default()).unwrap();
+    let svg = Drawing::new(&ring).leds(|mote| [0, 2, 5][mote as usize]).draw().svg();
+    let shown =
+        ["LEDs off", "green", "red, blue", "all three"].map(|meaning| svg.contains(meaning));
+    assert_eq!(shown, [true, true, true, false]);
 }
 
 fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {

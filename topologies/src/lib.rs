@@ -30,7 +30,7 @@ pub use generators::{EDGES, GENERATORS, Generator};
 pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};
 pub use load::LoadOptions;
-pub use read::is_topology_toml;
+pub use read::{each_row, is_topology_toml, number};
 pub use space::Disk;
 pub use topology::{Summary, Topology};
 pub use write::{Format, refuse_overwriting};

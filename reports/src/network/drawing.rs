@@ -140,14 +140,20 @@ impl<'a> Drawing<'a> {
     fn draw_links(&self, picture: &Picture, page: &Page) {
         let graph = self.topology.joined();
         let crowded = graph.edge_count() > CROWD;
-        let density = graph.edge_count() as f64 / graph.len() as f64;
+        let step = graph.edge_count().div_ceil(MOST_LINKS).max(1);
+        let lines = || {
+            graph.edges().step_by(step).map(|(a, b)| [a, b].map(|mote| page.points[mote as usize]))
+        };
+        // The more of the page the links would cover, the fainter they are.
+        let length: f64 = lines().map(|[from, to]| (to.0 - from.0).hypot(to.1 - from.1)).sum();
+        let cover = length / (page.size.0 * page.size.1);
         let stroke = Stroke::new(
-            Color::GREY.alpha((2.2 / density).clamp(0.15, 0.8)),
+            Color::GREY.alpha((0.1 / cover.max(0.01)).clamp(0.08, 0.8)),
             (page.radius / 5.0).clamp(0.5, 1.3),
         );
         let has_arrows = self.topology.one_way_links() > 0 && !crowded;
         let mut drawn = HashSet::new();
-        for (a, b) in graph.edges().step_by(graph.edge_count().div_ceil(MOST_LINKS).max(1)) {
+        for (a, b) in graph.edges().step_by(step) {
             let ends = [a, b].map(|mote| page.points[mote as usize]);
             if crowded && (cell(ends[0]) == cell(ends[1]) || !drawn.insert(ends.map(cell))) {
                 continue;

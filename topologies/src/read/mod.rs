@@ -15,6 +15,8 @@ use std::borrow::Cow;
 
 pub(crate) use native::FORMAT_VERSION;
 pub use native::is_topology_toml;
+pub use table::each_row;
+pub use values::number;
 
 use crate::error::{Error, Result};
 use crate::limits::MAX_DEPTH;
@@ -33,7 +35,7 @@ enum Syntax {
 }
 
 pub(crate) fn read(bytes: &[u8], extension: &str, options: &LoadOptions) -> Result<Topology> {
-    let (mut text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
+    let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
     if opening(&text).contains('\0') {
         return Err(Error::new(
             "expected text in UTF-8, or UTF-16 with a byte-order mark, and found binary data",
@@ -43,9 +45,7 @@ pub(crate) fn read(bytes: &[u8], extension: &str, options: &LoadOptions) -> Resu
     if text.trim_start().is_empty() {
         return Err(Error::new("the file is empty; expected motes and links").on_line(1));
     }
-    if !text.contains('\n') {
-        text = Cow::Owned(text.replace('\r', "\n"));
-    }
+    let text = with_line_feeds(text);
     let mut builder = Builder::default();
     if malformed {
         builder
@@ -61,6 +61,11 @@ pub(crate) fn read(bytes: &[u8], extension: &str, options: &LoadOptions) -> Resu
     }?;
     drop(text);
     Ok(Topology { format: Some(format), ..builder.finish(options)? })
+}
+
+/// Old Macs end a line with a carriage return alone.
+fn with_line_feeds(text: Cow<str>) -> Cow<str> {
+    if text.contains('\n') { text } else { text.replace('\r', "\n").into() }
 }
 
 fn opening(text: &str) -> &str {

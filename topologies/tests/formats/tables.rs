@@ -1,4 +1,4 @@
-use motenet_topologies::{Delay, LinkProperties, LoadOptions, Topology};
+use motenet_topologies::{Delay, LinkProperties, LoadOptions, Topology, each_row, number};
 
 use crate::{assert_sketches, parse, read, sketch};
 
@@ -216,4 +216,15 @@ fn a_doubtful_first_row_is_pointed_out() {
     assert!(read("a", "My network\na b\nb c\n").notes()[0].contains("put # before it"));
     assert!(read("a", "Roof Lab\nLab ROOF.\n").notes()[0].contains("two motes"));
     assert!(read("a", "a b\nb c\nc d\n").notes().is_empty());
+}
+
+#[test]
+fn any_table_gives_its_rows() {
+    let mut sum = 0.0;
+    let outcome = each_row("# readings\r1;2,5\r\r2;4\r3;warm\r", |cells| {
+        sum += number(cells[1]).ok_or("expected a number")?;
+        Ok(())
+    });
+    assert_eq!((sum, outcome.unwrap_err().line()), (6.5, Some(5)));
+    assert_eq!(each_row("# none\n", |_| Err(String::new())), Ok(()));
 }

@@ -55,9 +55,24 @@ pub fn read(
     builder: &mut Builder,
 ) -> Result<&'static str> {
     mistakes::refuse_spreadsheet_errors(text)?;
-    let format = read_table(&Table::study(text)?, extension, options, builder)?;
+    let table = Table::study(text);
+    if table.lines.is_empty() {
+        let cause = "the file has only comments and empty rows; expected motes and links";
+        return Err(Error::new(cause).on_line(1));
+    }
+    let format = read_table(&table, extension, options, builder)?;
     mistakes::note_near_twins(builder);
     Ok(format)
+}
+
+/// Visits the cells of each row of any text table, whatever separates them. A refusal gets its row's line.
+pub fn each_row(
+    text: &str,
+    mut visit: impl FnMut(&[&str]) -> std::result::Result<(), String>,
+) -> Result<()> {
+    let text = super::with_line_feeds(text.into());
+    mistakes::refuse_spreadsheet_errors(&text)?;
+    Table::study(&text).rows_from(0).each(|cells| visit(cells).map_err(Error::new))
 }
 
 fn read_table(
@@ -115,7 +130,7 @@ fn read_table(
 const GIVE_RANGE: &str = "give --range METRES to link the motes within that distance";
 
 impl<'a> Table<'a> {
-    fn study(text: &'a str) -> Result<Self> {
+    fn study(text: &'a str) -> Self {
         let (mut lines, mut comment) = (Vec::new(), None);
         for line in text.lines() {
             if is_comment(line.trim_start().trim_start_matches('"')) {
@@ -130,13 +145,7 @@ impl<'a> Table<'a> {
         let separator =
             Separator::of(&lines.iter().map(|line| super::opening(line.text)).collect::<Vec<_>>());
         lines.iter_mut().for_each(|line| line.cells = separator.split(line.text));
-        if lines.is_empty() {
-            return Err(Error::new(
-                "the file has only comments and empty rows; expected motes and links",
-            )
-            .on_line(1));
-        }
-        Ok(Self { text, separator, lines })
+        Self { text, separator, lines }
     }
 
     fn rows_from(&self, line: usize) -> Rows<'a> {
