@@ -1,0 +1,56 @@
+//! Beacons on the radio beside ns-3, and elections where frames get lost.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::PathBuf;
+
+use crate::harness::{Bench, Timing};
+
+pub fn time(bench: &mut Bench) {
+    let [_, grid, larger] = [10, 31, 100].map(|side| {
+        fs::write(bench.folder().join(format!("grid{side}.txt")), gains(side))
+            .expect("a topology file");
+        bench.motenet(&format!("run beacon grid{side}.txt --medium sinr --duration 60s --json"))
+    });
+    if let Some(peer) = bench.peer("wpan_ns3 beacon 31 60 Map") {
+        bench.at_least("times ns-3, beacons on 31 x 31", peer.seconds / grid.seconds, 150.0);
+    }
+    bench.at_most("100 x 100 over 31 x 31", larger.seconds / grid.seconds, 15.0);
+
+    let noise = PathBuf::from(env!("CARGO_MANIFEST_DIR"))
+        .join("../shared/real-files/tossim-noise/meyer-heavy.txt");
+    fs::copy(noise, bench.folder().join("noise.txt")).expect("the noise trace in ../shared");
+    let noisy = bench
+        .motenet("run beacon grid31.txt --medium sinr --duration 60s --noise noise.txt --json");
+    bench.at_most("a whole noise trace over constant noise", noisy.seconds / grid.seconds, 2.0);
+    bench.at_most("MiB that the trace adds", noisy.mebibytes - grid.mebibytes, 10.0);
+
+    for medium in ["--loss 0.3", "--medium disk", "--medium sinr"] {
+        for election in ["lcr ring:256", "lcr ring:20000", "floodmax grid:20x20", "ghs random:3000"]
+        {
+            let timing = bench.motenet(&format!("run {election} {medium} --json"));
+            bench.figure("ns per frame", nanos_per_frame(&timing));
+        }
+    }
+}
+
+fn nanos_per_frame(timing: &Timing) -> f64 {
+    timing.seconds * 1e9 / timing.count("/frames/sent")
+}
+
+/// A square grid where a mote reaches those up to 3 away, at -60 - 30 log10(distance) dBm.
+fn gains(side: i32) -> String {
+    let mut text = String::new();
+    for (x, y) in (0..side * side).map(|mote| (mote % side, mote / side)) {
+        for (dx, dy) in (0..49).map(|step| (step % 7 - 3, step / 7 - 3)) {
+            let (square, is_inside) =
+                (dx * dx + dy * dy, [x + dx, y + dy].iter().all(|at| (0..side).contains(at)));
+            if is_inside && (1..=9).contains(&square) {
+                let gain = -60.0 - 15.0 * f64::from(square).log10();
+                writeln!(text, "{} {} {gain:.2}", y * side + x, (y + dy) * side + x + dx)
+                    .expect("a string grows");
+            }
+        }
+    }
+    text
+}

@@ -1,0 +1,156 @@
+//! The experiments' network: senders of 20-byte payloads, and one mote that counts them.
+
+use std::sync::Arc;
+
+use motenet_components::prelude::*;
+use motenet_emulator::scenario::Time;
+use motenet_emulator::{App, Scenario, Simulation};
+use motenet_topologies::{Builder, Direction, LinkProperties, LoadOptions};
+
+use super::Failure;
+
+/// The mote that all senders reach.
+const SINK: Address = 0;
+/// With the byte that marks our frames, it makes a payload of 20 bytes.
+const PACKET: [u8; 19] = [1; 19];
+
+/// When a sender has something to send.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) enum Load {
+    #[default]
+    None,
+    Every(Micros),
+    /// A Poisson process with this mean gap. Packets wait for their turn.
+    AtRandom(Micros),
+    Saturated,
+}
+
+#[state]
+struct Station {
+    load: Load,
+    to: Address,
+    next: Deadline,
+    waiting: u32,
+    /// By sender.
+    received: Vec<u32>,
+}
+
+#[component(is Board, uses(boot: Boot, alarm: Alarm, random: Random, packets: Packets))]
+impl Station {
+    #[event(boot)]
+    fn booted(&mut self) {
+        if self.load != Load::None {
+            self.next = Deadline(self.random().below(5000).into());
+            self.alarm().wake_by(self.next.0);
+        }
+    }
+
+    #[event(alarm)]
+    fn woke(&mut self) {
+        let gap = match self.load {
+            Load::Every(period) => period,
+            Load::AtRandom(mean) => {
+                let uniform =
+                    (f64::from(self.random().below(u32::MAX)) + 0.5) / f64::from(u32::MAX);
+                (-uniform.ln() * mean as f64) as Micros
+            }
+            Load::None | Load::Saturated => NEVER,
+        };
+        self.next.0 = self.next.0.saturating_add(gap);
+        self.alarm().wake_by(self.next.0);
+        self.waiting = if self.load == Load::Saturated { u32::MAX } else { self.waiting + 1 };
+        self.send_next();
+    }
+
+    #[event(packets)]
+    fn send_done(&mut self, _: u8, _: Result<(), Error>) {
+        self.send_next();
+    }
+
+    #[event(packets)]
+    fn receive(&mut self, from: Origin, _: &[u8]) {
+        if let Some(count) = self.received.get_mut(usize::from(from.address)) {
+            *count += 1;
+        }
+    }
+
+    fn send_next(&mut self) {
+        let packet = Packet::new(&PACKET).unwrap_or_default();
+        if self.waiting > 0 && self.packets().send(self.to, packet).is_ok() {
+            self.waiting -= 1;
+        }
+    }
+}
+
+/// One run on the medium `sinr`.
+pub(super) struct Trial<'a> {
+    pub radio: &'a str,
+    pub noise: &'a str,
+    /// Between each sender and the sink, both ways.
+    pub gains: &'a [f64],
+    /// Whether senders hear each other, at -60 dBm.
+    pub audible: bool,
+    pub acked: bool,
+    pub load: Load,
+    pub seconds: u64,
+}
+
+/// What one sender achieved.
+#[derive(Clone, Copy)]
+pub(super) struct Tally {
+    /// Frames on the air, retries included.
+    pub sent: f64,
+    /// Packets that the sink's program got.
+    pub received: f64,
+}
+
+impl Tally {
+    pub fn delivery(self) -> f64 {
+        self.received / self.sent
+    }
+
+    pub fn sum(tallies: &[Self]) -> Self {
+        let total = |of: fn(&Self) -> f64| tallies.iter().map(of).sum();
+        Self { sent: total(|tally| tally.sent), received: total(|tally| tally.received) }
+    }
+}
+
+impl Trial<'_> {
+    pub fn run(&self) -> Result<Vec<Tally>, Failure> {
+        let (mut builder, motes) = (Builder::default(), self.gains.len() + 1);
+        let with = |gain| LinkProperties { gain: Some(gain), ..LinkProperties::default() };
+        let sink = builder.mote("0")?;
+        for &gain in self.gains {
+            let sender = builder.mote(&builder.mote_count().to_string())?;
+            builder.link(sender, sink, Direction::TwoWay, with(gain))?;
+            for other in (1..sender).filter(|_| self.audible) {
+                builder.link(sender, other, Direction::TwoWay, with(-60.0))?;
+            }
+        }
+        let scenario = Scenario::default().with("medium", "sinr")?.with("radio", self.radio)?;
+        let scenario =
+            scenario.with("noise", self.noise)?.with("duration", Time::seconds(self.seconds))?;
+        let topology = Arc::new(builder.finish(&LoadOptions::default())?);
+        let mut simulation =
+            Simulation::of(&App::new::<Station>("traffic", ""), &scenario, topology)?;
+        for mote in 0..motes as u32 {
+            let mut program = Mote::<Station>::default();
+            let to = if self.acked { SINK } else { BROADCAST };
+            program.component = match mote == sink {
+                true => Station { received: vec![0; motes], ..Station::default() },
+                false => Station { load: self.load, to, ..Station::default() },
+            };
+            simulation.install(mote, Box::new(program));
+        }
+        simulation.run_until(Time::seconds(self.seconds).0)?;
+        let received =
+            simulation.state::<Station>(sink).ok_or("the sink is gone")?.received.clone();
+        let outcome = simulation.finish()?;
+        if let Some(violation) = outcome.violation {
+            return Err(violation.text.into());
+        }
+        let tally =
+            |(sent, received): (u32, u32)| Tally { sent: sent.into(), received: received.into() };
+        Ok(outcome.load.into_iter().zip(received).skip(1).map(tally).collect())
+    }
+}

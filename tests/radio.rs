@@ -1,0 +1,11 @@
+//! Lossy links and the radio, end to end.
+
+mod common;
+
+mod radio {
+    mod control;
+    mod elections;
+    mod fidelity;
+    mod frames;
+    mod inputs;
+}

@@ -1,0 +1,103 @@
+//! Elections stay right where frames get lost.
+
+use motenet::Verdict;
+
+use crate::common::{run, run_ok};
+
+const MEDIA: [&str; 5] = [
+    "loss=0.3",
+    "loss=0.1 duplicate=0.3 reorder=true bursts=50ms/200ms",
+    "medium=disk",
+    "medium=sinr radio=ideal loss=0.2",
+    "medium=sinr drift=40",
+];
+
+#[test]
+fn only_frames_and_time_differ_from_ideal_links() {
+    // These send the same messages under every schedule.
+    for name in ["lcr", "peterson", "lelann", "franklin", "floodmax"] {
+        for (topology, seed) in
+            ["ring:9", "grid:3x3", "star:6", "complete:4", "line:2"].iter().zip(1..)
+        {
+            let line = format!("{name} {topology} seed={seed}");
+            let ideal = run_ok(&line);
+            for medium in MEDIA {
+                let lossy = run(&format!("{line} {medium}"));
+                assert_eq!(lossy.violation, None, "{line} {medium}");
+                assert_eq!(
+                    (&lossy.leaders, lossy.messages),
+                    (&ideal.leaders, ideal.messages),
+                    "{line} {medium}"
+                );
+                assert!(lossy.frames.sent > ideal.frames.sent, "{line} {medium}");
+            }
+        }
+    }
+}
+
+#[test]
+fn the_other_elections_choose_the_right_leader_too() {
+    for name in ["hs", "itai-rodeh", "timeslice", "variable-speeds", "optfloodmax", "echo", "ghs"] {
+        for topology in ["ring:7", "grid:3x3", "star:6", "line:1"] {
+            for medium in &MEDIA[..4] {
+                let line = format!("{name} {topology} {medium}");
+                let outcome = run(&line);
+                assert_eq!((outcome.violation, outcome.messages.late), (None, 0), "{line}");
+                assert_eq!(outcome.leaders.len(), 1, "{line}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow without optimization"]
+fn lcr_succeeds_in_every_seed_on_a_large_ring_and_a_lossy_grid() {
+    for seed in 1..=100 {
+        assert_eq!(run_ok(&format!("lcr ring:256 medium=sinr seed={seed}")).leaders, [256]);
+        assert_eq!(run_ok(&format!("lcr grid:8x8 loss=0.3 seed={seed}")).leaders, [64]);
+    }
+}
+
+#[test]
+fn a_message_that_misses_its_round_is_counted_and_named() {
+    let outcome = run("timeslice ring:16 loss=0.5 round=10ms");
+    assert!(outcome.messages.late > 0);
+    assert!(outcome.broken_assumptions.iter().any(|text| text.contains("round")), "{outcome:?}");
+}
+
+#[test]
+fn retries_outlast_a_cut_and_a_late_boot() {
+    for medium in ["loss=0.1", "medium=disk", "medium=sinr"] {
+        for fault in [
+            "link-down=3-4@0s+10min",
+            "partition=1,2@1.002s+30s",
+            "set-loss=1@0.5s+1min",
+            "boot=0..20s",
+        ] {
+            let line = format!("lcr ring:6 ids=descending {medium} {fault}");
+            let outcome = run(&line);
+            assert_eq!((outcome.leaders, outcome.messages.election), (vec![6], 21), "{line}");
+        }
+    }
+}
+
+#[test]
+fn an_election_that_cannot_finish_ends_all_the_same() {
+    for setting in
+        ["loss=1", "medium=sinr loss=1", "loss=0.1 crash=3@0.5s", "medium=disk link-down=3-4@0s"]
+    {
+        let outcome = run(&format!("lcr ring:6 ids=descending {setting}"));
+        assert_eq!(outcome.verdict, Verdict::Violated, "{setting}");
+        assert_ne!(outcome.violation.unwrap().property, "runaway", "{setting}");
+    }
+}
+
+#[test]
+fn a_seed_decides_the_whole_run() {
+    for medium in MEDIA {
+        let [first, again, other] =
+            [1, 1, 2].map(|seed| run(&format!("echo grid:3x3 ids=ascending {medium} seed={seed}")));
+        assert_eq!(first, again);
+        assert_ne!(first.trace_hash, other.trace_hash);
+    }
+}

@@ -1,0 +1,21 @@
+//! The comparison with ns-3 and TOSSIM in `docs/fidelity`.
+
+use std::fs;
+use std::path::Path;
+
+use motenet::reports::fidelity;
+
+#[test]
+#[ignore = "needs the noise traces in ../shared"]
+fn the_radio_agrees_with_its_peers_as_the_docs_say() {
+    let (project, fresh) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let comparisons =
+        fidelity::compare(&project.join("../shared/real-files/tossim-noise")).unwrap();
+    for check in comparisons.iter().flat_map(|comparison| &comparison.checks) {
+        assert!(check.holds(), "{}: {} is over {}", check.what, check.value, check.limit);
+    }
+    fidelity::write(&comparisons, fresh.path()).unwrap();
+    let [fresh, kept] = [fresh.path(), &project.join("docs/fidelity")]
+        .map(|folder| fs::read_to_string(folder.join("README.md")).unwrap());
+    assert_eq!(fresh, kept, "regenerate docs/fidelity");
+}

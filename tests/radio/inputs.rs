@@ -1,0 +1,107 @@
+//! How files and settings become a medium, and what is refused.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::common::{Output, motenet};
+
+const FILES: [(&str, &str); 7] = [
+    ("gains.txt", "1 2 -60\n2 1 -60\n2 3 -88\n3 2 -88\n"),
+    ("places.csv", "id,x,y\n1,0,0\n2,10,0\n3,20,0\n4,200,0\n"),
+    ("lossy.csv", "from,to,loss\n1,2,0.5\n2,1,0.5\n"),
+    ("one-way.dot", "digraph { 1 -> 2 -> 3 -> 1 }"),
+    ("loud.txt", "-90\n-90\n\n-90 \n-50\n"),
+    ("junk.txt", "-98\nloud\n"),
+    ("scenario.toml", "app = 'lcr'\ntopology = 'gains.txt'\nmedium = 'sinr'\nnoise = -90\n"),
+];
+
+fn run(arguments: &str) -> Output {
+    let folder = tempfile::tempdir().unwrap();
+    FILES.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+    motenet(folder.path(), &format!("run {arguments} --json"))
+}
+
+fn outcome(arguments: &str) -> Value {
+    let output = run(arguments);
+    assert_eq!(output.status, 0, "{arguments}: {output:?}");
+    output.json()
+}
+
+#[test]
+fn neighbours_are_those_heard_six_decibels_over_the_noise() {
+    for (arguments, leaders) in [
+        ("lcr gains.txt --medium sinr", json!([3])),
+        ("lcr gains.txt --medium sinr --noise=-94", json!([3])),
+        ("lcr gains.txt --medium sinr --noise -93.9", json!([2, 3])),
+        ("lcr gains.txt --medium sinr --power -5", json!([2, 3])),
+        ("lcr gains.txt --medium sinr --noise loud.txt", json!([2, 3])),
+        ("scenario.toml", json!([2, 3])),
+    ] {
+        assert_eq!(outcome(arguments)["leaders"], leaders, "{arguments}");
+    }
+}
+
+#[test]
+fn gains_come_from_positions() {
+    // 10 m cost 55 + 30 dB, which leaves 13 dB over the noise. 20 m leave 4 dB.
+    let exact = "floodmax places.csv --medium sinr --shadowing 0 --variation 0";
+    for (more, leaders, messages) in [
+        ("", json!([3, 4]), 2 * 2 * 2),
+        ("--path-loss 50", json!([3, 4]), 2 * 3),
+        ("--path-loss 50 --range 15", json!([3, 4]), 2 * 2 * 2),
+        ("--path-exponent 4", json!([1, 2, 3, 4]), 0),
+    ] {
+        let outcome = outcome(&format!("{exact} {more}"));
+        assert_eq!(
+            (&outcome["leaders"], &outcome["messages"]["election"]),
+            (&leaders, &json!(messages)),
+            "{more}"
+        );
+    }
+}
+
+#[test]
+fn a_files_own_loss_is_used() {
+    for medium in ["links", "disk", "sinr"] {
+        let frames = &outcome(&format!(
+            "beacon lossy.csv --duration 500s --loss 0.01 --medium {medium}"
+        ))["frames"];
+        assert!((440..560).contains(&frames["received"].as_u64().unwrap()), "{medium}: {frames}");
+    }
+}
+
+#[test]
+fn a_disk_disturbs_further_than_it_carries() {
+    // The motes send together. The ends of the line collide at its middle unless they sense each other.
+    let received = |more| {
+        let arguments = format!("radio-count-to-leds places.csv --medium disk --range 10 {more}");
+        outcome(&arguments)["frames"]["received"].as_u64().unwrap()
+    };
+    let (hidden, sensed) = (received(""), received("--interference-range 20"));
+    assert!(hidden < sensed && sensed <= 4 * 240, "{hidden} {sensed}");
+}
+
+#[test]
+fn bad_input_is_refused_with_its_cause() {
+    for (arguments, cause) in [
+        ("ring:3 --medium sinr --noise junk.txt", "junk.txt:2: `loud` is not a number"),
+        ("ring:3 --medium sinr --noise missing.txt", "cannot read the noise file"),
+        ("ring:3 --medium sinr --noise 98", "not a noise level"),
+        ("ring:3 --loss 1.5", "from 0 to 1"),
+        ("ring:3 --loss -0.1", "from 0 to 1"),
+        ("ring:3 --bursts 1s", "length and gap"),
+        ("ring:3 --medium snir", "did you mean `sinr`"),
+        ("ring:3 --noise -90", "needs --medium sinr"),
+        ("ring:3 --medium disk --delay 1ms", "needs --medium links"),
+        ("ring:3 --medium sinr --power 3", "-25 to 0 dBm"),
+        ("ring:3 --medium sinr --shadowing 2", "not every mote has one"),
+        ("places.csv --medium sinr --path-exponent 0", "from 1 to 10"),
+        ("ring:65535 --medium sinr", "only 65534"),
+        ("ring:65535 --loss 0.1", "only 65534"),
+        ("one-way.dot --loss 0.1", "no ack can come back"),
+    ] {
+        let output = run(&format!("lcr {arguments}"));
+        assert!(output.status == 2 && output.stderr.contains(cause), "{arguments}: {output:?}");
+    }
+}
