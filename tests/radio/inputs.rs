@@ -47,10 +47,10 @@ fn gains_come_from_positions() {
     // 10 m cost 55 + 30 dB, which leaves 13 dB over the noise. 20 m leave 4 dB.
     let exact = "floodmax places.csv --medium sinr --shadowing 0 --variation 0";
     for (more, leaders, messages) in [
-        ("", json!([3, 4]), 2 * 2 * 2),
-        ("--path-loss 50", json!([3, 4]), 2 * 3),
-        ("--path-loss 50 --range 15", json!([3, 4]), 2 * 2 * 2),
-        ("--path-exponent 4", json!([1, 2, 3, 4]), 0),
+        ("--range 500", json!([3, 4]), 2 * 2 * 2),
+        ("--range 500 --path-loss 50", json!([3, 4]), 2 * 3),
+        ("--range 15 --path-loss 50", json!([3, 4]), 2 * 2 * 2),
+        ("--range 500 --path-exponent 4", json!([1, 2, 3, 4]), 0),
     ] {
         let outcome = outcome(&format!("{exact} {more}"));
         assert_eq!(
@@ -96,7 +96,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("ring:3 --medium disk --delay 1ms", "needs --medium links"),
         ("ring:3 --medium sinr --power 3", "-25 to 0 dBm"),
         ("ring:3 --medium sinr --shadowing 2", "not every mote has one"),
-        ("places.csv --medium sinr --path-exponent 0", "from 1 to 10"),
+        ("grid:2x2 --medium sinr --path-exponent 0", "from 1 to 10"),
         ("ring:65535 --medium sinr", "only 65534"),
         ("ring:65535 --loss 0.1", "only 65534"),
         ("one-way.dot --loss 0.1", "no ack can come back"),
