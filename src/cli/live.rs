@@ -69,8 +69,9 @@ impl Args {
         scenario: &Scenario,
         watch: &mut dyn FnMut(Record) -> anyhow::Result<()>,
     ) -> anyhow::Result<Outcome> {
+        let notify = |news: &str| drop(writeln!(io::stderr(), "{news}"));
         if let Some(path) = &self.recorded {
-            return live::replay(path, simulation, scenario, watch);
+            return live::replay(path, simulation, scenario, notify, watch);
         }
         let defaults = Live::default();
         let live = Live {
@@ -80,7 +81,6 @@ impl Args {
             patience: self.patience.map_or(defaults.patience, |time| Duration::from_micros(time.0)),
             record: self.record.clone(),
         };
-        let notify = |news: &str| drop(writeln!(io::stderr(), "{news}"));
         Session::open(live, simulation, scenario, notify)?.run(watch)
     }
 }

@@ -29,7 +29,11 @@ impl Shout {
 
 /// Runs live beside `gateway`, and checks that the replay has the same trace.
 fn run_with<T: Send + 'static>(gateway: fn(TcpStream) -> T) -> (T, Vec<Record>) {
-    let scenario = Scenario::new("shout", "line:2").with("duration", "10s").unwrap();
+    let scenario = Scenario::new("shout", "line:2")
+        .with("duration", "10s")
+        .unwrap()
+        .with("boot", "2s")
+        .unwrap();
     let app = App::new::<Shout>("shout", "");
     let simulation = || Simulation::of(&app, &scenario, scenario.load_topology().unwrap()).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -51,7 +55,8 @@ fn run_with<T: Send + 'static>(gateway: fn(TcpStream) -> T) -> (T, Vec<Record>) 
         Ok::<_, motenet::Error>(())
     };
     session.run(|record| keep(&mut trace, record)).unwrap();
-    replay(file.path(), simulation(), &scenario, |record| keep(&mut again, record)).unwrap();
+    replay(file.path(), simulation(), &scenario, notify, |record| keep(&mut again, record))
+        .unwrap();
     assert_eq!(trace, again);
     (gateway.join().unwrap(), trace)
 }

@@ -11,7 +11,7 @@ use motenet::components::elections::{GhsC, ItaiRodehC, LcrC, TimeSliceC};
 use motenet::components::prelude::*;
 use motenet::components::reelection::Reelecting;
 use motenet_firmware::tether::{self, Cable, Call, Command, Hello};
-use rand::{RngCore, SeedableRng};
+use rand::{Rng, RngCore, SeedableRng};
 use serde_json::json;
 
 use super::support::*;
@@ -124,6 +124,63 @@ fn a_board_that_misbehaves_is_a_crashed_mote() {
         let outcome = process.outcome();
         assert_eq!(outcome["verdict"], "violated");
         assert_eq!(json(&mut replayed(run, folder.path())), outcome);
+    }
+}
+
+/// Answers each event with commands that are well formed, but make no sense.
+fn babble(mut peer: Socket, seed: u64) {
+    let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(seed);
+    peer.skip_frame();
+    peer.write(&frame(&Hello::of::<BlinkC>()));
+    loop {
+        let buffer = &mut [0; _];
+        let order = tether::read_frame(buffer, || Some(peer.read())).and_then(tether::decode);
+        let Some(tether::Order::Handle(now, _)) = order else { panic!("{order:?}") };
+        let mut bytes = vec![0; random.random_range(0..=Packet::CAPACITY)];
+        bytes.fill_with(|| [0, 1, 128, 130, 150, random.random()][random.random_range(0..6)]);
+        let (port, any) =
+            (random.random_range(0..2), random.random::<u32>() >> random.random_range(0..32));
+        let calls = [
+            Call::Tell(Command::SendOnLink(port, &bytes)),
+            Call::Tell(Command::Reserve(any, any.reverse_bits())),
+            Call::Tell(Command::Route(port, 1 - port)),
+            Call::Tell(Command::Disconnect(port)),
+            Call::Tell(Command::Flush),
+            Call::Tell(Command::SetChannel(any as u8)),
+            Call::Tell(Command::SetPower(any as i8)),
+            Call::Tell(Command::SetOn(any % 4 > 0)),
+            Call::SendPacket(any as Address, &bytes),
+            Call::SendPacket(BROADCAST, &bytes),
+            Call::Connect(any as Address),
+            Call::Random(any),
+            Call::Save(any as u8, any),
+            Call::Read,
+        ];
+        let call = calls[random.random_range(0..calls.len())];
+        peer.write(&frame(&call));
+        if !matches!(call, Call::Tell(_)) {
+            peer.skip_frame();
+        }
+        peer.write(
+            &[frame(&Call::Tell(Command::WakeBy(now + 10_000))), frame(&Call::Done)].concat(),
+        );
+    }
+}
+
+#[test]
+fn no_command_of_a_board_stops_a_run() {
+    for (seed, flags) in
+        (0..).zip(["", "--loss 0.1", "--medium sinr", "--medium disk --reelect 1s"])
+    {
+        let (run, folder) =
+            (format!("run lcr grid:2x2 --duration 8s {flags}"), tempfile::tempdir().unwrap());
+        let mut process = live(&run, "--speed 1000 --board 2", folder.path());
+        let peer = Socket::connect(process.address());
+        thread::spawn(move || babble(peer, seed));
+        let outcome = process.outcome();
+        assert!(!outcome.to_string().contains("panic"), "{flags}: {outcome}");
+        assert!(!process.seen.concat().contains("has lost"), "{flags}: {:#?}", process.seen);
+        assert_eq!(json(&mut replayed(&run, folder.path())), outcome);
     }
 }
 

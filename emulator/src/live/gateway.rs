@@ -14,7 +14,7 @@ const CHUNK: usize = 32;
 /// A byte at 115,200 baud. Faster input waits in the peer's socket.
 const BYTE_TIME: Micros = 87;
 /// How much output waits for a peer that is absent or slow.
-pub(super) const BACKLOG: usize = 1 << 16;
+const BACKLOG: usize = 1 << 16;
 /// How long the end of a run waits for a peer to take the last of it.
 const LINGER: Duration = Duration::from_secs(1);
 
@@ -23,6 +23,7 @@ pub(super) struct Gateway {
     pub door: Door,
     peer: Option<Peer>,
     output: VecDeque<u8>,
+    has_overflowed: bool,
     /// When the last input is through.
     free_at: Micros,
 }
@@ -55,18 +56,21 @@ impl Peer {
 
 impl Gateway {
     pub fn new(mote: u32, door: Door) -> Self {
-        Self { mote, door, peer: None, output: VecDeque::new(), free_at: 0 }
+        Self { mote, door, peer: None, output: VecDeque::new(), has_overflowed: false, free_at: 0 }
     }
 
-    /// Queues the mote's output, and says whether older output had to make room for it.
-    pub fn write(&mut self, bytes: &[u8]) -> bool {
+    /// Queues the mote's output. The first time that older output must make room, there is a warning.
+    pub fn write(&mut self, bytes: &[u8]) -> Option<String> {
         self.output.extend(bytes);
-        self.output.drain(..self.output.len().saturating_sub(BACKLOG)).len() > 0
+        let lost = self.output.drain(..self.output.len().saturating_sub(BACKLOG)).len();
+        (lost > 0 && !std::mem::replace(&mut self.has_overflowed, true)).then(|| {
+            format!("nobody reads {}: only its last {BACKLOG} bytes are kept", self.door.address)
+        })
     }
 
-    /// Passes output on, and returns any input that is due. A new peer replaces the last.
-    pub fn exchange(&mut self, now: Micros) -> Option<Vec<u8>> {
-        // A peer that has written and gone is heard out first.
+    /// Passes output on, and returns any input that is due: it waits while the mote is down.
+    pub fn exchange(&mut self, now: Micros, is_up: bool) -> Option<Vec<u8>> {
+        // A new peer replaces the last, once that has been heard out.
         let is_heard_out = self.peer.as_ref().is_none_or(|peer| peer.input.is_empty());
         if is_heard_out && let Some(socket) = self.door.admit() {
             self.peer = Peer::new(socket);
@@ -76,7 +80,7 @@ impl Gateway {
         if is_writable && !self.output.is_empty() && !peer.output.is_full() {
             peer.output.try_send(self.output.drain(..).collect()).ok();
         }
-        let input = (now >= self.free_at).then(|| peer.input.try_recv().ok())??;
+        let input = (is_up && now >= self.free_at).then(|| peer.input.try_recv().ok())??;
         self.free_at = now + input.len() as Micros * BYTE_TIME;
         Some(input)
     }

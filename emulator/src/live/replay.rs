@@ -11,6 +11,7 @@ use motenet_firmware::tether::MAX_DATA;
 use super::calls::Server;
 use super::recording::{self, Entry, Header, Outside, Turn};
 use crate::engine::{Input, Program, Site};
+use crate::scenario::Time;
 use crate::trace::Record;
 use crate::{Error, Outcome, Scenario, Simulation};
 
@@ -36,10 +37,12 @@ impl Program for Double {
 }
 
 /// Repeats the run that `path` records, at full speed. It fails unless all happens as it did then.
+/// `notify` is told if the recording was cut short.
 pub fn replay<E: From<Error>>(
     path: &Path,
     mut simulation: Simulation,
     scenario: &Scenario,
+    notify: impl FnOnce(&str),
     mut watch: impl FnMut(Record) -> Result<(), E>,
 ) -> Result<Outcome, E> {
     let fail = |text: &str| Err(Error(format!("{}: {text}", path.display())).into());
@@ -88,6 +91,12 @@ pub fn replay<E: From<Error>>(
             .install(mote, Box::new(Double { turns, server: Server::default(), turns_taken }));
     }
 
+    if trace_hash.is_none() {
+        notify(&format!(
+            "the recorded run was interrupted, and is judged as it stood at {}",
+            Time(end)
+        ));
+    }
     simulation.keep_trace();
     for event in events {
         run_until(&mut simulation, event.time, &mut watch)?;

@@ -9,7 +9,7 @@ use motenet_components::prelude::{Micros, NEVER};
 use motenet_firmware::tether::fingerprint;
 
 use super::board::{Connection, SharedPlace, StandIn};
-use super::gateway::{BACKLOG, Gateway};
+use super::gateway::Gateway;
 use super::provision::check_degree;
 use super::recording::{Entry, Header, Intrusion, Outside, Recorder};
 use super::replay::run_until;
@@ -21,6 +21,8 @@ use crate::{Error, Outcome, Scenario, Simulation};
 
 /// How often the sockets are looked at, by the wall clock.
 const SLICE: Duration = Duration::from_millis(2);
+/// How much of a recording an interruption may cost.
+const SAVE_EVERY: Duration = Duration::from_millis(200);
 /// How long a run without a duration goes on after the loss of a board, if links keep trying.
 const AFTER_LOSS: Micros = 60 * SECOND;
 
@@ -64,6 +66,8 @@ pub struct Session<'a> {
     seats: Vec<Seat>,
     gateways: Vec<Gateway>,
     recorder: Option<Recorder>,
+    /// When a board was last lost.
+    last_loss: Option<Micros>,
     notify: Box<dyn FnMut(&str) + 'a>,
 }
 
@@ -112,7 +116,16 @@ impl<'a> Session<'a> {
             Seat { mote, door, place, applicant: None, is_lost: false }
         });
         let seats = seats.collect();
-        Ok(Self { simulation, program, live, seats, gateways, recorder, notify: Box::new(notify) })
+        Ok(Self {
+            simulation,
+            program,
+            live,
+            seats,
+            gateways,
+            recorder,
+            last_loss: None,
+            notify: Box::new(notify),
+        })
     }
 
     /// Waits for every board, and then runs to the end.
@@ -125,59 +138,68 @@ impl<'a> Session<'a> {
             thread::sleep(SLICE);
         }
         self.simulation.keep_trace();
-        let (start, mut end) = (Instant::now(), self.simulation.duration().unwrap_or(NEVER));
+        let start = Instant::now();
         let slice = ((SLICE.as_micros() as f64 * self.live.speed) as Micros).max(1);
-        let (mut has_overflowed, mut marked) = (false, start);
+        let mut saved = start;
         loop {
-            let time = self.simulation.now().saturating_add(slice).min(end);
-            let due = Duration::from_secs_f64(time as f64 / 1e6 / self.live.speed);
+            let time = self.simulation.now().saturating_add(slice).min(self.end());
+            let due = Duration::from_secs_f64(time as f64 / SECOND as f64 / self.live.speed);
             thread::sleep(due.saturating_sub(start.elapsed()));
-            let mut pass_on = |gateways: &mut [Gateway],
-                               notify: &mut dyn FnMut(&str),
-                               record: Record| {
-                let gateway = gateways.iter_mut().find(|gateway| Some(gateway.mote) == record.mote);
-                if let (Some(gateway), What::Serial(bytes)) = (gateway, &record.what)
-                    && gateway.write(bytes)
-                    && !std::mem::replace(&mut has_overflowed, true)
-                {
-                    notify(&format!(
-                        "nobody reads a serial port: only its last {BACKLOG} bytes are kept"
-                    ));
-                }
-                watch(record)
-            };
-            let mut advance = |session: &mut Self| {
-                let Self { simulation, gateways, notify, .. } = session;
-                run_until(simulation, time, |record| pass_on(gateways, notify, record))
-            };
-            advance(&mut self)?;
-            // A run that has halted stays where it is.
-            let has_halted = self.simulation.now() < time;
-            for event in self.intrusions(time).into_iter().filter(|_| !has_halted) {
-                event.apply(&mut self.simulation);
-                if let (Outside::Lost(_), None) = (&event.what, self.simulation.duration()) {
-                    end = time + AFTER_LOSS;
-                }
-                self.record(&Entry::Event(event))?;
-                advance(&mut self)?;
-            }
-            // An election that heals may be given more time.
-            if time == end && self.simulation.duration().is_some() && self.simulation.proceed(1)? {
-                end = self.simulation.duration().unwrap_or(end);
-            }
-            let is_spent =
-                self.simulation.duration().is_none() && self.simulation.quiet_until().is_none();
-            let is_over = time == end || has_halted || is_spent;
-            self.record_turns()?;
-            if is_over || marked.elapsed() > 100 * SLICE {
+            let goes_on = self.run_slice(time, &mut watch)?;
+            if !goes_on || saved.elapsed() > SAVE_EVERY {
                 self.record(&Entry::Reached(time))?;
                 self.recorder.as_mut().map_or(Ok(()), Recorder::flush)?;
-                marked = Instant::now();
+                saved = Instant::now();
             }
-            if is_over {
+            if !goes_on {
                 return Ok(self.finish(start.elapsed().saturating_sub(due), due)?);
             }
         }
+    }
+
+    fn end(&self) -> Micros {
+        let after_loss = self.last_loss.map(|time| time.saturating_add(AFTER_LOSS));
+        self.simulation.duration().or(after_loss).unwrap_or(NEVER)
+    }
+
+    /// Runs up to `time`, and lets the outside have its say. Says whether there is more to come.
+    fn run_slice<E: From<Error>>(
+        &mut self,
+        time: Micros,
+        mut watch: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        self.advance(time, &mut watch)?;
+        // A run that has halted stays where it is.
+        let has_halted = self.simulation.now() < time;
+        for event in if has_halted { Vec::new() } else { self.intrusions(time) } {
+            event.apply(&mut self.simulation);
+            self.record(&Entry::Event(event))?;
+            self.advance(time, &mut watch)?;
+        }
+        self.record_turns()?;
+        Ok(match self.simulation.duration() {
+            _ if has_halted => false,
+            // An election that heals may be given more time.
+            Some(duration) => time < duration || self.simulation.proceed(1)?,
+            None => time < self.end() && self.simulation.quiet_until().is_some(),
+        })
+    }
+
+    fn advance<E: From<Error>>(
+        &mut self,
+        time: Micros,
+        mut watch: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<(), E> {
+        run_until(&mut self.simulation, time, |record| {
+            if let What::Serial(bytes) = &record.what
+                && let Some(gateway) =
+                    self.gateways.iter_mut().find(|gateway| Some(gateway.mote) == record.mote)
+                && let Some(warning) = gateway.write(bytes)
+            {
+                (self.notify)(&warning);
+            }
+            watch(record)
+        })
     }
 
     fn finish(mut self, lag: Duration, due: Duration) -> Result<Outcome, Error> {
@@ -215,7 +237,7 @@ impl<'a> Session<'a> {
             let (mote, is_up) = (*mote, self.simulation.world().is_up(*mote));
             match place.trouble() {
                 Some(reason) if is_up => {
-                    *is_lost = true;
+                    (*is_lost, self.last_loss) = (true, Some(time));
                     self.tell(mote, &format!("has lost its board: {reason}"));
                     events.push(Intrusion { time, mote, what: Outside::Lost(reason) });
                 }
@@ -226,7 +248,8 @@ impl<'a> Session<'a> {
             }
         }
         for gateway in &mut self.gateways {
-            let input = gateway.exchange(time).map(Outside::Serial);
+            let is_up = self.simulation.world().is_up(gateway.mote);
+            let input = gateway.exchange(time, is_up).map(Outside::Serial);
             events.extend(input.map(|what| Intrusion { time, mote: gateway.mote, what }));
         }
         events
