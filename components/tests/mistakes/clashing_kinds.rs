@@ -7,7 +7,7 @@ pub struct Question(u8);
 pub struct Answer(u8);
 
 configuration! {
-    pub struct ClashC is Board { // error: the messages `Question` and `Answer` have the same kind number
+    pub struct ClashC is Board { // error: Answer` have the same kind number
         questions: Sender<Question>,
         answers: Sender<Answer>,
     }

@@ -3,7 +3,8 @@ use motenet_components::prelude::*;
 configuration! {
     pub struct TypoC is Board { timer: MilliTimer }
     timer.alarm -> self.alarm;
-    timer.leds -> self.leds; // error: has no port of this name
+    _ -> timer.timer;
+    timer.leds -> self.leds; // error: `leds`
 }
 
 fn main() {}

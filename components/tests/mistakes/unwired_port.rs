@@ -3,7 +3,7 @@ use motenet_components::prelude::*;
 
 configuration! {
     pub struct DarkC is Board {
-        blink: Blink, // error: `leds`
+        blink: Blink, // error: the port `leds` of `Blink` is not wired
         timer: MilliTimer,
     }
     blink.boot -> self.boot;
