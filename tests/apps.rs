@@ -1,6 +1,11 @@
 //! The test library, the devices, the services and the sample apps, as their users see them.
 
+mod common;
+
 mod apps {
     mod alone;
+    mod collection;
     mod testbed;
+    mod trickle;
+    mod wiring;
 }

@@ -1,1 +1,10 @@
-//! What real mote apps need on top of the stack.
+//! Services that span a network, and sample apps that build on them and on elections.
+
+mod collection;
+mod dissemination;
+pub mod samples;
+mod trickle;
+
+pub use collection::{COLLECTED, Collection, CollectionC, OFFERED};
+pub use dissemination::{Dissemination, DisseminationC};
+pub use trickle::{Pace, Trickle, TrickleC, TrickleProvider, TrickleUser};

@@ -1,0 +1,60 @@
+//! What a sink has received, so that it can tell a copy from a new message.
+
+use crate::prelude::*;
+
+/// How many sources a sink on a board tells apart.
+const ON_BOARD: usize = 64;
+
+/// Tells one message from all others.
+#[message]
+pub struct Label {
+    pub source: Address,
+    /// Drawn at each boot, as numbers then begin again.
+    pub life: u16,
+    pub number: u16,
+}
+
+/// For each source, the least lately heard first: its highest number, and a bit for it and each of those before.
+#[state]
+pub struct Arrivals(Queue<(Label, u128), ON_BOARD>);
+
+impl Arrivals {
+    /// Notes a message, and says whether it is new. One that is too old to tell passes as new.
+    pub fn note(&mut self, label: Label, motes: u32) -> bool {
+        let is_its_source =
+            |(known, _): &(Label, _)| (known.source, known.life) == (label.source, label.life);
+        let Some(index) = self.0.iter().position(is_its_source) else {
+            // A second life of each mote has room. A board that has less forgets sooner.
+            self.0.set_capacity(motes.saturating_mul(2).max(1)).ok();
+            while self.0.push((label, 1)).is_err() {
+                self.0.pop();
+            }
+            return true;
+        };
+        let (highest, seen) = &mut self.0[index];
+        let lead = label.number.wrapping_sub(highest.number) as i16;
+        if lead > 0 {
+            (*highest, *seen) = (label, seen.unbounded_shl(lead as u32));
+        }
+        let bit = 1u128.unbounded_shl(highest.number.wrapping_sub(label.number).into());
+        let is_new = *seen & bit == 0;
+        *seen |= bit;
+        self.0[index..].rotate_left(1);
+        is_new
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn copies_are_told_out_of_order_and_where_numbers_wrap() {
+        let mut arrivals = Arrivals::default();
+        let mut note = |life, number| arrivals.note(Label { source: 3, life, number }, 4);
+        let numbers = [65534, 1, 65535, 65534, 0, 1, 100, 65535, 99];
+        let fresh = [true, true, true, false, true, false, true, false, true];
+        assert_eq!(numbers.map(|number| note(1, number)), fresh);
+        assert!(note(2, 1) && !note(1, 99) && !note(2, 1));
+    }
+}

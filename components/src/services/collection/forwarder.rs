@@ -1,0 +1,188 @@
+//! Hands messages to the parent one at a time, and keeps each until it has been accepted.
+
+use super::arrivals::{Arrivals, Label};
+use super::neighbour::Path;
+use super::router::Routes;
+use super::{COLLECTED, Collection, OFFERED};
+use crate::prelude::*;
+
+const QUEUE: usize = 24;
+/// The places in the queue that only the mote's own messages may take.
+const RESERVED: usize = 12;
+/// The least time that a receipt is waited for, in milliseconds. It doubles at every other try.
+const FIRST_WAIT: u32 = 32;
+const MOST_DOUBLINGS: u8 = 5;
+
+/// One hop of one message. A message that comes back after a change of routes is on another.
+#[message]
+pub struct Leg {
+    pub label: Label,
+    pub hops: u8,
+}
+
+/// What follows the message in a packet.
+#[message]
+struct Trailer {
+    leg: Leg,
+    sink: Id,
+    /// Of the sender's path.
+    cost: u16,
+}
+
+#[message(kind = 231)]
+pub struct Receipt {
+    pub leg: Leg,
+    pub is_accepted: bool,
+    pub path: Option<Path>,
+}
+
+#[state]
+pub struct Forwarder<M> {
+    queue: Bounded<(Leg, M), QUEUE>,
+    /// Where the first in the queue has been sent, until a receipt comes or the wait is over.
+    awaited: Option<Address>,
+    tries: u8,
+    /// Of the last message of its own.
+    label: Option<Label>,
+    accepted: Bounded<Leg, 16>,
+    receipts: Bounded<(Address, Receipt), 8>,
+    arrivals: Arrivals,
+}
+
+#[component(
+    provides(collection: Collection<M>),
+    uses(
+        routes: Routes,
+        packets: Packets,
+        answer: SendMessage<Receipt>,
+        answers: Receive<Receipt>,
+        timer: Timer,
+        provision: Provision,
+        random: Random,
+        probe: Probe,
+    ),
+)]
+impl<M: Message> Forwarder<M> {
+    #[command(collection)]
+    fn set_sink(&mut self, sink: Id) {
+        self.routes().set_sink(sink);
+        self.post(Task::Forward);
+    }
+
+    #[command(collection)]
+    fn send(&mut self, message: M) -> Result<(), Error> {
+        self.probe().tally(OFFERED);
+        self.post(Task::Forward);
+        let label = match self.label {
+            Some(last) => Label { number: last.number.wrapping_add(1), ..last },
+            None => {
+                let life = self.random().below(1 << 16) as u16;
+                Label { source: self.provision().address(), life, number: 0 }
+            }
+        };
+        self.queue.push((Leg { label, hops: 0 }, message))?;
+        self.label = Some(label);
+        Ok(())
+    }
+
+    #[event(routes)]
+    fn found(&mut self) {
+        self.post(Task::Forward);
+    }
+
+    #[task]
+    fn forward(&mut self) {
+        let Some(&(leg, message)) = self.queue.first() else { return };
+        match (self.routes().sink().zip(self.routes().path()), self.routes().parent()) {
+            (None, _) => self.routes().advertise_soon(),
+            (Some(_), None) => {
+                self.move_on();
+                self.deliver(leg.label, message);
+            }
+            (Some((sink, path)), Some(parent)) if !self.timer().is_running() => {
+                let mut packet = message.to_packet();
+                packet.push(&Trailer { leg, sink, cost: path.cost });
+                self.awaited = self.packets().send(parent, packet).ok().map(|()| parent);
+                let wait = FIRST_WAIT << (self.tries / 2).min(MOST_DOUBLINGS);
+                self.tries = self.tries.saturating_add(1);
+                self.timer().start_one_shot(wait + self.random().below(wait));
+            }
+            _ => {}
+        }
+    }
+
+    #[event(timer)]
+    fn fired(&mut self) {
+        if let Some(parent) = self.awaited.take() {
+            self.routes().unanswered(parent);
+        }
+        self.post(Task::Forward);
+    }
+
+    #[event(answers)]
+    fn receive(&mut self, from: Origin, receipt: Receipt) {
+        if self.queue.first().is_some_and(|(leg, _)| *leg == receipt.leg) {
+            self.awaited.take_if(|parent| *parent == from.address);
+            self.routes().answered(from.address, receipt.path);
+            if receipt.is_accepted {
+                self.move_on();
+            }
+        }
+    }
+
+    fn move_on(&mut self) {
+        self.queue.pop();
+        (self.awaited, self.tries) = (None, 0);
+        self.timer().stop();
+        self.post(Task::Forward);
+    }
+
+    #[event(packets)]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        let Some(message) = M::from_bytes(bytes) else { return };
+        let Some((_, Trailer { leg, sink, cost })) = Packet::split_last(bytes) else { return };
+        let is_fellow = self.routes().sink() == Some(sink);
+        let path = self.routes().path().filter(|_| is_fellow);
+        // Messages only go downhill, so they wait while a loop is undone instead of circling in it.
+        let is_accepted = self.accepted.contains(&leg)
+            || path.is_some_and(|path| path.cost < cost && self.accept(leg, message, path));
+        // A receipt that finds no room is made again when the sender tries again.
+        self.receipts.push((from.address, Receipt { leg, is_accepted, path })).ok();
+        self.send_receipt();
+    }
+
+    fn accept(&mut self, leg: Leg, message: M, path: Path) -> bool {
+        let onward = (Leg { hops: leg.hops.wrapping_add(1), ..leg }, message);
+        if path.hops == 0 {
+            self.deliver(leg.label, message);
+        } else if self.queue.len() < QUEUE - RESERVED && self.queue.push(onward).is_ok() {
+            self.post(Task::Forward);
+        } else {
+            return false;
+        }
+        while self.accepted.push(leg).is_err() {
+            self.accepted.pop();
+        }
+        true
+    }
+
+    fn deliver(&mut self, label: Label, message: M) {
+        if self.arrivals.note(label, self.provision().size_bound()) {
+            self.probe().tally(COLLECTED);
+            self.collection().receive(message);
+        }
+    }
+
+    #[event(answer)]
+    fn send_done(&mut self, _: Result<(), Error>) {
+        self.send_receipt();
+    }
+
+    fn send_receipt(&mut self) {
+        if let Some(&(to, receipt)) = self.receipts.first()
+            && self.answer().send(to, receipt).is_ok()
+        {
+            self.receipts.pop();
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Collection to a sink, over the tree of fewest expected transmissions, after CTP (Gnawali et al. 2009).
+
+mod arrivals;
+mod forwarder;
+mod neighbour;
+mod router;
+
+use forwarder::Forwarder;
+use router::Router;
+
+use super::TrickleC;
+use crate::prelude::*;
+
+/// The tally of messages given to `Collection::send`, refused ones included.
+pub const OFFERED: &str = "offered for collection";
+/// The tally of messages that a sink has received.
+pub const COLLECTED: &str = "collected";
+
+/// Carries messages from every mote to one.
+#[interface]
+pub trait Collection<M: Message> {
+    /// Names the sink, which may be this mote. Motes that name different sinks do not work together.
+    #[command]
+    fn set_sink(sink: Id);
+    /// Queues a message until there is a way to a sink, or fails with [`Error::Busy`] if the queue
+    /// is full. From then on only the crash of a mote that holds it loses it.
+    #[command]
+    fn send(message: M) -> Result<(), Error>;
+    /// On the sink, once for each message, in no particular order.
+    #[event]
+    fn receive(message: M);
+}
+
+configuration! {
+    /// Collects messages, under the kind of their type. A mote has at most one of these.
+    pub struct CollectionC<M: Message>
+        provides(collection: Collection<M>),
+        uses(provision: Provision, alarm: Alarm, random: Random, packets: Packets, probe: Probe)
+    {
+        forwarder: Forwarder<M>,
+        retry: MilliTimer,
+        router: Router,
+        trickle: TrickleC,
+        sender: Sender<router::Advert>,
+        receiver: Receiver<router::Advert>,
+        receipts_out: Sender<forwarder::Receipt>,
+        receipts_in: Receiver<forwarder::Receipt>,
+    }
+    self.collection -> forwarder.collection;
+    forwarder.routes -> router.routes;
+    forwarder.timer -> retry.timer;
+    forwarder.answer -> receipts_out.send;
+    forwarder.answers -> receipts_in.receive;
+    forwarder.probe -> self.probe;
+    router.trickle -> trickle.trickle;
+    router.advertise -> sender.send;
+    router.adverts -> receiver.receive;
+    forwarder.provision, router.provision -> self.provision;
+    forwarder.random, trickle.random -> self.random;
+    retry.alarm, trickle.alarm -> self.alarm;
+    forwarder.packets, sender.packets, receiver.packets -> self.packets;
+    receipts_out.packets, receipts_in.packets -> self.packets;
+}
+
+impl<M: Message> CollectionC<M> {
+    /// The next mote on the way to the sink, for tests and observers.
+    pub fn parent(&self) -> Option<Address> {
+        self.router.parent
+    }
+}

@@ -1,0 +1,180 @@
+//! Chooses a mote's parent: the neighbour through which the sink costs the fewest transmissions.
+
+use super::neighbour::{Neighbour, Path, TRANSMISSION};
+use crate::prelude::*;
+use crate::services::{Pace, Trickle};
+
+/// No advert is suppressed, since each says something of its own.
+const PACE: Pace = Pace { shortest: 250, doublings: 8, redundancy: 0 };
+const NEIGHBOURS: usize = 10;
+/// What another parent must save, so that the tree does not flap.
+const WORTH_A_SWITCH: u16 = TRANSMISSION / 2;
+
+#[message(kind = 230)]
+pub struct Advert {
+    pub sink: Id,
+    pub number: u8,
+    pub path: Option<Path>,
+    pub parent: Option<Address>,
+}
+
+#[interface]
+pub trait Routes {
+    #[command]
+    fn set_sink(sink: Id);
+    #[command]
+    fn sink() -> Option<Id>;
+    /// None on the sink, and where no way to it is known.
+    #[command]
+    fn parent() -> Option<Address>;
+    /// This mote's own; on the sink it has no hops.
+    #[command]
+    fn path() -> Option<Path>;
+    /// A neighbour has answered a packet, with its path as it is now.
+    #[command]
+    fn answered(neighbour: Address, path: Option<Path>);
+    #[command]
+    fn unanswered(neighbour: Address);
+    /// Has the neighbours hear soon where this mote stands, and so offer it a path if it has none.
+    #[command]
+    fn advertise_soon();
+    /// There is a path again.
+    #[event]
+    fn found();
+}
+
+#[state]
+pub struct Router {
+    sink: Option<Id>,
+    neighbours: Bounded<Neighbour, NEIGHBOURS>,
+    pub(super) parent: Option<Address>,
+    path: Option<Path>,
+    /// The last one sent.
+    advert: Advert,
+}
+
+#[component(
+    provides(routes: Routes),
+    uses(trickle: Trickle, advertise: SendMessage<Advert>, adverts: Receive<Advert>, provision: Provision),
+)]
+impl Router {
+    #[command(routes)]
+    fn set_sink(&mut self, sink: Id) {
+        if self.sink.replace(sink) != Some(sink) {
+            self.neighbours.iter_mut().for_each(|neighbour| neighbour.path = None);
+            self.trickle().start(PACE);
+            self.choose();
+        }
+    }
+
+    #[command(routes)]
+    fn sink(&mut self) -> Option<Id> {
+        self.sink
+    }
+
+    #[command(routes)]
+    fn parent(&mut self) -> Option<Address> {
+        self.parent
+    }
+
+    #[command(routes)]
+    fn path(&mut self) -> Option<Path> {
+        self.path
+    }
+
+    #[command(routes)]
+    fn answered(&mut self, address: Address, path: Option<Path>) {
+        if let Some(neighbour) = self.neighbour(address) {
+            neighbour.observe(true);
+            neighbour.path = path;
+        }
+        self.choose();
+    }
+
+    #[command(routes)]
+    fn unanswered(&mut self, address: Address) {
+        if let Some(neighbour) = self.neighbour(address) {
+            neighbour.observe(false);
+        }
+        self.choose();
+    }
+
+    #[command(routes)]
+    fn advertise_soon(&mut self) {
+        self.trickle().inconsistent();
+    }
+
+    #[event(trickle)]
+    fn transmit(&mut self) {
+        let Some(sink) = self.sink else { return };
+        let number = self.advert.number.wrapping_add(1);
+        let advert = Advert { sink, number, path: self.path, parent: self.parent };
+        if self.advertise().send(BROADCAST, advert).is_ok() {
+            self.advert = advert;
+        }
+    }
+
+    #[event(adverts)]
+    fn receive(&mut self, from: Origin, advert: Advert) {
+        let is_fellow = Some(advert.sink) == self.sink;
+        let is_child = advert.parent == Some(self.provision().address());
+        let path = advert.path.filter(|_| is_fellow && !is_child);
+        match self.neighbour(from.address) {
+            Some(known) => known.heard(advert.number, path),
+            None => self.admit(Neighbour::new(from, advert.number, path)),
+        }
+        if is_fellow && advert.path.is_none() && self.path.is_some() {
+            self.trickle().inconsistent();
+        }
+        self.choose();
+    }
+
+    fn neighbour(&mut self, address: Address) -> Option<&mut Neighbour> {
+        self.neighbours.iter_mut().find(|neighbour| neighbour.address == address)
+    }
+
+    /// In a full table a newcomer takes the place of the dearest, if it is cheaper.
+    fn admit(&mut self, newcomer: Neighbour) {
+        if self.neighbours.push(newcomer).is_err()
+            && let Some(dearest) = self.neighbours.iter_mut().max_by_key(|other| other.cost())
+            && newcomer.cost() < dearest.cost()
+        {
+            *dearest = newcomer;
+        }
+    }
+
+    fn choose(&mut self) {
+        let had_path = self.path.is_some();
+        (self.parent, self.path) = match Some(self.provision().id()) == self.sink {
+            true => (None, Some(Path { cost: 0, hops: 0 })),
+            false => self.cheapest().unzip(),
+        };
+        let is_news = match (self.path, self.advert.path) {
+            (Some(now), Some(told)) => {
+                now.cost.abs_diff(told.cost) >= TRANSMISSION.max(told.cost / 2)
+            }
+            (now, told) => now != told,
+        };
+        if is_news {
+            self.trickle().inconsistent();
+        }
+        if self.path.is_some() && !had_path {
+            self.post(Task::Report);
+        }
+    }
+
+    /// A path with as many hops as there are motes goes round a loop.
+    fn cheapest(&mut self) -> Option<(Address, Path)> {
+        let motes = self.provision().size_bound();
+        let paths =
+            self.neighbours.iter().filter_map(|other| Some((other.address, other.onward()?)));
+        paths.filter(|(_, path)| u32::from(path.hops) < motes).min_by_key(|&(address, path)| {
+            path.cost.saturating_add(if Some(address) == self.parent { 0 } else { WORTH_A_SWITCH })
+        })
+    }
+
+    #[task]
+    fn report(&mut self) {
+        self.routes().found();
+    }
+}

@@ -1,0 +1,177 @@
+//! A sensor network: it elects a leader, makes it the sink of all readings, and survives its crash.
+
+use core::fmt::{self, Write};
+
+use arrayvec::ArrayString;
+
+use crate::apps::LeaderApp;
+use crate::elections::{Election, Witness};
+use crate::prelude::*;
+use crate::services::{Collection, CollectionC, Dissemination, DisseminationC};
+
+/// In milliseconds.
+const FIRST_PERIOD: u32 = 5000;
+const SHORTEST_PERIOD: u32 = 100;
+
+const BOOTS_SLOT: u8 = 0;
+const PERIOD_SLOT: u8 = 1;
+
+#[message(kind = 232)]
+pub struct Reading {
+    pub id: Id,
+    /// With the number, it tells this reading from the mote's others.
+    pub boot: u32,
+    pub number: u32,
+    pub value: i32,
+}
+
+/// The milliseconds between a mote's readings.
+#[message(kind = 233)]
+pub struct Period(pub u32);
+
+/// Reads the sensor, and on the sink writes each reading to the serial port as a line of CSV.
+///
+/// A line such as `period 2000` on any mote's serial port changes the period of all.
+#[state]
+pub struct Sampler {
+    last: Reading,
+    typed: Bounded<u8, 24>,
+}
+
+#[component(uses(
+    boot: Boot,
+    election: LeaderElection,
+    timer: Timer,
+    sensor: Read,
+    readings: Collection<Reading>,
+    period: Dissemination<Period>,
+    serial: Serial,
+    store: Store,
+    provision: Provision,
+    random: Random,
+    log: Log,
+))]
+impl Sampler {
+    #[event(boot)]
+    fn booted(&mut self) {
+        self.last.id = self.provision().id();
+        self.last.boot = self.store().load(BOOTS_SLOT).unwrap_or(0).wrapping_add(1);
+        self.save(BOOTS_SLOT, self.last.boot);
+        self.sample_every(self.store().load(PERIOD_SLOT).unwrap_or(FIRST_PERIOD));
+    }
+
+    #[event(election)]
+    fn elect_done(&mut self, leader: Id, _: bool) {
+        self.readings().set_sink(leader);
+    }
+
+    #[event(timer)]
+    fn fired(&mut self) {
+        let result = self.sensor().read();
+        self.check("read the sensor", result);
+    }
+
+    #[event(sensor)]
+    fn read_done(&mut self, value: Result<i32, Error>) {
+        let Ok(value) = value else { return self.check("read the sensor", value.map(drop)) };
+        self.last = Reading { number: self.last.number.wrapping_add(1), value, ..self.last };
+        let result = self.readings().send(self.last);
+        self.check("queue a reading", result);
+    }
+
+    #[event(readings)]
+    fn receive(&mut self, Reading { id, boot, number, value }: Reading) {
+        self.print(format_args!("{id},{boot},{number},{value}"));
+    }
+
+    #[event(serial)]
+    fn received(&mut self, bytes: &[u8]) {
+        for &byte in bytes {
+            if byte != b'\n' && byte != b'\r' {
+                // A line that is too long is spoilt, so that its start is not taken for the whole.
+                self.typed.push(byte).unwrap_or_else(|_| self.typed.fill(b'?'));
+            } else if !self.typed.is_empty() {
+                match period_in(&core::mem::take(&mut self.typed)) {
+                    Some(period) => self.period().change(Period(period)),
+                    None => self.print(format_args!(
+                        "# expected: period MILLISECONDS, from {SHORTEST_PERIOD}"
+                    )),
+                }
+            }
+        }
+    }
+
+    #[event(period)]
+    fn changed(&mut self, Period(period): Period) {
+        if self.store().load(PERIOD_SLOT) != Some(period) {
+            self.save(PERIOD_SLOT, period);
+            self.sample_every(period);
+        }
+    }
+
+    /// At a random phase, so that motes do not all send at once.
+    fn sample_every(&mut self, period: u32) {
+        self.timer().start_periodic_after(self.random().below(period), period);
+    }
+
+    fn save(&mut self, slot: u8, value: u32) {
+        let result = self.store().save(slot, value);
+        self.check("save", result);
+    }
+
+    fn print(&mut self, text: fmt::Arguments<'_>) {
+        let mut line = ArrayString::<48>::new();
+        let result = writeln!(line, "{text}").map_err(|_| Error::Size);
+        let result = result.and_then(|()| self.serial().write(line.as_bytes()));
+        self.check("write to the serial port", result);
+    }
+
+    fn check(&mut self, deed: &str, result: Result<(), Error>) {
+        if let Err(error) = result {
+            self.log().line(format_args!("could not {deed}: {error}"));
+        }
+    }
+}
+
+fn period_in(line: &[u8]) -> Option<u32> {
+    let (word, number) = str::from_utf8(line).ok()?.trim().split_once(' ')?;
+    let period = number.trim().parse().ok()?;
+    (word.eq_ignore_ascii_case("period") && period >= SHORTEST_PERIOD).then_some(period)
+}
+
+configuration! {
+    /// It survives crashes if its election repeats, as `Reelecting<EchoC>` does.
+    pub struct CollectC<E: Is<Election>> is Board {
+        startup: Startup,
+        lights: LeaderApp,
+        election_timer: MilliTimer,
+        election: E,
+        witness: Witness,
+        sampler: Sampler,
+        sample_timer: MilliTimer,
+        collection: CollectionC<Reading>,
+        period: DisseminationC<Period>,
+    }
+    sampler.timer -> sample_timer.timer;
+    sampler.readings -> collection.collection;
+    sampler.period -> period.value;
+    sampler.sensor -> self.sensor;
+    sampler.serial -> self.serial;
+    sampler.store -> self.store;
+
+    startup.control -> lights.control;
+    lights.timer -> election_timer.timer;
+    lights.leds -> self.leds;
+    lights.election, witness.election, sampler.election -> election.election;
+    election.network -> self.network;
+    election.link -> self.link;
+    election.connections -> self.connections;
+
+    startup.boot, sampler.boot, period.boot -> self.boot;
+    startup.log, lights.log, election.log, sampler.log -> self.log;
+    lights.provision, election.provision, sampler.provision, collection.provision -> self.provision;
+    election_timer.alarm, sample_timer.alarm, election.alarm, collection.alarm, period.alarm -> self.alarm;
+    election.random, sampler.random, collection.random, period.random -> self.random;
+    election.packets, collection.packets, period.packets -> self.packets;
+    witness.probe, election.probe, collection.probe -> self.probe;
+}

@@ -1,0 +1,11 @@
+//! What a leader is elected for.
+
+mod collect;
+mod independent_set;
+mod sequel;
+mod tree;
+
+pub use collect::{CollectC, Period, Reading, Sampler};
+pub use independent_set::{IndependentSet, IndependentSetC};
+pub use sequel::{AfterElection, Then};
+pub use tree::{Tree, TreeC};

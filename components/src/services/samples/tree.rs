@@ -1,0 +1,88 @@
+//! A breadth-first tree from the leader (Chandy and Misra 1982). A mote takes any offer that brings
+//! it nearer to the root. Every offer is answered, so the root learns when the tree is complete.
+//!
+//! Assumes a leader. Sends at least 4E - 2(n - 1) messages, and O(nE) if delays are unlucky.
+
+use super::{AfterElection, Then};
+use crate::elections::{Neighbours, Protocol};
+use crate::prelude::*;
+
+pub type TreeC<E> = Then<E, Tree, Growth>;
+
+#[message(kind = 234)]
+pub enum Growth {
+    Offer { depth: u32 },
+    Answer,
+}
+
+impl Protocol for Growth {
+    /// A mote offers each depth at most once, and answers as many offers.
+    fn backlog(motes: u32) -> u32 {
+        motes.saturating_mul(2)
+    }
+}
+
+#[state]
+pub struct Tree {
+    pub depth: Option<u32>,
+    pub parent: Option<Port>,
+    /// Only the root learns this.
+    pub is_complete: bool,
+    unanswered: u32,
+}
+
+#[component(
+    is AfterElection<Growth>,
+    uses(election: LeaderElection, neighbours: Neighbours<Growth>, network: Network, log: Log),
+)]
+impl Tree {
+    #[event(election)]
+    fn started(&mut self) {
+        *self = Self::default();
+    }
+
+    #[event(election)]
+    fn elect_done(&mut self, _: Id, is_leader: bool) {
+        if is_leader {
+            self.attach(0, None);
+        }
+    }
+
+    #[event(neighbours)]
+    fn receive(&mut self, port: Port, growth: Growth) {
+        match growth {
+            Growth::Offer { depth } if self.depth.is_none_or(|own| depth < own) => {
+                if let (Some(former), 1..) = (self.parent, self.unanswered) {
+                    self.neighbours().send(former, Growth::Answer);
+                }
+                self.attach(depth, Some(port));
+            }
+            Growth::Offer { .. } => self.neighbours().send(port, Growth::Answer),
+            Growth::Answer => {
+                self.unanswered = self.unanswered.saturating_sub(1);
+                self.answer_if_done();
+            }
+        }
+    }
+
+    fn attach(&mut self, depth: u32, parent: Option<Port>) {
+        (self.depth, self.parent) = (Some(depth), parent);
+        self.log().line(format_args!("depth {depth}"));
+        for port in (0..self.network().ports()).filter(|&port| Some(port) != parent) {
+            self.unanswered += 1;
+            self.neighbours().send(port, Growth::Offer { depth: depth + 1 });
+        }
+        self.answer_if_done();
+    }
+
+    fn answer_if_done(&mut self) {
+        match (self.unanswered, self.parent) {
+            (0, Some(parent)) => self.neighbours().send(parent, Growth::Answer),
+            (0, None) => {
+                self.is_complete = true;
+                self.log().line(format_args!("the tree is complete"));
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Collection, through the sample app that uses every service.
+
+use std::collections::BTreeSet;
+
+use motenet::Catalogue;
+use motenet::components::elections::EchoC;
+use motenet::components::prelude::*;
+use motenet::components::reelection::Reelecting;
+use motenet::components::services::samples::CollectC;
+use motenet::components::services::{COLLECTED, OFFERED};
+use motenet::testing::{Plan, Testbed};
+
+use crate::common::run_ok;
+
+fn plan(topology: &str) -> Plan {
+    let app = Catalogue::builtin().get("collect").unwrap().clone();
+    Testbed::of_app(&app, topology).sensor(|id, _| Some(-(id as i32)))
+}
+
+/// The id, boot and number of each reading that a sink has written.
+fn written(net: &Testbed, sink: Id) -> Vec<[i64; 3]> {
+    let row = |line: &str| {
+        let cells: Vec<i64> = line.split(',').map(|cell| cell.parse().unwrap()).collect();
+        assert_eq!(cells[3], -cells[0]);
+        [cells[0], cells[1], cells[2]]
+    };
+    str::from_utf8(net.serial(sink)).unwrap().lines().map(row).collect()
+}
+
+fn parent(net: &Testbed, id: Id) -> Option<Id> {
+    let address = net.state::<CollectC<Reelecting<EchoC>>>(id).collection.parent()?;
+    net.ids().into_iter().find(|&other| net.address(other) == address)
+}
+
+#[test]
+fn every_reading_arrives_once_over_lossy_links() {
+    for seed in 1..=4 {
+        let lossy =
+            plan("grid:4x4").with("loss", 0.25).with("duplicate", 0.1).with("reorder", true);
+        let mut net = lossy.with("seed", seed).start();
+        net.run_for("2min");
+        let rows = written(&net, 16);
+        let distinct: BTreeSet<_> = rows.iter().copied().collect();
+        assert_eq!(distinct.len(), rows.len());
+        // Of the 24 from each mote, the last may be on their way.
+        let mut due = (1..=16).flat_map(|id| (1..=22).map(move |number| [id, 1, number]));
+        assert_eq!(due.find(|reading| !distinct.contains(reading)), None);
+        let tallies = net.finish().tallies;
+        assert_eq!(tallies[COLLECTED], rows.len() as u64);
+        assert!((16 * 24 - 1..=16 * 24).contains(&tallies[OFFERED]));
+    }
+}
+
+#[test]
+fn two_good_links_are_chosen_over_one_bad_one() {
+    for seed in 1..=4 {
+        // One hop takes 1 / 0.4² = 6.25 transmissions, and two take 2.
+        let mut net = plan("complete:3").with("set-loss", "1-3=0.6@0s").with("seed", seed).start();
+        net.run_for("2min");
+        assert_eq!([1, 2, 3].map(|id| parent(&net, id)), [Some(2), Some(3), None]);
+    }
+}
+
+#[test]
+fn readings_go_round_a_dead_parent_and_to_the_next_sink() {
+    let mut net = plan("ring:8").start();
+    net.run_to("30s");
+    assert_eq!(parent(&net, 2), Some(1));
+    net.crash(1);
+    net.run_to("90s");
+    assert_eq!(parent(&net, 2), Some(3));
+    net.crash(8);
+    net.reboot(1);
+    net.run_to("150s");
+    let rows: BTreeSet<_> = [8, 7].into_iter().flat_map(|sink| written(&net, sink)).collect();
+    let due = (2..=7).flat_map(|id| (1..=29).map(move |number| [id, 1, number]));
+    let mut due = due.chain((1..=11).map(|number| [1, 2, number]));
+    assert_eq!(due.find(|reading| !rows.contains(reading)), None);
+    assert_eq!(net.finish().leaders, [7]);
+}
+
+#[test]
+fn a_new_period_reaches_every_mote_and_outlives_a_reboot() {
+    let mut net = plan("line:4").start();
+    net.write_serial(1, "period 0\nperiod 1000000000000000000000000\nPeri");
+    net.write_serial(1, "od 1000\r\n");
+    let replies = str::from_utf8(net.serial(1)).unwrap();
+    assert_eq!(replies.matches("# expected: period").count(), 2, "{replies}");
+    net.run_until("20s", |net| (1..=4).all(|id| net.stored(id, 1) == Some(1000)));
+    (1..=4).for_each(|id| net.reboot(id));
+    net.run_for("30s");
+    assert!(written(&net, 4).contains(&[2, 2, 28]));
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn it_survives_the_sinks_crash_in_the_intel_lab() {
+    let file = "../shared/real-files/positions/intel-mote_locs.txt";
+    let outcome =
+        run_ok(&format!("collect {file} range=10 medium=disk duration=10min crash=leader@5min"));
+    assert_eq!(outcome.leaders, [53]);
+    assert!(outcome.delivery_ratio > Some(0.99), "{:?}", outcome.delivery_ratio);
+    // A CC2420 that listens draws 18.8 mA at 3 V, and one of the 54 does so for half the time.
+    let listening = 53.5 * 600.0 * 0.0188 * 3.0;
+    assert!((outcome.energy_joules.unwrap() / listening - 1.0).abs() < 0.06);
+}
