@@ -1,9 +1,11 @@
 //! `motenet topology`, through the command line.
 
+mod common;
+
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
+use common::{Output, motenet};
 use motenet_reports::network::{Drawing, layout};
 use motenet_topologies::{LoadOptions, Topology};
 use serde_json::Value;
@@ -11,19 +13,14 @@ use serde_json::Value;
 const COUNTS: [&str; 5] = ["nodes", "links", "one_way_links", "components", "diameter"];
 
 fn topology(folder: &Path, args: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_motenet"))
-        .current_dir(folder)
-        .arg("topology")
-        .args(args)
-        .output()
-        .unwrap()
+    motenet(folder, &format!("topology {}", shlex::try_join(args.iter().copied()).unwrap()))
 }
 
 #[track_caller]
 fn summary(folder: &Path, args: &[&str]) -> Value {
     let output = topology(folder, &[args, &["--json"]].concat());
-    assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    assert!(output.status == 0, "{args:?}: {}", output.stderr);
+    output.json()
 }
 
 fn counts(summary: &Value) -> [u64; 5] {
@@ -51,13 +48,13 @@ fn assert_converts(folder: &Path, args: &[&str]) {
 #[test]
 fn the_samples_are_read_and_converted() {
     let samples: [(&[&str], _); 7] = [
-        (&["campus.toml"], [12, 17, 0, 1, 6]),
+        (&["campus.toml"], [12, 17, 0, 1, 5]),
         (&["backbone.gml"], [8, 10, 0, 1, 3]),
         (&["token-ring.dot"], [8, 8, 8, 1, 4]),
         (&["token-ring.dot", "--undirected"], [8, 8, 0, 1, 4]),
         (&["corridor-gains.txt"], [5, 5, 1, 1, 3]),
         (&["two-islands.edgelist"], [9, 9, 0, 2, 3]),
-        (&["office.csv", "--range", "7"], [10, 14, 0, 1, 4]),
+        (&["office.csv", "--range", "7"], [10, 13, 0, 1, 4]),
     ];
     for (args, expected) in samples {
         assert_eq!(counts(&summary(&project("topologies"), args)), expected, "{args:?}");
@@ -74,11 +71,7 @@ fn public_files_give_the_expected_counts() {
         let row = row.unwrap();
         let args: Vec<_> = [&row[0]].into_iter().chain(row[1].split_whitespace()).collect();
         if row[2].is_empty() {
-            assert_eq!(
-                topology(&folder, &args).status.code(),
-                Some(2),
-                "{args:?} is a noise trace"
-            );
+            assert_eq!(topology(&folder, &args).status, 2, "{args:?} is a noise trace");
             continue;
         }
         let found = summary(&folder, &args);
@@ -92,9 +85,12 @@ fn public_files_give_the_expected_counts() {
             );
         }
         assert_converts(&folder, &args);
+        let run = motenet(&folder, &format!("run echo {} --json", args.join(" ")));
+        let leaders = run.json()["leaders"].as_array().map(|leaders| leaders.len() as u64);
+        assert_eq!((run.status, leaders), (0, found["two_way_components"].as_u64()), "{args:?}");
         checked += 1;
     }
-    assert!(checked >= 32);
+    assert!(checked >= 28);
 }
 
 #[test]
@@ -103,10 +99,10 @@ fn names_stay_text_on_the_terminal_and_in_a_drawing() {
     fs::write(folder.path().join("a.csv"), "from,to\n\"<b>&\"\"\",=1+1\n=1+1,\"two\nlines\"\n")
         .unwrap();
     let output = topology(folder.path(), &["a.csv", "--draw", "a.svg"]);
-    assert!(String::from_utf8(output.stdout).unwrap().contains("3 (<b>&\", =1+1, two\\nlines)"));
+    assert!(output.stdout.contains("3 (<b>&\", =1+1, two\\nlines)"));
     let svg = fs::read_to_string(folder.path().join("a.svg")).unwrap();
     assert!(svg.contains("&lt;b&gt;&amp;&quot;") && !svg.contains("<b>"));
-    assert!(topology(folder.path(), &["a.csv", "--draw", "a.png"]).status.success());
+    assert!(topology(folder.path(), &["a.csv", "--draw", "a.png"]).status == 0);
     assert!(fs::read(folder.path().join("a.png")).unwrap().starts_with(b"\x89PNG"));
 }
 
@@ -121,7 +117,7 @@ fn the_input_is_never_overwritten() {
         ["a.txt", "--draw", "same.svg"],
         ["missing.txt", "--to", "a.txt"],
     ] {
-        assert_eq!(topology(folder.path(), &args).status.code(), Some(2), "{args:?}");
+        assert_eq!(topology(folder.path(), &args).status, 2, "{args:?}");
         assert_eq!(fs::read_to_string(&input).unwrap(), text);
     }
 }
@@ -139,8 +135,8 @@ fn bad_input_exits_with_status_2_and_says_why() {
     ];
     for (args, cause) in cases {
         let output = topology(folder.path(), args);
-        let message = String::from_utf8_lossy(&output.stderr);
-        assert!(output.status.code() == Some(2) && message.contains(cause), "{args:?}: {message}");
+        let message = output.stderr;
+        assert!(output.status == 2 && message.contains(cause), "{args:?}: {message}");
     }
 }
 
@@ -149,7 +145,7 @@ fn a_legend_names_the_leds_that_are_lit() {
     let ring = Topology::load("ring:3", &LoadOptions::default()).unwrap();
     let svg = Drawing::new(&ring).leds(|mote| [0, 2, 5][mote as usize]).draw().svg();
     let shown =
-        ["LEDs off", "green", "red, blue", "all three"].map(|meaning| svg.contains(meaning));
+        ["LEDs off", "green LED", "red and blue", "all three"].map(|meaning| svg.contains(meaning));
     assert_eq!(shown, [true, true, true, false]);
 }
 

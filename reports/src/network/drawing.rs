@@ -24,12 +24,12 @@ const SHADES: f64 = 32.0;
 /// The colour and meaning of each state of the three LEDs.
 const LEDS: [(Color, &str); 8] = [
     (Color::WHITE, "LEDs off"),
-    (Color::RED, "red"),
-    (Color::GREEN, "green"),
-    (Color::YELLOW, "red, green"),
-    (Color::BLUE, "blue"),
-    (Color::PURPLE, "red, blue"),
-    (Color::SKY, "green, blue"),
+    (Color::RED, "red LED"),
+    (Color::GREEN, "green LED"),
+    (Color::YELLOW, "red and green"),
+    (Color::SKY, "blue LED"),
+    (Color::PURPLE, "red and blue"),
+    (Color::BLUE, "green and blue"),
     (Color::GREY, "all three"),
 ];
 
@@ -148,7 +148,7 @@ impl<'a> Drawing<'a> {
         let length: f64 = lines().map(|[from, to]| (to.0 - from.0).hypot(to.1 - from.1)).sum();
         let cover = length / (page.size.0 * page.size.1);
         let stroke = Stroke::new(
-            Color::GREY.alpha((0.1 / cover.max(0.01)).clamp(0.08, 0.8)),
+            Color::GREY.alpha((0.1 / cover.max(0.01)).clamp(0.14, 0.8)),
             (page.radius / 5.0).clamp(0.5, 1.3),
         );
         let has_arrows = self.topology.one_way_links() > 0 && !crowded;
@@ -168,7 +168,7 @@ impl<'a> Drawing<'a> {
 
     fn draw_motes(&self, picture: &Picture, page: &Page) {
         let fill = |mote: usize| (self.fill)(mote as u32).unwrap_or(Color::SKY);
-        // Rare colours go on top, and larger where motes are tiny, so that one leader shows among thousands.
+        // Rare colours go on top, and larger in a large network, so that one leader shows among thousands.
         let mut groups: Vec<(Color, Vec<usize>)> = Vec::new();
         for mote in 0..page.points.len() {
             let color = fill(mote);
@@ -180,8 +180,8 @@ impl<'a> Drawing<'a> {
         groups.sort_by_key(|(_, motes)| std::cmp::Reverse(motes.len()));
         let few_colours = groups.len() <= 8;
         for (color, motes) in groups {
-            let radius =
-                if few_colours && motes.len() <= 3 { page.radius.max(6.0) } else { page.radius };
+            let is_rare = few_colours && motes.len() <= 3 && page.points.len() > 50;
+            let radius = if is_rare { (1.4 * page.radius).max(7.0) } else { page.radius };
             let outline = Stroke::new(Color::INK, radius / 7.0);
             let outline = Some(outline).filter(|_| radius > 2.0 || color == Color::WHITE);
             let mut drawn = HashSet::new();
