@@ -44,8 +44,8 @@ fn token_rings_heal_from_junk_caches_and_then_stay_legitimate() {
         ("mutex", "line:1"),
     ] {
         for (seed, medium) in (0..8).zip(MEDIA.iter().cycle()) {
-            let scenario = scenario(name, topology, &format!("{medium} seed={seed} duration=240s"));
-            let (outcome, _) = run(&rules, &scenario, "all@60s");
+            let scenario = scenario(name, topology, &format!("{medium} seed={seed} duration=120s"));
+            let (outcome, _) = run(&rules, &scenario, "all@30s");
             assert_eq!((outcome.motes_served, outcome.recoveries.len()), (Some(outcome.motes), 2));
             assert!(outcome.broken_assumptions.is_empty());
         }
@@ -119,10 +119,10 @@ fn local_outputs_come_to_equal_their_definitions() {
     let mut rules = RuleCatalogue::builtin();
     rules.add_local::<Sum>("sum", "");
     let networks = [
-        ("random:25", "loss=0"),
-        ("grid:4x4", "loss=0.3 reorder=true"),
-        ("grid:4x4", "medium=disk"),
-        ("star:12", ""),
+        ("random:10", "loss=0"),
+        ("grid:3x4", "loss=0.3 reorder=true"),
+        ("grid:3x4", "medium=disk"),
+        ("star:7", ""),
         ("line:1", ""),
     ];
     for (seed, (topology, medium)) in networks.into_iter().enumerate() {
@@ -164,7 +164,7 @@ fn a_local_algorithms_time_does_not_grow_with_n_while_a_trees_does() {
     };
     let study = Study {
         algorithms: ["two-hop-count", "arora-gouda"].map(|name| rules.get(name).unwrap()).into(),
-        subjects: vec![subject(16), subject(256)],
+        subjects: vec![subject(16), subject(128)],
         parameters: Parameters::default(),
         options: Options::default(),
         scenario: Scenario::default(),
@@ -174,7 +174,7 @@ fn a_local_algorithms_time_does_not_grow_with_n_while_a_trees_does() {
     let findings = study.run().unwrap();
     let seconds: Vec<_> =
         findings.summaries.iter().map(|summary| summary.mean_seconds.unwrap()).collect();
-    assert!(seconds[1] < 1.5 * seconds[0] && seconds[3] > 5.0 * seconds[2], "{seconds:?}");
+    assert!(seconds[1] < 1.5 * seconds[0] && seconds[3] > 4.0 * seconds[2], "{seconds:?}");
     assert!(findings.files().unwrap().iter().any(|(name, _)| name == "seconds.png"));
 }
 

@@ -84,7 +84,7 @@ impl<R: Rules> Settling<R> {
         self.state = state;
         if self.stage == Stage::Running {
             let settled =
-                self.steady >= self.network().diameter().saturating_add(4).saturating_mul(3);
+                self.steady >= self.network().diameter().saturating_add(8).saturating_mul(3);
             if let Some(belief) = belief.filter(|_| settled) {
                 self.stage = Stage::Decided(belief);
                 self.election().elect_done(belief.leader, belief.is_leader);

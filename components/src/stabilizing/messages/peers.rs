@@ -24,9 +24,10 @@ impl Pace {
     /// After this many pauses without a word, a neighbour counts as gone.
     pub const PATIENCE: u8 = 40;
 
-    /// The default on links with this delay: they hold a few messages at most.
+    /// The default on links with this longest delay. That allows for many retries, which a
+    /// periodic message never has, so it is much more than the pause that a busy channel needs.
     pub fn suited_to(link_delay: Micros) -> Self {
-        Self { period: u32::try_from(link_delay / 4000).unwrap_or(u32::MAX).max(100) }
+        Self { period: u32::try_from(link_delay / 64_000).unwrap_or(u32::MAX).max(100) }
     }
 
     /// The most periodic messages that are on their way over a link at once.
