@@ -5,6 +5,8 @@ mod common;
 mod apps {
     mod alone;
     mod collection;
+    mod devices;
+    mod structures;
     mod testbed;
     mod trickle;
     mod wiring;

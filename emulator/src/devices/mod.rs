@@ -1,7 +1,12 @@
 //! A mote's sensor, serial port and store.
 
+mod readings;
+
+use std::path::Path;
+
 use motenet_components::interfaces::{ReadProvider, STORE_SLOTS, SerialProvider, StoreProvider};
 use motenet_components::model::{Error as Refusal, Id};
+use readings::{Readings, value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::engine::{Input, Site, World};
@@ -13,9 +18,9 @@ use crate::{Error, Layout, Scenario, Simulation};
 settings! {
     /// The settings of the motes' devices.
     pub struct DeviceSettings {
-        /// What every sensor reads
-        #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
-        pub sensor: Option<i32>,
+        /// What sensors read: a whole number, or a CSV file with columns time, mote and value [default: 0]
+        #[arg(long, value_name = "VALUE|FILE", allow_negative_numbers = true)]
+        pub sensor: Option<String>,
     }
 }
 
@@ -33,13 +38,16 @@ pub struct Devices {
 }
 
 impl Devices {
-    pub(crate) fn new(scenario: &Scenario, _layout: &Layout) -> Result<Self, Error> {
-        let reading = scenario.devices.sensor.unwrap_or(0);
-        Ok(Self {
-            feed: Box::new(move |_, _| Some(reading)),
-            converting: FxHashSet::default(),
-            stores: FxHashMap::default(),
-        })
+    pub(crate) fn new(scenario: &Scenario, layout: &Layout) -> Result<Self, Error> {
+        let source = scenario.devices.sensor.as_deref().unwrap_or("0");
+        let feed: Feed = if Scenario::names_a_file("sensor", source) {
+            let readings = Readings::load(Path::new(source), layout)?;
+            Box::new(move |id, time| readings.at(id, time))
+        } else {
+            let value = value(source).map_err(|reason| Error(format!("--sensor: {reason}")))?;
+            Box::new(move |_, _| Some(value))
+        };
+        Ok(Self { feed, converting: FxHashSet::default(), stores: FxHashMap::default() })
     }
 
     pub(crate) fn crash(&mut self, mote: u32) {

@@ -6,6 +6,6 @@ mod sequel;
 mod tree;
 
 pub use collect::{CollectC, Period, Reading, Sampler};
-pub use independent_set::{IndependentSet, IndependentSetC};
+pub use independent_set::{IndependentSet, IndependentSetC, Search};
 pub use sequel::{AfterElection, Then};
-pub use tree::{Tree, TreeC};
+pub use tree::{Growth, Tree, TreeC};

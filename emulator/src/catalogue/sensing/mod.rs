@@ -1,10 +1,18 @@
 //! The sample apps that build on elections and sensors.
 
-use motenet_components::elections::EchoC;
-use motenet_components::reelection::Reelecting;
-use motenet_components::services::samples::CollectC;
+mod structures;
 
-use super::{App, Catalogue, Claims, Shape};
+use motenet_components::apps::LeaderAppC;
+use motenet_components::elections::{EchoC, Protocol};
+use motenet_components::prelude::{Id, Is};
+use motenet_components::reelection::Reelecting;
+use motenet_components::services::samples::{AfterElection, CollectC, Then};
+use motenet_components::services::samples::{Growth, IndependentSet, Search, Tree};
+use structures::{Structure, judge};
+
+use super::{App, Catalogue, Checker, Claims, Shape};
+use crate::check::elections::Judged;
+use crate::{Layout, Simulation};
 
 type Collect = CollectC<Reelecting<EchoC>>;
 
@@ -13,5 +21,48 @@ pub(super) fn add_to(catalogue: &mut Catalogue) {
         App::new::<Collect>("collect", "the leader collects every mote's sensor readings")
             .reelecting::<Collect>()
             .electing(Claims { heals: true, ..Claims::on(Shape::Graph) });
-    catalogue.add(collect);
+    catalogue
+        .add(collect)
+        .add(after_echo::<Tree, Growth>(
+            "bfs-tree",
+            "echo, then a breadth-first tree from the leader",
+        ))
+        .add(after_echo::<IndependentSet, Search>("mis", "echo, then a maximal independent set"));
 }
+
+fn after_echo<A: Is<AfterElection<M>> + Structure, M: Protocol>(
+    name: &'static str,
+    about: &'static str,
+) -> App {
+    let app = App::election::<Then<EchoC, A, M>>(name, about, Claims::on(Shape::Graph));
+    let checker = Some(Checker::judging::<Then<EchoC, A, M>>());
+    App { is_election: false, checker, ..app }.in_the_end(A::NAME, judge_run::<A, M>)
+}
+
+impl<A: Is<AfterElection<M>> + Structure, M: Protocol> Judged for Then<EchoC, A, M> {
+    fn judge(layout: &Layout, ids: &[Id], motes: &[&Self]) -> Result<(), String> {
+        let parts: Vec<_> = motes.iter().map(|mote| Some(&mote.algorithm)).collect();
+        judge(layout, ids, &parts, |_, _| true, false)
+    }
+}
+
+fn judge_run<A: Is<AfterElection<M>> + Structure, M: Protocol>(
+    run: &Simulation,
+) -> Result<(), String> {
+    let (layout, world) = (run.layout(), run.world());
+    let once = |mote| run.state::<LeaderAppC<Then<EchoC, A, M>>>(mote).map(|app| &app.election);
+    let repeated = |mote| {
+        run.state::<LeaderAppC<Reelecting<Then<EchoC, A, M>>>>(mote).map(|app| &app.election.inner)
+    };
+    // Where the election itself has failed, the observers say so better.
+    if layout.motes().any(|mote| world.is_up(mote) && world.belief(mote).is_none()) {
+        return Ok(());
+    }
+    let part = |mote| once(mote).or_else(|| repeated(mote)).filter(|_| world.is_up(mote));
+    let parts: Vec<_> = layout.motes().map(|mote| Some(&part(mote)?.algorithm)).collect();
+    let is_spared = |one, other| world.links().spares(layout.topology(), one, other);
+    judge(layout, layout.ids(), &parts, is_spared, repeated(0).is_some())
+}
+
+#[cfg(test)]
+mod tests;
