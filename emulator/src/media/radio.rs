@@ -303,6 +303,9 @@ impl RandomProvider for Host<'_> {
 impl PacketsUser for Host<'_> {
     #[inline]
     fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
+        if result == Err(Error::Busy) {
+            self.world.tally("sends given up on a busy channel");
+        }
         self.reports.push_back(Report::Done { mote: self.mote, kind, result });
     }
 

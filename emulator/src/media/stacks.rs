@@ -348,6 +348,7 @@ impl<C> LinkUser for Host<'_, C> {
 
 impl<C> ConnectionsUser for Host<'_, C> {
     fn silent(&mut self, port: Port) {
+        self.world.tally("neighbours reported silent");
         self.tell_app(Upcall::Silent { port });
     }
 }
