@@ -227,7 +227,7 @@ fn any_sequence_of_events_leaves_only_noise_behind() {
                 3 => air.set_state(now, mote, RadioState::Down, |_, _| ()),
                 4 => air.set_state(now, mote, RadioState::Listening, |_, _| ()),
                 _ if air.meter(mote).state() == RadioState::Listening => air.begin(now, mote),
-                _ => air.end(now, mote, |_, _| ()),
+                _ => _ = air.end(now, mote, |_, _| ()),
             }
         }
         (0..6).for_each(|mote| air.set_state(now, mote, RadioState::Listening, |_, _| ()));
