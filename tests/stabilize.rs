@@ -290,6 +290,30 @@ step  m0     m1         fires      enabled
 }
 
 #[test]
+fn the_page_holds_the_states_the_rules_and_the_faults() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = "stabilize arora-gouda line:2 --ids 1,2 --start s/0/1,s/0/2 --corrupt 0=?/1/7@5 --html run.html";
+    assert_eq!(common::motenet(folder.path(), command).status, 0);
+    let page = std::fs::read_to_string(folder.path().join("run.html")).unwrap();
+    for text in ["1/1/2", "?/1/7", "fires adopt@1", "is corrupted", "verdict: ok"] {
+        assert!(page.contains(text), "{text}");
+    }
+}
+
+#[test]
+fn a_files_own_ids_stay_with_their_motes_on_a_ring() {
+    let folder = tempfile::tempdir().unwrap();
+    // The motes are met as 1, 2, 9, 4, and the ring runs 1, 2, 4, 9.
+    std::fs::write(folder.path().join("ring.txt"), "1 2\n9 4\n2 4\n9 1\n").unwrap();
+    let outcome = common::motenet(
+        folder.path(),
+        "stabilize arora-gouda ring.txt --undirected --trace --json",
+    )
+    .json();
+    assert_eq!(outcome["trace"].as_array().unwrap().last().unwrap()["states"][3], "S/0/9");
+}
+
+#[test]
 fn failures_and_unfinished_runs_have_their_own_exit_statuses() {
     let (status, out, _) =
         stabilize(&["burns-pachl", "ring:2", "--daemon", "synchronous", "--start", "1 1"]);
@@ -321,6 +345,7 @@ fn bad_input_is_refused_with_its_cause() {
         ("k-state ring:3 --corrupt 3@5", "no mote 3"),
         ("k-state ring:3 --corrupt 3", "WHO@STEP"),
         ("k-state ring:3 --draw run.gif", "run.gif"),
+        ("k-state ring:3 --html ring.toml", "end its name in .html"),
     ];
     for (command, cause) in cases {
         let (status, _, errors) = stabilize(&command.split(' ').collect::<Vec<_>>());

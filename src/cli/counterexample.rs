@@ -9,9 +9,8 @@ use motenet_emulator::check::elections::{Counterexample, TracedStep};
 use motenet_emulator::scenario::{Ids, read_text};
 use motenet_emulator::stabilize::Verdict;
 use motenet_reports::stabilization::counterexample_page;
-use motenet_topologies::refuse_overwriting;
 
-use super::stabilize::{print_verdict, status, verdict_line};
+use super::stabilize::{print_verdict, status, validate_page_name, verdict_line};
 use super::{Status, pictures};
 
 pub fn print_trace(trace: &[TracedStep], most: usize, out: &mut dyn Write) -> io::Result<()> {
@@ -35,7 +34,7 @@ pub fn replay(
     out: &mut dyn Write,
 ) -> anyhow::Result<Status> {
     let html = pictures.html();
-    html.map(|html| refuse_overwriting(path, html)).transpose()?;
+    html.map(validate_page_name).transpose()?;
     let name = || path.display().to_string();
     let file = Counterexample::from_toml(&read_text(path)?).with_context(name)?;
     let replayed = file.replay(catalogue).with_context(name)?;

@@ -20,6 +20,7 @@ use motenet_reports::text::number;
 use motenet_topologies::Topology;
 
 use super::Status;
+pub(super) use watch::validate_page_name;
 
 const DAEMON: &str = "Under a daemon";
 const MESSAGES: &str = "Over messages (any of these, or of Medium, takes the daemon's place)";

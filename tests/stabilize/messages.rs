@@ -179,6 +179,22 @@ fn a_local_algorithms_time_does_not_grow_with_n_while_a_trees_does() {
 }
 
 #[test]
+fn a_lapse_long_after_stabilizing_is_a_violation() {
+    // Forty losses in a row make a mote give up on its parent.
+    let (status, out, _) = stabilize(&[
+        "arora-gouda",
+        "line:2",
+        "--loss",
+        "0.88",
+        "--period",
+        "100ms",
+        "--duration",
+        "20min",
+    ]);
+    assert!(status == 1 && out.contains("closure"), "{out}");
+}
+
+#[test]
 fn the_command_names_what_messages_cannot_give() {
     let cases = [
         ("burns-pachl ring:5 --medium links --duration 5s", "central daemon"),

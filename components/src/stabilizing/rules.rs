@@ -254,6 +254,7 @@ pub struct Tally {
 }
 
 impl Tally {
+    #[inline]
     pub fn count(&mut self, role: Role) {
         self.tokens += u64::from(matches!(role, Role::Token | Role::Transit));
         self.flaws += u64::from(role == Role::Repair);
@@ -261,6 +262,7 @@ impl Tally {
 }
 
 impl core::ops::AddAssign for Tally {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         self.tokens += other.tokens;
         self.flaws += other.flaws;
@@ -268,6 +270,7 @@ impl core::ops::AddAssign for Tally {
 }
 
 impl core::ops::SubAssign for Tally {
+    #[inline]
     fn sub_assign(&mut self, other: Self) {
         self.tokens -= other.tokens;
         self.flaws -= other.flaws;

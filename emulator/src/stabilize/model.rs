@@ -35,8 +35,11 @@ pub(super) struct Bound {
     system: Box<dyn System>,
     on_motes: Box<dyn OnMotes>,
     parameters: BTreeMap<&'static str, u32>,
-    broken_assumptions: Box<dyn Fn(&Setting) -> Vec<String> + Send + Sync>,
+    broken_assumptions: Box<Assumptions>,
 }
+
+/// Lists those that a setting breaks.
+type Assumptions = dyn Fn(&Setting) -> Vec<String> + Send + Sync;
 
 pub(super) fn bind<R: Rules>(
     setting: &Setting,

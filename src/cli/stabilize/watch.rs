@@ -1,9 +1,9 @@
 //! The trace, the picture and the page of a run.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use motenet_emulator::stabilize::{Error, Model, Moment, Recording, TraceTable, Verdict};
 use motenet_reports::canvas::Format;
 use motenet_reports::replay::Clock;
@@ -32,6 +32,13 @@ pub struct Args {
     json: bool,
 }
 
+/// Keeps a slip such as `--html network.toml` from overwriting that file.
+pub fn validate_page_name(path: &Path) -> anyhow::Result<()> {
+    let end = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ensure!(end == "html" || end == "htm", "--html writes a page: end its name in .html");
+    Ok(())
+}
+
 /// What is about to run.
 pub struct Scene<'a> {
     pub title: String,
@@ -44,6 +51,7 @@ impl Args {
     /// Refuses at once what could not be saved after the run.
     pub fn validate(&self, input: &str) -> anyhow::Result<()> {
         self.draw.as_deref().map(Format::of).transpose()?;
+        self.html.as_deref().map(validate_page_name).transpose()?;
         Ok(self
             .draw
             .iter()

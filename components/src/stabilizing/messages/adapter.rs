@@ -2,7 +2,8 @@
 //!
 //! It sends periodically, changed or not, since nothing else would repair a corrupt cache.
 
-use super::{Beacon, Caches, Pace, Site};
+use super::caches::BeaconOf;
+use super::{Caches, Pace, Site};
 use crate::prelude::*;
 use crate::stabilizing::{Role, Rules};
 
@@ -41,8 +42,8 @@ pub struct Adapter<R: Rules> {
 #[component(
     provides(rules: RunRules<R>),
     uses(
-        send: SendMessage<Beacon<R::State, R::Link>>,
-        receive: Receive<Beacon<R::State, R::Link>>,
+        send: SendMessage<BeaconOf<R>>,
+        receive: Receive<BeaconOf<R>>,
         timer: Timer,
         random: Random,
         probe: Probe,
@@ -51,7 +52,7 @@ pub struct Adapter<R: Rules> {
 impl<R: Rules> Adapter<R> {
     #[command(rules)]
     fn start(&mut self, rules: R, site: Site<'_>) -> Result<(), Error> {
-        if !Beacon::<R::State, R::Link>::fits() {
+        if !BeaconOf::<R>::fits() {
             return Err(Error::Size);
         }
         (self.caches, self.pace) = (Some(Caches::new(rules, site)), site.pace);
@@ -88,7 +89,7 @@ impl<R: Rules> Adapter<R> {
     }
 
     #[event(receive)]
-    fn receive(&mut self, from: Origin, beacon: Beacon<R::State, R::Link>) {
+    fn receive(&mut self, from: Origin, beacon: BeaconOf<R>) {
         self.caches.iter_mut().for_each(|caches| caches.hear(from.address, beacon));
     }
 
@@ -130,8 +131,8 @@ configuration! {
         uses(packets: Packets, alarm: Alarm, random: Random, probe: Probe)
     {
         adapter: Adapter<R>,
-        sender: Sender<Beacon<R::State, R::Link>>,
-        receiver: Receiver<Beacon<R::State, R::Link>>,
+        sender: Sender<BeaconOf<R>>,
+        receiver: Receiver<BeaconOf<R>>,
         timer: MilliTimer,
     }
     self.rules -> adapter.rules;

@@ -40,6 +40,8 @@ impl<S: stabilizing::State, L: stabilizing::State> Message for Beacon<S, L> {
     const NAME: &'static str = concat!(module_path!(), "::Beacon");
 }
 
+pub(super) type BeaconOf<R> = Beacon<<R as Rules>::State, <R as Rules>::Link>;
+
 /// All that a rule set keeps on one mote.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Caches<R: Rules> {
@@ -48,7 +50,7 @@ pub struct Caches<R: Rules> {
     address: Address,
     pub state: R::State,
     pub links: PerPort<R::Link>,
-    peers: Peers<Beacon<R::State, R::Link>>,
+    peers: Peers<BeaconOf<R>>,
     /// The rules see only the first `seen` of these ports, and number them from 0.
     present: PerPort<Port>,
     seen: usize,
@@ -89,12 +91,12 @@ impl<R: Rules> Caches<R> {
         }
     }
 
-    pub(super) fn hear(&mut self, from: Address, beacon: Beacon<R::State, R::Link>) {
+    pub(super) fn hear(&mut self, from: Address, beacon: BeaconOf<R>) {
         self.peers.hear(from, Some(beacon));
     }
 
     /// The `index`th message of a period, and whom it is for.
-    pub(super) fn outgoing(&self, index: Port) -> Option<(Address, Beacon<R::State, R::Link>)> {
+    pub(super) fn outgoing(&self, index: Port) -> Option<(Address, BeaconOf<R>)> {
         let is_due = self.peers.ports().contains(&index) && (index == 0 || !Self::BROADCASTS);
         is_due.then(|| {
             let to = if Self::BROADCASTS { BROADCAST } else { self.peers.address(index) };
@@ -103,7 +105,7 @@ impl<R: Rules> Caches<R> {
     }
 
     /// What the neighbour on `port` would be told now.
-    fn beacon(&self, port: Port) -> Beacon<R::State, R::Link> {
+    fn beacon(&self, port: Port) -> BeaconOf<R> {
         let (state, link) = renumber((self.state, self.links[port]), |port| {
             (port < self.place.degree).then(|| self.peers.address(port as Port).into())
         });
@@ -150,7 +152,7 @@ impl<R: Rules> Caches<R> {
     }
 
     /// A message that a fault could have left on its way here.
-    pub fn junk(&self, choose: &mut dyn Choose) -> Beacon<R::State, R::Link> {
+    pub fn junk(&self, choose: &mut dyn Choose) -> BeaconOf<R> {
         junk(&self.rules, self.address, choose)
     }
 
@@ -167,7 +169,7 @@ impl<R: Rules> Caches<R> {
 }
 
 /// Any variables of a neighbour, whose pointers may lead to `here` or elsewhere.
-fn junk<R: Rules>(rules: &R, here: Address, choose: &mut dyn Choose) -> Beacon<R::State, R::Link> {
+fn junk<R: Rules>(rules: &R, here: Address, choose: &mut dyn Choose) -> BeaconOf<R> {
     let place = Place { id: choose.id(), degree: 2, first: false, last: false };
     let variables = (rules.any_state(place, choose), rules.any_link(choose));
     let (state, link) = renumber(variables, |port| Some(u32::from(here) + port));

@@ -251,7 +251,7 @@ impl<'a> Reactions<'a> {
         sends.sort_by_key(|&letter| self.letter(letter).wire);
         let messages = reactions.clone().map(|each| each.election_messages).sum();
         let fails = reactions.clone().any(|each| each.fault.is_some());
-        (reactions.last().map(|last| last.local), sends, messages, fails)
+        (reactions.clone().next_back().map(|last| last.local), sends, messages, fails)
     }
 
     fn run(

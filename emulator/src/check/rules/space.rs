@@ -30,6 +30,8 @@ pub(super) struct Space<'a> {
     config: Config,
     digits: Vec<u32>,
     current: Vec<Local>,
+    /// The number of its enabled rules.
+    moves: u32,
 }
 
 /// A mote's local for each state of its neighbourhood.
@@ -37,6 +39,9 @@ struct Table {
     /// The motes of the neighbourhood, and the weight of each one's digit in an index of `locals`.
     reads: Vec<(u32, u32)>,
     locals: Vec<u32>,
+    /// The size of the mote's domain, and 2^64 over that rounded up: multiplying beats dividing.
+    radix: u32,
+    reciprocal: u128,
 }
 
 /// What a mote can do in one state of its neighbourhood.
@@ -45,9 +50,12 @@ struct Local {
     tally: Tally,
     first_move: u32,
     moves: u32,
+    /// That of the first move, if there is one.
+    first_shift: u32,
 }
 
 impl Local {
+    #[inline]
     fn moves(self) -> std::ops::Range<usize> {
         self.first_move as usize..(self.first_move + self.moves) as usize
     }
@@ -83,6 +91,7 @@ impl<'a> Space<'a> {
             shifts: Vec::new(),
             rules: Vec::new(),
             config: 0,
+            moves: 0,
             digits: vec![0; network.len()],
             current: vec![Local::default(); network.len()],
         };
@@ -99,7 +108,9 @@ impl<'a> Space<'a> {
         let mut around: Vec<_> = self.network.ends(mote).iter().map(|end| end.mote).collect();
         around.dedup();
         around.insert(0, mote);
-        let mut table = Table { reads: Vec::new(), locals: Vec::new() };
+        let radix = self.domains[mote as usize].len();
+        let reciprocal = (1u128 << 64).div_ceil(radix.into());
+        let mut table = Table { reads: Vec::new(), locals: Vec::new(), radix, reciprocal };
         let mut size = 1;
         for &other in &around {
             table.reads.push((other, size));
@@ -141,6 +152,7 @@ impl<'a> Space<'a> {
                         tally: *tally,
                         first_move,
                         moves: moves.len() as u32,
+                        first_shift: moves.first().map_or(0, |&(shift, _)| shift),
                     });
                     self.shifts.extend(moves.iter().map(|&(shift, _)| shift));
                     self.rules.extend(&enabled);
@@ -159,8 +171,9 @@ impl<'a> Space<'a> {
     pub fn visit(&mut self, config: Config) -> Visit {
         self.config = config;
         let mut rest = config;
-        for (digit, domain) in self.digits.iter_mut().zip(&self.domains) {
-            (*digit, rest) = (rest % domain.len(), rest / domain.len());
+        for (digit, table) in self.digits.iter_mut().zip(&self.tables) {
+            let quotient = ((table.reciprocal * u128::from(rest)) >> 64) as u32;
+            (*digit, rest) = (rest - quotient * table.radix, quotient);
         }
         let (mut total, mut moves) = (Tally::default(), 0);
         for (current, table) in self.current.iter_mut().zip(&self.tables) {
@@ -170,18 +183,31 @@ impl<'a> Space<'a> {
             total += current.tally;
             moves += current.moves;
         }
+        self.moves = moves;
         Visit { legitimate: self.system.legitimate(total), silent: moves == 0 }
     }
 
     /// Appends the result of every step that the daemon can take.
     #[inline]
     pub fn successors(&self, out: &mut Vec<Config>, meter: &mut Meter) -> Result<(), OutOfMemory> {
-        let shifts = self.current.iter().map(|local| &self.shifts[local.moves()]);
         if self.daemon == Daemon::Central {
-            meter.reserve(out, self.current.iter().map(|local| local.moves as usize).sum())?;
-            shifts.flatten().for_each(|&shift| out.push(self.config.wrapping_add(shift)));
+            meter.reserve(out, self.moves as usize + 1)?;
+            let mut end = out.len();
+            out.resize(end + self.moves as usize + 1, 0);
+            for local in &self.current {
+                // Whether a mote is enabled cannot be predicted, so its first move takes no branch.
+                out[end] = self.config.wrapping_add(local.first_shift);
+                if local.moves > 1 {
+                    for (next, &shift) in out[end..].iter_mut().zip(&self.shifts[local.moves()]) {
+                        *next = self.config.wrapping_add(shift);
+                    }
+                }
+                end += local.moves as usize;
+            }
+            out.truncate(end);
             return Ok(());
         }
+        let shifts = self.current.iter().map(|local| &self.shifts[local.moves()]);
         // Each enabled mote multiplies the results so far by its choices, of which resting is one.
         let (start, may_rest) = (out.len(), self.daemon == Daemon::Distributed);
         meter.push(out, self.config)?;
