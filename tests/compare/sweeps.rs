@@ -124,6 +124,22 @@ fn loss_costs_frames_and_no_messages() {
 }
 
 #[test]
+fn each_medium_gets_the_settings_that_it_takes() {
+    let desk = Desk::new();
+    desk.run(
+        "compare grid:2x2 --algorithms echo --medium links,disk --delay 2ms --radio ideal --runs 1",
+    );
+    let rows = desk.rows("results/runs.csv");
+    assert_eq!(rows[0]["command"], "motenet run echo grid:2x2 --delay=2ms --medium=links --seed=1");
+    assert_eq!(
+        rows[1]["command"],
+        "motenet run echo grid:2x2 --medium=disk --radio=ideal --seed=1"
+    );
+    assert!(number(&rows[1], "energy") > 0.0);
+    assert_says(&desk.expect(2, "compare grid:2x2 --medium links,disk --noise=-90"), "sinr");
+}
+
+#[test]
 fn recovery_is_charted_against_churn() {
     let desk = Desk::new();
     desk.run(

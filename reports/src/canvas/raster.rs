@@ -1,6 +1,8 @@
 //! Shapes as a PNG. plotters' own bitmaps have no smooth wide lines, so tiny-skia paints them.
 
-use tiny_skia::{FillRule, LineJoin, Paint, Path, PathBuilder, Pixmap, StrokeDash, Transform};
+use tiny_skia::{
+    FillRule, IntSize, LineJoin, Paint, Path, PathBuilder, Pixmap, StrokeDash, Transform,
+};
 
 use super::{Align, Color, PictureError, Point, Shape, Stroke, font};
 
@@ -12,24 +14,24 @@ pub(super) fn write(
     shapes: &[Shape],
 ) -> Result<Vec<u8>, PictureError> {
     let fits = u64::from(width) * u64::from(height) <= MOST_PIXELS / u64::from(SCALE * SCALE);
-    let pixmap = fits.then(|| Pixmap::new(width * SCALE, height * SCALE)).flatten();
-    let mut pixmap = pixmap.ok_or(PictureError::Size(width, height))?;
-    pixmap.data_mut().fill(u8::MAX);
+    let size = fits.then(|| IntSize::from_wh(width * SCALE, height * SCALE)).flatten();
+    let size = size.ok_or(PictureError::Size(width, height))?;
+    let pixels = size.width() as usize * size.height() as usize;
+    let mut pixmap = Pixmap::from_vec(vec![u8::MAX; 4 * pixels], size).expect("four bytes a pixel");
     for shape in shapes {
         draw(&mut pixmap, shape);
     }
-    let mut opaque = vec![[0; 3]; pixmap.pixels().len()];
-    for (rgb, &[red, green, blue, _]) in opaque.iter_mut().zip(pixmap.data().as_chunks().0) {
-        *rgb = [red, green, blue];
-    }
+    // Drops the alpha in place: each pixel lands on that of the one before.
+    let mut opaque = pixmap.take();
+    (0..pixels).for_each(|pixel| opaque.copy_within(4 * pixel..4 * pixel + 4, 3 * pixel));
 
     let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, pixmap.width(), pixmap.height());
+    let mut encoder = png::Encoder::new(&mut file, size.width(), size.height());
     encoder.set_color(png::ColorType::Rgb);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Up);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(opaque.as_flattened())?;
+    writer.write_image_data(&opaque[..3 * pixels])?;
     writer.finish()?;
     Ok(file)
 }

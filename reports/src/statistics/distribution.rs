@@ -1,7 +1,5 @@
 //! The mean, spread and quantiles of a stream of values.
 
-use rustc_hash::FxHashMap;
-
 /// Quantiles are exact up to this many distinct values.
 const MOST_BINS: usize = 4096;
 
@@ -15,8 +13,10 @@ pub struct Distribution {
     min: f64,
     max: f64,
     /// How often each value came, by its bits without the last `dropped_bits`.
-    bins: FxHashMap<u64, u64>,
+    bins: Vec<(u64, u64)>,
     dropped_bits: u32,
+    /// The bits of the values that are in no bin yet. Sorting them together is much faster than hashing each.
+    recent: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,12 +49,28 @@ impl Distribution {
         self.count += 1;
         self.sum += value;
 
-        *self.bins.entry(value.to_bits() >> self.dropped_bits).or_default() += 1;
-        while self.bins.len() > MOST_BINS {
-            self.dropped_bits += 1;
-            for (bits, count) in std::mem::take(&mut self.bins) {
-                *self.bins.entry(bits >> 1).or_default() += count;
+        self.recent.push(value.to_bits());
+        if self.recent.len() == MOST_BINS {
+            self.sort_into_bins();
+        }
+    }
+
+    fn sort_into_bins(&mut self) {
+        self.recent.sort_unstable();
+        let equals = self.recent.chunk_by(|a, b| a == b);
+        self.bins.extend(equals.map(|equal| (equal[0] >> self.dropped_bits, equal.len() as u64)));
+        self.recent.clear();
+        self.bins.sort_by_key(|bin| bin.0);
+        loop {
+            self.bins.dedup_by(|bin, kept| {
+                kept.1 += if bin.0 == kept.0 { bin.1 } else { 0 };
+                bin.0 == kept.0
+            });
+            if self.bins.len() <= MOST_BINS {
+                return;
             }
+            self.dropped_bits += 1;
+            self.bins.iter_mut().for_each(|bin| bin.0 >>= 1);
         }
     }
 
@@ -62,10 +78,12 @@ impl Distribution {
     pub fn statistics(&self) -> Option<Statistics> {
         let Self { count, min, max, .. } = *self;
         let last_rank = count.checked_sub(1)?;
-        let middle =
-            |bits: u64| f64::from_bits(bits << self.dropped_bits | (1 << self.dropped_bits) >> 1);
+        let mut sorted = self.clone();
+        sorted.sort_into_bins();
+        let Self { bins, dropped_bits, .. } = sorted;
+        let middle = |bits: u64| f64::from_bits(bits << dropped_bits | (1 << dropped_bits) >> 1);
         let mut bins: Vec<_> =
-            self.bins.iter().map(|(&bits, &count)| (middle(bits).clamp(min, max), count)).collect();
+            bins.into_iter().map(|(bits, count)| (middle(bits).clamp(min, max), count)).collect();
         bins.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let mut seen = 0;
         for (_, count) in &mut bins {

@@ -41,6 +41,12 @@ impl Draft {
         let table = table.map_err(malformed)?;
         let mut keys: Vec<_> =
             spans.get_ref().keys().map(|key| (key.span().start, key.get_ref())).collect();
+        if keys.is_empty() {
+            return Err(blame(
+                0,
+                &"the file has no settings; write some, such as `sizes = [8, 16]`",
+            ));
+        }
         // A later format's keys are no misspellings, so its version is the first thing to say.
         keys.sort_by_key(|&(at, key)| (spelled(key) != "format", at));
 
@@ -202,6 +208,7 @@ mod tests {
             ),
             ("novelty = 1\nformat = 2", "s.toml:2: this release reads format 1, not 2"),
             ("\nsizes = '64..8'", "s.toml:2: sizes: `64..8` ends before it begins"),
+            ("# nothing", "s.toml:1: the file has no settings"),
             ("delay = []", "s.toml:1: delay: give it at least one value"),
             ("size = 4\nSizes = 8", "s.toml:2: `sizes` is given twice"),
             (

@@ -11,6 +11,7 @@ mod shard;
 use std::collections::{BTreeMap, BTreeSet};
 
 use motenet_emulator::Scenario;
+use motenet_emulator::media::MediumKind;
 use motenet_topologies::Generator;
 use serde::{Deserialize, Serialize};
 
@@ -122,15 +123,25 @@ impl Sweep {
 
     /// A point's scenario under the first seed, without its app.
     pub(crate) fn scenario(&self, point: usize) -> Result<Scenario> {
-        let (topology, values) = self.point(point);
-        let mut scenario = Scenario::default();
-        (scenario.topology, scenario.seed) = (Some(topology.to_owned()), Some(self.seeds.nth(0)));
-        for (key, value) in self.settings.keys().zip(values) {
-            if value != UNSET && !RULE_KEYS.contains(&key.as_str()) {
-                scenario.set(key, value)?;
-            }
-        }
+        let (topology, seed) = (Some(self.point(point).0.to_owned()), Some(self.seeds.nth(0)));
+        let mut scenario = Scenario { topology, seed, ..Scenario::default() };
+        self.flags(point).try_for_each(|(key, value)| scenario.set(key, value))?;
         Ok(scenario)
+    }
+
+    /// The settings of a point's runs. Where media are compared, each gets only those that it takes.
+    fn flags(&self, point: usize) -> impl Iterator<Item = (&str, &str)> {
+        let given: Vec<_> =
+            self.settings.keys().map(String::as_str).zip(self.point(point).1).collect();
+        let kind = |text: &str| text.parse::<MediumKind>().unwrap_or(MediumKind::Links);
+        let medium =
+            kind(given.iter().find(|(key, _)| *key == "medium").map_or(UNSET, |entry| entry.1));
+        let media = self.settings.get("medium").map_or(&[][..], Vec::as_slice);
+        let is_for_another =
+            move |key| !medium.takes(key) && media.iter().any(|other| kind(other).takes(key));
+        given.into_iter().filter(move |&(key, value)| {
+            value != UNSET && !RULE_KEYS.contains(&key) && !is_for_another(key)
+        })
     }
 
     /// The files that the runs read.

@@ -2,7 +2,7 @@
 
 use motenet_emulator::Outcome;
 
-use super::{METRICS, Sweep, UNSET, shell_word};
+use super::{METRICS, Sweep, shell_word};
 use crate::table::spreadsheet_text;
 
 pub(crate) fn columns(sweep: &Sweep) -> Vec<String> {
@@ -25,8 +25,7 @@ pub(super) struct PointText {
 impl PointText {
     pub fn of(sweep: &Sweep, point: usize) -> Self {
         let (topology, values) = sweep.point(point);
-        let given = sweep.settings.keys().zip(&values).filter(|(_, value)| **value != UNSET);
-        let flags = given.map(|(key, value)| shell_word(&format!("--{key}={value}")));
+        let flags = sweep.flags(point).map(|(key, value)| shell_word(&format!("--{key}={value}")));
         let arguments =
             [shell_word(topology)].into_iter().chain(flags).collect::<Vec<_>>().join(" ");
         let fields =
