@@ -149,9 +149,9 @@ fn id_of(text: &str, layout: &Layout) -> Result<Id, String> {
 /// What a sensor can read.
 pub(super) fn value(text: &str) -> Result<i32, String> {
     refuse_grouping(text, &['.', ','])?;
-    whole(text).ok_or_else(|| {
-        format!("expected a whole number of 32 bits, found {text:?}; write 21.5 as 215 tenths")
-    })
+    let is_fraction = number(text).is_some_and(|number| number.fract().abs() > 0.0);
+    let advice = if is_fraction { "; write 21.5 as 215 tenths" } else { "" };
+    whole(text).ok_or_else(|| format!("expected a whole number of 32 bits, found {text:?}{advice}"))
 }
 
 fn whole<T: TryFrom<i64>>(text: &str) -> Option<T> {
