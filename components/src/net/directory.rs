@@ -23,10 +23,6 @@ impl Directory {
         (found == address).then_some(port)
     }
 
-    pub fn has_open_ports(&self) -> bool {
-        self.0.first().is_some_and(|&(address, _)| address != BROADCAST)
-    }
-
     /// Changes the address of `port`.
     pub fn assign(&mut self, port: Port, old: Address, new: Address) {
         let (from, to) = (self.first_from((old, port)), self.first_from((new, port)));

@@ -32,6 +32,7 @@ pub trait LinkSetup {
 pub struct ReliableLink {
     peers: PerPort<Peer>,
     directory: Directory,
+    open: Port,
     /// When each port next has something to send.
     agenda: Agenda,
     /// The port whose packet is with the layer below.
@@ -49,12 +50,14 @@ pub struct ReliableLink {
 
 impl ReliableLink {
     /// Where a port leads, if it is open.
+    #[inline]
     pub fn neighbour(&self, port: Port) -> Option<Address> {
         self.peers.get(usize::from(port))?.address
     }
 
+    #[inline]
     pub fn has_open_ports(&self) -> bool {
-        self.directory.has_open_ports()
+        self.open > 0
     }
 }
 
@@ -81,6 +84,7 @@ impl ReliableLink {
         }
         let port = self.directory.port(BROADCAST)?;
         self.directory.assign(port, BROADCAST, neighbour);
+        self.open += 1;
         let number = self.random().below(u32::MAX);
         self.peers[port] = Peer { address: Some(neighbour), number, ..Peer::default() };
         self.size_queue(port);
@@ -91,6 +95,7 @@ impl ReliableLink {
     fn disconnect(&mut self, port: Port) {
         let Some(address) = self.neighbour(port) else { return };
         self.directory.assign(port, address, BROADCAST);
+        self.open -= 1;
         self.shorten(port, 0);
         self.holding -= Port::from(self.peers[port].held.is_some());
         self.peers[port] = Peer::default();

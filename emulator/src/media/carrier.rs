@@ -19,7 +19,7 @@ pub(super) trait Carrier: Send {
     fn crash(&mut self, world: &mut World, mote: u32);
     /// Takes the commands for a radio.
     fn control(&mut self, _: &mut World, _mote: u32, _: Command) {}
-    /// `Ok` promises one [`Report::Done`].
+    /// `Ok` promises an entry in [`Reports::done`].
     fn send(
         &mut self,
         world: &mut World,
@@ -37,19 +37,14 @@ pub(super) trait Carrier: Send {
     fn ledger(&mut self) -> &mut Ledger;
 }
 
-/// What a carrier has to tell a mote's stack.
-pub(super) enum Report {
-    Done { mote: u32, kind: u8, result: Result<(), Error> },
-    Heard { mote: u32, from: Origin, packet: Packet },
-}
-
-pub(super) type Reports = VecDeque<Report>;
-
-impl Report {
-    pub fn mote(&self) -> u32 {
-        let (Self::Done { mote, .. } | Self::Heard { mote, .. }) = self;
-        *mote
-    }
+/// What a carrier has to tell the motes' stacks. It is all taken before the next event.
+#[derive(Default)]
+pub(super) struct Reports {
+    /// The one packet that an event brings, however many hear it.
+    pub packet: Packet,
+    pub hearers: VecDeque<(u32, Origin)>,
+    /// Sends that have ended: the mote, the packet's kind and the result.
+    pub done: VecDeque<(u32, u8, Result<(), Error>)>,
 }
 
 /// What a medium's event is for.

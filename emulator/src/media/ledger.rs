@@ -5,7 +5,7 @@ use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use motenet_components::net::Segment;
-use motenet_components::net::frame::{self, CHECKSUM_BYTES, Frame};
+use motenet_components::net::frame::{self, CHECKSUM_BYTES};
 use motenet_components::prelude::*;
 use motenet_radio_models::{Loss, PcapWriter, is_pcap};
 
@@ -47,19 +47,19 @@ impl Capture {
     }
 }
 
-/// A frame on its way. The bytes run from the MAC header to the end of the payload.
+/// A frame on its way.
 #[derive(Clone, Copy)]
 pub(super) struct Passage<'a> {
     pub from: u32,
     pub sent_at: Micros,
-    pub bytes: &'a [u8],
+    /// None for the MAC's ack.
+    pub packet: Option<&'a [u8]>,
 }
 
 impl Passage<'_> {
+    #[cold]
     fn describe(&self, world: &World) -> String {
-        let Some(Frame::Data(_, payload)) = Frame::parse(self.bytes) else {
-            return "MAC ack".into();
-        };
+        let Some(payload) = self.packet else { return "MAC ack".into() };
         match Segment::split(payload) {
             None => world.describe(payload),
             Some((Segment::Data(_), message)) => world.describe(message),
@@ -69,7 +69,7 @@ impl Passage<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arrived(self, world: &mut World, mote: u32, dbm: Option<i8>) {
         world.frames.received += 1;
         world.digest(mote.into());
@@ -113,20 +113,21 @@ impl Ledger {
         self.load[mote as usize] as u8
     }
 
+    /// The bytes run from the MAC header to the end of the payload.
     #[inline]
-    pub fn sent(&mut self, world: &mut World, frame: Passage<'_>, to: Address) {
+    pub fn sent(&mut self, world: &mut World, frame: Passage<'_>, to: Address, bytes: &[u8]) {
         let load = &mut self.load[frame.from as usize];
         *load = load.saturating_add(1);
         world.frames.sent += 1;
-        world.frames.bytes += (frame.bytes.len() + CHECKSUM_BYTES) as u64;
+        world.frames.bytes += (bytes.len() + CHECKSUM_BYTES) as u64;
         world.digest(frame.sent_at ^ u64::from(frame.from) << 48);
-        let (words, rest) = frame.bytes.as_chunks();
+        let (words, rest) = bytes.as_chunks();
         words.iter().for_each(|&word| world.digest(u64::from_le_bytes(word)));
         world.digest(rest.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
         let to = Some(to.into()).filter(|to| world.layout.motes().contains(to));
         world.record(frame.from, |world| What::Sent { to, message: frame.describe(world) });
         if let Some(capture) = &mut self.capture {
-            capture.write(frame.sent_at, frame.bytes);
+            capture.write(frame.sent_at, bytes);
         }
     }
 

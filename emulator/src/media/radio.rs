@@ -1,13 +1,13 @@
 //! The media `disk` and `sinr`: each mote's MAC and transceiver, on the air that all share.
 
 use motenet_components::model::Error;
-use motenet_components::net::frame::{self, CHECKSUM_BYTES, Frame, FrameBytes};
+use motenet_components::net::frame::{CHECKSUM_BYTES, Frame, FrameBytes, HEADER_BYTES};
 use motenet_components::net::{Mac, RadioProvider};
 use motenet_components::prelude::*;
 use motenet_radio_models::{Air, Alteration, Loss, Meter, RadioState, Signal, phy};
 
 use super::Command;
-use super::carrier::{Carrier, Report, Reports, Tag, Waker};
+use super::carrier::{Carrier, Reports, Tag, Waker};
 use super::ledger::{Ledger, Passage};
 use crate::engine::World;
 
@@ -36,6 +36,11 @@ struct Transceiver {
 
 impl Transceiver {
     #[inline]
+    fn passage(&self, from: u32) -> Passage<'_> {
+        Passage { from, sent_at: self.sent_at, packet: self.frame.get(HEADER_BYTES..) }
+    }
+
+    #[inline]
     fn begin(&mut self, world: &mut World, mote: u32, activity: Activity, lasting: Micros) {
         (self.activity, self.step) = (activity, self.step.wrapping_add(1));
         world.schedule(world.now() + lasting, mote, Tag::Step(self.step).into());
@@ -43,8 +48,7 @@ impl Transceiver {
 }
 
 pub(super) struct Radios {
-    macs: Vec<Mote<Mac>>,
-    transceivers: Vec<Transceiver>,
+    motes: Vec<(Mote<Mac>, Transceiver)>,
     air: Air,
     /// What a radio sends at when it boots, in dBm.
     power: i8,
@@ -56,8 +60,7 @@ pub(super) struct Radios {
 impl Radios {
     pub fn new(air: Air, motes: usize, power: i8) -> Self {
         Self {
-            macs: vec![Mote::default(); motes],
-            transceivers: vec![Transceiver::default(); motes],
+            motes: vec![Default::default(); motes],
             air,
             power,
             hearers: Vec::new(),
@@ -72,15 +75,12 @@ impl Radios {
         mote: u32,
         reports: &'a mut Reports,
     ) -> (&'a mut Mote<Mac>, Host<'a>) {
-        let transceiver = &mut self.transceivers[mote as usize];
-        (
-            &mut self.macs[mote as usize],
-            Host { transceiver, air: &mut self.air, world, mote, reports, heard_from: BROADCAST },
-        )
+        let (mac, transceiver) = &mut self.motes[mote as usize];
+        (mac, Host { transceiver, air: &mut self.air, world, mote, reports, heard_from: BROADCAST })
     }
 
     fn step(&mut self, world: &mut World, mote: u32, reports: &mut Reports) {
-        let (transceiver, now) = (&mut self.transceivers[mote as usize], world.now());
+        let (transceiver, now) = (&mut self.motes[mote as usize].1, world.now());
         match std::mem::take(&mut transceiver.activity) {
             Activity::Listening => {}
             Activity::Assessing if self.air.is_clear(now, mote) => {
@@ -97,8 +97,9 @@ impl Radios {
                     self.air.begin(now, mote);
                     self.ledger.sent(
                         world,
-                        Passage { from: mote, sent_at: now, bytes: &transceiver.frame },
+                        transceiver.passage(mote),
                         transceiver.addressee,
+                        &transceiver.frame,
                     );
                 }
                 let airtime = phy::airtime(transceiver.frame.len() + CHECKSUM_BYTES);
@@ -114,11 +115,10 @@ impl Radios {
 
     /// Ends a mote's frame, and gives it to the MACs that have a use for it.
     fn deliver(&mut self, world: &mut World, from: u32, reports: &mut Reports) {
-        let Transceiver { frame, sent_at, addressee, .. } =
-            self.transceivers[from as usize].clone();
-        let passage = Passage { from, sent_at, bytes: &frame };
+        let sender = &self.motes[from as usize].1;
+        let (passage, addressee) = (sender.passage(from), sender.addressee);
         // Any mote may take an ack for its own.
-        let is_ack = frame.len() == frame::ACK_BYTES;
+        let is_ack = passage.packet.is_none();
         let (mut hearers, mut is_in_earshot) =
             (std::mem::take(&mut self.hearers), addressee == BROADCAST);
         let was_on_air = self.air.end(world.now(), from, |mote, fate| {
@@ -137,6 +137,8 @@ impl Radios {
         if was_on_air && !is_in_earshot {
             passage.lost(world, addressee.into(), Loss::OutOfRange);
         }
+        reports.packet = passage.packet.and_then(Packet::new).unwrap_or_default();
+        let frame = std::mem::take(&mut self.motes[from as usize].1.frame);
         for (mote, signal) in hearers.drain(..) {
             let (mac, mut host) = self.mac(world, mote, reports);
             host.heard_from = from as Address;
@@ -146,9 +148,9 @@ impl Radios {
     }
 
     fn switch(&mut self, world: &mut World, from: u32, state: RadioState) {
-        let transceiver = &mut self.transceivers[from as usize];
+        let transceiver = &mut self.motes[from as usize].1;
         transceiver.is_on = state == RadioState::Listening;
-        let cut = Passage { from, sent_at: transceiver.sent_at, bytes: &transceiver.frame };
+        let cut = transceiver.passage(from);
         self.air.set_state(world.now(), from, state, |mote, reason| {
             if is_meant(transceiver.addressee, mote, Some(reason)) {
                 cut.lost(world, mote, reason);
@@ -178,8 +180,8 @@ impl Carrier for Radios {
 
     fn crash(&mut self, world: &mut World, mote: u32) {
         self.switch(world, mote, RadioState::Down);
-        self.macs[mote as usize] = Mote::default();
-        let transceiver = &mut self.transceivers[mote as usize];
+        let (mac, transceiver) = &mut self.motes[mote as usize];
+        *mac = Mote::default();
         *transceiver = Transceiver { step: transceiver.step, ..Transceiver::default() };
     }
 
@@ -192,7 +194,7 @@ impl Carrier for Radios {
                 world.assumption_broken("a radio's channel lies from 11 to 26")
             }
             Command::SetPower(dbm) => self.air.set_power(mote, dbm),
-            Command::SetOn(on) if on == self.transceivers[mote as usize].is_on => {}
+            Command::SetOn(on) if on == self.motes[mote as usize].1.is_on => {}
             Command::SetOn(true) => self.switch(world, mote, RadioState::Listening),
             Command::SetOn(false) => self.switch(world, mote, RadioState::Asleep),
             _ => {}
@@ -213,7 +215,7 @@ impl Carrier for Radios {
 
     #[inline]
     fn event(&mut self, world: &mut World, mote: u32, tag: Tag, reports: &mut Reports) {
-        let transceiver = &mut self.transceivers[mote as usize];
+        let transceiver = &mut self.motes[mote as usize].1;
         match tag {
             Tag::Step(step) if step == transceiver.step => self.step(world, mote, reports),
             Tag::MacAlarm if transceiver.waker.rings(world) => {
@@ -255,7 +257,8 @@ struct Host<'a> {
 impl Host<'_> {
     #[inline]
     fn load(&mut self, frame: &[u8]) {
-        self.transceiver.frame = frame.try_into().expect("the MAC's frames fit");
+        self.transceiver.frame.clear();
+        self.transceiver.frame.try_extend_from_slice(frame).expect("the MAC's frames fit");
         self.transceiver.addressee = match Frame::parse(frame) {
             Some(Frame::Data(header, _)) => header.to,
             _ => self.heard_from,
@@ -306,15 +309,11 @@ impl PacketsUser for Host<'_> {
         if result == Err(Error::Busy) {
             self.world.tally("sends given up on a busy channel");
         }
-        self.reports.push_back(Report::Done { mote: self.mote, kind, result });
+        self.reports.done.push_back((self.mote, kind, result));
     }
 
     #[inline]
-    fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        self.reports.extend(Packet::new(bytes).map(|packet| Report::Heard {
-            mote: self.mote,
-            from,
-            packet,
-        }));
+    fn receive(&mut self, from: Origin, _: &[u8]) {
+        self.reports.hearers.push_back((self.mote, from));
     }
 }

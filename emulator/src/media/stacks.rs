@@ -7,7 +7,7 @@ use motenet_components::model::Error as Refusal;
 use motenet_components::net::{LINK_KIND, LinkSetupProvider, LinkStack, Retries};
 use motenet_components::prelude::*;
 
-use super::carrier::{Carrier, Report, Reports, Tag, Waker};
+use super::carrier::{Carrier, Reports, Tag, Waker};
 use super::changes::Changes;
 use super::ledger::Capture;
 use super::{Command, Medium, Needs, Upcall};
@@ -15,7 +15,7 @@ use crate::engine::World;
 use crate::{Error, Layout, Outcome};
 
 pub(super) struct Stacks<C> {
-    stacks: Vec<Mote<LinkStack>>,
+    stacks: Vec<(Mote<LinkStack>, Fittings)>,
     shared: Shared<C>,
     opens_ports: bool,
     /// The motes whose stacks may have tasks.
@@ -29,11 +29,15 @@ pub(super) struct Stacks<C> {
     last_progress: Micros,
 }
 
+/// What the medium keeps beside each stack.
+struct Fittings {
+    retries: Retries,
+    waker: Waker,
+}
+
 /// What a stack reaches through its ports.
 struct Shared<C> {
     carrier: C,
-    retries: Vec<Retries>,
-    wakers: Vec<Waker>,
     reports: Reports,
     upcalls: VecDeque<(u32, Upcall)>,
 }
@@ -43,7 +47,10 @@ impl<C: Carrier> Stacks<C> {
         let motes = layout.motes().len();
         let longest = |time: fn(&Retries) -> Micros| retries.iter().map(time).max().unwrap_or(0);
         Self {
-            stacks: vec![Mote::default(); motes],
+            stacks: retries
+                .iter()
+                .map(|&retries| (Mote::default(), Fittings { retries, waker: Waker::default() }))
+                .collect(),
             opens_ports: needs.link && !needs.own_connections,
             busy: VecDeque::new(),
             under_way: vec![Vec::new(); motes],
@@ -51,13 +58,7 @@ impl<C: Carrier> Stacks<C> {
             delay_bound: longest(Retries::longest_delivery).saturating_add(C::HOLD_UP),
             stall_time: longest(Retries::longest_recovery).saturating_mul(2),
             last_progress: 0,
-            shared: Shared {
-                carrier,
-                retries,
-                wakers: vec![Waker::default(); motes],
-                reports: Reports::new(),
-                upcalls: VecDeque::new(),
-            },
+            shared: Shared { carrier, reports: Reports::default(), upcalls: VecDeque::new() },
         }
     }
 
@@ -68,9 +69,17 @@ impl<C: Carrier> Stacks<C> {
         mote: u32,
         action: impl FnOnce(&mut Mote<LinkStack>, &mut Host<'_, C>) -> T,
     ) -> T {
-        let stack = &mut self.stacks[mote as usize];
-        let was_busy = stack.has_tasks();
-        let result = action(stack, &mut Host { shared: &mut self.shared, world, mote });
+        let (stack, fittings) = &mut self.stacks[mote as usize];
+        let (was_busy, runs_link) = (stack.has_tasks(), stack.component.reliable.has_open_ports());
+        let host = &mut Host {
+            shared: &mut self.shared,
+            fittings,
+            world,
+            mote,
+            runs_link,
+            passed_up: false,
+        };
+        let result = action(stack, host);
         if stack.has_tasks() && !was_busy {
             self.busy.push_back(mote);
         }
@@ -78,26 +87,39 @@ impl<C: Carrier> Stacks<C> {
     }
 
     fn neighbour(&self, mote: u32, port: Port) -> Option<Address> {
-        self.stacks[mote as usize].component.reliable.neighbour(port)
+        self.stacks[mote as usize].0.component.reliable.neighbour(port)
     }
 
-    /// Whether the app is to get an upcall. The link's own packets are for it only if it has no
-    /// open port, as when it stands in for a board that runs its own link.
-    #[inline]
-    fn is_for_app(&self, mote: u32, upcall: &Upcall) -> bool {
-        let kind = match upcall {
-            Upcall::Packet { packet, .. } => packet.padded()[0],
-            Upcall::SendDone { kind, .. } => *kind,
-            Upcall::Link { .. } | Upcall::Silent { .. } => return true,
-        };
-        kind != LINK_KIND || !self.stacks[mote as usize].component.reliable.has_open_ports()
+    /// Gives a stack the packet that it has heard, and says whether that is for the app.
+    #[inline(always)]
+    fn hear(&mut self, world: &mut World, mote: u32, from: Origin, packet: &Packet) -> bool {
+        self.visit(world, mote, |stack, host| {
+            stack.enter(host).lower().receive(from, packet);
+            host.passed_up
+        })
     }
 
-    fn time_delivery(&mut self, world: &mut World, mote: u32, port: Port, packet: &Packet) {
+    /// Runs one task: the app must answer a message before the link hands over the next.
+    #[inline(never)]
+    fn run_task(&mut self, world: &mut World, mote: u32) {
+        let has_more =
+            self.visit(world, mote, |stack, host| stack.run_task(host) && stack.has_tasks());
+        if !has_more {
+            self.busy.pop_front();
+        }
+    }
+
+    #[inline(never)]
+    fn end_send(&mut self, world: &mut World, mote: u32, kind: u8, result: Result<(), Refusal>) {
+        self.visit(world, mote, |stack, host| stack.enter(host).lower().send_done(kind, result));
+    }
+
+    #[inline(never)]
+    fn time_delivery(&mut self, world: &mut World, mote: u32, port: Port, packet: Packet) {
         let Some(sender) = self.neighbour(mote, port) else { return };
         let sent = &mut self.under_way[usize::from(sender)];
         if let Some(index) =
-            sent.iter().position(|(to, other, _)| u32::from(*to) == mote && other == packet)
+            sent.iter().position(|(to, other, _)| u32::from(*to) == mote && *other == packet)
         {
             world.handed_over(sent.remove(index).2);
         }
@@ -120,10 +142,10 @@ impl<C: Carrier> Medium for Stacks<C> {
     }
 
     fn crash(&mut self, world: &mut World, mote: u32) {
-        self.stacks[mote as usize] = Mote::default();
-        self.shared.wakers[mote as usize] = Waker::default();
+        let (stack, fittings) = &mut self.stacks[mote as usize];
+        (*stack, fittings.waker) = Default::default();
         self.under_way[mote as usize].clear();
-        self.shared.reports.retain(|report| report.mote() != mote);
+        self.shared.reports.done.retain(|done| done.0 != mote);
         self.shared.carrier.crash(world, mote);
     }
 
@@ -145,7 +167,7 @@ impl<C: Carrier> Medium for Stacks<C> {
     #[inline]
     fn event(&mut self, world: &mut World, mote: u32, tag: u64) {
         match Tag::from(tag) {
-            Tag::LinkAlarm if self.shared.wakers[mote as usize].rings(world) => {
+            Tag::LinkAlarm if self.stacks[mote as usize].1.waker.rings(world) => {
                 self.visit(world, mote, |stack, host| stack.enter(host).alarm().woke());
             }
             Tag::LinkAlarm => {}
@@ -155,37 +177,25 @@ impl<C: Carrier> Medium for Stacks<C> {
 
     fn next_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
         loop {
-            if let Some((mote, upcall)) = self.shared.upcalls.pop_front() {
-                if !self.is_for_app(mote, &upcall) {
-                    continue;
-                }
+            if let Some((mote, upcall)) = self.shared.upcalls.front() {
                 if let (Upcall::Link { port, packet }, true) =
-                    (&upcall, world.counts_late_messages())
+                    (upcall, world.counts_late_messages())
                 {
-                    self.time_delivery(world, mote, *port, packet);
+                    self.time_delivery(world, *mote, *port, *packet);
                 }
                 self.last_progress = world.now();
-                return Some((mote, upcall));
+                return self.shared.upcalls.pop_front();
             } else if let Some(&mote) = self.busy.front() {
-                // One task at a time: the app must answer a message before the link hands over the next.
-                let stack = &mut self.stacks[mote as usize];
-                stack.run_task(&mut Host { shared: &mut self.shared, world, mote });
-                if !stack.has_tasks() {
-                    self.busy.pop_front();
+                self.run_task(world, mote);
+            } else if let Some((mote, from)) = self.shared.reports.hearers.pop_front() {
+                let packet = self.shared.reports.packet;
+                if self.hear(world, mote, from, &packet) {
+                    self.last_progress = world.now();
+                    return Some((mote, Upcall::Packet { from, packet }));
                 }
             } else {
-                match self.shared.reports.pop_front()? {
-                    Report::Done { mote, kind, result } => {
-                        self.visit(world, mote, |stack, host| {
-                            stack.enter(host).lower().send_done(kind, result)
-                        });
-                    }
-                    Report::Heard { mote, from, packet } => {
-                        self.visit(world, mote, |stack, host| {
-                            stack.enter(host).lower().receive(from, &packet)
-                        });
-                    }
-                }
+                let (mote, kind, result) = self.shared.reports.done.pop_front()?;
+                self.end_send(world, mote, kind, result);
             }
         }
     }
@@ -269,11 +279,22 @@ impl<C: Carrier> Medium for Stacks<C> {
 /// One mote's stack's surroundings.
 struct Host<'a, C> {
     shared: &'a mut Shared<C>,
+    fittings: &'a mut Fittings,
     world: &'a mut World,
     mote: u32,
+    /// Whether the stack has open ports.
+    runs_link: bool,
+    /// Whether the stack has given the app the packet that it was given.
+    passed_up: bool,
 }
 
 impl<C> Host<'_, C> {
+    /// The link's own packets are for the app only if it stands in for a board that runs the link.
+    #[inline(always)]
+    fn is_for_app(&self, kind: u8) -> bool {
+        kind != LINK_KIND || !self.runs_link
+    }
+
     #[inline(always)]
     fn tell_app(&mut self, upcall: Upcall) {
         self.shared.upcalls.push_back((self.mote, upcall));
@@ -294,7 +315,7 @@ impl<C> LinkSetupProvider for Host<'_, C> {
 
     #[inline]
     fn retries(&mut self) -> Retries {
-        self.shared.retries[self.mote as usize]
+        self.fittings.retries
     }
 }
 
@@ -306,7 +327,7 @@ impl<C> AlarmProvider for Host<'_, C> {
 
     #[inline]
     fn wake_by(&mut self, deadline: Micros) {
-        self.shared.wakers[self.mote as usize].set(self.world, self.mote, deadline, Tag::LinkAlarm);
+        self.fittings.waker.set(self.world, self.mote, deadline, Tag::LinkAlarm);
     }
 }
 
@@ -326,14 +347,14 @@ impl<C> ProbeProvider for Host<'_, C> {
 impl<C> PacketsUser for Host<'_, C> {
     #[inline]
     fn send_done(&mut self, kind: u8, result: Result<(), Refusal>) {
-        self.tell_app(Upcall::SendDone { kind, result });
+        if self.is_for_app(kind) {
+            self.tell_app(Upcall::SendDone { kind, result });
+        }
     }
 
     #[inline]
-    fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        if let Some(packet) = Packet::new(bytes) {
-            self.tell_app(Upcall::Packet { from, packet });
-        }
+    fn receive(&mut self, _: Origin, bytes: &[u8]) {
+        self.passed_up = bytes.first().is_none_or(|&kind| self.is_for_app(kind));
     }
 }
 

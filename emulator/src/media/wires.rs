@@ -1,9 +1,7 @@
 //! The medium `links`, where they may lose frames: each link is a wire of its own, with no MAC.
 
 use motenet_components::model::Error;
-use motenet_components::net::frame::{
-    self, CHECKSUM_BYTES, FrameBytes, HEADER_BYTES, Header, MAX_FRAME,
-};
+use motenet_components::net::frame::{self, CHECKSUM_BYTES, Header, MAX_FRAME};
 use motenet_components::net::{LINK_KIND, Retries};
 use motenet_components::prelude::*;
 use motenet_radio_models::{Alteration, Chip, Loss, LossyLinks, Meter, RadioState, phy};
@@ -12,7 +10,7 @@ use rand::RngCore;
 use rand_xoshiro::SplitMix64;
 use slab::Slab;
 
-use super::carrier::{Carrier, Report, Reports, Tag};
+use super::carrier::{Carrier, Reports, Tag};
 use super::ledger::{Ledger, Passage};
 use super::patience::{tries_needed, worst_planned_loss};
 use crate::engine::World;
@@ -27,7 +25,7 @@ struct Wire {
 }
 
 struct Parcel {
-    bytes: FrameBytes,
+    packet: Packet,
     from: u32,
     sent_at: Micros,
     /// How often its sender and its receiver had crashed then.
@@ -130,7 +128,7 @@ impl Wires {
     }
 
     #[inline]
-    fn carry(&mut self, world: &mut World, from: u32, wire: usize, bytes: &FrameBytes) {
+    fn carry(&mut self, world: &mut World, from: u32, wire: usize, packet: &Packet) {
         let copies = self.losses.carry(world.now(), wire);
         for _ in 0..copies.unwrap_or(1) {
             let Wire { to, delay, last_arrival, .. } = &mut self.wires[wire];
@@ -139,7 +137,7 @@ impl Wires {
                 *last_arrival = arrival;
             }
             let (to, fate) = (*to, copies.map_or_else(Fate::Lost, |_| Fate::Crosses { wire }));
-            self.post(world, arrival, [from, to], bytes, fate);
+            self.post(world, arrival, [from, to], packet, fate);
         }
     }
 
@@ -149,12 +147,12 @@ impl Wires {
         world: &mut World,
         time: Micros,
         [from, to]: [u32; 2],
-        bytes: &FrameBytes,
+        packet: &Packet,
         fate: Fate,
     ) {
         let crashes = [from, to].map(|mote| world.crashes(mote));
         let key = self.parcels.insert(Parcel {
-            bytes: bytes.clone(),
+            packet: *packet,
             from,
             sent_at: world.now(),
             crashes,
@@ -193,21 +191,21 @@ impl Carrier for Wires {
             },
             packet,
         );
-        let passage = Passage { from: mote, sent_at: world.now(), bytes: &bytes };
-        self.ledger.sent(world, passage, to);
+        let passage = Passage { from: mote, sent_at: world.now(), packet: Some(packet) };
+        self.ledger.sent(world, passage, to, &bytes);
         if to == BROADCAST {
-            self.of(mote).for_each(|wire| self.carry(world, mote, wire, &bytes));
+            self.of(mote).for_each(|wire| self.carry(world, mote, wire, packet));
         } else if let Some(wire) = self.find(mote, to.into()) {
-            self.carry(world, mote, wire, &bytes);
+            self.carry(world, mote, wire, packet);
         } else {
             passage.lost(world, to.into(), Loss::OutOfRange);
         }
         if packet[0] == LINK_KIND {
-            reports.push_back(Report::Done { mote, kind: LINK_KIND, result: Ok(()) });
+            reports.done.push_back((mote, LINK_KIND, Ok(())));
         } else {
             // The link paces itself by acks. An app that sends again when it is done would stop the clock.
             let left = world.now() + phy::airtime(bytes.len() + CHECKSUM_BYTES);
-            self.post(world, left, [mote, mote], &bytes, Fate::Left);
+            self.post(world, left, [mote, mote], packet, Fate::Left);
         }
         Ok(())
     }
@@ -215,13 +213,11 @@ impl Carrier for Wires {
     #[inline]
     fn event(&mut self, world: &mut World, mote: u32, tag: Tag, reports: &mut Reports) {
         let Tag::Step(key) = tag else { return };
-        let Parcel { bytes, from, sent_at, crashes, fate } = self.parcels.remove(key as usize);
-        let (passage, payload) = (Passage { from, sent_at, bytes: &bytes }, &bytes[HEADER_BYTES..]);
+        let Parcel { packet, from, sent_at, crashes, fate } = self.parcels.remove(key as usize);
+        let passage = Passage { from, sent_at, packet: Some(&packet) };
         let sender_lives = crashes[0] == world.crashes(from);
         match fate {
-            Fate::Left if sender_lives => {
-                reports.push_back(Report::Done { mote, kind: payload[0], result: Ok(()) })
-            }
+            Fate::Left if sender_lives => reports.done.push_back((mote, packet[0], Ok(()))),
             Fate::Left => {}
             Fate::Lost(reason) => passage.lost(world, mote, reason),
             Fate::Crosses { .. } if !sender_lives => passage.lost(world, mote, Loss::SenderOff),
@@ -234,11 +230,8 @@ impl Carrier for Wires {
             Fate::Crosses { .. } => {
                 passage.arrived(world, mote, None);
                 let from = Origin { address: from as Address, margin: i8::MAX };
-                reports.extend(Packet::new(payload).map(|packet| Report::Heard {
-                    mote,
-                    from,
-                    packet,
-                }));
+                reports.packet = packet;
+                reports.hearers.push_back((mote, from));
             }
         }
     }
