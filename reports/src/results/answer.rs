@@ -74,9 +74,7 @@ fn at_point(dimensions: &Dimensions, cells: &[&Cell]) -> Option<String> {
     let mut sentence = if best.mean == next.mean {
         format!("On {place}, {winner} and {second} are cheapest, with {messages} messages each.")
     } else {
-        let close =
-            best.mean + best.margin.unwrap_or(0.0) >= next.mean - next.margin.unwrap_or(0.0);
-        let caveat = if close { ", though their 95% intervals overlap" } else { "" };
+        let caveat = if overlap(best, next) { ", though their 95% intervals overlap" } else { "" };
         let rival = number(next.mean);
         format!(
             "On {place}, {winner} is cheapest: {messages} messages against {rival} for {second}{caveat}."
@@ -89,14 +87,23 @@ fn at_point(dimensions: &Dimensions, cells: &[&Cell]) -> Option<String> {
         (RECOVERY_TIME, "The quickest to recover is", " s"),
     ];
     for (metric, opening, unit) in others {
-        let is_news = |name| name != winner || metric.name != FRAMES.name;
-        if let Some((name, least)) =
-            ranked(metric).first().filter(|first| is_news(first.0) && first.1.mean > 0.0)
-        {
-            sentence += &format!(" {opening} {name}: {}{unit}.", number(least.mean));
+        let ranked = ranked(metric);
+        let [(name, least), (rival, next), ..] = ranked[..] else { continue };
+        if least.mean > 0.0 && (name != winner || metric.name != FRAMES.name) {
+            let caveat = if overlap(least, next) {
+                format!(", level with {rival} within their intervals")
+            } else {
+                String::new()
+            };
+            sentence += &format!(" {opening} {name}: {}{unit}{caveat}.", number(least.mean));
         }
     }
     Some(sentence)
+}
+
+/// Whether the 95% intervals of two means meet.
+fn overlap(lower: &Statistics, higher: &Statistics) -> bool {
+    lower.mean + lower.margin.unwrap_or(0.0) >= higher.mean - higher.margin.unwrap_or(0.0)
 }
 
 pub(super) fn verdicts(summary: &Summary) -> String {

@@ -241,7 +241,11 @@ impl Figure {
         {
             ticks.clear();
         }
-        Axis { ticks, ..Axis::new(dimensions.name(self.against), scale) }
+        let label = match dimensions.name(self.against) {
+            "churn" => "churn: a mote's mean time up / down",
+            name => name,
+        };
+        Axis { ticks, ..Axis::new(label, scale) }
     }
 
     fn select<'a>(
@@ -264,6 +268,14 @@ impl Figure {
         cells.sort_by_key(|cell| {
             summary.sweep.algorithms.iter().position(|name| *name == cell.algorithm)
         });
+
+        if !as_lines {
+            // The bars to compare are those of one network.
+            cells = group_by(cells, |&cell| &cell.topology)
+                .into_iter()
+                .flat_map(|group| group.1)
+                .collect();
+        }
 
         let mut splitting = vec![Dimension::Algorithm, Dimension::Network];
         splitting.extend(dimensions.swept());

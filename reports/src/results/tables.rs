@@ -80,7 +80,8 @@ fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
         return table::Cell::Empty;
     };
     let text = match margin {
-        Some(margin) if margin > 0.0 => {
+        // Less than this is the rounding of sums.
+        Some(margin) if margin > mean * 1e-12 => {
             format!("{} ± {}", number(mean), number(two_digits(margin)))
         }
         _ => number(mean),

@@ -6,7 +6,6 @@
 const MOST_NAMED = 24;
 /** How long a loss stays in view, in positions. */
 const LINGER = 1.5;
-const LONGEST_LABEL = 22;
 
 /**
  * A message without the names of its fields: `Out(5, 1)` for `Out { id: 5, hops: 1 }`.
@@ -31,8 +30,8 @@ class NetworkView {
     this.radius = 1;
     /** @type {number[][]} */
     this.points = [];
-    /** @type {Set<number>} The motes in view whose names have room. */
-    this.named = new Set();
+    /** @type {number[][]} The middle and half the width of each label drawn so far. */
+    this.labels = [];
     this.arrange();
   }
 
@@ -52,22 +51,6 @@ class NetworkView {
     const context = prepare(this.backdrop, this.canvas);
     context.strokeStyle = COLORS.faint;
     for (const [a, b] of links) this.line(context, this.points[a], this.points[b]);
-    this.chooseNames(context);
-  }
-
-  /** @param {CanvasRenderingContext2D} context */
-  chooseNames(context) {
-    /** @type {number[][]} */
-    const taken = [];
-    this.named.clear();
-    if (this.radius < 8) return;
-    this.points.forEach(([x, y], mote) => {
-      if (x < -50 || y < -50 || x > this.canvas.clientWidth + 50 || y > this.canvas.clientHeight + 50) return;
-      const half = context.measureText(this.recording.data.names[mote].slice(0, LONGEST_LABEL)).width / 2 + 2;
-      if (taken.some(([otherX, otherY, otherHalf]) => Math.abs(x - otherX) < half + otherHalf && Math.abs(y - otherY) < 14)) return;
-      taken.push([x, y, half]);
-      this.named.add(mote);
-    });
   }
 
   /**
@@ -134,12 +117,17 @@ class NetworkView {
     const states = this.points.map((_, mote) => this.recording.state(mote, position));
     states.forEach((state, mote) => state.parent !== mote && this.drawArrow(context, mote, state.parent));
     states.forEach((state, mote) => this.drawMote(context, mote, state, mote === chosen));
-    for (const mote of this.named) this.drawLabels(context, mote, states[mote]);
-    this.drawMessages(context, position);
 
+    this.labels = [];
     const news = this.recording.news[countUpTo(this.recording.news, position) - 1];
-    context.textAlign = "left";
-    if (news) this.label(context, `${this.recording.clock(this.recording.timeAt(news.at))}: ${news.text}`, [8, 14], COLORS.loss, 120);
+    if (news) this.label(context, `${this.recording.clock(this.recording.timeAt(news.at))}: ${news.text}`, [this.canvas.clientWidth / 2, 10], COLORS.loss, 120);
+    const { points, radius } = this;
+    this.recording.data.names.forEach((name, mote) => {
+      const [[x, y], fitsInside] = [points[mote], name.length * 8 < 2 * radius && !states[mote].crashed];
+      if (radius >= 8) this.label(context, name, [x, fitsInside ? y + 1 : y - radius - 12], COLORS.ink);
+    });
+    this.drawMessages(context, position);
+    if (radius >= 11) points.forEach(([x, y], mote) => this.label(context, states[mote].text, [x, y + radius + 13], COLORS.grey));
   }
 
   /**
@@ -200,19 +188,6 @@ class NetworkView {
 
   /**
    * @param {CanvasRenderingContext2D} context
-   * @param {number} mote
-   * @param {State} state
-   */
-  drawLabels(context, mote, state) {
-    const [x, y] = this.points[mote];
-    const name = this.recording.data.names[mote];
-    const fitsInside = name.length * 8 < 2 * this.radius && !state.crashed;
-    this.label(context, name, [x, fitsInside ? y + 1 : y - this.radius - 12], COLORS.ink);
-    if (this.radius >= 11) this.label(context, state.text, [x, y + this.radius + 13], COLORS.grey);
-  }
-
-  /**
-   * @param {CanvasRenderingContext2D} context
    * @param {number} position
    */
   drawMessages(context, position) {
@@ -238,13 +213,18 @@ class NetworkView {
   }
 
   /**
+   * Writes a text, unless it is out of view or an earlier one is in the way.
    * @param {CanvasRenderingContext2D} context
    * @param {string} text
    * @param {number[]} point
    * @param {string} color
    */
-  label(context, text, [x, y], color, longest = LONGEST_LABEL) {
+  label(context, text, [x, y], color, longest = 22) {
     const shown = text.length > longest ? `${text.slice(0, longest - 1)}…` : text;
+    if (!text || x < -50 || y < -50 || x > this.canvas.clientWidth + 50 || y > this.canvas.clientHeight + 50) return;
+    const half = context.measureText(shown).width / 2 + 1;
+    if (this.labels.some((other) => Math.abs(x - other[0]) < half + other[2] && Math.abs(y - other[1]) < 13)) return;
+    this.labels.push([x, y, half]);
     Object.assign(context, { strokeStyle: "#fff", lineWidth: 3, lineJoin: "round", fillStyle: color });
     context.strokeText(shown, x, y);
     context.fillText(shown, x, y);
