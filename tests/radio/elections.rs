@@ -93,6 +93,19 @@ fn an_election_that_cannot_finish_ends_all_the_same() {
 }
 
 #[test]
+fn a_crowd_of_hidden_senders_is_not_taken_for_silent() {
+    let tallies = run_ok("floodmax star:200 medium=sinr").tallies;
+    assert_eq!(tallies.get("neighbours reported silent"), None);
+}
+
+#[test]
+fn a_hopeless_channel_is_named() {
+    let outcome = run("lcr line:2 medium=sinr noise=-70 duration=5s");
+    assert!(outcome.tallies["sends given up on a busy channel"] > 0);
+    assert_eq!(outcome.broken_assumptions, ["a message gets through within 20000 tries"]);
+}
+
+#[test]
 fn a_seed_decides_the_whole_run() {
     for medium in MEDIA {
         let [first, again, other] =

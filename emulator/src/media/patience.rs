@@ -13,12 +13,14 @@ const LATE: f64 = 1e-6;
 /// A message may have to wait for the ack of the one before it.
 const EXCHANGES: usize = 2;
 /// A link that needs more than this is as good as absent.
-const MOST_TRIES: u32 = 20_000;
+pub(super) const MOST_TRIES: u32 = 20_000;
 
 /// The share of frames that survive their rivals, once retries are spread as widely as they go.
 const UNCONTESTED: f64 = 0.6;
 /// The MAC sends a frame four times, but so close together that they count as fewer chances.
 const MAC_CHANCES: i32 = 2;
+/// Up to this many rivals sort themselves out by backing off. Each further one needs twice the room.
+const FEW_RIVALS: u32 = 32;
 
 /// The highest loss that a fault will give a link, short of cutting it.
 pub(super) fn worst_planned_loss(scenario: &Scenario) -> f64 {
@@ -48,8 +50,12 @@ pub(super) fn on_radio(scenario: &Scenario, layout: &Layout, air: &Air) -> Vec<R
         let audible = margins(mote).filter(|&(margin, _)| margin >= 0.0);
         let rivals =
             audible.map(|(_, other)| degree(other)).fold(degree(mote), u32::saturating_add).max(1);
+        let rivals = rivals.saturating_add(rivals.saturating_sub(FEW_RIVALS));
+        // A reply waits its turn among all the ports of the mote that owes it.
+        let ports =
+            layout.peers(mote).iter().map(|peer| degree(peer.mote)).fold(degree(mote), u32::max);
         // The tries that it takes for the spread to grow to its widest do not count.
-        Retries::on_radio(degree(mote), rivals, tries + rivals.ilog2())
+        Retries::on_radio(ports, rivals, tries + rivals.ilog2())
     };
     layout.motes().map(of_mote).collect()
 }

@@ -10,6 +10,7 @@ use motenet_components::prelude::*;
 use super::carrier::{Carrier, Reports, Tag, Waker};
 use super::changes::Changes;
 use super::ledger::Capture;
+use super::patience::MOST_TRIES;
 use super::{Command, Medium, Needs, Upcall};
 use crate::engine::World;
 use crate::{Error, Layout, Outcome};
@@ -135,6 +136,11 @@ impl<C: Carrier> Medium for Stacks<C> {
         self.last_progress = world.now();
         self.shared.carrier.boot(world, mote);
         if self.opens_ports {
+            if self.stacks[mote as usize].1.retries.patience >= MOST_TRIES {
+                world.assumption_broken(&format!(
+                    "a message gets through within {MOST_TRIES} tries"
+                ));
+            }
             for port in 0..world.layout.peers(mote).len() {
                 self.connect(world, mote, world.layout.peers(mote)[port].mote as Address);
             }
