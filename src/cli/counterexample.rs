@@ -14,7 +14,9 @@ use super::stabilize::{print_verdict, status, validate_page_name, verdict_line};
 use super::{Status, pictures};
 
 pub fn print_trace(trace: &[TracedStep], most: usize, out: &mut dyn Write) -> io::Result<()> {
-    let width = trace.iter().take(most).map(|step| step.step.chars().count()).max().unwrap_or(0);
+    // One long message must not push every row's effects off the screen.
+    let widths = trace.iter().take(most).map(|step| step.step.chars().count());
+    let width = widths.filter(|&width| width <= 44).max().unwrap_or(0);
     for (TracedStep { step, effects, .. }, number) in trace.iter().take(most).zip(1..) {
         writeln!(out, "{}", format!("{number:>3}  {step:width$}  {effects}").trim_end())?;
     }

@@ -74,7 +74,7 @@ pub struct Report {
     pub reorder: bool,
     /// Whether the election reads the clock, so that its motes went in lock-step.
     pub lock_step: bool,
-    /// How many orders of ids were searched.
+    /// How many orders of ids were searched, the last perhaps in part.
     pub id_orders: u64,
     pub states: u64,
     /// Set if executions with more draws by one mote were followed no further.
@@ -261,7 +261,7 @@ fn search_orders(
         };
         report.states += search.store.len() as u64;
         report.rounds = report.rounds.or(search.cut.then_some(options.rounds));
-        report.id_orders += u64::from(finding.is_ok());
+        report.id_orders += 1;
         match (finding?, &mut counts) {
             (Finding::Violation(path), _) => {
                 // A violation that has been found is reported, whatever memory that takes.
