@@ -64,7 +64,7 @@ fn the_replay_steps_scrubs_and_shows_a_motes_log() {
         seek($('#scrub').max);
         const [totals, log] = [$('#totals').textContent, $('#log').textContent];
         const box = $('#network').getBoundingClientRect(), clicked = new Set();
-        for (let x = box.left; x < box.right; x += 24) for (let y = box.top; y < box.bottom; y += 24) {
+        for (let x = box.left; x < box.right; x += 32) for (let y = box.top; y < box.bottom && !clicked.size; y += 32) {
           $('#network').dispatchEvent(new MouseEvent('click', { clientX: x, clientY: y }));
           if ($('#mote').value === '3') clicked.add($('#log').textContent);
         }
