@@ -9,9 +9,9 @@ use crate::prelude::*;
 const QUEUE: usize = 24;
 /// The places in the queue that only the mote's own messages may take.
 const RESERVED: usize = 12;
-/// The least time that a receipt is waited for, in milliseconds. It doubles at every other try.
-const FIRST_WAIT: u32 = 32;
-const MOST_DOUBLINGS: u8 = 5;
+/// The least time that a receipt is waited for, in milliseconds. It doubles at every third try.
+const FIRST_WAIT: u32 = 24;
+const MOST_DOUBLINGS: u8 = 6;
 
 /// One hop of one message. A message that comes back after a change of routes is on another.
 #[message]
@@ -103,9 +103,9 @@ impl<M: Message> Forwarder<M> {
                 let mut packet = message.to_packet();
                 packet.push(&Trailer { leg, sink, cost: path.cost });
                 self.awaited = self.packets().send(parent, packet).ok().map(|()| parent);
-                let wait = FIRST_WAIT << (self.tries / 2).min(MOST_DOUBLINGS);
+                let wait = FIRST_WAIT << (self.tries / 3).min(MOST_DOUBLINGS);
                 self.tries = self.tries.saturating_add(1);
-                self.timer().start_one_shot(wait + self.random().below(wait));
+                self.timer().start_one_shot(wait + self.random().below(wait / 2));
             }
             _ => {}
         }

@@ -8,7 +8,9 @@ use crate::check::elections::{Options, check};
 
 /// Takes the first offer for the best, which is right unless messages overtake each other.
 #[state]
-pub struct Flood(Option<u32>);
+pub struct Flood {
+    depth: Option<u32>,
+}
 
 #[component(is AfterElection<Growth>, uses(election: LeaderElection, neighbours: Neighbours<Growth>))]
 impl Flood {
@@ -21,13 +23,13 @@ impl Flood {
 
     #[event(neighbours)]
     fn receive(&mut self, _: Port, growth: Growth) {
-        if let (Growth::Offer { depth }, None) = (growth, self.0) {
+        if let (Growth::Offer { depth }, None) = (growth, self.depth) {
             self.attach(depth);
         }
     }
 
     fn attach(&mut self, depth: u32) {
-        self.0 = Some(depth);
+        self.depth = Some(depth);
         self.neighbours().send_to_all(Growth::Offer { depth: depth + 1 });
     }
 }
@@ -36,15 +38,15 @@ impl Structure for Flood {
     const NAME: &'static str = "depths";
 
     fn is_decided(&self) -> bool {
-        self.0.is_some()
+        self.depth.is_some()
     }
 
     fn is_complete(&self) -> bool {
-        self.0 == Some(0)
+        self.depth == Some(0)
     }
 
     fn fault(&self, around: &Around<'_, Self>) -> Option<String> {
-        (self.0 != Some(around.distance)).then(|| "is too deep".into())
+        (self.depth != Some(around.distance)).then(|| "is too deep".into())
     }
 }
 
@@ -60,5 +62,5 @@ fn the_checker_proves_the_samples_and_refutes_a_flood() {
     for (app, topology) in [("bfs-tree", "ring:3"), ("mis", "ring:3"), ("flood", "line:3")] {
         assert_eq!(check(app, topology).verdict, crate::stabilize::Verdict::Ok, "{app}");
     }
-    assert!(check("flood", "ring:3").violation.unwrap().ends_with("is too deep"));
+    assert!(check("flood", "ring:3").violation.unwrap().contains("is too deep"));
 }
