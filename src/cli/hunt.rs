@@ -21,15 +21,15 @@ use super::Status;
 use super::target::Target;
 
 /// Search random faults for a failure, and shrink it
-///
-/// What you set stays as it is. The network, ids, boot times, medium, loss and faults are drawn
-/// where you leave them open, within what the app claims to bear.
 #[derive(clap::Args)]
 #[command(
     mut_arg("second", |topology| topology.help(
         "A topology file, a generator such as ring:8, or a family such as ring [default: any network]"
     )),
     after_help = "\
+What you set stays as it is. In place of their defaults, the network, ids, boot times, medium, loss
+and faults are drawn, within what the app claims to bear.
+
 Examples:
   motenet hunt echo --reelect 30s            any network, medium and fault
   motenet hunt peterson ring --reorder       see why it needs links that keep the order

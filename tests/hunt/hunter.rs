@@ -23,6 +23,7 @@ fn every_election_heals() {
         let report = hunt(app, "reelect=10s", 40);
         assert_clean(&report);
         assert!(report.runs_with_faults > 20);
+        assert!(report.apart.runs < 4, "{}: {:?}", app.name, report.by_assumption);
     }
 }
 
@@ -36,7 +37,7 @@ fn no_other_app_panics() {
 #[test]
 fn an_assumption_that_the_user_breaks_gives_a_failure() {
     let failure = hunt(&builtin("peterson"), "topology=ring:9 reorder=true", 500).failure.unwrap();
-    assert_eq!(failure.broken_assumptions, ["links are first in, first out (FIFO)"]);
+    assert_eq!(failure.broken_assumptions, ["links are first in, first out"]);
     assert!(failure.motes <= 4 && failure.scenario.reorders());
     assert!(failure.scenario.topology.unwrap().starts_with("ring:"));
 

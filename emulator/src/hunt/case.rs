@@ -1,5 +1,6 @@
 //! A scenario in the form that is easy to change: its faults in one list, and an id for each mote.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use motenet_components::model::Id;
@@ -127,11 +128,13 @@ impl Case {
     /// On a graph that the scenario holds itself, by a family's name if one fits.
     pub fn on(mut self, graph: &Graph) -> Result<Self, Error> {
         let load = |spec: &str| Topology::load(spec, &LoadOptions::default());
-        let links = |graph: &Graph| graph.edges().collect::<std::collections::BTreeSet<_>>();
+        let links = |graph: &Graph| graph.edges().collect::<BTreeSet<_>>();
         let was = |name| self.settings.topology.as_deref().is_some_and(|old| old.starts_with(name));
         let mut families: Vec<_> = GENERATORS.iter().filter(|family| !family.seeded).collect();
         families.retain(|family| was(family.name) || graph.len() <= 16);
-        families.sort_by_key(|family| (!was(family.name), family.name != "line"));
+        families.sort_by_key(|family| {
+            (!was(family.name), family.name != "line", family.name == "grid")
+        });
         let named = families.iter().map(|family| family.spec(graph.len())).find(|spec| {
             load(spec).is_ok_and(|topology| links(topology.two_way()) == links(graph))
         });

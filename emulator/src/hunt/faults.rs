@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use motenet_components::model::{Micros, NEVER};
+use motenet_radio_models::Path;
 use motenet_topologies::Topology;
 use rand::Rng;
 use rand_xoshiro::SplitMix64;
@@ -17,8 +18,8 @@ use crate::{Error, Layout, Scenario, Simulation};
 
 /// Faults begin within this time, unless the scenario has a period or a duration.
 const WINDOW: Micros = 15 * SECOND;
-/// In dB, at any noise and power under which the topology's own links work.
-const USABLE_GAIN: f64 = -70.0;
+/// In dB.
+const USABLE_GAIN: f64 = Path::STRONG_GAIN;
 const ABSENT_GAIN: f64 = -150.0;
 /// How many events are looked through for a moment to strike at.
 const MOST_SCOUTED: u32 = 200_000;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use motenet_components::model::Micros;
+use motenet_topologies::Generator;
 use rand::Rng;
 use rand_xoshiro::SplitMix64;
 
@@ -11,7 +12,8 @@ use super::minor::{Links, is_alike};
 use super::trial::{Run, guarded};
 use super::{Failure, Hunt, SEEDS, Trial};
 use crate::media::MediumKind;
-use crate::scenario::{Group, SECOND, Time, Who};
+use crate::outcome::Violation;
+use crate::scenario::{Group, SECOND, Time, Timed, Who};
 use crate::{Scenario, Simulation, stream};
 
 /// Any step upsets the timing of a race, so one that seems not to fail is tried this often.
@@ -103,6 +105,7 @@ impl Shrinker<'_> {
         self.hasten_faults();
         self.round_times();
         self.tries = 1;
+        self.name_network();
         (1..=20).any(|seed| self.change(|case| case.settings.seed = Some(seed)));
     }
 
@@ -141,8 +144,7 @@ impl Shrinker<'_> {
     fn accept(&mut self, scenario: Scenario, run: Run) -> bool {
         let failure = &mut self.failure;
         let is_fair = run.broken.iter().all(|broken| failure.broken_assumptions.contains(broken));
-        let is_same =
-            |found: &crate::outcome::Violation| found.property == failure.violation.property;
+        let is_same = |found: &Violation| found.property == failure.violation.property;
         let Some(violation) = run.violation.filter(is_same).filter(|_| run.has_failed && is_fair)
         else {
             return false;
@@ -228,6 +230,15 @@ impl Shrinker<'_> {
         is_alike(&self.best.graph, &case.graph, is_users) && self.offer(case)
     }
 
+    /// Two motes read better as `line:2` than as the `random:2` or `grid:2` that was drawn.
+    fn name_network(&mut self) {
+        if self.hunt.given.topology.is_none() {
+            let mut case = self.best.clone();
+            case.settings.topology = None;
+            case.on(&self.best.graph).ok().map(|case| self.offer(case));
+        }
+    }
+
     fn drop_settings(&mut self) {
         let given = self.hunt.given.entries();
         let is_set = |entries: &[(String, _)], key| entries.iter().any(|(other, _)| other == key);
@@ -271,7 +282,7 @@ impl Shrinker<'_> {
         let period = self.best.settings.reelect.map_or(60 * SECOND, |period| period.0);
         for place in 0..self.best.faults.len() {
             for step in [period, 10 * SECOND, 3 * SECOND, SECOND] {
-                let has_room = |faults: &[crate::scenario::Timed<Fault>]| {
+                let has_room = |faults: &[Timed<Fault>]| {
                     let earliest = place.checked_sub(1).map_or(0, |last| faults[last].at.0);
                     faults[place].at.0 >= earliest + step
                 };
@@ -297,7 +308,7 @@ impl Shrinker<'_> {
 }
 
 fn is_seeded(spec: &str) -> bool {
-    motenet_topologies::Generator::of_spec(spec).is_some_and(|generator| generator.seeded)
+    Generator::of_spec(spec).is_some_and(|generator| generator.seeded)
 }
 
 /// The times around this one that have fewer digits, those with the fewest first.

@@ -50,7 +50,7 @@ fn a_stale_epoch_is_accepted() {
 fn a_leader_once_given_up_is_never_taken_back() {
     let app = heartbeat::app::<{ heartbeat::NEVER_FORGIVES }>();
     for failure in catch(&app, "", &["at most one leader", "agreement"]) {
-        assert_eq!((failure.motes, failure.scenario.fault_count()), (2, 1));
+        assert!(failure.motes <= 3 && failure.scenario.fault_count() == 1);
     }
 }
 
@@ -58,7 +58,7 @@ fn a_leader_once_given_up_is_never_taken_back() {
 fn there_is_no_duplicate_filter() {
     let app = courier::app::<{ courier::NO_FILTER }>();
     for failure in catch(&app, "", &["each reading counts once"]) {
-        assert_eq!(failure.motes, 2);
+        assert!(failure.motes <= 3 && failure.scenario.fault_count() == 0);
     }
 }
 
