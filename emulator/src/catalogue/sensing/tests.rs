@@ -62,5 +62,6 @@ fn the_checker_proves_the_samples_and_refutes_a_flood() {
     for (app, topology) in [("bfs-tree", "ring:3"), ("mis", "ring:3"), ("flood", "line:3")] {
         assert_eq!(check(app, topology).verdict, crate::stabilize::Verdict::Ok, "{app}");
     }
-    assert!(check("flood", "ring:3").violation.unwrap().contains("is too deep"));
+    let violation = check("flood", "ring:3").violation.unwrap();
+    assert!(violation.contains("is too deep"), "{violation}");
 }
