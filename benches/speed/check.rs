@@ -14,9 +14,12 @@ pub fn time(bench: &mut Bench) {
         bench.at_least("times SPIN, lcr on 8 in every order", peer.seconds / orders.seconds, 2.0);
     }
 
-    for workload in ["three-state ring:12", "k-state ring:6 --daemon distributed", "arora-gouda ring:3"] {
+    for workload in
+        ["three-state ring:12", "k-state ring:6 --daemon distributed", "arora-gouda ring:3"]
+    {
         let timing = bench.motenet(&format!("check {workload} --json"));
-        bench.figure("ns per configuration", timing.seconds * 1e9 / timing.count("/configurations"));
+        bench
+            .figure("ns per configuration", timing.seconds * 1e9 / timing.count("/configurations"));
     }
     let elections = [
         "peterson ring:9 --ids all",

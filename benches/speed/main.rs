@@ -2,8 +2,13 @@
 //!
 //! `cargo bench --bench speed -- [SUBJECT..]`, with the built peers in the folder `$PEERS`.
 
+mod check;
 mod elections;
 mod harness;
+mod radio;
+mod stabilize;
+mod sweep;
+mod topology;
 
 use std::process::ExitCode;
 
@@ -11,7 +16,14 @@ use harness::Bench;
 
 type Subject = (&'static str, fn(&mut Bench));
 
-const SUBJECTS: &[Subject] = &[("elections", elections::time)];
+const SUBJECTS: &[Subject] = &[
+    ("elections", elections::time),
+    ("topology", topology::time),
+    ("radio", radio::time),
+    ("stabilize", stabilize::time),
+    ("check", check::time),
+    ("sweep", sweep::time),
+];
 
 fn main() -> ExitCode {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();

@@ -94,7 +94,9 @@ pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow
 fn warn_about(topology: &Topology) {
     let one_way = topology.one_way_links();
     let one_way = (one_way > 0 && !topology.is_one_way_ring()).then(|| {
-        format!("{one_way} links are one-way, and elections do not use them; --undirected makes them two-way")
+        format!(
+            "elections leave out one-way links, here {one_way}; --undirected makes them two-way"
+        )
     });
     for note in topology.notes().iter().chain(&one_way) {
         writeln!(io::stderr(), "warning: {note}").ok();

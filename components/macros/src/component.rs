@@ -80,7 +80,7 @@ pub fn expand(mut ports: Ports, mut block: ItemImpl) -> syn::Result<TokenStream>
                 /// Queues a task, unless it is waiting already.
                 #[inline(always)]
                 fn post(&mut self, task: Task) -> bool {
-                    <__P::Root as #model::Root>::post(self.0, __P::FIRST_TASK + task as usize)
+                    <__P::Root as #model::Root>::post(self.__mote, __P::FIRST_TASK + task as usize)
                 }
             }
         }
@@ -90,15 +90,18 @@ pub fn expand(mut ports: Ports, mut block: ItemImpl) -> syn::Result<TokenStream>
         #definition
         impl<#declared> #state { #(#plain)* }
 
-        struct Context<'a, __P: #model::Place>(&'a mut #model::MoteAt<__P>, &'a mut #model::HostAt<__P>);
+        struct Context<'a, __P: #model::Place> {
+            __mote: &'a mut #model::MoteAt<__P>,
+            __host: &'a mut #model::HostAt<__P>,
+        }
         #head ::core::ops::Deref for Context<'_, __P> {
             type Target = #state;
             #[inline(always)]
-            fn deref(&self) -> &#state { __P::get(self.0) }
+            fn deref(&self) -> &#state { __P::get(self.__mote) }
         }
         #head ::core::ops::DerefMut for Context<'_, __P> {
             #[inline(always)]
-            fn deref_mut(&mut self) -> &mut #state { __P::get_mut(self.0) }
+            fn deref_mut(&mut self) -> &mut #state { __P::get_mut(self.__mote) }
         }
         #head Context<'_, __P> { #(#methods)* }
         #(#accessors)*
@@ -127,7 +130,7 @@ pub fn expand(mut ports: Ports, mut block: ItemImpl) -> syn::Result<TokenStream>
                 host: &mut #model::HostAt<__P>,
                 task: usize,
             ) {
-                #(if task == Task::#variants as usize { return Context::<__P>(mote, host).#tasks() })*
+                #(if task == Task::#variants as usize { return Context::<__P> { __mote: mote, __host: host }.#tasks() })*
             }
         }
     }))
@@ -170,7 +173,7 @@ impl Functions {
             // Two ports may each have a function of this name.
             function.sig.ident = format_ident!("{word}_{port}_{name}", span = name.span());
             let (method, names) = (&function.sig.ident, argument_names(&function.sig));
-            let call = quote!(#name: |mote, host #(, #names)*| Context::<__P>(mote, host).#method(#(#names),*));
+            let call = quote!(#name: |mote, host #(, #names)*| Context::<__P> { __mote: mote, __host: host }.#method(#(#names),*));
             tables[index].push((name.clone(), blame(name.span(), call)));
         }
         if !function
@@ -230,7 +233,7 @@ fn accessor(
             #[allow(dead_code)]
             #[inline(always)]
             fn #name(&mut self) -> #model::Caller<'_, #side, #model::Outgoing, __P::Root, #target<__P>> {
-                <#table as #model::Table<__P::Root>>::caller(self.0, self.1)
+                <#table as #model::Table<__P::Root>>::caller(self.__mote, self.__host)
             }
         }
     }

@@ -5,17 +5,16 @@ use motenet_components::model::{Packet, Port};
 /// The longest packet that an event holds itself.
 pub(crate) const INLINE: usize = 15;
 
-/// Something that will happen at a mote. It is small, as moving events is much of a run's work.
+/// Something that will happen at a mote. Moving events is much of a run's work, so it is three words.
+///
+/// They are only ever written and read whole: a load across several recent stores stalls the processor.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C, align(8))]
 pub(crate) struct Event {
-    /// The low bits of its time; the rest follow from where it waits.
-    pub tick: u16,
-    pub port: Port,
-    pub mote: u32,
-    data: [u8; INLINE],
-    /// The length of a packet in `data`, or else a [`Kind`].
-    code: u8,
+    /// From the low end: 16 bits of its time, the port and the mote.
+    pub head: u64,
+    /// With `high`: a packet and its length in the last byte, or a number and its [`Kind`] there.
+    pub low: u64,
+    pub high: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,25 +31,65 @@ pub(crate) enum Kind {
     Reading,
 }
 
-impl Event {
-    /// The arrival of a packet of at most [`INLINE`] bytes.
+/// A packet of at most [`INLINE`] bytes, with its length in the last byte.
+#[derive(Clone, Copy)]
+pub(super) struct Short(pub u128);
+
+impl Short {
+    /// Of a longer packet it keeps the start.
     #[inline(always)]
-    pub fn delivery(mote: u32, port: Port, packet: &Packet) -> Self {
-        let data = *packet.padded().first_chunk().expect("a packet is longer than an event");
-        Self { tick: 0, port, mote, data, code: packet.len() as u8 }
+    pub fn of(packet: &Packet) -> Self {
+        let start = packet.padded().first_chunk().expect("a packet has room for 16 bytes");
+        Self(u128::from_le_bytes(*start) << 8 >> 8 | (packet.len() as u128) << (8 * INLINE))
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        (self.0 >> (8 * INLINE)) as usize
+    }
+
+    #[inline(always)]
+    pub fn read<T>(self, reader: impl FnOnce(&[u8]) -> T) -> T {
+        reader(&self.0.to_le_bytes()[..self.len()])
+    }
+}
+
+impl Event {
+    #[inline(always)]
+    pub(super) fn delivery(mote: u32, port: Port, Short(data): Short) -> Self {
+        Self {
+            head: u64::from(mote) << 32 | u64::from(port) << 16,
+            low: data as u64,
+            high: (data >> 64) as u64,
+        }
     }
 
     #[inline]
     pub fn new(kind: Kind, mote: u32, number: u64) -> Self {
-        let mut data = [0; INLINE];
-        data[..8].copy_from_slice(&number.to_le_bytes());
-        Self { tick: 0, port: 0, mote, data, code: kind as u8 }
+        Self { head: u64::from(mote) << 32, low: number, high: (kind as u64) << 56 }
+    }
+
+    /// The low bits of its time; the rest follow from where it waits.
+    #[inline(always)]
+    pub fn tick(&self) -> u16 {
+        self.head as u16
+    }
+
+    #[inline(always)]
+    pub fn port(&self) -> Port {
+        (self.head >> 16) as Port
+    }
+
+    #[inline(always)]
+    pub fn mote(&self) -> u32 {
+        (self.head >> 32) as u32
     }
 
     /// The packet, if it is a delivery.
     #[inline(always)]
-    pub fn packet(&self) -> Option<&[u8]> {
-        self.data.get(..self.code.into())
+    pub(super) fn packet(&self) -> Option<Short> {
+        Some(Short(u128::from(self.high) << 64 | u128::from(self.low)))
+            .filter(|packet| packet.len() <= INLINE)
     }
 
     /// Its kind, unless it is a delivery.
@@ -58,11 +97,11 @@ impl Event {
     pub fn kind(&self) -> Option<Kind> {
         let kinds =
             [Kind::Parcel, Kind::Alarm, Kind::Boot, Kind::Medium, Kind::Fault, Kind::Reading];
-        kinds.get(usize::from(self.code).wrapping_sub(Kind::Parcel as usize)).copied()
+        kinds.get(((self.high >> 56) as usize).wrapping_sub(Kind::Parcel as usize)).copied()
     }
 
     #[inline]
     pub fn number(&self) -> u64 {
-        u64::from_le_bytes(*self.data.first_chunk().expect("an event holds a number"))
+        self.low
     }
 }

@@ -85,17 +85,26 @@ impl<R: Resident> Motes for Slots<R> {
             if is_large && let Some(mote) = platform.world.queue.upcoming(LOOKAHEAD) {
                 self.prefetch(mote);
             }
-            let Some(bytes) = event.packet().filter(|_| R::IS_WIRED && platform.world.fuel > 0)
+            let Some(packet) = event.packet().filter(|_| R::IS_WIRED && platform.world.fuel > 0)
             else {
                 return Some(event);
             };
             platform.world.fuel -= 1;
             platform.world.frames.received += 1;
             platform.world.last_activity = platform.world.now();
-            let (station, program) = &mut self.0[event.mote as usize];
-            let next = Site::visit(platform, station, event.mote, |site| {
-                program.receive(site, event.port, bytes)
-            });
+            let (station, program) = &mut self.0[event.mote() as usize];
+            let next = Site::visit(
+                platform,
+                station,
+                event.mote(),
+                #[inline(always)]
+                |site| {
+                    packet.read(
+                        #[inline(always)]
+                        |bytes| program.receive(site, event.port(), bytes),
+                    )
+                },
+            );
             if is_large {
                 self.prefetch(next);
             }

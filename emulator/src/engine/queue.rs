@@ -3,7 +3,9 @@
 //! An event is appended to the bucket for its time, and each bucket is sorted once, when it is due.
 //! The wheel spans two pages of buckets. Later events wait by page, so idle time costs nothing.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::cmp::Reverse;
+use std::collections::binary_heap::PeekMut;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::mem;
 
 use motenet_components::model::Micros;
@@ -32,8 +34,9 @@ pub(crate) struct Queue {
     start: Micros,
     /// The wheel takes the times from `start + TICKS` on, for this long.
     reach: Micros,
-    /// Events for the current bucket that came after it was sorted.
-    latecomers: BTreeMap<Micros, VecDeque<Event>>,
+    /// Events for the current bucket that came after it was sorted, by time and serial number.
+    latecomers: BinaryHeap<Reverse<(Micros, u64, [u64; 3])>>,
+    serial: u64,
     /// A bucket has no buffer while it is empty.
     wheel: Box<[Vec<Event>; BUCKETS]>,
     occupied: u128,
@@ -41,10 +44,12 @@ pub(crate) struct Queue {
     spare: Vec<Vec<Event>>,
 }
 
+#[inline(always)]
 fn tick(event: &Event) -> usize {
-    usize::from(event.tick) % TICKS
+    usize::from(event.tick()) % TICKS
 }
 
+#[inline(always)]
 fn bucket(time: Micros) -> usize {
     (time >> BUCKET_BITS) as usize % BUCKETS
 }
@@ -60,7 +65,8 @@ impl Queue {
             cleared: 0,
             start: 0,
             reach: (2 << PAGE_BITS) - TICKS as Micros,
-            latecomers: BTreeMap::new(),
+            latecomers: BinaryHeap::new(),
+            serial: 0,
             wheel: Box::new([const { Vec::new() }; BUCKETS]),
             occupied: 0,
             pages: BTreeMap::new(),
@@ -92,19 +98,21 @@ impl Queue {
     #[inline(always)]
     pub fn push(&mut self, time: Micros, mut event: Event) {
         debug_assert!(time >= self.now);
-        event.tick = time as u16;
+        event.head |= u64::from(time as u16);
         let bucket = &mut self.wheel[bucket(time)];
         if (time - self.start).wrapping_sub(TICKS as Micros) < self.reach
             && bucket.len() < bucket.capacity()
         {
             bucket.push(event);
         } else {
-            self.push_elsewhere(time, event);
+            self.push_elsewhere(time, event.head, event.low, event.high);
         }
     }
 
+    /// It takes the event's words apart, as a whole one would have to be put in memory first.
     #[inline(never)]
-    fn push_elsewhere(&mut self, time: Micros, event: Event) {
+    fn push_elsewhere(&mut self, time: Micros, head: u64, low: u64, high: u64) {
+        let event = Event { head, low, high };
         match (time - self.start).checked_sub(TICKS as Micros) {
             Some(ahead) if ahead < self.reach => self.append(bucket(time), event),
             Some(_) => self
@@ -113,7 +121,8 @@ impl Queue {
                 .or_insert_with(|| Vec::with_capacity(1))
                 .push(event),
             None => {
-                self.latecomers.entry(time).or_default().push_back(event);
+                self.serial += 1;
+                self.latecomers.push(Reverse((time, self.serial, [head, low, high])));
                 self.cleared = 0;
             }
         }
@@ -131,8 +140,8 @@ impl Queue {
     /// Takes the next event up to the limit, and moves the clock to it.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Event> {
-        if self.next >= self.cleared && !self.clear_some() {
-            return self.pop_latecomer();
+        if self.next >= self.cleared && !self.clear_some() && !self.admit_latecomer() {
+            return None;
         }
         let event = self.due[self.next];
         self.next += 1;
@@ -143,14 +152,14 @@ impl Queue {
     /// The mote of an event that will soon leave.
     #[inline(always)]
     pub fn upcoming(&self, ahead: usize) -> Option<u32> {
-        self.due.get(self.next + ahead).map(|event| event.mote)
+        self.due.get(self.next + ahead).map(|event| event.mote())
     }
 
     /// A time before which nothing happens; none if the queue is empty.
     pub fn quiet_until(&self) -> Option<Micros> {
         let sorted =
             self.due[self.next..self.count].first().map(|event| self.start + tick(event) as Micros);
-        let current = sorted.into_iter().chain(self.latecomers.keys().next().copied()).min();
+        let current = sorted.into_iter().chain(self.first_latecomer()).min();
         current.or_else(|| self.next_start()).map(|time| time.max(self.now))
     }
 
@@ -163,26 +172,38 @@ impl Queue {
                 _ => return false,
             }
         }
-        let until = self.latecomers.keys().next().map_or(self.limit, |&time| time.min(self.limit));
+        let until = self.first_latecomer().map_or(self.limit, |time| time.min(self.limit));
         self.cleared = match until.checked_sub(self.start) {
             Some(last) if last >= TICKS as Micros => self.count,
             Some(last) => {
-                self.due[..self.count].partition_point(|event| tick(event) <= last as usize)
+                self.next
+                    + self.due[self.next..self.count]
+                        .partition_point(|event| tick(event) <= last as usize)
             }
             None => 0,
         };
         self.next < self.cleared
     }
 
-    #[cold]
-    fn pop_latecomer(&mut self) -> Option<Event> {
-        let mut first = self.latecomers.first_entry().filter(|first| *first.key() <= self.limit)?;
-        self.now = *first.key();
-        let event = first.get_mut().pop_front();
-        if first.get().is_empty() {
-            first.remove();
+    /// Puts the first latecomer in front of the sorted events, if it may leave.
+    #[inline(never)]
+    fn admit_latecomer(&mut self) -> bool {
+        let first = self.latecomers.peek_mut().filter(|first| first.0.0 <= self.limit);
+        let Some(Reverse((_, _, [head, low, high]))) = first.map(PeekMut::pop) else {
+            return false;
+        };
+        if self.next == 0 {
+            self.due.insert(0, Event::default());
+            (self.next, self.count) = (1, self.count + 1);
         }
-        event
+        self.next -= 1;
+        self.due[self.next] = Event { head, low, high };
+        self.cleared = self.next + 1;
+        true
+    }
+
+    fn first_latecomer(&self) -> Option<Micros> {
+        self.latecomers.peek().map(|first| first.0.0)
     }
 
     /// The start of the next bucket or page that holds events.
@@ -226,7 +247,7 @@ impl Queue {
     fn turn_to(&mut self, page: u64) {
         while let Some(first) = self.pages.first_entry().filter(|first| *first.key() <= page + 1) {
             let events = first.remove();
-            let bucket_of = |event: &Event| bucket(event.tick.into());
+            let bucket_of = |event: &Event| bucket(event.tick().into());
             let only = bucket_of(&events[0]);
             if events.len() > TICKS && events.iter().all(|event| bucket_of(event) == only) {
                 // A million timers for one moment are not copied.

@@ -292,7 +292,7 @@ impl Simulation {
 
     #[inline]
     fn dispatch(&mut self, event: Event, limit: Micros) -> Result<(), Error> {
-        let (Platform { world, medium }, mote) = (&mut self.platform, event.mote);
+        let (Platform { world, medium }, mote) = (&mut self.platform, event.mote());
         let Some(fuel) = world.fuel.checked_sub(1) else {
             let text = format!(
                 "a runaway, last at mote {}: the run has not ended after {} events (--budget)",
@@ -320,10 +320,9 @@ impl Simulation {
                 self.call(mote, input);
             }
             Some(Kind::Boot | Kind::Reading) => {}
-            None => self.call(
-                mote,
-                Input::Link { port: event.port, bytes: event.packet().unwrap_or_default() },
-            ),
+            None => event.packet().into_iter().for_each(|packet| {
+                packet.read(|bytes| self.call(mote, Input::Link { port: event.port(), bytes }))
+            }),
         }
         self.serve_upcalls();
         if let (Platform { world, medium: Some(medium) }, NEVER) = (&mut self.platform, limit)

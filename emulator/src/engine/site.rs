@@ -7,7 +7,7 @@ use motenet_components::net::RadioControlProvider;
 use motenet_components::prelude::*;
 
 use super::World;
-use super::event::{Event, INLINE, Kind};
+use super::event::{Event, INLINE, Kind, Short};
 use super::motes::Station;
 use crate::media::{Command, Medium};
 use crate::trace::What;
@@ -81,6 +81,11 @@ impl Site<'_> {
     }
 
     #[inline(never)]
+    fn send_short_with_care(&mut self, port: Port, packet: Short) {
+        self.send_with_care(port, packet.read(Packet::new).expect("a short packet fits"));
+    }
+
+    #[inline(never)]
     fn send_with_care(&mut self, port: Port, packet: Packet) {
         match self.platform.medium {
             Some(_) => self.command(Command::Send { port, packet }),
@@ -101,10 +106,14 @@ impl Site<'_> {
 impl LinkProvider for Site<'_> {
     #[inline(always)]
     fn send(&mut self, port: Port, packet: Packet) {
-        if self.platform.world.wires.plain && packet.len() <= INLINE {
-            self.sent_to = self.platform.world.send_plain(self.station, self.mote, port, &packet);
-        } else {
+        // A packet that went to a function as it is would have to be built in memory, on every path.
+        if packet.len() > INLINE {
             self.send_with_care(port, packet);
+        } else if self.platform.world.wires.plain {
+            self.sent_to =
+                self.platform.world.send_plain(self.station, self.mote, port, Short::of(&packet));
+        } else {
+            self.send_short_with_care(port, Short::of(&packet));
         }
     }
 

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use slab::Slab;
 
 use super::World;
-use super::event::{Event, INLINE, Kind};
+use super::event::{Event, INLINE, Kind, Short};
 use super::motes::Station;
 use crate::layout::Peer;
 use crate::scenario::TimeRange;
@@ -80,7 +80,7 @@ impl World {
         station: &mut Station,
         mote: u32,
         port: Port,
-        packet: &Packet,
+        packet: Short,
     ) -> u32 {
         let (to, arrival) = self.depart(station, mote, port, packet, self.wires.delay);
         self.queue.push(arrival, Event::delivery(to.mote, to.port, packet));
@@ -100,7 +100,7 @@ impl World {
             .get(self.layout.wire(from, port))
             .copied()
             .unwrap_or(self.wires.delay);
-        let (to, arrival) = self.depart(station, from, port, &packet, delay);
+        let (to, arrival) = self.depart(station, from, port, Short::of(&packet), delay);
         packet.iter().skip(INLINE).for_each(|&byte| self.digest(byte.into()));
         self.record(from, |world| What::Sent {
             to: Some(to.mote),
@@ -119,7 +119,7 @@ impl World {
         station: &mut Station,
         mote: u32,
         port: Port,
-        packet: &Packet,
+        packet: Short,
         delay: TimeRange,
     ) -> (Peer, Micros) {
         let (to, last_arrival) = if port == 0 && station.degree > 0 {
@@ -137,14 +137,8 @@ impl World {
         station.load = station.load.wrapping_add(1);
         self.frames.sent += 1;
         self.frames.bytes += packet.len() as u64;
-        let word = |at: usize| {
-            u64::from_le_bytes(
-                *packet.padded()[at..].first_chunk().expect("a packet has two words"),
-            )
-        };
-        self.digest(
-            arrival ^ u64::from(to.mote) << 32 ^ word(0).rotate_left(20) ^ word(8).rotate_left(43),
-        );
+        let bytes = packet.0 as u64 ^ ((packet.0 >> 64) as u64).rotate_left(23);
+        self.digest(arrival ^ u64::from(to.mote) << 32 ^ bytes.rotate_left(20));
         (to, arrival)
     }
 

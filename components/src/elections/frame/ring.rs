@@ -18,10 +18,12 @@ pub enum Way {
 impl Way {
     pub const BOTH: [Self; 2] = [Self::Forward, Self::Backward];
 
+    #[inline]
     pub fn reverse(self) -> Self {
         if self == Self::Forward { Self::Backward } else { Self::Forward }
     }
 
+    #[inline]
     fn among(self, ports: RingPorts) -> Port {
         if self == Self::Forward { ports.forward } else { ports.backward }
     }
@@ -72,14 +74,24 @@ pub trait Carries<M: Message> {}
 struct Trailer(u8);
 
 impl Trailer {
+    #[inline]
     fn new(way: Way, traffic: Traffic) -> Self {
         Self((traffic as u8) << 1 | way as u8)
     }
 
+    #[inline(always)]
+    fn after(self, message: impl Message) -> Packet {
+        let mut packet = message.to_packet();
+        packet.push(&self.0);
+        packet
+    }
+
+    #[inline]
     fn way(self) -> Way {
         if self.0 & 1 == 0 { Way::Forward } else { Way::Backward }
     }
 
+    #[inline]
     fn traffic(self) -> Traffic {
         Traffic::ALL[usize::from(self.0 >> 1 & 3)]
     }
@@ -118,7 +130,7 @@ impl<M: Protocol> RingLinks<M> {
     #[command(ring)]
     #[inline(always)]
     fn send(&mut self, way: Way, message: M) {
-        self.originate(way, message.traffic(), message.to_packet());
+        self.originate(way, message.traffic(), message);
     }
 
     #[command(ring)]
@@ -183,16 +195,17 @@ impl<M: Protocol> RingLinks<M> {
 
     #[inline(never)]
     fn pass_on(&mut self, announcement: Announcement) {
-        self.originate(Way::Forward, Traffic::Announcement, announcement.to_packet());
+        self.originate(Way::Forward, Traffic::Announcement, announcement);
     }
 
     #[inline(always)]
-    fn originate(&mut self, way: Way, traffic: Traffic, mut packet: Packet) {
-        packet.push(&Trailer::new(way, traffic).0);
+    fn originate(&mut self, way: Way, traffic: Traffic, message: impl Message) {
         self.probe().sent(traffic);
-        let Some(ports) = self.ports else { return self.send_to_itself(packet) };
+        // Each branch has a packet of its own, so that the usual one can stay in registers.
+        let trailer = Trailer::new(way, traffic);
+        let Some(ports) = self.ports else { return self.send_to_itself(trailer.after(message)) };
         self.probe().hopped(traffic);
-        self.link().send(way.among(ports), packet);
+        self.link().send(way.among(ports), trailer.after(message));
     }
 
     #[inline(never)]
