@@ -2,6 +2,7 @@
 //!
 //! `cargo bench --bench speed -- [SUBJECT..]`, with the built peers in the folder `$PEERS`.
 
+mod apps;
 mod check;
 mod elections;
 mod harness;
@@ -22,7 +23,7 @@ const SUBJECTS: &[Subject] = &[
     ("radio", radio::time),
     ("stabilize", stabilize::time),
     ("check", check::time),
-    ("sweep", sweep::time),
+    ("sweep", sweep::time), ("apps", apps::time),
 ];
 
 fn main() -> ExitCode {

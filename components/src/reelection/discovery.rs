@@ -55,6 +55,8 @@ struct Contact {
     address: Address,
     is_two_way: bool,
     is_pinged: bool,
+    /// Nothing at all has come from it since the ping.
+    is_mute: bool,
     /// When it was last heard of, or pinged.
     since: Micros,
 }
@@ -107,7 +109,7 @@ impl Discovery {
     fn flush(&mut self) {
         self.connections().flush();
         for port in self.contacts.ports() {
-            if self.contacts[port].is_some_and(|contact| contact.is_pinged) {
+            if self.contacts[port].is_some_and(|contact| !contact.is_two_way) {
                 self.tell(port, Check::Ping);
             }
         }
@@ -147,7 +149,9 @@ impl Discovery {
         let since = self.alarm().now();
         match &mut self.contacts[port] {
             // That it is heard does not show that it hears.
-            Some(contact) if contact.hello == hello && contact.is_pinged && contact.is_two_way => {}
+            Some(contact) if contact.hello == hello && contact.is_pinged && contact.is_two_way => {
+                contact.is_mute = false
+            }
             Some(contact) if contact.hello == hello => contact.since = since,
             Some(_) => {
                 self.forget(port);
@@ -164,13 +168,15 @@ impl Discovery {
         let since = self.alarm().now();
         let Some(Some(contact)) = self.contacts.get_mut(usize::from(port)) else { return };
         let is_new = !contact.is_two_way;
-        *contact = Contact { is_two_way: true, is_pinged: false, since, ..*contact };
+        *contact =
+            Contact { is_two_way: true, is_pinged: false, is_mute: false, since, ..*contact };
         if is_new {
             self.neighbourhood().changed(port);
         }
         match Check::from_bytes(bytes) {
-            Some(Check::Ping) => self.tell(port, Check::Pong),
-            Some(Check::Pong) => {}
+            // A new neighbour has this mote's own ping for an answer.
+            Some(Check::Ping) if !is_new => self.tell(port, Check::Pong),
+            Some(_) => {}
             None => self.upper().receive(port, bytes),
         }
     }
@@ -178,7 +184,13 @@ impl Discovery {
     #[event(connections)]
     fn silent(&mut self, port: Port) {
         // One that has not connected yet may simply have missed the hellos so far.
-        if self.contacts[port].is_some_and(|contact| contact.is_two_way) {
+        let Some(contact) = self.contacts[port].filter(|contact| contact.is_two_way) else {
+            return;
+        };
+        // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
+        if !contact.is_mute && self.alarm().now() - contact.since < self.provision().link_delay() {
+            self.ping(port);
+        } else {
             self.forget(port);
         }
     }
@@ -228,7 +240,7 @@ impl Discovery {
     fn ping(&mut self, port: Port) {
         let since = self.alarm().now();
         if let Some(contact) = self.contacts[port].as_mut().filter(|contact| !contact.is_pinged) {
-            *contact = Contact { is_pinged: true, since, ..*contact };
+            *contact = Contact { is_pinged: true, is_mute: true, since, ..*contact };
             self.tell(port, Check::Ping);
         }
     }

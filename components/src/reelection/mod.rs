@@ -39,7 +39,7 @@ configuration! {
     discovery.link -> self.link;
     discovery.packets, inner.packets -> self.packets;
     discovery.connections, inner.connections -> self.connections;
-    discovery.random, inner.random -> self.random;
+    discovery.random, survey.random, inner.random -> self.random;
     discovery.alarm, survey.alarm, inner.alarm -> self.alarm;
     discovery.provision, survey.provision, inner.provision -> self.provision;
     discovery.probe, survey.probe, inner.probe -> self.probe;

@@ -12,6 +12,10 @@ use crate::prelude::*;
 
 /// How long a mote waits for further changes before it begins an epoch, in microseconds.
 const HOLD_OFF: Micros = 250_000;
+/// The most that a slow medium adds to the range of a further, random wait.
+const WIDEST_SPREAD: Micros = 4_000_000;
+/// How often epochs without a result double that range.
+const MOST_DOUBLINGS: u8 = 6;
 /// The room that this layer's own messages need in each queue.
 const SLACK: u32 = 3;
 
@@ -48,8 +52,6 @@ pub enum Step {
     Go(Extent),
     Ready,
     Done,
-    /// The answer to a wave that is out of date, for a mote that has rebooted or been cut off.
-    CatchUp,
 }
 
 #[message(kind = 212)]
@@ -80,6 +82,8 @@ pub struct Survey<const FIRST: u32> {
     awaited: u32,
     /// When to begin an epoch, because this one is out of date.
     outdated: Deadline,
+    /// The epoch numbers that it has seen since its last result.
+    fruitless: u8,
     may_begin: bool,
     has_heard: bool,
 }
@@ -90,6 +94,7 @@ pub struct Survey<const FIRST: u32> {
         neighbourhood: Neighbourhood,
         link: Link,
         alarm: Alarm,
+        random: Random,
         provision: Provision,
         probe: Probe,
         upkeep: Carries<Upkeep>,
@@ -105,23 +110,29 @@ impl<const FIRST: u32> Survey<FIRST> {
 
     #[command(epochs)]
     fn renew(&mut self) -> Result<(), Error> {
-        self.may_begin = true;
-        let has_heard = core::mem::take(&mut self.has_heard);
-        self.alarm().wake_by(self.outdated.0);
-        match (self.stage, self.tree.parent) {
-            (Stage::Void, _) | (Stage::Done, None) => {
-                self.begin();
-                return Ok(());
-            }
-            _ if has_heard => {}
-            _ => self.neighbourhood().check(),
+        if !core::mem::replace(&mut self.may_begin, true) && self.outdated.0 != NEVER {
+            // All motes come here at once, each with a wait that is long over.
+            self.outdated = Deadline::default();
+            self.outdate();
         }
-        Err(if self.stage == Stage::Done { Error::Already } else { Error::Busy })
+        let has_heard = core::mem::take(&mut self.has_heard);
+        match (self.stage, self.tree.parent) {
+            (Stage::Void, _) => self.outdate(),
+            (Stage::Done, None) => self.begin(),
+            (stage, _) => {
+                if !has_heard {
+                    self.neighbourhood().check();
+                }
+                return Err(if stage == Stage::Done { Error::Already } else { Error::Busy });
+            }
+        }
+        Ok(())
     }
 
     #[command(epochs)]
     fn conclude(&mut self) {
         if self.stage == Stage::Electing {
+            self.fruitless = 0;
             self.count_answer();
         }
     }
@@ -160,12 +171,7 @@ impl<const FIRST: u32> Survey<FIRST> {
         match (step, self.tree.number(port)) {
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
-            (Step::Wave, _) if self.epoch != Some(epoch) => self.tell(port, Step::CatchUp),
-            (Step::CatchUp, _) if is_newer => {
-                self.epoch = Some(epoch);
-                self.withdraw();
-                self.outdate();
-            }
+            // A mote that is behind has this epoch's wave coming, or is new here and gets the next.
             _ => {}
         }
     }
@@ -199,6 +205,9 @@ impl<const FIRST: u32> Survey<FIRST> {
     }
 
     fn join(&mut self, epoch: Epoch, from: Option<Port>) {
+        if self.epoch.is_none_or(|own| own.number != epoch.number) {
+            self.fruitless = (self.fruitless + 1).min(MOST_DOUBLINGS);
+        }
         self.neighbourhood().flush();
         self.withdraw();
         (self.epoch, self.outdated) = (Some(epoch), Deadline::default());
@@ -264,8 +273,14 @@ impl<const FIRST: u32> Survey<FIRST> {
         self.epochs().reset();
     }
 
+    /// Motes wait at random, the longer the slower the medium and the more epochs have failed. On a
+    /// radio, rival waves would otherwise drown the hellos, and so cause more epochs.
     fn outdate(&mut self) {
-        self.outdated.0 = (self.alarm().now() + HOLD_OFF).min(self.outdated.0);
+        if self.outdated.0 == NEVER {
+            let spread = self.provision().link_delay().min(WIDEST_SPREAD) + (HOLD_OFF << self.fruitless);
+            let wait = HOLD_OFF + Micros::from(self.random().below(spread as u32));
+            self.outdated.0 = self.alarm().now() + wait;
+        }
         self.alarm().wake_by(self.outdated.0);
     }
 

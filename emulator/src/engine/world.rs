@@ -170,7 +170,11 @@ impl World {
     /// A message that an app gave to a link at `sent_at` has reached the app at the other end.
     #[inline]
     pub fn handed_over(&mut self, sent_at: Micros) {
-        self.late += u64::from(self.now() - sent_at > self.deadline);
+        let now = self.now();
+        if now - sent_at > self.deadline {
+            self.late += 1;
+            self.leadership.iter_mut().for_each(|leadership| leadership.last_missed_round = now);
+        }
     }
 
     pub fn tally(&mut self, name: &'static str) {

@@ -34,6 +34,7 @@ pub(crate) struct Leadership {
     /// When a mote last gave up a settled leader, and which mote.
     last_defection: Option<(Micros, u32)>,
     pub last_fault: Micros,
+    pub last_missed_round: Micros,
     pub healing: Healing,
 }
 
@@ -57,6 +58,7 @@ impl Leadership {
             unsettled_since: None,
             last_defection: None,
             last_fault: 0,
+            last_missed_round: 0,
             healing: Healing::default(),
         };
         leadership.count(leadership.layout.components().count);
@@ -199,6 +201,11 @@ impl Leadership {
     /// An election that heals may change its mind in the first half of the time after the last fault.
     fn is_late(&self, time: Micros, now: Micros) -> bool {
         time > self.last_fault + now.saturating_sub(self.last_fault) / 2
+    }
+
+    /// Faults and boots delay messages, and an election that heals must get over those as well.
+    pub fn minds_missed_rounds(&self, now: Micros) -> bool {
+        !self.heals || self.is_late(self.last_missed_round, now)
     }
 
     fn late_defection(&self, now: Micros) -> Option<(Micros, u32)> {

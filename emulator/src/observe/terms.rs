@@ -147,7 +147,7 @@ impl Terms {
         {
             world.assumption_broken("all motes have booted before the first starts");
         }
-        if messages.late > 0 {
+        if messages.late > 0 && leadership.minds_missed_rounds(outcome.end) {
             world.assumption_broken(&format!(
                 "every message arrives within its round ({} missed it)",
                 messages.late
