@@ -33,7 +33,9 @@ pub fn time(bench: &mut Bench) {
     bench.motenet("run collect --wiring collect.png");
 
     let catalogue = Catalogue::builtin();
-    let scenario = Scenario::new("radio-count-to-leds", "grid:10x10").with("duration", "5min").expect("a time");
+    let scenario = Scenario::new("radio-count-to-leds", "grid:10x10")
+        .with("duration", "5min")
+        .expect("a time");
     let plain = bench.library("100 counting motes for 5 minutes", || {
         motenet::run(&catalogue, &scenario).expect("a run")
     });

@@ -23,7 +23,8 @@ const SUBJECTS: &[Subject] = &[
     ("radio", radio::time),
     ("stabilize", stabilize::time),
     ("check", check::time),
-    ("sweep", sweep::time), ("apps", apps::time),
+    ("sweep", sweep::time),
+    ("apps", apps::time),
 ];
 
 fn main() -> ExitCode {

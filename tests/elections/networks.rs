@@ -67,7 +67,8 @@ fn a_virtual_ring_keeps_the_textbook_count_and_shows_the_hops() {
         (outcome.leaders, outcome.messages.election, outcome.messages.announcement),
         (vec![2000], 3999, 2000)
     );
-    assert_eq!(outcome.messages.hops, 3 * 2 * 1999);
+    // The winning token and the announcement go all the way; the other tokens cover all but the last link.
+    assert_eq!(outcome.messages.hops, 3 * 2 * 1999 - 1);
     for app in Catalogue::builtin().elections().filter(|app| app.name != "lelann") {
         assert_eq!(run_ok(&format!("{} star:2000", app.name)).leaders.len(), 1);
     }

@@ -277,7 +277,8 @@ impl<const FIRST: u32> Survey<FIRST> {
     /// radio, rival waves would otherwise drown the hellos, and so cause more epochs.
     fn outdate(&mut self) {
         if self.outdated.0 == NEVER {
-            let spread = self.provision().link_delay().min(WIDEST_SPREAD) + (HOLD_OFF << self.fruitless);
+            let spread =
+                self.provision().link_delay().min(WIDEST_SPREAD) + (HOLD_OFF << self.fruitless);
             let wait = HOLD_OFF + Micros::from(self.random().below(spread as u32));
             self.outdated.0 = self.alarm().now() + wait;
         }
