@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::Chip;
-use crate::phy::{from_decibels, to_decibels};
+use crate::phy::from_decibels;
 
 /// How long one reading of a trace lasts, in microseconds.
 const READING_TIME: u64 = 1000;
@@ -100,8 +100,9 @@ impl NoiseTrace {
     }
 
     /// The readings in dBm.
-    pub fn readings(&self) -> impl ExactSizeIterator<Item = f64> {
-        (0..self.levels.len()).map(|index| to_decibels(self.reading(index).into()))
+    #[cfg(test)]
+    fn readings(&self) -> impl ExactSizeIterator<Item = f64> {
+        (0..self.levels.len()).map(|index| crate::phy::to_decibels(self.reading(index).into()))
     }
 
     /// The length of one loop, in microseconds.

@@ -100,9 +100,11 @@ fn a_crowd_of_hidden_senders_is_not_taken_for_silent() {
 
 #[test]
 fn a_hopeless_channel_is_named() {
-    let outcome = run("lcr line:2 medium=sinr noise=-70 duration=5s");
-    assert!(outcome.tallies["sends given up on a busy channel"] > 0);
-    assert_eq!(outcome.broken_assumptions, ["a message gets through within 20000 tries"]);
+    for healing in ["", "reelect=10s"] {
+        let outcome = run(&format!("lcr line:2 medium=sinr noise=-70 duration=5s {healing}"));
+        assert!(outcome.tallies["sends given up on a busy channel"] > 0);
+        assert_eq!(outcome.broken_assumptions, ["a message gets through within 20000 tries"]);
+    }
 }
 
 #[test]

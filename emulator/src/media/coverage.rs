@@ -111,7 +111,9 @@ fn sinr(scenario: &Scenario, topology: Arc<Topology>) -> Result<Coverage, Error>
         let is_loud = gain(link) - floors[link.to as usize] + 1e-9 >= LINK_MARGIN;
         link.usable == (is_loud && link.properties.loss != Some(1.0))
     };
-    let is_unchanged = drawn.is_none() && topology.links().all(is_as_listed);
+    // Observers hold a changed gain against the topology's floors, so those must be the air's.
+    let is_unchanged =
+        drawn.is_none() && scenario.set_gain.is_empty() && topology.links().all(is_as_listed);
     let listed = || topology.links().map(|link| path(link, gain(link), scenario)).collect();
     let paths: Vec<_> = drawn.unwrap_or_else(listed);
 

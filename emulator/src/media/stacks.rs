@@ -18,6 +18,7 @@ use crate::{Error, Layout, Outcome};
 pub(super) struct Stacks<C> {
     stacks: Vec<(Mote<LinkStack>, Fittings)>,
     shared: Shared<C>,
+    uses_link: bool,
     opens_ports: bool,
     /// The motes whose stacks may have tasks.
     busy: VecDeque<u32>,
@@ -52,6 +53,7 @@ impl<C: Carrier> Stacks<C> {
                 .iter()
                 .map(|&retries| (Mote::default(), Fittings { retries, waker: Waker::default() }))
                 .collect(),
+            uses_link: needs.link,
             opens_ports: needs.link && !needs.own_connections,
             busy: VecDeque::new(),
             under_way: vec![Vec::new(); motes],
@@ -93,7 +95,8 @@ impl<C: Carrier> Stacks<C> {
 
     /// Gives a stack the packet that it has heard, and says whether that is for the app.
     #[inline(always)]
-    fn hear(&mut self, world: &mut World, mote: u32, from: Origin, packet: &Packet) -> bool {
+    fn hear(&mut self, world: &mut World, mote: u32, from: Origin) -> bool {
+        let packet = &{ self.shared.reports.packet };
         self.visit(world, mote, |stack, host| {
             stack.enter(host).lower().receive(from, packet);
             host.passed_up
@@ -135,12 +138,10 @@ impl<C: Carrier> Medium for Stacks<C> {
     fn boot(&mut self, world: &mut World, mote: u32) {
         self.last_progress = world.now();
         self.shared.carrier.boot(world, mote);
+        if self.uses_link && self.stacks[mote as usize].1.retries.patience >= MOST_TRIES {
+            world.assumption_broken(&format!("a message gets through within {MOST_TRIES} tries"));
+        }
         if self.opens_ports {
-            if self.stacks[mote as usize].1.retries.patience >= MOST_TRIES {
-                world.assumption_broken(&format!(
-                    "a message gets through within {MOST_TRIES} tries"
-                ));
-            }
             for port in 0..world.layout.peers(mote).len() {
                 self.connect(world, mote, world.layout.peers(mote)[port].mote as Address);
             }
@@ -194,10 +195,12 @@ impl<C: Carrier> Medium for Stacks<C> {
             } else if let Some(&mote) = self.busy.front() {
                 self.run_task(world, mote);
             } else if let Some((mote, from)) = self.shared.reports.hearers.pop_front() {
-                let packet = self.shared.reports.packet;
-                if self.hear(world, mote, from, &packet) {
+                if self.hear(world, mote, from) {
                     self.last_progress = world.now();
-                    return Some((mote, Upcall::Packet { from, packet }));
+                    return Some((
+                        mote,
+                        Upcall::Packet { from, packet: self.shared.reports.packet },
+                    ));
                 }
             } else {
                 let (mote, kind, result) = self.shared.reports.done.pop_front()?;
