@@ -5,7 +5,7 @@ use motenet_topologies::{LoadOptions, Topology};
 
 use crate::harness::Bench;
 
-const STEPS: u64 = 5_000_000;
+const STEPS: u64 = 2_000_000;
 
 pub fn time(bench: &mut Bench) {
     let rules = RuleCatalogue::builtin();

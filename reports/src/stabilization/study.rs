@@ -315,10 +315,11 @@ impl Findings {
         }
         sizes.sort_by(f64::total_cmp);
         sizes.dedup();
-        let positive =
-            series.iter().flat_map(|series| &series.samples).all(|sample| sample.y > 0.0);
-        // From zero, a time that does not grow looks flat.
-        let y = if positive && !self.is_timed { Axis::log(unit) } else { Axis::linear(unit) };
+        let means = series.iter().flat_map(|series| &series.samples).map(|sample| sample.y);
+        // A logarithmic axis would make much of a time that hardly grows.
+        let (least, most) = (means.clone().fold(f64::MAX, f64::min), means.fold(0.0, f64::max));
+        let is_wide = least > 0.0 && most > 5.0 * least;
+        let y = if is_wide { Axis::log(unit) } else { Axis::linear(unit) };
         let mut chart = LineChart::new(title, Axis::log("motes").ticks(sizes), y);
         (chart.note, chart.series) = (self.note.clone(), series);
         chart.draw()
