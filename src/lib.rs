@@ -25,3 +25,7 @@ pub use motenet_topologies as topologies;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/components.md")]
 struct ComponentsPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/testing.md")]
+struct TestingPage;

@@ -6,6 +6,7 @@ mod apps;
 mod check;
 mod elections;
 mod harness;
+mod hunt;
 mod radio;
 mod stabilize;
 mod sweep;
@@ -23,6 +24,7 @@ const SUBJECTS: &[Subject] = &[
     ("radio", radio::time),
     ("stabilize", stabilize::time),
     ("check", check::time),
+    ("hunt", hunt::time),
     ("sweep", sweep::time),
     ("apps", apps::time),
 ];

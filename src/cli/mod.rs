@@ -75,48 +75,19 @@ impl From<Verdict> for Status {
     }
 }
 
-/// Lets a command take the catalogue or leave it.
-trait Execute<Args, Signature> {
-    fn execute(
-        self,
-        args: Args,
-        catalogue: &Catalogue,
-        out: &mut dyn Write,
-    ) -> anyhow::Result<Status>;
-}
-
-impl<A, F: Fn(A, &mut dyn Write) -> anyhow::Result<Status>> Execute<A, ()> for F {
-    fn execute(self, args: A, _: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
-        self(args, out)
-    }
-}
-
-impl<A, F: Fn(A, &Catalogue, &mut dyn Write) -> anyhow::Result<Status>> Execute<A, Catalogue>
-    for F
-{
-    fn execute(
-        self,
-        args: A,
-        catalogue: &Catalogue,
-        out: &mut dyn Write,
-    ) -> anyhow::Result<Status> {
-        self(args, catalogue, out)
-    }
-}
-
 /// Runs the command that the process was started with, on the apps of `catalogue`.
 pub fn main(catalogue: &Catalogue) -> ExitCode {
     let out = &mut BufWriter::new(io::stdout().lock());
     let result = match Cli::parse().command {
         Command::Run(args) => run::execute(*args, catalogue, out),
-        Command::Compare(args) => compare::execute.execute(*args, catalogue, out),
-        Command::Topology(args) => topology::execute.execute(*args, catalogue, out),
-        Command::Stabilize(args) => stabilize::execute.execute(*args, catalogue, out),
-        Command::Check(args) => check::execute.execute(*args, catalogue, out),
+        Command::Compare(args) => compare::execute(*args, catalogue, out),
+        Command::Topology(args) => topology::execute(*args, out),
+        Command::Stabilize(args) => stabilize::execute(*args, catalogue, out),
+        Command::Check(args) => check::execute(*args, catalogue, out),
         Command::Hunt(args) => hunt::execute(*args, catalogue, out),
-        Command::Merge(args) => merge::execute.execute(*args, catalogue, out),
-        Command::New(args) => new::execute.execute(*args, catalogue, out),
-        Command::Provision(args) => provision::execute.execute(*args, catalogue, out),
+        Command::Merge(args) => merge::execute(*args, catalogue, out),
+        Command::New(args) => new::execute(*args, out),
+        Command::Provision(args) => provision::execute(*args, catalogue, out),
         Command::List(args) => list::execute(*args, catalogue, out),
         Command::Completions { shell } => completions(shell, out),
     };

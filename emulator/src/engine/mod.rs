@@ -4,6 +4,7 @@
 //! its [`Site`], which serves the ports of `Board`.
 
 mod clocks;
+mod dispatch;
 mod event;
 mod faults;
 mod links;

@@ -1,17 +1,16 @@
 //! One run, from its first event to its outcome.
 
 use std::any::Any;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use motenet_components::model::{Component, Micros, Mote, NEVER};
+use motenet_components::services::{COLLECTED, OFFERED};
 
-use super::event::{Event, Kind};
 use super::faults::Faults;
 use super::site::Platform;
 use super::{Input, Motes, Program, Site, World};
 use crate::hunt::Invariants;
-use crate::media::{Medium, Upcall};
+use crate::media::Medium;
 use crate::observe::Terms;
 use crate::outcome::{Outcome, Verdict};
 use crate::trace::Record;
@@ -104,8 +103,7 @@ impl Simulation {
         self.terms.judge(world, self.faults.count, &mut outcome);
         let tally = |name| world.tallies.get(name).map(|&count| count as f64);
         Ok(Outcome {
-            delivery_ratio: tally("offered for collection")
-                .map(|offered| tally("collected").unwrap_or(0.0) / offered),
+            delivery_ratio: tally(OFFERED).map(|offered| tally(COLLECTED).unwrap_or(0.0) / offered),
             app: self.app.into(),
             motes: outcome.leds.len(),
             seed: self.seed,
@@ -218,157 +216,5 @@ impl Simulation {
                 simulation.serve_upcalls();
             }
         });
-    }
-
-    /// Boots the motes that boot at time 0, and queues the others.
-    pub(super) fn start(&mut self) {
-        if std::mem::replace(&mut self.has_started, true) {
-            return;
-        }
-        for mote in self.layout().motes() {
-            match self.world().provisions.boot_time(mote) {
-                0 => self.boot(mote),
-                time => self.platform.world.expect(time, Kind::Boot, mote, 0),
-            }
-        }
-    }
-
-    /// Lets up to `most` events happen, besides plain deliveries. Says whether it stopped for that.
-    fn advance(&mut self, limit: Micros, most: u64) -> Result<bool, Error> {
-        self.platform.world.queue.set_limit(limit);
-        let result = self.guarded(|simulation| {
-            simulation.start();
-            simulation.serve_upcalls();
-            for _ in 0..most {
-                let event = if simulation.world().halted {
-                    None
-                } else {
-                    simulation.motes.deliver(&mut simulation.platform)
-                };
-                let Some(event) = event else {
-                    if limit != NEVER && !simulation.world().halted {
-                        simulation.platform.world.queue.idle();
-                    }
-                    return Ok(false);
-                };
-                simulation.dispatch(event, limit)?;
-                simulation.check_invariants(false);
-            }
-            Ok(true)
-        });
-        result.unwrap_or(Ok(false))
-    }
-
-    #[inline]
-    fn check_invariants(&mut self, is_end: bool) {
-        if !self.invariants.is_empty() && self.world().violation.is_none() {
-            let invariants = std::mem::take(&mut self.invariants);
-            invariants.check(self, is_end);
-            self.invariants = invariants;
-        }
-    }
-
-    /// Turns a panic in a mote's program into a violation that ends the run.
-    fn guarded<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        let panic = match catch_unwind(AssertUnwindSafe(|| action(self))) {
-            Ok(result) => return Some(result),
-            Err(panic) => panic,
-        };
-        let text = panic
-            .downcast_ref::<String>()
-            .map(String::as_str)
-            .or(panic.downcast_ref::<&str>().copied());
-        let world = &mut self.platform.world;
-        let name = world.layout.name(world.running);
-        let text = format!(
-            "mote {name} panicked, with seed {}: {}",
-            self.seed,
-            text.unwrap_or("no message")
-        );
-        world.violate("panic", Some(world.running), &text);
-        world.halt();
-        None
-    }
-
-    #[inline]
-    fn dispatch(&mut self, event: Event, limit: Micros) -> Result<(), Error> {
-        let (Platform { world, medium }, mote) = (&mut self.platform, event.mote());
-        let Some(fuel) = world.fuel.checked_sub(1) else {
-            let text = format!(
-                "a runaway, last at mote {}: the run has not ended after {} events (--budget)",
-                world.layout.name(mote),
-                self.budget
-            );
-            world.violate("runaway", Some(mote), &text);
-            world.halt();
-            return Ok(());
-        };
-        world.fuel = fuel;
-        let kind = event.kind();
-        world.awaited -=
-            usize::from(matches!(kind, Some(Kind::Boot | Kind::Fault | Kind::Reading)));
-        match kind {
-            Some(Kind::Medium) => {
-                medium.iter_mut().for_each(|medium| medium.event(world, mote, event.number()))
-            }
-            Some(Kind::Parcel) => self.deliver_parcel(mote, event.number() as usize),
-            Some(Kind::Alarm) => self.ring_alarm(mote),
-            Some(Kind::Boot) if !world.has_booted(mote) => self.boot(mote),
-            Some(Kind::Fault) => self.strike(event.number() as usize)?,
-            Some(Kind::Reading) if event.number() == u64::from(world.crashes(mote)) => {
-                let input = crate::devices::complete(world, mote);
-                self.call(mote, input);
-            }
-            Some(Kind::Boot | Kind::Reading) => {}
-            None => event.packet().into_iter().for_each(|packet| {
-                packet.read(|bytes| self.call(mote, Input::Link { port: event.port(), bytes }))
-            }),
-        }
-        self.serve_upcalls();
-        if let (Platform { world, medium: Some(medium) }, NEVER) = (&mut self.platform, limit)
-            && world.awaited == 0
-            && medium.is_stalled(world)
-        {
-            world.queue.clear();
-        }
-        Ok(())
-    }
-
-    /// An alarm that an earlier one has replaced stays in the queue, and does nothing.
-    fn ring_alarm(&mut self, mote: u32) {
-        let (station, world) = (self.motes.get_mut(mote).0, &mut self.platform.world);
-        if station.alarm == world.now() {
-            station.alarm = NEVER;
-            world.awaited -= 1;
-            self.call(mote, Input::Alarm);
-        }
-    }
-
-    pub(super) fn deliver_parcel(&mut self, mote: u32, key: usize) {
-        if let Some((port, packet)) = self.platform.world.unpack(key) {
-            self.call(mote, Input::Link { port, bytes: &packet });
-        }
-    }
-
-    #[inline]
-    fn serve_upcalls(&mut self) {
-        while let Platform { world, medium: Some(medium) } = &mut self.platform
-            && let Some((mote, upcall)) = medium.next_upcall(world)
-        {
-            let input = match &upcall {
-                Upcall::Link { port, packet } => Input::Link { port: *port, bytes: packet },
-                Upcall::Packet { from, packet } => Input::Packet { from: *from, bytes: packet },
-                &Upcall::SendDone { kind, result } => Input::SendDone { kind, result },
-                &Upcall::Silent { port } => Input::Silent { port },
-            };
-            if world.is_up(mote) {
-                self.call(mote, input);
-            }
-        }
-    }
-
-    #[inline]
-    pub(super) fn call(&mut self, mote: u32, input: Input<'_>) {
-        self.motes.call(&mut self.platform, mote, input);
     }
 }
