@@ -187,7 +187,8 @@ mod tests {
         let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
         let info = reader.next_frame(&mut pixels).unwrap();
         assert_eq!((info.width, info.height), (200, 40));
-        let pixel = |x: usize, y: usize| &pixels[(y * 200 + x) * 3..][..3];
+        let pixel = |x: usize, y: usize| &pixels[(y * 200 + x) * 4..][..3];
+        assert!(pixels.chunks(4).all(|pixel| pixel[3] == u8::MAX));
         assert_eq!(pixel(10, 10), [200, 10, 20]);
         let inked =
             |columns: std::ops::Range<usize>| columns.filter(|&x| pixel(x, 20)[0] < 100).count();

@@ -21,17 +21,15 @@ pub(super) fn write(
     for shape in shapes {
         draw(&mut pixmap, shape);
     }
-    // Drops the alpha in place: each pixel lands on that of the one before.
-    let mut opaque = pixmap.take();
-    (0..pixels).for_each(|pixel| opaque.copy_within(4 * pixel..4 * pixel + 4, 3 * pixel));
 
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, size.width(), size.height());
-    encoder.set_color(png::ColorType::Rgb);
+    // Every pixel is opaque, but dropping the alpha costs more than compressing it.
+    encoder.set_color(png::ColorType::Rgba);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Up);
     let mut writer = encoder.write_header()?;
-    writer.write_image_data(&opaque[..3 * pixels])?;
+    writer.write_image_data(pixmap.data())?;
     writer.finish()?;
     Ok(file)
 }
