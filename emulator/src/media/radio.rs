@@ -127,7 +127,13 @@ impl Radios {
             match fate {
                 Ok(signal) if is_for_it => {
                     passage.arrived(world, mote, Some(signal.dbm));
-                    hearers.push((mote, signal));
+                    if addressee == BROADCAST {
+                        // A MAC hands up every broadcast untouched, so it need not be called.
+                        let origin = Origin { address: from as Address, margin: signal.margin };
+                        reports.hearers.push_back((mote, origin));
+                    } else {
+                        hearers.push((mote, signal));
+                    }
                 }
                 Ok(signal) if is_ack => hearers.push((mote, signal)),
                 Err(reason) if is_for_it => passage.lost(world, mote, reason),

@@ -93,6 +93,34 @@ impl<C: Carrier> Stacks<C> {
         self.stacks[mote as usize].0.component.reliable.neighbour(port)
     }
 
+    #[inline(never)]
+    fn work_until_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
+        loop {
+            if let Some((mote, upcall)) = self.shared.upcalls.front() {
+                if let (Upcall::Link { port, packet }, true) =
+                    (upcall, world.counts_late_messages())
+                {
+                    self.time_delivery(world, *mote, *port, *packet);
+                }
+                self.last_progress = world.now();
+                return self.shared.upcalls.pop_front();
+            } else if let Some(&mote) = self.busy.front() {
+                self.run_task(world, mote);
+            } else if let Some((mote, from)) = self.shared.reports.hearers.pop_front() {
+                if self.hear(world, mote, from) {
+                    self.last_progress = world.now();
+                    return Some((
+                        mote,
+                        Upcall::Packet { from, packet: self.shared.reports.packet },
+                    ));
+                }
+            } else {
+                let (mote, kind, result) = self.shared.reports.done.pop_front()?;
+                self.end_send(world, mote, kind, result);
+            }
+        }
+    }
+
     /// Gives a stack the packet that it has heard, and says whether that is for the app.
     #[inline(always)]
     fn hear(&mut self, world: &mut World, mote: u32, from: Origin) -> bool {
@@ -183,30 +211,15 @@ impl<C: Carrier> Medium for Stacks<C> {
     }
 
     fn next_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
-        loop {
-            if let Some((mote, upcall)) = self.shared.upcalls.front() {
-                if let (Upcall::Link { port, packet }, true) =
-                    (upcall, world.counts_late_messages())
-                {
-                    self.time_delivery(world, *mote, *port, *packet);
-                }
+        let Shared { upcalls, reports, .. } = &mut self.shared;
+        if upcalls.is_empty() && self.busy.is_empty() && reports.packet.padded()[0] != LINK_KIND {
+            // A stack passes on all but its link's packets untouched, so it need not be called.
+            if let Some((mote, from)) = reports.hearers.pop_front() {
                 self.last_progress = world.now();
-                return self.shared.upcalls.pop_front();
-            } else if let Some(&mote) = self.busy.front() {
-                self.run_task(world, mote);
-            } else if let Some((mote, from)) = self.shared.reports.hearers.pop_front() {
-                if self.hear(world, mote, from) {
-                    self.last_progress = world.now();
-                    return Some((
-                        mote,
-                        Upcall::Packet { from, packet: self.shared.reports.packet },
-                    ));
-                }
-            } else {
-                let (mote, kind, result) = self.shared.reports.done.pop_front()?;
-                self.end_send(world, mote, kind, result);
+                return Some((mote, Upcall::Packet { from, packet: reports.packet }));
             }
         }
+        self.work_until_upcall(world)
     }
 
     fn command(&mut self, world: &mut World, mote: u32, command: Command) {
