@@ -10,10 +10,10 @@ use crate::harness::Bench;
 
 pub fn time(bench: &mut Bench) {
     let workloads = [
-        ("collect", ["grid:7x7", "grid:22x22"], "--duration 1h"),
-        ("collect", ["grid:7x7", "grid:22x22"], "--duration 10min --loss 0.2"),
-        ("bfs-tree", ["random:3000", "random:30000"], "--seed 2"),
-        ("mis", ["random:3000", "random:30000"], "--seed 2"),
+        ("collect", ["grid:7x7", "grid:22x22"], "--duration 10min"),
+        ("collect", ["grid:7x7", "grid:22x22"], "--duration 5min --loss 0.2"),
+        ("bfs-tree", ["random:1000", "random:10000"], "--seed 2"),
+        ("mis", ["random:1000", "random:10000"], "--seed 2"),
     ];
     for (app, topologies, flags) in workloads {
         let [small, large] = topologies.map(|topology| {
