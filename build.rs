@@ -1,4 +1,5 @@
-//! Finds out where Cargo got this package, so that `motenet new` can depend on the same source.
+//! Notes the git URL from which Cargo got this package, if any, so that `motenet new` can name it
+//! long after Cargo has cleared its cache.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -9,8 +10,6 @@ fn main() {
     if let Some((url, revision)) = git_source(&folder) {
         println!("cargo::rustc-env=MOTENET_GIT_URL={url}");
         println!("cargo::rustc-env=MOTENET_GIT_REVISION={revision}");
-    } else if folder.ancestors().nth(2).is_some_and(|cache| cache.ends_with("registry/src")) {
-        println!("cargo::rustc-env=MOTENET_FROM_REGISTRY=yes");
     }
 }
 

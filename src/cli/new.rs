@@ -87,17 +87,19 @@ impl Source {
         })
     }
 
-    /// What build.rs found out.
+    /// Where this program came from.
     fn own() -> anyhow::Result<Self> {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
         let beside = folder.parent().unwrap_or(folder);
         let is_beside =
             |(name, _): &(&str, &str)| beside.join(format!("{name}-{VERSION}")).is_dir();
-        Ok(match option_env!("MOTENET_GIT_URL") {
-            Some(url) => {
-                Self::Git { url: url.into(), revision: option_env!("MOTENET_GIT_REVISION") }
+        // A target folder that is shared may hold what build.rs noted for another source.
+        let revision = option_env!("MOTENET_GIT_REVISION").filter(|name| folder.ends_with(name));
+        Ok(match revision.and(option_env!("MOTENET_GIT_URL")) {
+            Some(url) => Self::Git { url: url.into(), revision },
+            None if beside.parent().is_some_and(|cache| cache.ends_with("registry/src")) => {
+                Self::Registry
             }
-            None if option_env!("MOTENET_FROM_REGISTRY").is_some() => Self::Registry,
             None if is_checkout(folder) => Self::Checkout(folder.into()),
             None if PACKAGES.iter().all(is_beside) => Self::Packages(beside.into()),
             None => bail!(
