@@ -108,6 +108,11 @@ fn a_hopeless_channel_is_named() {
 }
 
 #[test]
+fn bursts_mean_nothing_without_links() {
+    assert_eq!(run_ok("echo edges:2: bursts=20ms/500ms").leaders.len(), 2);
+}
+
+#[test]
 fn a_seed_decides_the_whole_run() {
     for medium in MEDIA {
         let [first, again, other] =

@@ -109,7 +109,8 @@ impl Wires {
                 worst = worst.min(passes(there) * passes(back));
             }
         }
-        let quickest = Retries::on_wires(delays.iter().flatten().copied().min().unwrap_or(0), 0);
+        let shortest = delays.iter().flatten().copied().min();
+        let quickest = Retries::on_wires(shortest.unwrap_or(scenario.delay().max), 0);
         let patience = tries_needed(worst, scenario.medium.bursts(), quickest.timeout);
         delays.into_iter().map(|delay| Retries::on_wires(delay.unwrap_or(0), patience)).collect()
     }
