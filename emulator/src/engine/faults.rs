@@ -42,10 +42,11 @@ impl Simulation {
         let undo = match fault {
             Fault::Crash(victim) => {
                 let Some(mote) = victim.or_else(|| self.leader()) else {
-                    refuse!(
-                        "{text}: no mote leads at {}; the first election begins at 1s",
-                        Time(now)
-                    )
+                    let why = match self.elects() {
+                        true => "choose a time when an election is over, as --trace shows",
+                        false => "this app elects none, so give an id",
+                    };
+                    refuse!("{text}: no mote leads at {}; {why}", Time(now))
                 };
                 let world = self.world();
                 if !world.has_booted(mote) || !(world.is_up(mote) || self.faults.may_overlap) {
