@@ -1,5 +1,6 @@
 //! Everything that decides a run. Flags, scenario files and sweeps all fill a [`Scenario`].
 
+mod entries;
 mod faults;
 mod file;
 pub(crate) mod settings;
@@ -10,8 +11,8 @@ use std::sync::Arc;
 
 use motenet_topologies::{LoadOptions, Topology};
 
+pub use entries::{read_entries, read_text, text_of};
 pub use faults::{Battery, Churn, For, Group, Pair, Timed};
-pub use file::{FORMAT, read_text};
 pub use settings::SEPARATOR;
 use settings::{Settings, settings, spelled};
 pub use time::{SECOND, Time, TimeRange};

@@ -3,10 +3,9 @@
 use std::path::Path;
 
 use motenet_emulator::Scenario;
-use motenet_emulator::scenario::{SEPARATOR, read_text};
+use motenet_emulator::scenario::{SEPARATOR, read_entries, read_text, text_of};
 use motenet_topologies::Generator;
 use toml::Value;
-use toml::de::DeTable;
 
 use super::draft::{listed_values, repeats, spelled, typed_values};
 use super::{ChartRequest, Draft, Seeds, Sweep, UNSET};
@@ -29,49 +28,22 @@ impl Draft {
     }
 
     fn from_toml(text: &str, path: &Path) -> Result<Self> {
-        let blame = |offset: usize, reason: &dyn std::fmt::Display| {
-            let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-            Error::Input(format!("{}:{line}: {reason}", path.display()))
-        };
-        let malformed = |error: toml::de::Error| {
-            blame(error.span().map_or(0, |span| span.start), &error.message())
-        };
-        let (spans, table) =
-            (DeTable::parse(text).map_err(malformed)?, text.parse::<toml::Table>());
-        let table = table.map_err(malformed)?;
-        let mut keys: Vec<_> =
-            spans.get_ref().keys().map(|key| (key.span().start, key.get_ref())).collect();
-        if keys.is_empty() {
-            return Err(blame(
-                0,
-                &"the file has no settings; write some, such as `sizes = [8, 16]`",
-            ));
-        }
-        // A later format's keys are no misspellings, so its version is the first thing to say.
-        keys.sort_by_key(|&(at, key)| (spelled(key) != "format", at));
-
-        let (mut draft, mut seen) = (Self::default(), Vec::new());
-        let folder = path.parent().unwrap_or(Path::new(""));
-        for (at, written) in keys {
-            let key = spelled(written);
-            if seen.contains(&key) {
-                return Err(blame(at, &format!("`{key}` is given twice")));
-            }
-            draft
-                .read(&key, &table[written.as_ref()], folder)
-                .map_err(|error| blame(at, &error))?;
-            seen.push(key);
+        let (mut draft, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
+        if read_entries(text, path, FORMAT, spelled, |key, value| draft.read(key, value, folder))?
+            == 0
+        {
+            let advice = "write some, such as `sizes = [8, 16]`";
+            return Err(Error::Input(format!(
+                "{}:1: the file has no settings; {advice}",
+                path.display()
+            )));
         }
         Ok(draft)
     }
 
     fn read(&mut self, key: &str, value: &Value, folder: &Path) -> Result<()> {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        if key == "format" {
-            let found = text(value, ',')?;
-            let later = format!("this release reads format {FORMAT}, not {found}: update motenet");
-            return if found == FORMAT.to_string() { Ok(()) } else { Err(Error::Input(later)) };
-        } else if key == "chart" && items.iter().all(Value::is_table) {
+        if key == "chart" && items.iter().all(Value::is_table) {
             self.charts =
                 items.iter().filter_map(Value::as_table).map(chart).collect::<Result<_>>()?;
             return Ok(());
@@ -99,20 +71,9 @@ impl Draft {
     }
 }
 
-/// A value as its flag would take it.
 fn text(value: &Value, separator: char) -> Result<String> {
-    match value {
-        Value::String(text) => Ok(text.clone()),
-        Value::Float(number) => Ok(number.to_string()),
-        Value::Integer(_) | Value::Boolean(_) => Ok(value.to_string()),
-        Value::Array(items) => {
-            let texts = items.iter().map(|item| text(item, ',')).collect::<Result<Vec<_>>>()?;
-            Ok(texts.join(&separator.to_string()))
-        }
-        Value::Table(_) | Value::Datetime(_) => Err(Error::input(
-            "expected a value or a list of them; a sweep's only tables are [[chart]]",
-        )),
-    }
+    let expected = "expected a value or a list of them; a sweep's only tables are [[chart]]";
+    text_of(value, separator).ok_or_else(|| Error::input(expected))
 }
 
 fn chart(table: &toml::Table) -> Result<ChartRequest> {
