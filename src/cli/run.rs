@@ -43,6 +43,11 @@ pub struct Args {
 
 pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
     if let Some(path) = args.target.file().filter(|path| counterexample::is_one(path)) {
+        anyhow::ensure!(
+            !args.target.has_settings(),
+            "{} is a counterexample, which replays exactly as it was found; leave out the settings",
+            path.display()
+        );
         return counterexample::replay(path, args.json, &args.pictures, catalogue, out);
     }
     let scenario = args.target.scenario()?;

@@ -24,6 +24,11 @@ impl Target {
         Some(Path::new(&self.first)).filter(|path| path.extension().is_some())
     }
 
+    /// Whether anything but the first word was given.
+    pub fn has_settings(&self) -> bool {
+        self.second.is_some() || self.flags != Scenario::default()
+    }
+
     /// Flags and a topology on the command line take the place of a file's own.
     pub fn scenario(&self) -> anyhow::Result<Scenario> {
         let mut scenario = match self.file() {

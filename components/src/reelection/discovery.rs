@@ -10,6 +10,11 @@ use crate::prelude::*;
 /// The first pause between hellos, after boot or news. It doubles up to an eighth of the period.
 const SHORTEST_PAUSE: u32 = 200_000;
 const LONGEST_PAUSE: u32 = 60_000_000;
+/// How often false alarms double the hellos that a neighbour may miss, from two.
+const MOST_DOUBLINGS: u8 = 3;
+/// On a crowded radio an answer may take an hour at worst. A neighbour of which nothing at all is
+/// heard is given up sooner, but not before this.
+const MUTE_AT_LEAST: Micros = 15_000_000;
 /// For a mote that is provisioned with no period, in milliseconds.
 const DEFAULT_PERIOD: u32 = 30_000;
 
@@ -57,6 +62,8 @@ struct Contact {
     is_pinged: bool,
     /// Nothing at all has come from it since the ping.
     is_mute: bool,
+    /// How often its hellos were missed although it was there, up to `MOST_DOUBLINGS`.
+    false_alarms: u8,
     /// When it was last heard of, or pinged.
     since: Micros,
 }
@@ -223,16 +230,22 @@ impl Discovery {
         }
     }
 
-    /// Pings who has missed two hellos, and gives up on who has not answered a ping.
+    /// Pings who has missed its hellos, and gives up on who has not answered a ping.
+    ///
+    /// Patience grows on a poor link, or pings would crowd a noisy radio and lose more hellos.
     fn review(&mut self, now: Micros) {
         let two_hellos = 2 * Micros::from(self.longest_pause());
-        let there_and_back = self.provision().link_delay().saturating_mul(2);
+        let for_answer = self.provision().link_delay().saturating_mul(2).saturating_add(two_hellos);
         for port in self.contacts.ports() {
-            let Some(contact) = self.contacts[port] else { continue };
-            match (now - contact.since).checked_sub(two_hellos) {
-                Some(_) if !contact.is_pinged => self.ping(port),
-                Some(overdue) if overdue > there_and_back => self.forget(port),
-                _ => {}
+            let Some(contact) = &mut self.contacts[port] else { continue };
+            let silence = now - contact.since;
+            let for_hello = two_hellos << contact.false_alarms;
+            let is_gone = silence > for_answer || contact.is_mute && silence > for_hello.max(MUTE_AT_LEAST);
+            if contact.is_pinged && is_gone {
+                self.forget(port);
+            } else if !contact.is_pinged && silence >= for_hello {
+                contact.false_alarms = MOST_DOUBLINGS.min(contact.false_alarms + 1);
+                self.ping(port);
             }
         }
     }

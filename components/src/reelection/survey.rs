@@ -2,7 +2,8 @@
 //!
 //! A wave spans a tree and its echo counts the motes; of rival waves the newest wins. The root sends
 //! its findings down, hears that all are ready, and starts the election. When all have a result it
-//! may begin the next epoch. Before that only a change of neighbours does, at the mote that sees it.
+//! may begin the next epoch. Before that only a mote that loses a neighbour does, or one that finds
+//! a neighbour of another epoch.
 
 use super::discovery::Neighbourhood;
 use super::epoch::Epoch;
@@ -52,6 +53,8 @@ pub enum Step {
     Go(Extent),
     Ready,
     Done,
+    /// To a neighbour that the sender's survey has left out.
+    Meet,
 }
 
 #[message(kind = 212)]
@@ -85,7 +88,8 @@ pub struct Survey<const FIRST: u32> {
     /// The epoch numbers that it has seen since its last result.
     fruitless: u8,
     may_begin: bool,
-    has_heard: bool,
+    /// The periods since it last got a message.
+    quiet_periods: u32,
 }
 
 #[component(
@@ -115,12 +119,12 @@ impl<const FIRST: u32> Survey<FIRST> {
             self.outdated = Deadline::default();
             self.outdate();
         }
-        let has_heard = core::mem::take(&mut self.has_heard);
+        self.quiet_periods = self.quiet_periods.wrapping_add(1);
         match (self.stage, self.tree.parent) {
             (Stage::Void, _) => self.outdate(),
             (Stage::Done, None) => self.begin(),
             (stage, _) => {
-                if !has_heard {
+                if self.quiet_periods >= 4 && self.quiet_periods.is_power_of_two() {
                     self.neighbourhood().check();
                 }
                 return Err(if stage == Stage::Done { Error::Already } else { Error::Busy });
@@ -142,7 +146,11 @@ impl<const FIRST: u32> Survey<FIRST> {
         if self.tree.number(port).is_some() {
             self.withdraw();
         }
-        self.outdate();
+        match self.stage {
+            Stage::Void => self.outdate(),
+            Stage::Electing | Stage::Done => self.meet(port),
+            _ => {}
+        }
     }
 
     #[event(alarm)]
@@ -156,7 +164,7 @@ impl<const FIRST: u32> Survey<FIRST> {
 
     #[event(link)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
-        self.has_heard = true;
+        self.quiet_periods = 0;
         let Some(Upkeep(epoch, step)) = Upkeep::from_bytes(bytes) else {
             if let (Some((message, epoch)), Some(number)) =
                 (Packet::split_last(bytes), self.tree.number(port))
@@ -171,7 +179,14 @@ impl<const FIRST: u32> Survey<FIRST> {
         match (step, self.tree.number(port)) {
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
-            // A mote that is behind has this epoch's wave coming, or is new here and gets the next.
+            (Step::Wave, None) if self.epoch == Some(epoch) => self.admit(port),
+            (Step::Meet, _) if is_newer => {
+                self.epoch = Some(epoch);
+                self.withdraw();
+                self.outdate();
+            }
+            (Step::Meet, None) if self.epoch != Some(epoch) && self.is_surveyed() => self.outdate(),
+            // A mote that is behind has this epoch's wave coming, or is met after the survey.
             _ => {}
         }
     }
@@ -195,6 +210,25 @@ impl<const FIRST: u32> Survey<FIRST> {
                 self.count_answer()
             }
             _ => {}
+        }
+    }
+
+    /// Takes in a neighbour that was found after the wave had passed, and that has the same wave.
+    fn admit(&mut self, port: Port) {
+        if let (Stage::Spanning | Stage::Spanned, Some((id, address))) =
+            (self.stage, self.neighbourhood().neighbour(port))
+        {
+            self.tree.add(port, id, address);
+            let last = self.tree.count() - 1;
+            self.tree.member(last).has_answered = true;
+            self.tell(port, Step::Wave);
+        }
+    }
+
+    /// A link within the epoch can wait for the next period. One that leads out of it cannot.
+    fn meet(&mut self, port: Port) {
+        if self.tree.number(port).is_none() && self.neighbourhood().neighbour(port).is_some() {
+            self.tell(port, Step::Meet);
         }
     }
 
@@ -263,6 +297,9 @@ impl<const FIRST: u32> Survey<FIRST> {
             None if stage == Stage::Spanned => self.prepare(self.extent),
             None if stage == Stage::Electing => self.epochs().ready(),
             None => {}
+        }
+        if stage == Stage::Electing {
+            (0..self.neighbourhood().capacity()).for_each(|port| self.meet(port));
         }
     }
 
