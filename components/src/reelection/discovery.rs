@@ -240,7 +240,8 @@ impl Discovery {
             let Some(contact) = &mut self.contacts[port] else { continue };
             let silence = now - contact.since;
             let for_hello = two_hellos << contact.false_alarms;
-            let is_gone = silence > for_answer || contact.is_mute && silence > for_hello.max(MUTE_AT_LEAST);
+            let is_gone =
+                silence > for_answer || contact.is_mute && silence > for_hello.max(MUTE_AT_LEAST);
             if contact.is_pinged && is_gone {
                 self.forget(port);
             } else if !contact.is_pinged && silence >= for_hello {
