@@ -91,7 +91,7 @@ impl Simulation {
             }
             Some(Time(duration)) => Some(duration),
             None if terms.heals => {
-                Some(last_fault + terms.time_to_settle(&layout, &provisions).max(DURATION))
+                Some(last_fault + terms.time_to_settle(&provisions).max(DURATION))
             }
             None if terms.claims.is_some() && scenario.battery.is_empty() => None,
             None => Some(if last_fault < DURATION { DURATION } else { last_fault + DURATION }),

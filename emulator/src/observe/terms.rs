@@ -108,7 +108,7 @@ impl Terms {
     }
 
     /// How long an election that heals is watched after the last fault, at the least.
-    pub fn time_to_settle(&self, _layout: &Layout, provisions: &Provisions) -> Micros {
+    pub fn time_to_settle(&self, provisions: &Provisions) -> Micros {
         2 * period(provisions)
     }
 
