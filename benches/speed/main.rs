@@ -7,6 +7,7 @@ mod check;
 mod elections;
 mod harness;
 mod hunt;
+mod own_app;
 mod radio;
 mod stabilize;
 mod sweep;
@@ -27,6 +28,7 @@ const SUBJECTS: &[Subject] = &[
     ("hunt", hunt::time),
     ("sweep", sweep::time),
     ("apps", apps::time),
+    ("own-app", own_app::time),
 ];
 
 fn main() -> ExitCode {
