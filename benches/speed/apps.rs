@@ -18,7 +18,7 @@ pub fn time(bench: &mut Bench) {
     for (app, topologies, flags) in workloads {
         let [small, large] = topologies.map(|topology| {
             let timing = bench.motenet(&format!("run {app} {topology} {flags} --json"));
-            timing.seconds * 1e9 / timing.count("/frames/sent")
+            timing.nanos_per_frame()
         });
         bench.figure("ns per frame", large);
         bench.at_most("cost of a frame among ten times the motes", large / small, 3.0);

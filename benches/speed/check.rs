@@ -5,13 +5,13 @@ use crate::harness::Bench;
 pub fn time(bench: &mut Bench) {
     let seven = bench.motenet("check k-state ring:7 --json");
     if let Some(peer) = bench.peer("spin_kstate7 -a -N conv -w22") {
-        bench.at_least("times SPIN, k-state on 7", peer.seconds / seven.seconds, 20.0);
+        bench.at_least("times SPIN, k-state on 7", seven.times(&peer), 20.0);
     }
     let eight = bench.motenet("check k-state ring:8 --json");
     bench.at_most("MiB for k-state on 8", eight.mebibytes, 128.0);
     let orders = bench.motenet("check lcr ring:8 --ids all --json");
     if let Some(peer) = bench.peer("spin_lcr8 -w20") {
-        bench.at_least("times SPIN, lcr on 8 in every order", peer.seconds / orders.seconds, 2.0);
+        bench.at_least("times SPIN, lcr on 8 in every order", orders.times(&peer), 2.0);
     }
 
     for workload in

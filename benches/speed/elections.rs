@@ -7,15 +7,15 @@ use crate::harness::{Bench, Timing};
 pub fn time(bench: &mut Bench) {
     let worst = bench.motenet("run lcr ring:4096 --ids descending --json");
     if let Some(peer) = bench.peer("lcr_simulacra worst 4096") {
-        bench.at_least("times simulacra, worst ids", peer.seconds / worst.seconds, 2.0);
+        bench.at_least("times simulacra, worst ids", worst.times(&peer), 2.0);
     }
     let million = bench.motenet("run lcr ring:1000000 --ids random --json");
     bench.at_most("MiB for a million motes", million.mebibytes, 256.0);
     if let Some(peer) = bench.peer("lcr_simulacra random 1000000") {
-        let peer_nanos = peer.seconds * 1e9 / peer_messages(&peer);
+        let peer_nanos = peer.cpu_seconds * 1e9 / peer_messages(&peer);
         bench.at_least(
             "times simulacra per message, a million motes",
-            peer_nanos / nanos_per_frame(&million),
+            peer_nanos / million.nanos_per_frame(),
             2.0,
         );
     }
@@ -44,13 +44,9 @@ pub fn time(bench: &mut Bench) {
     for (name, topologies) in workloads {
         let [.., large, larger] =
             topologies.map(|topology| bench.motenet(&format!("run {name} {topology} --json")));
-        bench.figure("ns per message, large", nanos_per_frame(&large));
-        bench.figure("ns per message, ten times that", nanos_per_frame(&larger));
+        bench.figure("ns per message, large", large.nanos_per_frame());
+        bench.figure("ns per message, ten times that", larger.nanos_per_frame());
     }
-}
-
-fn nanos_per_frame(timing: &Timing) -> f64 {
-    timing.seconds * 1e9 / timing.count("/frames/sent")
 }
 
 fn peer_messages(timing: &Timing) -> f64 {

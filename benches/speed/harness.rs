@@ -19,13 +19,25 @@ pub struct Bench {
 }
 
 pub struct Timing {
+    /// By the wall clock.
     pub seconds: f64,
+    /// Of all threads together. Peers are compared by it, so that a second core is no advantage.
+    pub cpu_seconds: f64,
     /// The peak of resident memory; 0 for a closure.
     pub mebibytes: f64,
     pub stdout: String,
 }
 
 impl Timing {
+    /// How many times as fast as `peer` it is.
+    pub fn times(&self, peer: &Self) -> f64 {
+        peer.cpu_seconds / self.cpu_seconds
+    }
+
+    pub fn nanos_per_frame(&self) -> f64 {
+        self.cpu_seconds * 1e9 / self.count("/frames/sent")
+    }
+
     /// A number from `--json` output, as in `count("/messages/election")`.
     pub fn count(&self, pointer: &str) -> f64 {
         let json: serde_json::Value =
@@ -85,6 +97,7 @@ impl Bench {
             assert!(usage.status.success(), "`{label}` failed: {}{}", read(&stdout), read(&stderr));
             Timing {
                 seconds,
+                cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
                 mebibytes: usage.rusage.maxrss as f64 / f64::from(1 << 20),
                 stdout: read(&stdout),
             }
@@ -96,7 +109,8 @@ impl Bench {
         best_of(label, || {
             let start = Instant::now();
             std::hint::black_box(call());
-            Timing { seconds: start.elapsed().as_secs_f64(), mebibytes: 0.0, stdout: String::new() }
+            let seconds = start.elapsed().as_secs_f64();
+            Timing { seconds, cpu_seconds: seconds, mebibytes: 0.0, stdout: String::new() }
         })
     }
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
 
-use crate::harness::{Bench, Timing};
+use crate::harness::Bench;
 
 pub fn time(bench: &mut Bench) {
     let [_, grid, larger] = [10, 31, 100].map(|side| {
@@ -13,7 +13,7 @@ pub fn time(bench: &mut Bench) {
         bench.motenet(&format!("run beacon grid{side}.txt --medium sinr --duration 60s --json"))
     });
     if let Some(peer) = bench.peer("wpan_ns3 beacon 31 60 Map") {
-        bench.at_least("times ns-3, beacons on 31 x 31", peer.seconds / grid.seconds, 150.0);
+        bench.at_least("times ns-3, beacons on 31 x 31", grid.times(&peer), 150.0);
     }
     bench.at_most("100 x 100 over 31 x 31", larger.seconds / grid.seconds, 15.0);
 
@@ -29,13 +29,9 @@ pub fn time(bench: &mut Bench) {
         for election in ["lcr ring:256", "lcr ring:20000", "floodmax grid:20x20", "ghs random:3000"]
         {
             let timing = bench.motenet(&format!("run {election} {medium} --json"));
-            bench.figure("ns per frame", nanos_per_frame(&timing));
+            bench.figure("ns per frame", timing.nanos_per_frame());
         }
     }
-}
-
-fn nanos_per_frame(timing: &Timing) -> f64 {
-    timing.seconds * 1e9 / timing.count("/frames/sent")
 }
 
 /// A square grid where a mote reaches those up to 3 away, at -60 - 30 log10(distance) dBm.

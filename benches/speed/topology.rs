@@ -48,7 +48,7 @@ fn reading(bench: &mut Bench, random: &mut impl Rng) {
             Ok(ours.count("/nodes")),
             "both read the same motes"
         );
-        bench.at_least(&format!("times networkx on {name}"), peer.seconds / ours.seconds, 10.0);
+        bench.at_least(&format!("times networkx on {name}"), ours.times(&peer), 10.0);
     }
     for name in ["links.dot", "links.toml", "gains.txt"] {
         read(bench, name);
