@@ -4,7 +4,6 @@ use std::any::Any;
 use std::sync::Arc;
 
 use motenet_components::model::{Component, Micros, Mote, NEVER};
-use motenet_components::services::{COLLECTED, OFFERED};
 
 use super::faults::Faults;
 use super::site::Platform;
@@ -42,7 +41,7 @@ impl Simulation {
             && world.wires.are_alike()
             && world.wires.delay_bound() <= world.deadline
             && !world.is_tracing()
-            && self.invariants.is_empty();
+            && !self.invariants.watch_every_event();
         while self.proceed(u64::MAX)? {}
         self.finish()
     }
@@ -101,9 +100,9 @@ impl Simulation {
             medium.finish(world, &mut outcome)?;
         }
         self.terms.judge(world, self.faults.count, &mut outcome);
-        let tally = |name| world.tallies.get(name).map(|&count| count as f64);
+        outcome.tallies = std::mem::take(&mut world.tallies);
+        world.deliveries.report(&mut outcome);
         Ok(Outcome {
-            delivery_ratio: tally(OFFERED).map(|offered| tally(COLLECTED).unwrap_or(0.0) / offered),
             app: self.app.into(),
             motes: outcome.leds.len(),
             seed: self.seed,
@@ -113,7 +112,6 @@ impl Simulation {
             messages: world.messages(),
             frames: world.frames,
             busiest_load: outcome.load.iter().copied().max().unwrap_or(0),
-            tallies: std::mem::take(&mut world.tallies),
             events: self.budget - world.fuel,
             trace_hash: format!("{:016x}", world.hash),
             ..outcome

@@ -77,6 +77,10 @@ impl Invariants {
         self.0.is_empty()
     }
 
+    pub(crate) fn watch_every_event(&self) -> bool {
+        self.0.iter().any(|invariant| !invariant.is_for_the_end)
+    }
+
     /// Looks at the network after an event, or at the end.
     pub(crate) fn check(&self, simulation: &mut Simulation, is_end: bool) {
         for invariant in self.0.iter().filter(|invariant| is_end || !invariant.is_for_the_end) {
