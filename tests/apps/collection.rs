@@ -7,7 +7,6 @@ use motenet::components::elections::EchoC;
 use motenet::components::prelude::*;
 use motenet::components::reelection::Reelecting;
 use motenet::components::services::samples::CollectC;
-use motenet::components::services::{COLLECTED, OFFERED};
 use motenet::testing::{Plan, Testbed};
 
 use crate::common::run_ok;
@@ -46,8 +45,8 @@ fn every_reading_arrives_once_over_lossy_links() {
         let mut due = (1..=16).flat_map(|id| (1..=22).map(move |number| [id, 1, number]));
         assert_eq!(due.find(|reading| !distinct.contains(reading)), None);
         let tallies = net.finish().tallies;
-        assert_eq!(tallies[COLLECTED], rows.len() as u64);
-        assert!((16 * 24 - 1..=16 * 24).contains(&tallies[OFFERED]));
+        assert_eq!(tallies["collected"], rows.len() as u64);
+        assert!((16 * 24 - 1..=16 * 24).contains(&tallies["offered for collection"]));
     }
 }
 

@@ -14,6 +14,12 @@ pub trait Probe {
     /// Adds one to a count that the outcome reports under this name.
     #[command]
     fn tally(name: &'static str) {}
+    /// A message that is meant for a sink sets out. Its label tells it from all others under way.
+    #[command]
+    fn offered(label: u64) {}
+    /// A sink has it. Only the first sink to say so counts toward the delivery ratio.
+    #[command]
+    fn collected(label: u64) {}
     /// Something that the program counts on did not hold, such as room in a queue.
     #[command]
     fn assumption_broken(what: &'static str) {}

@@ -5,6 +5,6 @@ mod dissemination;
 pub mod samples;
 mod trickle;
 
-pub use collection::{COLLECTED, Collection, CollectionC, OFFERED};
+pub use collection::{Collection, CollectionC};
 pub use dissemination::{Dissemination, DisseminationC};
 pub use trickle::{Pace, Trickle, TrickleC, TrickleProvider, TrickleUser};

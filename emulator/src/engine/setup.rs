@@ -124,6 +124,7 @@ impl Simulation {
             leadership: terms
                 .claims
                 .map(|claims| Leadership::new(layout.clone(), claims.winner, terms.heals)),
+            deliveries: Default::default(),
             tallies: Default::default(),
             broken_assumptions: terms.broken_assumptions.clone(),
             violation: None,

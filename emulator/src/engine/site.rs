@@ -225,6 +225,14 @@ impl ProbeProvider for Site<'_> {
         self.platform.world.tally(name);
     }
 
+    fn offered(&mut self, label: u64) {
+        self.platform.world.deliveries.offer(label);
+    }
+
+    fn collected(&mut self, label: u64) {
+        self.platform.world.deliveries.collect(label);
+    }
+
     fn assumption_broken(&mut self, what: &'static str) {
         self.platform.world.assumption_broken(what);
     }

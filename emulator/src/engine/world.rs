@@ -14,7 +14,7 @@ use super::queue::Queue;
 use super::wires::Wires;
 use crate::Layout;
 use crate::devices::Devices;
-use crate::observe::{Leadership, Spent};
+use crate::observe::{Deliveries, Leadership, Spent};
 use crate::outcome::{Frames, Messages, Violation};
 use crate::scenario::Time;
 use crate::trace::{Record, What};
@@ -50,6 +50,7 @@ pub struct World {
     /// A message that takes longer over a link misses its round.
     pub(super) deadline: Micros,
     pub(crate) leadership: Option<Leadership>,
+    pub(super) deliveries: Deliveries,
     pub(super) tallies: BTreeMap<&'static str, u64>,
     pub(crate) broken_assumptions: Vec<String>,
     pub(crate) violation: Option<Violation>,

@@ -99,6 +99,8 @@ impl Server {
             Hopped(traffic) => site.hopped(traffic.0),
             Believes(belief) => site.believes(belief.map(|belief| belief.0)),
             Tally(name) => site.tally(self.name(name)?),
+            Offered(label) => site.offered(label),
+            Collected(label) => site.collected(label),
             AssumptionBroken(what) => site.assumption_broken(self.name(what)?),
             SendOnLink(port, bytes) => {
                 LinkProvider::send(site, within(ports, port)?, packet(bytes)?)

@@ -1,11 +1,13 @@
 //! Verdicts, from outside the motes: what they believe, against the true network.
 
+mod deliveries;
 mod leadership;
 mod poll;
 mod terms;
 
 use motenet_components::model::Micros;
 
+pub(crate) use deliveries::Deliveries;
 pub(crate) use leadership::Leadership;
 pub(crate) use terms::Terms;
 

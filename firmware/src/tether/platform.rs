@@ -92,6 +92,8 @@ commands! {
         hopped(traffic: Traffic) = self.tell(Command::Hopped(Plain(traffic)));
         believes(belief: Option<Belief>) = self.tell(Command::Believes(belief.map(Plain)));
         tally(name: &'static str) = self.tell(Command::Tally(&shorten(format_args!("{name}"))));
+        offered(label: u64) = self.tell(Command::Offered(label));
+        collected(label: u64) = self.tell(Command::Collected(label));
         assumption_broken(what: &'static str) =
             self.tell(Command::AssumptionBroken(&shorten(format_args!("{what}"))));
     }

@@ -133,6 +133,9 @@ pub enum Command<'a> {
     SetChannel(u8),
     SetPower(i8),
     SetOn(bool),
+
+    Offered(u64),
+    Collected(u64),
 }
 
 /// The frame for `value`, which holds at most [`MAX_DATA`] bytes of text or data.

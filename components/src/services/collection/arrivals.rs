@@ -14,6 +14,12 @@ pub struct Label {
     pub number: u16,
 }
 
+impl From<Label> for u64 {
+    fn from(Label { source, life, number }: Label) -> Self {
+        Self::from(source) << 32 | Self::from(life) << 16 | Self::from(number)
+    }
+}
+
 /// For each source, the least lately heard first: its highest number, and a bit for it and each of those before.
 #[state]
 pub struct Arrivals(Queue<(Label, u128), ON_BOARD>);

@@ -1,9 +1,9 @@
 //! Hands messages to the parent one at a time, and keeps each until it has been accepted.
 
+use super::Collection;
 use super::arrivals::{Arrivals, Label};
 use super::neighbour::Path;
 use super::router::Routes;
-use super::{COLLECTED, Collection, OFFERED};
 use crate::prelude::*;
 
 const QUEUE: usize = 24;
@@ -71,7 +71,6 @@ impl<M: Message> Forwarder<M> {
 
     #[command(collection)]
     fn send(&mut self, message: M) -> Result<(), Error> {
-        self.probe().tally(OFFERED);
         self.post(Task::Forward);
         let label = match self.label {
             Some(last) => Label { number: last.number.wrapping_add(1), ..last },
@@ -80,6 +79,7 @@ impl<M: Message> Forwarder<M> {
                 Label { source: self.provision().address(), life, number: 0 }
             }
         };
+        self.probe().offered(label.into());
         self.queue.push((Leg { label, hops: 0 }, message))?;
         self.label = Some(label);
         Ok(())
@@ -168,7 +168,7 @@ impl<M: Message> Forwarder<M> {
 
     fn deliver(&mut self, label: Label, message: M) {
         if self.arrivals.note(label, self.provision().size_bound()) {
-            self.probe().tally(COLLECTED);
+            self.probe().collected(label.into());
             self.collection().receive(message);
         }
     }

@@ -11,11 +11,6 @@ use router::Router;
 use super::TrickleC;
 use crate::prelude::*;
 
-/// The tally of messages given to `Collection::send`, refused ones included.
-pub const OFFERED: &str = "offered for collection";
-/// The tally of messages that a sink has received.
-pub const COLLECTED: &str = "collected";
-
 /// Carries messages from every mote to one.
 #[interface]
 pub trait Collection<M: Message> {
