@@ -13,7 +13,8 @@ mod stabilize;
 mod sweep;
 mod topology;
 
-use std::process::ExitCode;
+use std::env;
+use std::process::{Command, ExitCode};
 
 use harness::Bench;
 
@@ -32,14 +33,27 @@ const SUBJECTS: &[Subject] = &[
 ];
 
 fn main() -> ExitCode {
-    let wanted: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let mut bench = Bench::new();
-    for (name, time) in SUBJECTS
-        .iter()
-        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
-    {
-        println!("\n## {name}");
-        time(&mut bench);
+    let mut wanted: Vec<_> = env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    if wanted.is_empty() {
+        wanted.extend(SUBJECTS.iter().map(|(name, _)| name.to_string()));
     }
+    let failures = match wanted.as_slice() {
+        [name] => return time(name),
+        names => names.iter().filter(|name| !time_in_a_new_process(name)).count(),
+    };
+    ExitCode::from(u8::from(failures > 0))
+}
+
+fn time(name: &str) -> ExitCode {
+    let (_, time) = SUBJECTS.iter().find(|subject| subject.0 == name).expect("a known subject");
+    println!("\n## {name}");
+    let mut bench = Bench::new();
+    time(&mut bench);
     bench.conclude()
+}
+
+/// A child's peak memory starts at its parent's, so one subject's would hide that of the next.
+fn time_in_a_new_process(name: &str) -> bool {
+    let status = env::current_exe().and_then(|program| Command::new(program).arg(name).status());
+    status.expect("the benchmark starts").success()
 }

@@ -1,14 +1,14 @@
 //! Beacons on the radio beside ns-3, and elections where frames get lost.
 
-use std::fmt::Write;
-use std::fs;
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
 
 use crate::harness::Bench;
 
 pub fn time(bench: &mut Bench) {
     let [_, grid, larger] = [10, 31, 100].map(|side| {
-        fs::write(bench.folder().join(format!("grid{side}.txt")), gains(side))
+        write_gains(&bench.folder().join(format!("grid{side}.txt")), side)
             .expect("a topology file");
         bench.motenet(&format!("run beacon grid{side}.txt --medium sinr --duration 60s --json"))
     });
@@ -35,18 +35,17 @@ pub fn time(bench: &mut Bench) {
 }
 
 /// A square grid where a mote reaches those up to 3 away, at -60 - 30 log10(distance) dBm.
-fn gains(side: i32) -> String {
-    let mut text = String::new();
+fn write_gains(path: &Path, side: i32) -> io::Result<()> {
+    let mut file = BufWriter::new(File::create(path)?);
     for (x, y) in (0..side * side).map(|mote| (mote % side, mote / side)) {
         for (dx, dy) in (0..49).map(|step| (step % 7 - 3, step / 7 - 3)) {
             let (square, is_inside) =
                 (dx * dx + dy * dy, [x + dx, y + dy].iter().all(|at| (0..side).contains(at)));
             if is_inside && (1..=9).contains(&square) {
                 let gain = -60.0 - 15.0 * f64::from(square).log10();
-                writeln!(text, "{} {} {gain:.2}", y * side + x, (y + dy) * side + x + dx)
-                    .expect("a string grows");
+                writeln!(file, "{} {} {gain:.2}", y * side + x, (y + dy) * side + x + dx)?;
             }
         }
     }
-    text
+    file.flush()
 }
