@@ -181,12 +181,19 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     if text.contains(char::is_control) {
         field = text.chars().map(printable).collect();
     }
-    if field.trim_start().starts_with(['=', '+', '-', '@'])
-        && !field.parse().is_ok_and(f64::is_finite)
-    {
+    if is_formula(&field) {
         field.to_mut().insert(0, '\'');
     }
     field
+}
+
+/// The text of a field that [`spreadsheet_text`] wrote.
+pub(crate) fn text_of_field(field: &str) -> &str {
+    field.strip_prefix('\'').filter(|text| is_formula(text)).unwrap_or(field)
+}
+
+fn is_formula(text: &str) -> bool {
+    text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite)
 }
 
 #[cfg(test)]

@@ -89,6 +89,24 @@ fn a_failing_run_is_a_row_with_its_reason() {
 }
 
 #[test]
+fn the_guard_against_formulas_stays_out_of_commands_and_messages() {
+    let desk = Desk::new();
+    desk.write("@lab.txt", "1 2\n2 3\n");
+    let text = desk.expect(1, "compare @lab.txt --algorithms lcr --runs 1 --crash leader@1ms");
+    assert_says(&text, "runs): --crash leader@1ms");
+    assert_says(&text, "motenet run lcr @lab.txt ");
+    assert_eq!(desk.rows("results/runs.csv")[0]["topology"], "'@lab.txt");
+}
+
+#[test]
+fn charts_name_a_noise_trace_without_its_folder() {
+    let desk = Desk::new();
+    desk.write("traces/quiet.txt", &"-98\n-97\n".repeat(100));
+    desk.run("compare ring:3 --algorithms lcr --medium sinr --noise traces/quiet.txt --runs 1");
+    assert_says(&desk.read("results/energy.svg"), "noise quiet.txt");
+}
+
+#[test]
 fn bad_input_says_what_to_do_and_writes_nothing() {
     let desk = Desk::new();
     let cases = [

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use motenet_emulator::Scenario;
 use motenet_topologies::Generator;
 
 use super::summary::Cell;
@@ -32,9 +33,6 @@ impl<'a> Dimensions<'a> {
     pub fn of(sweep: &'a Sweep) -> Self {
         let family =
             |spec: &str| Generator::of_spec(spec).map_or(FILES, |generator| generator.name);
-        let file_name = |spec: &'a str| {
-            Path::new(spec).file_name().and_then(|name| name.to_str()).unwrap_or(spec)
-        };
         let (mut members, mut namesakes) =
             (BTreeMap::<_, usize>::new(), BTreeMap::<_, usize>::new());
         for spec in &sweep.topologies {
@@ -92,8 +90,22 @@ impl<'a> Dimensions<'a> {
         match dimension {
             Dimension::Algorithm | Dimension::Network => value.to_owned(),
             Dimension::Size => format!("{value} motes"),
-            Dimension::Setting(_) => format!("{} {value}", self.name(dimension)),
+            Dimension::Setting(_) => {
+                let (key, name) = (self.name(dimension), file_name(value));
+                let namesakes =
+                    self.values(dimension).iter().filter(|each| file_name(each) == name);
+                let needs_no_folder = Scenario::names_a_file(key, value) && namesakes.count() == 1;
+                format!("{key} {}", if needs_no_folder { name } else { value })
+            }
         }
+    }
+
+    /// The labels of the settings that have one value.
+    pub fn fixed(&self) -> impl Iterator<Item = String> {
+        let settings = self.sweep.settings.values().enumerate();
+        settings
+            .filter(|(_, values)| values.len() == 1)
+            .map(|(index, values)| self.label(Dimension::Setting(index), &values[0]))
     }
 
     pub fn network(&self, cell: &Cell) -> &'a str {
@@ -170,6 +182,10 @@ impl<'a> Dimensions<'a> {
         }
         cells.retain(|cell| cell.topology == largest[self.network(cell)].topology);
     }
+}
+
+fn file_name(path: &str) -> &str {
+    Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }
 
 /// Groups `items` by `key`, in the order in which the keys first come.

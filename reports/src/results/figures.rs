@@ -305,9 +305,8 @@ impl Figure {
         if differing.is_empty() {
             differing.push(common.remove(0));
         }
-        let fixed = summary.sweep.settings.iter().filter(|(_, values)| values.len() == 1);
         let mut shared = cells.first().map(|cell| labels(&common, cell)).unwrap_or_default();
-        shared.extend(fixed.map(|(key, values)| format!("{key} {}", values[0])));
+        shared.extend(dimensions.fixed());
         Selection { series: group_by(cells, |cell| labels(&differing, cell).join(", ")), shared }
     }
 

@@ -9,6 +9,7 @@ use super::manifest::Manifest;
 use super::rows::RUNS;
 use crate::statistics::{Distribution, Statistics};
 use crate::sweep::{METRICS, Metric, Sweep};
+use crate::table::text_of_field;
 use crate::{Error, Result};
 
 /// A summary quotes this many failed runs. `runs.csv` has them all.
@@ -162,7 +163,7 @@ impl Summary {
         columns: &Columns,
         open: &mut [Distribution],
     ) -> Option<()> {
-        let text = |column: usize| String::from_utf8_lossy(&row[column]).into_owned();
+        let text = |column: usize| text_of_field(&String::from_utf8_lossy(&row[column])).to_owned();
         let cell = &mut self.cells[index];
         cell.runs += 1;
         if cell.motes == 0 {

@@ -4,6 +4,7 @@ use motenet_emulator::Outcome;
 
 use super::{METRICS, Sweep, shell_word};
 use crate::table::spreadsheet_text;
+use crate::text::printable;
 
 pub(crate) fn columns(sweep: &Sweep) -> Vec<String> {
     let mut columns = vec!["run", "algorithm", "topology"];
@@ -30,7 +31,7 @@ impl PointText {
             [shell_word(topology)].into_iter().chain(flags).collect::<Vec<_>>().join(" ");
         let fields =
             [topology].into_iter().chain(values).map(|text| spreadsheet_text(text).into_owned());
-        Self { fields: fields.collect(), arguments: spreadsheet_text(&arguments).into_owned() }
+        Self { fields: fields.collect(), arguments: arguments.chars().map(printable).collect() }
     }
 }
 
