@@ -22,12 +22,13 @@ pub struct Meter {
     state: RadioState,
     milliwatts: f64,
     since: u64,
-    joules: f64,
+    /// Used before `since`. A milliwatt for a microsecond is one.
+    nanojoules: f64,
 }
 
 impl Meter {
     pub fn new(chip: Chip) -> Self {
-        Meter { chip, state: RadioState::Down, milliwatts: 0.0, since: 0, joules: 0.0 }
+        Meter { chip, state: RadioState::Down, milliwatts: 0.0, since: 0, nanojoules: 0.0 }
     }
 
     pub fn state(&self) -> RadioState {
@@ -35,15 +36,18 @@ impl Meter {
     }
 
     pub fn enter(&mut self, now: u64, state: RadioState) {
-        self.joules = self.joules(now);
+        self.nanojoules = self.nanojoules(now);
         (self.state, self.since) = (state, now.max(self.since));
         self.milliwatts = self.chip.milliwatts(state);
     }
 
     /// The energy used up to `now`.
     pub fn joules(&self, now: u64) -> f64 {
-        let seconds = now.saturating_sub(self.since) as f64 / 1e6;
-        self.joules + self.milliwatts / 1000.0 * seconds
+        self.nanojoules(now) / 1e9
+    }
+
+    fn nanojoules(&self, now: u64) -> f64 {
+        self.nanojoules + self.milliwatts * now.saturating_sub(self.since) as f64
     }
 }
 

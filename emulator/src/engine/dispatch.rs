@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use motenet_components::model::{Micros, NEVER};
+use motenet_components::model::{Micros, NEVER, Packet};
 
 use super::event::{Event, Kind};
 use super::site::Platform;
@@ -143,14 +143,15 @@ impl Simulation {
 
     #[inline]
     pub(super) fn serve_upcalls(&mut self) {
+        let packet = &mut Packet::default();
         while let Platform { world, medium: Some(medium) } = &mut self.platform
-            && let Some((mote, upcall)) = medium.next_upcall(world)
+            && let Some((mote, upcall)) = medium.next_upcall(world, packet)
         {
-            let input = match &upcall {
-                Upcall::Link { port, packet } => Input::Link { port: *port, bytes: packet },
-                Upcall::Packet { from, packet } => Input::Packet { from: *from, bytes: packet },
-                &Upcall::SendDone { kind, result } => Input::SendDone { kind, result },
-                &Upcall::Silent { port } => Input::Silent { port },
+            let input = match upcall {
+                Upcall::Link { port } => Input::Link { port, bytes: packet },
+                Upcall::Packet { from } => Input::Packet { from, bytes: packet },
+                Upcall::SendDone { kind, result } => Input::SendDone { kind, result },
+                Upcall::Silent { port } => Input::Silent { port },
             };
             if world.is_up(mote) {
                 self.call(mote, input);

@@ -19,6 +19,8 @@ pub(super) trait Carrier: Send {
     fn crash(&mut self, world: &mut World, mote: u32);
     /// Takes the commands for a radio.
     fn control(&mut self, _: &mut World, _mote: u32, _: Command) {}
+    /// A hint that a mote is about to send, so that its state can be fetched into the cache.
+    fn expect_send(&self, _mote: u32) {}
     /// `Ok` promises an entry in [`Reports::done`].
     fn send(
         &mut self,

@@ -94,11 +94,11 @@ impl Simulation {
     }
 }
 
-/// An event of the network stack, for a mote's app.
+/// An event of the network stack, for a mote's app. Its packet goes apart, so that it fits a register.
 #[derive(Clone, Copy, Debug)]
-pub enum Upcall {
-    Link { port: Port, packet: Packet },
-    Packet { from: Origin, packet: Packet },
+pub(crate) enum Upcall {
+    Link { port: Port },
+    Packet { from: Origin },
     SendDone { kind: u8, result: Result<(), model::Error> },
     Silent { port: Port },
 }
@@ -129,7 +129,7 @@ pub(crate) trait Medium: Send {
     fn event(&mut self, world: &mut World, mote: u32, tag: u64);
     /// After every event the engine takes these until there are none, and lets the app handle each
     /// before it asks for the next. So this is the place to run the stacks' tasks.
-    fn next_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)>;
+    fn next_upcall(&mut self, world: &mut World, packet: &mut Packet) -> Option<(u32, Upcall)>;
 
     fn command(&mut self, world: &mut World, mote: u32, command: Command);
     fn send_packet(

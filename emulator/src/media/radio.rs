@@ -5,6 +5,7 @@ use motenet_components::net::frame::{CHECKSUM_BYTES, Frame, FrameBytes, HEADER_B
 use motenet_components::net::{Mac, RadioProvider};
 use motenet_components::prelude::*;
 use motenet_radio_models::{Air, Alteration, Loss, Meter, RadioState, Signal, phy};
+use prefetch_index::prefetch_index;
 
 use super::Command;
 use super::carrier::{Carrier, Reports, Tag, Waker};
@@ -207,6 +208,12 @@ impl Carrier for Radios {
         }
     }
 
+    #[inline]
+    fn expect_send(&self, mote: u32) {
+        prefetch_index(&self.motes, mote as usize);
+        self.air.fetch_radio(mote);
+    }
+
     fn send(
         &mut self,
         world: &mut World,
@@ -280,6 +287,7 @@ impl RadioProvider for Host<'_> {
 
     fn transmit_if_clear(&mut self, frame: &[u8]) {
         self.load(frame);
+        self.air.fetch_paths(self.mote);
         self.transceiver.begin(self.world, self.mote, Activity::Assessing, phy::ASSESSMENT);
     }
 

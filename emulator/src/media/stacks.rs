@@ -41,7 +41,7 @@ struct Fittings {
 struct Shared<C> {
     carrier: C,
     reports: Reports,
-    upcalls: VecDeque<(u32, Upcall)>,
+    upcalls: VecDeque<(u32, Upcall, Packet)>,
 }
 
 impl<C: Carrier> Stacks<C> {
@@ -94,25 +94,24 @@ impl<C: Carrier> Stacks<C> {
     }
 
     #[inline(never)]
-    fn work_until_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
+    fn work_until_upcall(
+        &mut self,
+        world: &mut World,
+        packet: &mut Packet,
+    ) -> Option<(u32, Upcall)> {
         loop {
-            if let Some((mote, upcall)) = self.shared.upcalls.front() {
-                if let (Upcall::Link { port, packet }, true) =
-                    (upcall, world.counts_late_messages())
-                {
-                    self.time_delivery(world, *mote, *port, *packet);
+            if let Some((mote, upcall, its_packet)) = self.shared.upcalls.pop_front() {
+                if let (Upcall::Link { port }, true) = (upcall, world.counts_late_messages()) {
+                    self.time_delivery(world, mote, port, its_packet);
                 }
-                self.last_progress = world.now();
-                return self.shared.upcalls.pop_front();
+                (self.last_progress, *packet) = (world.now(), its_packet);
+                return Some((mote, upcall));
             } else if let Some(&mote) = self.busy.front() {
                 self.run_task(world, mote);
             } else if let Some((mote, from)) = self.shared.reports.hearers.pop_front() {
                 if self.hear(world, mote, from) {
-                    self.last_progress = world.now();
-                    return Some((
-                        mote,
-                        Upcall::Packet { from, packet: self.shared.reports.packet },
-                    ));
+                    (self.last_progress, *packet) = (world.now(), self.shared.reports.packet);
+                    return Some((mote, Upcall::Packet { from }));
                 }
             } else {
                 let (mote, kind, result) = self.shared.reports.done.pop_front()?;
@@ -210,16 +209,16 @@ impl<C: Carrier> Medium for Stacks<C> {
         }
     }
 
-    fn next_upcall(&mut self, world: &mut World) -> Option<(u32, Upcall)> {
+    fn next_upcall(&mut self, world: &mut World, packet: &mut Packet) -> Option<(u32, Upcall)> {
         let Shared { upcalls, reports, .. } = &mut self.shared;
         if upcalls.is_empty() && self.busy.is_empty() && reports.packet.padded()[0] != LINK_KIND {
             // A stack passes on all but its link's packets untouched, so it need not be called.
             if let Some((mote, from)) = reports.hearers.pop_front() {
-                self.last_progress = world.now();
-                return Some((mote, Upcall::Packet { from, packet: reports.packet }));
+                (self.last_progress, *packet) = (world.now(), reports.packet);
+                return Some((mote, Upcall::Packet { from }));
             }
         }
-        self.work_until_upcall(world)
+        self.work_until_upcall(world, packet)
     }
 
     fn command(&mut self, world: &mut World, mote: u32, command: Command) {
@@ -265,6 +264,7 @@ impl<C: Carrier> Medium for Stacks<C> {
         packet: Packet,
     ) -> Result<(), Refusal> {
         self.last_progress = world.now();
+        self.shared.carrier.expect_send(mote);
         self.visit(world, mote, |stack, host| stack.enter(host).packets().send(to, packet))
     }
 
@@ -319,7 +319,7 @@ impl<C> Host<'_, C> {
 
     #[inline(always)]
     fn tell_app(&mut self, upcall: Upcall) {
-        self.shared.upcalls.push_back((self.mote, upcall));
+        self.shared.upcalls.push_back((self.mote, upcall, Packet::default()));
     }
 }
 
@@ -384,7 +384,7 @@ impl<C> LinkUser for Host<'_, C> {
     #[inline]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
         if let Some(packet) = Packet::new(bytes) {
-            self.tell_app(Upcall::Link { port, packet });
+            self.shared.upcalls.push_back((self.mote, Upcall::Link { port }, packet));
         }
     }
 }

@@ -3,6 +3,7 @@
 //! A frame is two calls, [`Air::begin`] and [`Air::end`], and each visits only the sender's
 //! paths. Nothing is done between calls, so idle time is free.
 
+mod fetch;
 mod path;
 mod quality;
 mod receiver;
@@ -229,6 +230,7 @@ impl Air {
     /// Stops listening in order to send. The frame should begin [`phy::TURNAROUND`] later.
     pub fn turn_around(&mut self, now: u64, mote: u32) {
         self.deafen(mote, Loss::ReceiverBusy);
+        self.fetch_receivers(mote);
         let transmitter = &mut self.transmitters[mote as usize];
         transmitter.meter.enter(now, RadioState::Sending { dbm: transmitter.dbm });
     }
