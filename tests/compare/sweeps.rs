@@ -116,6 +116,7 @@ fn bad_input_says_what_to_do_and_writes_nothing() {
         ("missing.toml", "missing.toml"),
         ("ring:3 --ids 1,1,2", "1"),
         ("ring:8 --sizes 4,8", "sizes need a family"),
+        ("rign --sizes 4,8", "`rign` is none"),
         ("--runs 0", "from 1 up"),
         ("--runs 999999999999", "at most 1000000000 runs"),
         ("--seed 1,2 --runs 3", "either several seeds"),

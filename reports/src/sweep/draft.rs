@@ -114,9 +114,10 @@ impl Draft {
         let ring = ["ring".to_owned()];
         let given = if self.topologies.is_empty() { &ring[..] } else { &self.topologies };
         if !self.sizes.is_empty() && given.iter().all(|spec| Generator::family(spec).is_none()) {
-            return Err(Error::input(
-                "sizes need a family without a size, as in `ring --sizes 8..64`",
-            ));
+            return Err(Error::Input(format!(
+                "sizes need a family without a size, as in `ring --sizes 8..64`, and `{}` is none",
+                given[0]
+            )));
         }
         let default_sizes = sizes(default_sizes).map_err(Error::Input)?;
         let sizes = if self.sizes.is_empty() { &default_sizes } else { &self.sizes };
