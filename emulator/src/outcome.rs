@@ -117,7 +117,7 @@ pub struct Healing {
     pub recoveries: Vec<Recovery>,
 }
 
-/// A stretch of time in which some component did not agree on its rightful leader.
+/// The time from a fault until every component agrees on its rightful leader again.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Recovery {
     #[serde(rename = "began_us")]

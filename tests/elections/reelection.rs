@@ -103,6 +103,14 @@ fn a_recovery_is_timed_and_its_traffic_counted() {
 }
 
 #[test]
+fn a_change_of_leader_without_a_fault_is_no_recovery() {
+    let outcome = run_ok("itai-rodeh ring:8 reelect=10s crash=leader@105s duration=200s");
+    let began = |recovery: &motenet::emulator::outcome::Recovery| recovery.began;
+    let recoveries = outcome.healing.unwrap().recoveries;
+    assert_eq!(recoveries.iter().map(began).collect::<Vec<_>>(), [105_000_000]);
+}
+
+#[test]
 fn upkeep_per_mote_does_not_grow_with_the_network() {
     let per_mote_and_period = |motes: u64| {
         let upkeep = |seconds| {

@@ -29,8 +29,10 @@ pub(crate) struct Leadership {
     last_change: Micros,
     pub first_start: Option<Micros>,
     pub first_settled: Option<Micros>,
-    /// While a recovery is under way.
-    unsettled_since: Option<Spent>,
+    /// While some component is unsettled, after the first election.
+    unsettled_since: Option<Micros>,
+    /// From the first fault in that time. A change of leader without one is no recovery.
+    recovering_since: Option<Spent>,
     /// When a mote last gave up a settled leader, and which mote.
     last_defection: Option<(Micros, u32)>,
     pub last_fault: Micros,
@@ -56,6 +58,7 @@ impl Leadership {
             first_start: None,
             first_settled: None,
             unsettled_since: None,
+            recovering_since: None,
             last_defection: None,
             last_fault: 0,
             last_missed_round: 0,
@@ -153,6 +156,7 @@ impl Leadership {
         }
         self.count(count as usize);
         self.follow_recovery(spent);
+        self.recovering_since = self.recovering_since.or(self.unsettled_since.map(|_| spent));
         let contested = self.polls.iter().position(|poll| poll.leaders > 1).filter(|_| !self.heals);
         contested.map(|label| self.diagnose(label as u32))
     }
@@ -181,13 +185,14 @@ impl Leadership {
 
     fn follow_recovery(&mut self, now: Spent) {
         if self.troubles[0] > 0 {
-            self.unsettled_since = self.unsettled_since.or(self.first_settled.map(|_| now));
+            self.unsettled_since = self.unsettled_since.or(self.first_settled.map(|_| now.time));
             return;
         } else if self.first_start.is_none() {
             return;
         }
         self.first_settled.get_or_insert(now.time);
-        let Some(then) = self.unsettled_since.take() else { return };
+        self.unsettled_since = None;
+        let Some(then) = self.recovering_since.take() else { return };
         let messages = |spent: Spent| spent.messages.election + spent.messages.announcement;
         self.healing.recoveries.push(Recovery {
             began: then.time,
@@ -224,7 +229,7 @@ impl Leadership {
     pub fn conclude(&mut self, end: Micros) -> Option<Finding> {
         self.pass_time(end);
         // Where each period may bring a new leader, the end may catch a change of office.
-        let was_settled = self.unsettled_since.is_some_and(|since| self.is_late(since.time, end));
+        let was_settled = self.unsettled_since.is_some_and(|since| self.is_late(since, end));
         if self.heals && self.winner == Winner::Any && was_settled {
             return None;
         }
