@@ -101,7 +101,7 @@ fn the_guard_against_formulas_stays_out_of_commands_and_messages() {
 #[test]
 fn charts_name_a_noise_trace_without_its_folder() {
     let desk = Desk::new();
-    desk.write("traces/quiet.txt", &"-98\n-97\n".repeat(100));
+    desk.write("traces/quiet.txt", "-98\n-97\n".repeat(100));
     desk.run("compare ring:3 --algorithms lcr --medium sinr --noise traces/quiet.txt --runs 1");
     assert_says(&desk.read("results/energy.svg"), "noise quiet.txt");
 }
