@@ -11,6 +11,7 @@ use crate::layout::Peer;
 
 /// How many events ahead a mote is fetched into the cache.
 const LOOKAHEAD: usize = 12;
+const CACHE_LINE: usize = 64;
 /// Motes that take less memory than this together stay in the cache unasked.
 const CACHE_BYTES: usize = 512 << 10;
 
@@ -69,10 +70,13 @@ impl<R> Slots<R> {
         Self(layout.motes().map(|mote| (station(layout.peers(mote)), program())).collect())
     }
 
-    /// A slot seldom lies within one cache line, and the next slot begins in its last.
+    /// Fetches a slot's first few cache lines, and its last, in which the next slot begins.
     #[inline(always)]
     fn prefetch(&self, mote: u32) {
-        prefetch_index(&self.0, mote as usize);
+        let Some((station, _)) = self.0.get(mote as usize) else { return };
+        for offset in (0..size_of::<(Station, R)>()).step_by(CACHE_LINE).take(3) {
+            prefetch_index(std::slice::from_ref(station), offset / size_of::<Station>());
+        }
         prefetch_index(&self.0, mote as usize + 1);
     }
 }
