@@ -127,9 +127,9 @@ impl Simulation {
 
     /// An alarm that an earlier one has replaced stays in the queue, and does nothing.
     fn ring_alarm(&mut self, mote: u32) {
-        let (station, world) = (self.motes.get_mut(mote).0, &mut self.platform.world);
-        if station.alarm == world.now() {
-            station.alarm = NEVER;
+        let world = &mut self.platform.world;
+        if world.alarms[mote as usize] == world.now() {
+            world.alarms[mote as usize] = NEVER;
             world.awaited -= 1;
             self.call(mote, Input::Alarm);
         }

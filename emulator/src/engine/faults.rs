@@ -162,8 +162,9 @@ impl Simulation {
         }
         let (station, program) = self.motes.get_mut(mote);
         program.reset();
-        world.awaited -= usize::from(station.alarm != NEVER);
-        (station.alarm, station.leds) = (NEVER, 0);
+        station.leds = 0;
+        let alarm = std::mem::replace(&mut world.alarms[mote as usize], NEVER);
+        world.awaited -= usize::from(alarm != NEVER);
         self.after_fault();
     }
 

@@ -1,6 +1,6 @@
 //! The motes of a run, side by side in memory, and the loop that delivers to them.
 
-use motenet_components::model::{Micros, NEVER, Port};
+use motenet_components::model::{Micros, Port};
 use prefetch_index::prefetch_index;
 
 use super::event::Event;
@@ -17,8 +17,6 @@ const CACHE_BYTES: usize = 512 << 10;
 
 /// What the platform keeps about a mote and needs at nearly every event.
 pub(crate) struct Station {
-    /// When the alarm that is in the queue rings.
-    pub(super) alarm: Micros,
     /// Of the last message sent on port 0.
     pub(super) last_arrival: Micros,
     pub(super) first_peer: Peer,
@@ -60,7 +58,6 @@ pub(super) struct Slots<R>(Vec<(Station, R)>);
 impl<R> Slots<R> {
     pub fn new(layout: &Layout, program: impl Fn() -> R) -> Self {
         let station = |peers: &[Peer]| Station {
-            alarm: NEVER,
             last_arrival: 0,
             first_peer: peers.first().copied().unwrap_or_default(),
             load: 0,
@@ -75,7 +72,10 @@ impl<R> Slots<R> {
     fn prefetch(&self, mote: u32) {
         let Some((station, _)) = self.0.get(mote as usize) else { return };
         for offset in (0..size_of::<(Station, R)>()).step_by(CACHE_LINE).take(3) {
-            prefetch_index(std::slice::from_ref(station), offset / size_of::<Station>());
+            prefetch_index(
+                std::slice::from_ref(&station.last_arrival),
+                offset / size_of::<Micros>(),
+            );
         }
         prefetch_index(&self.0, mote as usize + 1);
     }

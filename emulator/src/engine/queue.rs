@@ -19,6 +19,9 @@ const BUCKETS: usize = 2 << (PAGE_BITS - BUCKET_BITS);
 
 /// Up to this many events, comparing all pairs beats counting.
 const FEW: usize = 16;
+const MANY: usize = 512;
+/// A run that opens fewer buckets than this does not repay a buffer for each.
+const SHORT_RUN: u64 = 1024;
 
 pub(crate) struct Queue {
     now: Micros,
@@ -37,11 +40,13 @@ pub(crate) struct Queue {
     /// Events for the current bucket that came after it was sorted, by time and serial number.
     latecomers: BinaryHeap<Reverse<(Micros, u64, [u64; 3])>>,
     serial: u64,
-    /// A bucket has no buffer while it is empty.
     wheel: Box<[Vec<Event>; BUCKETS]>,
-    occupied: u128,
+    /// For each of the two pages, a bit for each bucket that holds events.
+    occupied: [u64; 2],
     pages: BTreeMap<u64, Vec<Event>>,
     spare: Vec<Vec<Event>>,
+    /// How many buckets have been due.
+    opened: u64,
 }
 
 #[inline(always)]
@@ -68,9 +73,10 @@ impl Queue {
             latecomers: BinaryHeap::new(),
             serial: 0,
             wheel: Box::new([const { Vec::new() }; BUCKETS]),
-            occupied: 0,
+            occupied: [0; 2],
             pages: BTreeMap::new(),
             spare: Vec::new(),
+            opened: 0,
         }
     }
 
@@ -99,11 +105,12 @@ impl Queue {
     pub fn push(&mut self, time: Micros, mut event: Event) {
         debug_assert!(time >= self.now);
         event.head |= u64::from(time as u16);
-        let bucket = &mut self.wheel[bucket(time)];
+        let events = &mut self.wheel[bucket(time)];
         if (time - self.start).wrapping_sub(TICKS as Micros) < self.reach
-            && bucket.len() < bucket.capacity()
+            && events.len() < events.capacity()
         {
-            bucket.push(event);
+            events.push(event);
+            self.occupy(bucket(time));
         } else {
             self.push_elsewhere(time, event.head, event.low, event.high);
         }
@@ -129,12 +136,21 @@ impl Queue {
     }
 
     #[inline(always)]
+    fn occupy(&mut self, bucket: usize) {
+        self.occupied[bucket / 64] |= 1 << (bucket % 64);
+    }
+
+    #[inline(always)]
     fn append(&mut self, bucket: usize, event: Event) {
-        if self.wheel[bucket].is_empty() {
-            self.wheel[bucket] = self.spare.pop().unwrap_or_default();
-            self.occupied |= 1 << bucket;
+        self.occupy(bucket);
+        let events = &mut self.wheel[bucket];
+        if events.capacity() == 0 {
+            *events = self.spare.pop().unwrap_or_default();
+        } else if events.len() == events.capacity() && events.len() >= MANY {
+            // Room that stays untouched costs nothing, and each copy does.
+            events.reserve(7 * events.len());
         }
-        self.wheel[bucket].push(event);
+        events.push(event);
     }
 
     /// Takes the next event up to the limit, and moves the clock to it.
@@ -209,11 +225,14 @@ impl Queue {
     /// The start of the next bucket or page that holds events.
     #[inline(always)]
     fn next_start(&self) -> Option<Micros> {
-        if self.occupied == 0 {
-            return self.pages.keys().next().map(|page| page << PAGE_BITS);
-        }
-        let ahead = self.occupied.rotate_right(bucket(self.start) as u32).trailing_zeros();
-        Some(self.start + (Micros::from(ahead) << BUCKET_BITS))
+        let page = self.start >> PAGE_BITS;
+        let first = |page: u64| {
+            let occupied = self.occupied[page as usize % 2];
+            let bucket = Micros::from(occupied.trailing_zeros());
+            (occupied != 0).then_some(page << PAGE_BITS | bucket << BUCKET_BITS)
+        };
+        let later = || self.pages.keys().next().map(|page| page << PAGE_BITS);
+        first(page).or_else(|| first(page + 1)).or_else(later)
     }
 
     /// Makes the bucket that begins at `start` the current one.
@@ -225,20 +244,26 @@ impl Queue {
         }
         self.start = start;
         self.reach = (2 << PAGE_BITS) - start % (1 << PAGE_BITS) - TICKS as Micros;
-        self.occupied &= !(1 << bucket(start));
-        let mut events = mem::take(&mut self.wheel[bucket(start)]);
+        self.occupied[bucket(start) / 64] &= !(1 << (bucket(start) % 64));
+        let events = &mut self.wheel[bucket(start)];
         (self.next, self.count) = (0, events.len());
-        if events.is_sorted_by_key(tick) {
-            mem::swap(&mut self.due, &mut events);
+        if self.count > FEW && events.is_sorted_by_key(tick) {
+            mem::swap(&mut self.due, events);
         } else {
-            if self.due.len() < events.len() {
-                self.due.resize(events.len(), Event::default());
+            if self.due.len() < self.count {
+                self.due.resize(self.count, Event::default());
             }
-            sort(&events, &mut self.due);
+            match events[..] {
+                [only] => self.due[0] = only,
+                _ => sort(events, &mut self.due),
+            }
         }
         events.clear();
-        if events.capacity() > 0 && self.spare.len() < BUCKETS {
-            self.spare.push(events);
+        self.opened += 1;
+        // Large buffers go round, so that few are in the cache. A small one stays, for `push` to find.
+        let passes_it_on = self.count > FEW || self.opened < SHORT_RUN;
+        if passes_it_on && events.capacity() > 0 && self.spare.len() < BUCKETS {
+            self.spare.push(mem::take(events));
         }
     }
 
@@ -252,7 +277,7 @@ impl Queue {
             if events.len() > TICKS && events.iter().all(|event| bucket_of(event) == only) {
                 // A million timers for one moment are not copied.
                 self.wheel[only] = events;
-                self.occupied |= 1 << only;
+                self.occupy(only);
             } else {
                 events.iter().for_each(|event| self.append(bucket_of(event), *event));
             }
@@ -301,6 +326,7 @@ mod tests {
         for seed in 0..200 {
             let random = &mut crate::stream(seed, "queue");
             let (mut queue, mut expected, mut serial) = (Queue::new(), BTreeSet::new(), 0);
+            queue.opened = seed % 2 * SHORT_RUN;
             for _ in 0..60 {
                 let (near, span) = (
                     random.random_range(0..2) << random.random_range(0..20),

@@ -110,6 +110,7 @@ impl Simulation {
             devices: Devices::new(scenario, &layout)?,
             links: Default::default(),
             clocks: Default::default(),
+            alarms: vec![NEVER; motes],
             lives: vec![0; motes],
             draws: vec![0; motes],
             scripted_draws: Default::default(),

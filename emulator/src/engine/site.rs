@@ -61,9 +61,10 @@ impl Site<'_> {
     fn set_alarm(&mut self) {
         let world = &mut self.platform.world;
         let time = world.true_time(self.mote, self.deadline);
-        if time < self.station.alarm {
-            world.awaited += usize::from(self.station.alarm == NEVER);
-            self.station.alarm = time;
+        let alarm = &mut world.alarms[self.mote as usize];
+        if time < *alarm {
+            world.awaited += usize::from(*alarm == NEVER);
+            *alarm = time;
             world.queue.push(time, Event::new(Kind::Alarm, self.mote, 0));
         }
     }

@@ -37,6 +37,8 @@ pub struct World {
     pub(crate) devices: Devices,
     pub(crate) links: Links,
     pub(super) clocks: Clocks,
+    /// By mote: when the alarm that is in the queue rings.
+    pub(super) alarms: Vec<Micros>,
     /// By mote: its boots and crashes together, so odd while it is up.
     pub(super) lives: Vec<u32>,
     /// By mote: how many random numbers it has drawn.
