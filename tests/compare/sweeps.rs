@@ -99,11 +99,14 @@ fn the_guard_against_formulas_stays_out_of_commands_and_messages() {
 }
 
 #[test]
-fn charts_name_a_noise_trace_without_its_folder() {
+fn a_chart_names_its_settings_in_full_and_files_without_their_folders() {
     let desk = Desk::new();
     desk.write("traces/quiet.txt", "-98\n-97\n".repeat(100));
-    desk.run("compare ring:3 --algorithms lcr --medium sinr --noise traces/quiet.txt --runs 1");
-    assert_says(&desk.read("results/energy.svg"), "noise quiet.txt");
+    desk.run("compare ring:3 --algorithms lcr --medium sinr --noise traces/quiet.txt --runs 1 --radio nrf52840 --reelect 30s --duration 50s");
+    assert_says(
+        &desk.read("results/energy.svg"),
+        "duration 50s, medium sinr, noise quiet.txt, radio nrf52840, reelect 30s",
+    );
 }
 
 #[test]

@@ -71,13 +71,7 @@ impl Frame {
         let label = Text::new(LABEL_SIZE + 1.0).align(Align::Center);
         picture.text(((left + right) / 2.0, height - 16.0), layout.x_label, label);
         picture.text((16.0, (top + bottom) / 2.0), layout.y_label, label.rotate(-90.0));
-        picture.text(
-            (12.0, 20.0),
-            &fitted(layout.title, TITLE_SIZE, width - 24.0),
-            Text::new(TITLE_SIZE),
-        );
-        let note = fitted(layout.note, NOTE_SIZE, width - 24.0);
-        picture.text((12.0, 41.0), &note, Text::new(NOTE_SIZE).color(Color::GREY));
+        draw_heading(&picture, &layout);
         Ok(Self { picture, x, y, left, right, top, bottom })
     }
 
@@ -94,6 +88,25 @@ impl Frame {
 
     pub fn contains(&self, x: f64, y: f64) -> bool {
         [self.x.share(x), self.y.share(y)].iter().all(|share| (-1e-9..=1.0 + 1e-9).contains(share))
+    }
+}
+
+/// Of a title that is too long, the part after the colon gets a smaller line of its own.
+fn draw_heading(picture: &Picture, layout: &Layout) {
+    let room = f64::from(layout.size.0) - 24.0;
+    let line =
+        |y, text, style: Text| picture.text((12.0, y), &fitted(text, style.size, room), style);
+    let (large, small) = (Text::new(TITLE_SIZE), Text::new(NOTE_SIZE));
+    match layout.title.split_once(": ").filter(|_| text_width(layout.title, TITLE_SIZE) > room) {
+        Some((subject, details)) => {
+            line(14.0, subject, large);
+            line(32.0, details, small);
+            line(47.0, layout.note, small.color(Color::GREY));
+        }
+        None => {
+            line(20.0, layout.title, large);
+            line(41.0, layout.note, small.color(Color::GREY));
+        }
     }
 }
 
