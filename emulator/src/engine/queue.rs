@@ -19,6 +19,7 @@ const BUCKETS: usize = 2 << (PAGE_BITS - BUCKET_BITS);
 
 /// Up to this many events, comparing all pairs beats counting.
 const FEW: usize = 16;
+/// From this many events on, a full bucket grows eightfold.
 const MANY: usize = 512;
 /// A run that opens fewer buckets than this does not repay a buffer for each.
 const SHORT_RUN: u64 = 1024;
@@ -260,7 +261,7 @@ impl Queue {
         }
         events.clear();
         self.opened += 1;
-        // Large buffers go round, so that few are in the cache. A small one stays, for `push` to find.
+        // Busy buckets share buffers, so that few are in the cache. A quiet one keeps its own for `push`.
         let passes_it_on = self.count > FEW || self.opened < SHORT_RUN;
         if passes_it_on && events.capacity() > 0 && self.spare.len() < BUCKETS {
             self.spare.push(mem::take(events));
