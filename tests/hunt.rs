@@ -14,8 +14,8 @@ mod planted;
 #[path = "check/support.rs"]
 mod support;
 
-use motenet::emulator::hunt::{Hunt, Options, Report};
 use motenet::{App, Error, Outcome, Scenario, Simulation};
+use motenet_emulator::hunt::{Hunt, Options, Report};
 
 /// From settings such as `topology=ring:4 crash=2@5s`.
 fn scenario(settings: &str) -> Scenario {

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use common::{motenet, run, run_ok, scenario, simulation};
-use motenet::emulator::scenario::SECOND;
-use motenet::emulator::trace::{Record, What};
 use motenet::{Catalogue, Error, Outcome};
+use motenet_emulator::scenario::SECOND;
+use motenet_emulator::trace::{Record, What};
 use tempfile::TempDir;
 
 const MEDIA: [&str; 4] = ["medium=links", "medium=disk", "medium=sinr", "medium=sinr mac=lpl"];

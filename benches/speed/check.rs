@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 
 use motenet::components::prelude::*;
-use motenet::emulator::check::apps::{Faults, Options, check};
 use motenet::{App, Scenario};
+use motenet_emulator::check::apps::{Faults, Options, check};
 
 use crate::harness::Bench;
 

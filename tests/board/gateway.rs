@@ -6,9 +6,9 @@ use std::sync::mpsc::channel;
 use std::thread;
 
 use motenet::components::prelude::*;
-use motenet::emulator::live::{Live, Session, replay};
-use motenet::emulator::trace::Record;
 use motenet::{App, Scenario, Simulation};
+use motenet_emulator::live::{Live, Session, replay};
+use motenet_emulator::trace::Record;
 
 /// Greets, and then repeats all that it is told in capitals.
 #[state]
@@ -77,7 +77,7 @@ fn a_gateway_reads_from_the_boot_on_and_writes() {
 fn a_flood_is_slowed_to_the_rate_of_a_serial_line() {
     let ((), trace) = run_with(|mut stream| while stream.write_all(&[b'x'; 4096]).is_ok() {});
     let echoed = trace.iter().map(|record| match &record.what {
-        motenet::emulator::trace::What::Serial(bytes) => bytes.len(),
+        motenet_emulator::trace::What::Serial(bytes) => bytes.len(),
         _ => 0,
     });
     let echoed: usize = echoed.sum();

@@ -10,10 +10,10 @@ use std::process::Command;
 use std::sync::mpsc::channel;
 use std::thread;
 
-use motenet::emulator::engine::Input;
-use motenet::emulator::live::{Live, Session};
-use motenet::emulator::trace::{Record, What};
 use motenet::{App, Error, Scenario, Simulation};
+use motenet_emulator::engine::Input;
+use motenet_emulator::live::{Live, Session};
+use motenet_emulator::trace::{Record, What};
 
 use super::images::image;
 use super::support::*;

@@ -2,8 +2,8 @@
 
 use motenet::Catalogue;
 use motenet::components::prelude::*;
-use motenet::reports::results::{Conclusion, SweepRunner};
-use motenet::reports::sweep::{Resources, SweepBuilder};
+use motenet_reports::results::{Conclusion, SweepRunner};
+use motenet_reports::sweep::{Resources, SweepBuilder};
 
 use super::{Desk, assert_says, number};
 

@@ -160,7 +160,7 @@ fn the_printed_report_has_every_row_and_column_and_a_pdf_chart_its_words() {
     printed(0, desk.command("chromium").arg(offline).args(flags.split(' ')).output().unwrap());
     let text = pdf_text(&desk, "printed.pdf");
     for row in desk.rows("results/summary.csv") {
-        let busiest = motenet::reports::text::number(number(&row, "busiest_mean"));
+        let busiest = motenet_reports::text::number(number(&row, "busiest_mean"));
         let is_row = |line: &str| {
             let words: Vec<_> = line.split_whitespace().collect();
             words.starts_with(&[&row["algorithm"], &row["topology"]])

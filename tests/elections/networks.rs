@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use motenet::components::apps::LeaderAppC;
 use motenet::components::elections::GhsC;
-use motenet::topologies::{LoadOptions, Topology};
 use motenet::{Catalogue, Scenario, Simulation, Winner};
+use motenet_topologies::{LoadOptions, Topology};
 use rand::Rng;
 
 use crate::common::{run, run_ok, simulation};
 
 fn random_edges(seed: u64, motes: u32, count: u32) -> Vec<(u32, u32)> {
-    let random = &mut motenet::emulator::stream(seed, "edges");
+    let random = &mut motenet_emulator::stream(seed, "edges");
     (0..count)
         .map(|_| (random.random_range(0..motes), random.random_range(0..motes)))
         .filter(|(a, b)| a != b)
@@ -78,7 +78,7 @@ fn a_virtual_ring_keeps_the_textbook_count_and_shows_the_hops() {
 fn ghs_builds_the_minimum_spanning_tree() {
     for seed in 0..40 {
         let motes = 3 + seed as u32;
-        let random = &mut motenet::emulator::stream(seed, "weights");
+        let random = &mut motenet_emulator::stream(seed, "weights");
         let edges = random_edges(seed, motes, 3 * motes)
             .into_iter()
             .chain((1..motes).map(|mote| (mote - 1, mote)));

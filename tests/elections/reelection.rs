@@ -6,8 +6,8 @@ use motenet::components::apps::LeaderAppC;
 use motenet::components::elections::*;
 use motenet::components::prelude::*;
 use motenet::components::reelection::ReelectingFrom;
-use motenet::emulator::trace::{Record, What};
 use motenet::{App, Catalogue, Claims, Outcome, Shape, Winner};
+use motenet_emulator::trace::{Record, What};
 
 use crate::common::{run, run_ok, simulation};
 
@@ -236,7 +236,7 @@ fn an_hour_in_the_intel_lab_takes_few_frames() {
 #[test]
 fn a_change_of_leader_without_a_fault_is_no_recovery() {
     let outcome = run_ok("itai-rodeh ring:8 reelect=10s crash=leader@105s duration=200s");
-    let began = |recovery: &motenet::emulator::outcome::Recovery| recovery.began;
+    let began = |recovery: &motenet_emulator::outcome::Recovery| recovery.began;
     let recoveries = outcome.healing.unwrap().recoveries;
     assert_eq!(recoveries.iter().map(began).collect::<Vec<_>>(), [105_000_000]);
 }

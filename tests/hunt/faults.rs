@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use motenet::Outcome;
-use motenet::emulator::trace::{Record, What};
+use motenet_emulator::trace::{Record, What};
 
 use crate::{builtin, run, scenario};
 

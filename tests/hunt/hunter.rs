@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use motenet::components::prelude::*;
-use motenet::emulator::hunt::{FaultKind, Hunt, Options};
 use motenet::{App, Catalogue, Claims, Shape, Simulation};
+use motenet_emulator::hunt::{FaultKind, Hunt, Options};
 
 use crate::{assert_clean, builtin, hunt, run, scenario};
 

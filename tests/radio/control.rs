@@ -2,9 +2,9 @@
 
 use motenet::components::net::RadioControl;
 use motenet::components::prelude::*;
-use motenet::emulator::trace::What;
-use motenet::radio_models::Loss;
 use motenet::{Catalogue, Outcome};
+use motenet_emulator::trace::What;
+use motenet_radio_models::Loss;
 
 use crate::common::simulation;
 

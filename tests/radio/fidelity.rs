@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use motenet::reports::fidelity;
+use motenet_reports::fidelity;
 
 #[test]
 #[ignore = "needs the noise traces in ../shared"]

@@ -3,9 +3,9 @@
 use std::fs;
 use std::process::Command;
 
-use motenet::emulator::trace::What;
-use motenet::radio_models::Loss;
 use motenet::{Catalogue, Error};
+use motenet_emulator::trace::What;
+use motenet_radio_models::Loss;
 
 use crate::common::{motenet, run, run_ok, simulation};
 

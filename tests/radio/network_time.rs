@@ -2,8 +2,8 @@
 
 use motenet::components::prelude::*;
 use motenet::components::time_sync::{NetworkTime, TimeSyncC};
-use motenet::emulator::trace::What;
 use motenet::{Catalogue, Error};
+use motenet_emulator::trace::What;
 
 use crate::common::{run_ok, simulation};
 

@@ -1,8 +1,8 @@
 //! What the network's picture, the legend and the log show.
 
-use motenet::emulator::trace::{Record, What};
-use motenet::reports::replay::{Clock, Replay};
-use motenet::topologies::{LoadOptions, Topology};
+use motenet_emulator::trace::{Record, What};
+use motenet_reports::replay::{Clock, Replay};
+use motenet_topologies::{LoadOptions, Topology};
 
 use super::*;
 

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::{self, Write};
 
-use motenet::emulator::output;
+use motenet_emulator::output;
 
 use crate::common::motenet;
 

@@ -1,8 +1,8 @@
 //! Motes know nothing of faults to come.
 
 use motenet::Catalogue;
-use motenet::emulator::stream;
-use motenet::emulator::trace::Record;
+use motenet_emulator::stream;
+use motenet_emulator::trace::Record;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
@@ -60,7 +60,7 @@ fn nor_does_a_battery_before_it_runs_out() {
     for medium in MEDIA {
         let line = format!("hs ring:5 duration=100s {medium}");
         let (mut drained, _) = past(&catalogue, &format!("{line} battery=1"), 3_000_000);
-        drained.retain(|record| !matches!(record.what, motenet::emulator::trace::What::Battery(_)));
+        drained.retain(|record| !matches!(record.what, motenet_emulator::trace::What::Battery(_)));
         assert!(past(&catalogue, &line, 3_000_000).0 == drained, "{line}");
     }
 }

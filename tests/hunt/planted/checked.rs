@@ -1,8 +1,8 @@
 //! The checker finds the same bugs, each in as few steps as there can be.
 
 use motenet::App;
-use motenet::emulator::Verdict;
-use motenet::emulator::check::apps::{Options, Reboot};
+use motenet_emulator::Verdict;
+use motenet_emulator::check::apps::{Options, Reboot};
 
 use super::{average, courier, elections, heartbeat};
 use crate::scenario;

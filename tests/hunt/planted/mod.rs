@@ -8,8 +8,8 @@ mod heartbeat;
 
 use std::path::Path;
 
-use motenet::emulator::hunt::Failure;
 use motenet::{App, Scenario};
+use motenet_emulator::hunt::Failure;
 
 use crate::{assert_clean, hunt, run};
 
