@@ -25,7 +25,7 @@ pub struct App {
 impl App {
     /// The app `C`, under this name.
     pub fn new<C: Is<Board>>(name: &'static str, about: &'static str) -> Self {
-        Self { about, is_election: false, executable: Executable::new::<C>(name) }
+        Self { about, is_election: false, executable: Executable::new(name, Code::of::<C>()) }
     }
 
     /// The leader app over `E`, which can also be checked and run with `--reelect`.

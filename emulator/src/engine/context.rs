@@ -18,7 +18,10 @@ pub(crate) struct Platform {
 }
 
 /// Where a mote runs, for the length of one event. It provides each interface that `Board` uses.
-pub struct MoteContext<'a> {
+///
+/// The loop for plain ideal links has the type with `PLAIN` to itself. So it is the only caller of
+/// its copy of an app's handlers, and the compiler inlines them all, with no link-time optimization.
+pub struct MoteContext<'a, const PLAIN: bool = false> {
     platform: &'a mut Platform,
     state: &'a mut MoteState,
     mote: u32,
@@ -27,14 +30,14 @@ pub struct MoteContext<'a> {
     sent_to: u32,
 }
 
-impl MoteContext<'_> {
+impl<const PLAIN: bool> MoteContext<'_, PLAIN> {
     /// Runs `handler` at a mote, and returns the mote that it last sent to.
     #[inline(always)]
     pub(crate) fn visit(
         platform: &mut Platform,
         state: &mut MoteState,
         mote: u32,
-        handler: impl FnOnce(&mut MoteContext<'_>),
+        handler: impl FnOnce(&mut MoteContext<'_, PLAIN>),
     ) -> u32 {
         platform.world.running = mote;
         let mut context = MoteContext { platform, state, mote, deadline: NEVER, sent_to: mote };
@@ -43,6 +46,16 @@ impl MoteContext<'_> {
             context.set_alarm();
         }
         context.sent_to
+    }
+
+    /// Goes on with the same event in the context that serves every medium.
+    #[inline(always)]
+    pub(super) fn in_general(&mut self, handler: impl FnOnce(&mut MoteContext<'_>)) {
+        let Self { mote, deadline, sent_to, .. } = *self;
+        let mut general =
+            MoteContext { platform: self.platform, state: self.state, mote, deadline, sent_to };
+        handler(&mut general);
+        self.deadline = general.deadline;
     }
 
     /// The mote's number.
@@ -82,15 +95,14 @@ impl MoteContext<'_> {
     }
 
     #[inline(never)]
-    fn send_short_with_care(&mut self, port: Port, packet: Short) {
-        self.send_with_care(port, packet.read(Packet::new).expect("a short packet fits"));
-    }
-
-    #[inline(never)]
-    fn send_with_care(&mut self, port: Port, packet: Packet) {
-        match self.platform.medium {
-            Some(_) => self.command(Command::Send { port, packet }),
-            None => self.platform.world.send_tracked(self.state, self.mote, port, packet),
+    fn send_on_any_medium(&mut self, port: Port, packet: Packet) {
+        let Platform { world, medium } = self.platform;
+        match medium {
+            Some(medium) => medium.command(world, self.mote, Command::Send { port, packet }),
+            None if world.wires.plain && packet.len() <= INLINE => {
+                world.send_plain(self.state, self.mote, port, Short::of(&packet));
+            }
+            None => world.send_tracked(self.state, self.mote, port, packet),
         }
     }
 
@@ -104,17 +116,14 @@ impl MoteContext<'_> {
     }
 }
 
-impl LinkProvider for MoteContext<'_> {
+impl<const PLAIN: bool> LinkProvider for MoteContext<'_, PLAIN> {
     #[inline(always)]
     fn send(&mut self, port: Port, packet: Packet) {
-        // A packet that went to a function as it is would have to be built in memory, on every path.
-        if packet.len() > INLINE {
-            self.send_with_care(port, packet);
-        } else if self.platform.world.wires.plain {
+        if PLAIN && packet.len() <= INLINE {
             self.sent_to =
                 self.platform.world.send_plain(self.state, self.mote, port, Short::of(&packet));
         } else {
-            self.send_short_with_care(port, Short::of(&packet));
+            self.send_on_any_medium(port, packet);
         }
     }
 
@@ -127,14 +136,14 @@ impl LinkProvider for MoteContext<'_> {
     }
 }
 
-impl PacketsProvider for MoteContext<'_> {
+impl<const PLAIN: bool> PacketsProvider for MoteContext<'_, PLAIN> {
     fn send(&mut self, to: Address, packet: Packet) -> Result<(), Error> {
         let Platform { world, medium } = self.platform;
         medium.as_mut().ok_or(Error::Fail)?.send_packet(world, self.mote, to, packet)
     }
 }
 
-impl ConnectionsProvider for MoteContext<'_> {
+impl<const PLAIN: bool> ConnectionsProvider for MoteContext<'_, PLAIN> {
     fn capacity(&mut self) -> Port {
         self.platform.world.profile(self.mote).ports
     }
@@ -153,7 +162,7 @@ impl ConnectionsProvider for MoteContext<'_> {
     }
 }
 
-impl RadioControlProvider for MoteContext<'_> {
+impl<const PLAIN: bool> RadioControlProvider for MoteContext<'_, PLAIN> {
     fn set_channel(&mut self, channel: u8) {
         self.command(Command::SetChannel(channel));
     }
@@ -167,13 +176,13 @@ impl RadioControlProvider for MoteContext<'_> {
     }
 }
 
-impl BatteryProvider for MoteContext<'_> {
+impl<const PLAIN: bool> BatteryProvider for MoteContext<'_, PLAIN> {
     fn left(&mut self) -> Option<u16> {
         self.platform.charge(self.mote).map(|share| (10_000.0 * share) as u16)
     }
 }
 
-impl AlarmProvider for MoteContext<'_> {
+impl<const PLAIN: bool> AlarmProvider for MoteContext<'_, PLAIN> {
     #[inline]
     fn now(&mut self) -> Micros {
         self.platform.world.local_time(self.mote)
@@ -185,7 +194,7 @@ impl AlarmProvider for MoteContext<'_> {
     }
 }
 
-impl LedsProvider for MoteContext<'_> {
+impl<const PLAIN: bool> LedsProvider for MoteContext<'_, PLAIN> {
     #[inline]
     fn set(&mut self, led: Led, lit: bool) {
         self.show(self.state.leds & !(1 << led as u8) | u8::from(lit) << led as u8);
@@ -197,7 +206,7 @@ impl LedsProvider for MoteContext<'_> {
     }
 }
 
-impl RandomProvider for MoteContext<'_> {
+impl<const PLAIN: bool> RandomProvider for MoteContext<'_, PLAIN> {
     fn below(&mut self, bound: u32) -> u32 {
         let world = &mut self.platform.world;
         let scripted = world.scripted_draws.get_mut(&self.mote).and_then(Vec::pop);
@@ -205,14 +214,14 @@ impl RandomProvider for MoteContext<'_> {
     }
 }
 
-impl LogProvider for MoteContext<'_> {
+impl<const PLAIN: bool> LogProvider for MoteContext<'_, PLAIN> {
     #[inline]
     fn line(&mut self, text: fmt::Arguments<'_>) {
         self.platform.world.record(self.mote, |_| What::Log(text.to_string()));
     }
 }
 
-impl ProbeProvider for MoteContext<'_> {
+impl<const PLAIN: bool> ProbeProvider for MoteContext<'_, PLAIN> {
     #[inline(always)]
     fn sent(&mut self, traffic: Traffic) {
         self.platform.world.sent[traffic as usize] += 1;
@@ -272,7 +281,7 @@ impl ProbeProvider for MoteContext<'_> {
     }
 }
 
-impl Provisioned for MoteContext<'_> {
+impl<const PLAIN: bool> Provisioned for MoteContext<'_, PLAIN> {
     #[inline(always)]
     fn profile(&self) -> Profile {
         self.platform.world.profile(self.mote)
@@ -283,7 +292,7 @@ impl Provisioned for MoteContext<'_> {
     }
 }
 
-impl NetworkProvider for MoteContext<'_> {
+impl<const PLAIN: bool> NetworkProvider for MoteContext<'_, PLAIN> {
     #[inline]
     fn ports(&mut self) -> Port {
         self.state.degree

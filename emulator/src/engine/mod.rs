@@ -20,6 +20,7 @@ pub(crate) use context::Platform;
 pub(crate) use event::{Event, Kind};
 pub(crate) use medium::{Command, Medium, Upcall};
 pub(crate) use motes::Motes;
+pub(crate) use program::Snapshots;
 pub use program::{Code, Input, Program};
 pub(crate) use wires::Wires;
 pub(crate) use world::Draws;

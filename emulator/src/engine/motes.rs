@@ -1,5 +1,7 @@
 //! The motes of a run, side by side in memory, and the loop that delivers to them.
 
+use std::any::Any;
+
 use motenet_components::model::{Micros, Port};
 use prefetch_index::prefetch_index;
 
@@ -28,22 +30,42 @@ pub(crate) struct MoteState {
 }
 
 impl MoteState {
+    #[inline]
+    fn new(peers: &[Peer]) -> Self {
+        let (first_peer, degree) =
+            (peers.first().copied().unwrap_or_default(), peers.len() as Port);
+        Self { last_arrival: 0, first_peer, load: 0, degree, leds: 0 }
+    }
+
     pub(crate) fn lit(&self) -> [bool; 3] {
         [1, 2, 4].map(|led| self.leds & led != 0)
     }
 }
 
 /// Hides the type of the motes' program, so that only this much is compiled for each app.
-pub(crate) trait Motes: Send {
+pub(crate) trait Motes: Any + Send {
     /// Makes the deliveries that need nothing else, and returns the first other event that is due.
     fn deliver(&mut self, platform: &mut Platform) -> Option<Event>;
     fn get(&self, mote: u32) -> (&MoteState, &dyn Program);
     fn get_mut(&mut self, mote: u32) -> (&mut MoteState, &mut dyn Program);
-    /// The same motes, but for one that runs another program.
-    fn replace(&mut self, mote: u32, program: Box<dyn Program>) -> Option<Box<dyn Motes>>;
+    /// Takes the last mote out.
+    fn pop(&mut self) -> Option<(MoteState, Box<dyn Program>)>;
 }
 
 impl dyn Motes {
+    /// Has one mote run another program.
+    pub(crate) fn replace(motes: &mut Box<Self>, mote: u32, program: Box<dyn Program>) {
+        let any: &mut dyn Any = &mut **motes;
+        if let Some(Slots(mixed)) = any.downcast_mut::<Slots<Box<dyn Program>>>() {
+            mixed[mote as usize].1 = program;
+        } else {
+            let mut mixed: Vec<_> = std::iter::from_fn(|| motes.pop()).collect();
+            mixed.reverse();
+            mixed[mote as usize].1 = program;
+            *motes = Box::new(Slots(mixed));
+        }
+    }
+
     /// Lets a mote handle an event.
     #[inline]
     pub(crate) fn call(&mut self, platform: &mut Platform, mote: u32, input: Input<'_>) {
@@ -55,16 +77,16 @@ impl dyn Motes {
 
 pub(crate) struct Slots<R>(Vec<(MoteState, R)>);
 
-impl<R> Slots<R> {
-    pub fn new(layout: &Layout, program: impl Fn() -> R) -> Self {
-        let state = |peers: &[Peer]| MoteState {
-            last_arrival: 0,
-            first_peer: peers.first().copied().unwrap_or_default(),
-            load: 0,
-            degree: peers.len() as Port,
-            leds: 0,
-        };
-        Self(layout.motes().map(|mote| (state(layout.peers(mote)), program())).collect())
+impl<R: Resident> Slots<R> {
+    pub fn install(layout: &Layout) -> Box<dyn Motes>
+    where
+        R: Default,
+    {
+        let mut slots = Vec::with_capacity(layout.motes().len());
+        for mote in layout.motes() {
+            slots.push((MoteState::new(layout.peers(mote)), R::default()));
+        }
+        Box::new(Self(slots))
     }
 
     /// Fetches a slot's first few cache lines, and its last, in which the next slot begins.
@@ -86,8 +108,10 @@ impl<R: Resident> Motes for Slots<R> {
             if is_large && let Some(mote) = platform.world.queue.upcoming(LOOKAHEAD) {
                 self.prefetch(mote);
             }
-            let Some(packet) = event.packet().filter(|_| R::IS_WIRED && platform.world.fuel > 0)
-            else {
+            if const { !R::IS_WIRED } {
+                return Some(event);
+            }
+            let Some(packet) = event.packet().filter(|_| platform.world.fuel > 0) else {
                 return Some(event);
             };
             platform.world.fuel -= 1;
@@ -122,15 +146,8 @@ impl<R: Resident> Motes for Slots<R> {
         (state, resident.program_mut())
     }
 
-    fn replace(&mut self, mote: u32, program: Box<dyn Program>) -> Option<Box<dyn Motes>> {
-        let any: &mut dyn std::any::Any = self;
-        if let Some(mixed) = any.downcast_mut::<Slots<Box<dyn Program>>>() {
-            mixed.0[mote as usize].1 = program;
-            return None;
-        }
-        let mut mixed =
-            Slots(self.0.drain(..).map(|(state, resident)| (state, resident.boxed())).collect());
-        mixed.0[mote as usize].1 = program;
-        Some(Box::new(mixed))
+    fn pop(&mut self) -> Option<(MoteState, Box<dyn Program>)> {
+        let (state, resident) = self.0.pop()?;
+        Some((state, resident.boxed()))
     }
 }

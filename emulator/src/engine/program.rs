@@ -69,8 +69,9 @@ pub trait Program: Any + Send {
 /// A program in a slot of [`Slots`].
 pub(crate) trait Resident: Send + 'static {
     /// Whether it may run on ideal links, and so is worth a loop of its own.
-    const IS_WIRED: bool;
-    fn receive(&mut self, context: &mut MoteContext<'_>, port: Port, bytes: &[u8]);
+    const IS_WIRED: bool = false;
+    /// Called only if it is.
+    fn receive(&mut self, _: &mut MoteContext<'_, true>, _port: Port, _bytes: &[u8]) {}
     fn program(&self) -> &dyn Program;
     fn program_mut(&mut self) -> &mut dyn Program;
     fn boxed(self) -> Box<dyn Program>;
@@ -112,13 +113,13 @@ fn run_tasks<C: Is<Board>>(mote: &mut Mote<C>, context: &mut MoteContext<'_>) {
 }
 
 impl<C: Is<Board>> Resident for Mote<C> {
-    const IS_WIRED: bool = !C::DESCRIPTION.uses("Packets");
+    const IS_WIRED: bool = C::DESCRIPTION.uses("Link") && !C::DESCRIPTION.uses("Packets");
 
     #[inline(always)]
-    fn receive(&mut self, context: &mut MoteContext<'_>, port: Port, bytes: &[u8]) {
+    fn receive(&mut self, context: &mut MoteContext<'_, true>, port: Port, bytes: &[u8]) {
         self.enter(context).link().receive(port, bytes);
         if self.has_tasks() {
-            run_tasks(self, context);
+            context.in_general(|context| run_tasks(self, context));
         }
     }
 
@@ -136,12 +137,6 @@ impl<C: Is<Board>> Resident for Mote<C> {
 }
 
 impl Resident for Box<dyn Program> {
-    const IS_WIRED: bool = true;
-
-    fn receive(&mut self, context: &mut MoteContext<'_>, port: Port, bytes: &[u8]) {
-        self.handle(context, Input::Link { port, bytes });
-    }
-
     fn program(&self) -> &dyn Program {
         &**self
     }
@@ -163,22 +158,37 @@ pub struct Code {
     /// The size of one mote's state, without its tables.
     pub bytes: usize,
     pub(crate) install: fn(&Layout) -> Box<dyn Motes>,
-    /// With these the checker saves the states of a program that runs this code.
-    pub(crate) copy: fn(&dyn Program) -> Box<dyn Program>,
-    pub(crate) hash: fn(&dyn Program, &mut dyn Hasher),
-    pub(crate) equal: fn(&dyn Program, &dyn Program) -> bool,
+    /// None where the checker cannot meet it, since these take long to compile.
+    pub(crate) snapshots: Option<Snapshots>,
+}
+
+/// With these the checker saves the states of a program.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Snapshots {
+    pub copy: fn(&dyn Program) -> Box<dyn Program>,
+    pub hash: fn(&dyn Program, &mut dyn Hasher),
+    pub equal: fn(&dyn Program, &dyn Program) -> bool,
 }
 
 impl Code {
-    /// That of the app `C`.
-    pub fn of<C: Is<Board>>() -> Self {
-        Self {
-            description: C::DESCRIPTION,
-            bytes: size_of::<Mote<C>>(),
-            install: |layout| Box::new(Slots::new(layout, Mote::<C>::default)),
+    pub(crate) fn of<C: Is<Board>>() -> Self {
+        if !cfg!(feature = "search") {
+            return Self::unchecked::<C>();
+        }
+        let snapshots = Snapshots {
             copy: |program| Box::new(state::<C>(program).clone()),
             hash: |program, mut hasher| state::<C>(program).hash(&mut hasher),
             equal: |one, other| state::<C>(one) == state::<C>(other),
+        };
+        Self { snapshots: Some(snapshots), ..Self::unchecked::<C>() }
+    }
+
+    pub(crate) fn unchecked<C: Is<Board>>() -> Self {
+        Self {
+            description: C::DESCRIPTION,
+            bytes: size_of::<Mote<C>>(),
+            install: Slots::<Mote<C>>::install,
+            snapshots: None,
         }
     }
 }

@@ -1,6 +1,5 @@
 //! All that is outside the motes and the medium: time, counts, the trace and the observers.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use motenet_components::interfaces::{Belief, Profile, Traffic};
@@ -19,6 +18,7 @@ use crate::observe::{Deliveries, Knowledge, Leadership, Metrics, Spent};
 use crate::scenario::Time;
 use crate::{Error, Layout, Scenario, stream};
 use rand::RngCore;
+use rustc_hash::FxHashMap;
 
 /// Everything outside the motes: the clock, the event queue, the network and the observers.
 pub struct World {
@@ -49,7 +49,7 @@ pub struct World {
     /// By mote: how many random numbers it has drawn.
     pub(crate) draws: Vec<u32>,
     /// By mote, last first: what its next draws are to be.
-    pub(crate) scripted_draws: BTreeMap<u32, Vec<u32>>,
+    pub(crate) scripted_draws: FxHashMap<u32, Vec<u32>>,
     /// Set while the checker takes a step.
     pub(crate) chosen_draws: Option<Draws>,
     pub(crate) random_family: u64,

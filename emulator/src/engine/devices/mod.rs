@@ -118,7 +118,7 @@ pub(crate) fn complete(world: &mut World, mote: u32) -> Input<'static> {
     Input::ReadDone(value.ok_or(Refusal::Fail))
 }
 
-impl ReadProvider for MoteContext<'_> {
+impl<const PLAIN: bool> ReadProvider for MoteContext<'_, PLAIN> {
     fn read(&mut self) -> Result<(), Refusal> {
         let (mote, world) = (self.mote(), self.world());
         if !world.devices.converting.insert(mote) {
@@ -129,7 +129,7 @@ impl ReadProvider for MoteContext<'_> {
     }
 }
 
-impl SerialProvider for MoteContext<'_> {
+impl<const PLAIN: bool> SerialProvider for MoteContext<'_, PLAIN> {
     fn write(&mut self, bytes: &[u8]) -> Result<(), Refusal> {
         let mote = self.mote();
         self.world().record(mote, |_| What::Serial(bytes.into()));
@@ -137,7 +137,7 @@ impl SerialProvider for MoteContext<'_> {
     }
 }
 
-impl StoreProvider for MoteContext<'_> {
+impl<const PLAIN: bool> StoreProvider for MoteContext<'_, PLAIN> {
     fn load(&mut self, slot: u8) -> Option<u32> {
         let mote = self.mote();
         self.world().devices.stored(mote, slot)

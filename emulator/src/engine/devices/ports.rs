@@ -23,7 +23,7 @@ pub(super) fn own_ports(app: &Description, interface: &str) -> Vec<&'static str>
     app.parts.iter().flat_map(ports).collect()
 }
 
-impl PeripheralsProvider for MoteContext<'_> {
+impl<const PLAIN: bool> PeripheralsProvider for MoteContext<'_, PLAIN> {
     fn sense(&mut self, port: &str) -> Result<i32, Refusal> {
         let (mote, world) = (self.mote(), self.world());
         let (id, now) = (world.layout.id(mote), Time(world.now()));

@@ -101,10 +101,10 @@ pub(super) fn schedule<'a>(
 }
 
 fn set(system: &mut dyn System, mote: u32, text: &str) -> Result<(), Error> {
+    let example = system.text(mote);
     if system.set_text(mote, text) {
         return Ok(());
     }
-    let example = system.text(mote);
     refuse!(
         Setting,
         "`{text}` is not a state that mote {mote} can have; one that it can is `{example}`"

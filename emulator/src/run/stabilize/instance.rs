@@ -1,6 +1,7 @@
 //! The states of one rule set. Only this file is compiled once for each; all else works through [`System`].
 
 use std::mem;
+use std::ops::Range;
 use std::sync::Arc;
 
 use motenet_components::stabilizing::{
@@ -14,7 +15,6 @@ use super::{Network, text};
 /// Stands before each copy in a mote's text.
 const COPY_MARK: char = '~';
 
-#[derive(Clone)]
 pub struct Instance<R: Rules> {
     rules: R,
     network: Arc<Network>,
@@ -35,7 +35,6 @@ struct Variables<R: Rules> {
 /// What one neighbour can read of a mote.
 type Register<R> = (<R as Rules>::State, <R as Rules>::Link);
 
-#[derive(Clone)]
 enum Change<R: Rules> {
     Write(Write<R::State, R::Link>),
     Read(u32, Register<R>),
@@ -55,24 +54,32 @@ impl<R: Rules> Instance<R> {
         Around { instance: self, mote, reads_copies: false }
     }
 
-    /// The ports whose neighbours the mote keeps copies of, each with its wire.
-    fn copied(&self, mote: u32) -> impl Iterator<Item = (u32, usize)> + use<R> {
-        let most = match R::NEEDS.shape {
-            _ if self.variables.copies.is_empty() => 0,
-            Shape::OneWayRing => 1,
-            _ => usize::MAX,
-        };
-        (0..).zip(self.network.ports(mote)).take(most)
+    /// The wires at which the mote keeps copies of its neighbours, from port 0 on.
+    fn copied(&self, mote: u32) -> Range<usize> {
+        let wires = self.network.ports(mote);
+        match R::NEEDS.shape {
+            _ if self.variables.copies.is_empty() => 0..0,
+            Shape::OneWayRing => wires.start..wires.start + 1,
+            _ => wires,
+        }
+    }
+
+    /// Calls `offer` with each rule that is enabled, on the true states or on the mote's copies.
+    ///
+    /// Only a survey is worth its own copy of the rules' code.
+    #[inline(never)]
+    fn moves(&self, view: Around<'_, R>, mut offer: &mut dyn FnMut(Move<R::State, R::Link>)) {
+        self.rules.moves(&view, &mut offer);
     }
 
     /// The mote's rules on its copies, and a read for each copy that is stale.
     #[inline(never)]
     fn read_write_moves(&self, mote: u32, offer: &mut dyn FnMut(Enabled, Change<R>)) {
         let view = Around { reads_copies: true, ..self.view(mote) };
-        self.rules.moves(&view, &mut |Move { rule, role, write }| {
+        self.moves(view, &mut |Move { rule, role, write }| {
             offer(Enabled { rule, role }, Change::Write(write))
         });
-        for (port, wire) in self.copied(mote) {
+        for (port, wire) in (0..).zip(self.copied(mote)) {
             let Neighbor { state, link, .. } = self.view(mote).neighbor(port);
             if self.canonical((state, link)) != self.canonical(self.variables.copies[wire]) {
                 let rule = Rule { layer: 0, name: "read", port: Some(port) };
@@ -81,15 +88,15 @@ impl<R: Rules> Instance<R> {
         }
     }
 
-    /// Replaces the rules that are `enabled` on true states by those that are on copies, and says
-    /// whether the copies are amiss: they allow a move that the true states do not, or are stale
-    /// where no news can be on its way.
+    /// Surveys the rules on a mote's copies. Those are a flaw if they allow a move that the true
+    /// states do not, or are stale where no news can be on its way.
     #[inline(never)]
-    fn survey_copies(&self, mote: u32, enabled: &mut Vec<Enabled>) -> bool {
+    fn survey_copies(&self, mote: u32, enabled: &mut Vec<Enabled>, tally: &mut Tally) {
         let mut rightful = Vec::new();
-        self.rules
-            .moves(&self.view(mote), &mut |offered| rightful.push((offered.rule, offered.write)));
-        enabled.clear();
+        self.moves(self.view(mote), &mut |offered| {
+            tally.count(offered.role);
+            rightful.push((offered.rule, offered.write));
+        });
         let awaits_news = R::NEEDS.goal == Goal::Token
             && (R::NEEDS.shape != Shape::OneWayRing || !rightful.is_empty());
         let mut is_amiss = false;
@@ -100,41 +107,40 @@ impl<R: Rules> Instance<R> {
             };
             enabled.push(own);
         });
-        is_amiss
+        tally.flaws += u64::from(is_amiss);
     }
 
     fn canonical(&self, (state, link): Register<R>) -> Register<R> {
         (self.rules.representative(state), link)
     }
 
-    fn far_end(&self, mote: u32, port: u32) -> u32 {
-        self.network.ends(mote)[port as usize].mote
+    /// The neighbour at the far end of a wire.
+    fn far_end(&self, wire: usize) -> u32 {
+        self.network.wires()[wire].mote
     }
 
-    /// The variables that `text` gives `owner`, if it can have them.
-    fn parse(&self, owner: u32, text: &str, links: usize) -> Option<(R::State, Vec<R::Link>)> {
-        text::parse(&self.network, owner, text, links).filter(|(state, links)| {
-            self.rules.admits(self.network.place(owner), *state)
-                && links.iter().all(|&link| self.rules.admits_link(link))
-        })
+    /// Sets `state` and `links` to what `text` says, and tells whether `owner` can have those.
+    fn parse(&self, owner: u32, text: &str, state: &mut R::State, links: &mut [R::Link]) -> bool {
+        text::parse(&self.network, owner, text, state, links)
+            && self.rules.admits(self.network.place(owner), *state)
+            && links.iter().all(|&link| self.rules.admits_link(link))
     }
 }
 
 impl<R: Rules> System for Instance<R> {
-    fn duplicate(&self) -> Box<dyn System> {
-        Box::new(self.clone())
+    fn fresh(&self) -> Box<dyn System> {
+        let read_write = !self.variables.copies.is_empty();
+        Box::new(Self::new(self.rules.clone(), self.network.clone(), read_write))
     }
 
     fn survey(&self, mote: u32, enabled: &mut Vec<Enabled>) -> Tally {
         let view = self.view(mote);
         let mut tally = Tally { tokens: 0, flaws: self.rules.flawed(&view).into() };
         enabled.clear();
-        self.rules.moves(&view, &mut |offered| {
-            tally.count(offered.role);
-            enabled.push(Enabled { rule: offered.rule, role: offered.role });
-        });
-        if !self.variables.copies.is_empty() {
-            tally.flaws += u64::from(self.survey_copies(mote, enabled));
+        if self.variables.copies.is_empty() {
+            self.rules.moves(&view, &mut counter(&mut tally, enabled));
+        } else {
+            self.survey_copies(mote, enabled, &mut tally);
         }
         tally
     }
@@ -146,10 +152,7 @@ impl<R: Rules> System for Instance<R> {
     fn survey_port(&self, mote: u32, port: u32, enabled: &mut Vec<Enabled>) -> Tally {
         let mut tally = Tally::default();
         enabled.clear();
-        self.rules.moves_at(&self.view(mote), port, &mut |offered| {
-            tally.count(offered.role);
-            enabled.push(Enabled { rule: offered.rule, role: offered.role });
-        });
+        self.rules.moves_at(&self.view(mote), port, &mut counter(&mut tally, enabled));
         tally
     }
 
@@ -177,7 +180,7 @@ impl<R: Rules> System for Instance<R> {
             seen += 1;
         };
         if self.variables.copies.is_empty() {
-            self.rules.moves(&self.view(mote), &mut |offered| offer(Change::Write(offered.write)));
+            self.moves(self.view(mote), &mut |offered| offer(Change::Write(offered.write)));
         } else {
             self.read_write_moves(mote, &mut |_, change| offer(change));
         }
@@ -206,8 +209,8 @@ impl<R: Rules> System for Instance<R> {
         self.variables.states[mote as usize] =
             self.rules.any_state(self.network.place(mote), choose);
         self.variables.links[self.network.ports(mote)].fill_with(|| self.rules.any_link(choose));
-        for (port, wire) in self.copied(mote) {
-            let place = self.network.place(self.far_end(mote, port));
+        for wire in self.copied(mote) {
+            let place = self.network.place(self.far_end(wire));
             self.variables.copies[wire] =
                 (self.rules.any_state(place, choose), self.rules.any_link(choose));
         }
@@ -215,41 +218,28 @@ impl<R: Rules> System for Instance<R> {
 
     fn text(&self, mote: u32) -> String {
         let Variables { states, links, copies } = &self.variables;
-        let mut text = text::print(
-            &self.network,
-            mote,
-            states[mote as usize],
-            &links[self.network.ports(mote)],
-        );
-        for (port, wire) in self.copied(mote) {
+        let own_links = &links[self.network.ports(mote)];
+        let mut text = text::print(&self.network, mote, states[mote as usize], own_links);
+        for wire in self.copied(mote) {
+            let (state, link) = copies[wire];
             text.push(COPY_MARK);
-            text += &text::print(
-                &self.network,
-                self.far_end(mote, port),
-                copies[wire].0,
-                &[copies[wire].1],
-            );
+            text += &text::print(&self.network, self.far_end(wire), state, &[link]);
         }
         text
     }
 
     fn set_text(&mut self, mote: u32, text: &str) -> bool {
-        let mut parts = text.split(COPY_MARK);
-        let own =
-            self.parse(mote, parts.next().unwrap_or_default(), self.network.ports(mote).len());
-        let copies = self.copied(mote).zip(&mut parts).map(|((port, wire), text)| {
-            let (state, links) = self.parse(self.far_end(mote, port), text, 1)?;
-            Some((wire, (state, links[0])))
-        });
-        let (Some((state, links)), Some(copies), None) =
-            (own, copies.collect::<Option<Vec<_>>>(), parts.next())
-        else {
-            return false;
-        };
-        self.variables.states[mote as usize] = state;
-        self.variables.links[self.network.ports(mote)].copy_from_slice(&links);
-        copies.into_iter().for_each(|(wire, copy)| self.variables.copies[wire] = copy);
-        true
+        let wires = self.copied(mote);
+        let (mut variables, mut parts) = (mem::take(&mut self.variables), text.split(COPY_MARK));
+        let Variables { states, links, copies } = &mut variables;
+        let (own, links) = (parts.next().unwrap_or_default(), &mut links[self.network.ports(mote)]);
+        let mut is_valid = self.parse(mote, own, &mut states[mote as usize], links);
+        for wire in wires {
+            let (Some(text), (state, link)) = (parts.next(), &mut copies[wire]) else { break };
+            is_valid &= self.parse(self.far_end(wire), text, state, std::slice::from_mut(link));
+        }
+        self.variables = variables;
+        is_valid && parts.next().is_none()
     }
 
     fn save(&self, mote: u32, bytes: &mut Vec<u8>) {
@@ -258,7 +248,7 @@ impl<R: Rules> System for Instance<R> {
         let mut write = |field: &[u8]| bytes.extend_from_slice(field);
         encode(self.rules.representative(states[mote as usize]), &mut write);
         links[self.network.ports(mote)].iter().for_each(|&link| encode(link, &mut write));
-        self.copied(mote).for_each(|(_, wire)| encode(self.canonical(copies[wire]), &mut write));
+        self.copied(mote).for_each(|wire| encode(self.canonical(copies[wire]), &mut write));
     }
 
     fn restore(&mut self, mote: u32, mut bytes: &[u8]) {
@@ -267,7 +257,7 @@ impl<R: Rules> System for Instance<R> {
         self.variables.links[self.network.ports(mote)]
             .fill_with(|| decode(&mut bytes).expect(SAVED));
         self.copied(mote)
-            .for_each(|(_, wire)| self.variables.copies[wire] = decode(&mut bytes).expect(SAVED));
+            .for_each(|wire| self.variables.copies[wire] = decode(&mut bytes).expect(SAVED));
     }
 
     fn remember(&mut self) {
@@ -279,9 +269,16 @@ impl<R: Rules> System for Instance<R> {
         let state = |of: &Variables<R>| self.rules.representative(of.states[mote as usize]);
         state(now) == state(then)
             && now.links[wires.clone()] == then.links[wires]
-            && self.copied(mote).all(|(_, wire)| {
-                self.canonical(now.copies[wire]) == self.canonical(then.copies[wire])
-            })
+            && self
+                .copied(mote)
+                .all(|wire| self.canonical(now.copies[wire]) == self.canonical(then.copies[wire]))
+    }
+}
+
+fn counter<S, L>(tally: &mut Tally, enabled: &mut Vec<Enabled>) -> impl FnMut(Move<S, L>) {
+    |Move { rule, role, .. }| {
+        tally.count(role);
+        enabled.push(Enabled { rule, role });
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Model {
     needs: Needs,
     network: Arc<Network>,
     pub(super) setting: Setting,
+    /// The topology changes over time, which a daemon does not have.
+    pub(super) ignores_changes: bool,
     bound: Bound,
 }
 
@@ -69,7 +71,14 @@ impl Model {
         setting: Setting,
         bound: Bound,
     ) -> Self {
-        Self { algorithm: rules.name, needs: rules.needs, network, setting, bound }
+        Self {
+            algorithm: rules.name,
+            needs: rules.needs,
+            network,
+            setting,
+            ignores_changes: false,
+            bound,
+        }
     }
 
     /// Its name.
@@ -108,6 +117,9 @@ impl Model {
         let mut broken = (self.bound.broken_assumptions)(&setting);
         if self.needs.fairness && fairness != Fairness::Rule {
             broken.push("a rule that stays enabled fires in the end (weak fairness)".into());
+        }
+        if self.ignores_changes {
+            broken.push("links stay as they are (a daemon has a trace's mean links, or the motes' first places)".into());
         }
         broken
     }
@@ -194,6 +206,6 @@ impl Model {
 
     /// A fresh set of states.
     pub(crate) fn system(&self) -> Box<dyn System> {
-        self.bound.system.duplicate()
+        self.bound.system.fresh()
     }
 }

@@ -115,6 +115,10 @@ impl Network {
         self.ports.wires_of(mote)
     }
 
+    pub(super) fn wires(&self) -> &[Peer] {
+        self.ports.wires()
+    }
+
     pub(crate) fn port_count(&self) -> usize {
         self.ports.wires().len()
     }

@@ -123,7 +123,7 @@ impl Moment<'_> {
     pub fn fired(&self) -> Vec<Action> {
         let fired = self.picks.iter().filter_map(|pick| self.enabled(pick.mote).nth(pick.index));
         let mut fired: Vec<_> = fired.collect();
-        fired.sort_by_key(|action| action.mote);
+        fired.sort_unstable_by_key(|action| action.mote);
         fired
     }
 

@@ -8,6 +8,7 @@ use motenet_topologies::Topology;
 use super::messages::{LOCAL_NEEDS, bind_local, local_app, rules_app};
 use super::model::{Bound, bind};
 use super::{Deployment, Model, Moment, Network};
+use crate::engine::Code;
 use crate::scenario::{Daemon, Runner};
 use crate::{Error, Executable, Layout, Outcome, Scenario};
 
@@ -22,7 +23,7 @@ pub struct RuleSet {
     pub needs: Needs,
     /// It is a [`Local`] algorithm under the transformer, and so runs only over messages.
     pub is_local: bool,
-    app: fn(&'static str) -> Executable,
+    code: Code,
     bind: fn(&Setting, &Arc<Network>) -> Result<Bound, &'static str>,
     /// The rules that take its place on two motes.
     for_two: Option<Box<RuleSet>>,
@@ -43,7 +44,7 @@ impl RuleSet {
             about,
             needs: R::NEEDS,
             is_local: false,
-            app: rules_app::<R>,
+            code: rules_app::<R>(),
             bind: bind::<R>,
             for_two: None,
         }
@@ -55,7 +56,7 @@ impl RuleSet {
             about,
             needs: LOCAL_NEEDS,
             is_local: true,
-            app: local_app::<L>,
+            code: local_app::<L>(),
             bind: bind_local::<L>,
             for_two: None,
         }
@@ -102,7 +103,7 @@ impl RuleSet {
     pub fn prepare(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Prepared, Error> {
         if self.runner(scenario) == Runner::Messages {
             Runner::Messages.check(scenario)?;
-            let app = (self.on(topology.len()).app)(self.name);
+            let app = Executable::new(self.name, self.on(topology.len()).code);
             return Ok(Prepared::Messages(Box::new(Deployment::new(
                 self, &app, scenario, topology,
             )?)));
@@ -130,7 +131,11 @@ impl RuleSet {
             ));
         }
         Runner::Daemon.check(scenario)?;
-        self.on_layout(scenario, layout, 0, exhaustive)
+        let (mut model, topology) =
+            (self.on_layout(scenario, layout, 0, exhaustive)?, layout.topology());
+        model.ignores_changes =
+            topology.trace().is_some_and(|trace| trace.end() > 0) || topology.movement().is_some();
+        Ok(model)
     }
 
     pub(super) fn on_layout(

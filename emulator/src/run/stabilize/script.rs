@@ -11,7 +11,7 @@ pub(super) fn resolve(
 ) -> Result<Vec<Pick>, String> {
     let picks = step.iter().map(|scripted| find(scripted, execution));
     let mut picks = picks.collect::<Result<Vec<_>, _>>()?;
-    picks.sort_by_key(|pick| pick.mote);
+    picks.sort_unstable_by_key(|pick| pick.mote);
     let enabled = execution.enabled().len();
     if picks.windows(2).any(|pair| pair[0].mote == pair[1].mote) {
         Err("a mote fires one rule in a step".into())

@@ -12,7 +12,8 @@ pub struct Enabled {
 }
 
 pub trait System: Send + Sync {
-    fn duplicate(&self) -> Box<dyn System>;
+    /// The same rules and network, with default states.
+    fn fresh(&self) -> Box<dyn System>;
 
     /// Replaces `enabled` by the rules enabled at `mote`, and returns what the observer counts there.
     fn survey(&self, mote: u32, enabled: &mut Vec<Enabled>) -> Tally;
@@ -36,7 +37,7 @@ pub trait System: Send + Sync {
     /// Gives `mote` the state of its domain that `choose` picks.
     fn scramble(&mut self, mote: u32, choose: &mut dyn Choose);
     fn text(&self, mote: u32) -> String;
-    /// Returns false, and changes nothing, unless the mote can have that state.
+    /// Says whether the mote can have that state. If not, its variables are left in any state.
     fn set_text(&mut self, mote: u32, text: &str) -> bool;
     /// Replaces `bytes` by those of the representative of the mote's state.
     fn save(&self, mote: u32, bytes: &mut Vec<u8>);

@@ -25,30 +25,33 @@ pub(crate) fn rule_name(network: &Network, mote: u32, rule: Rule) -> String {
 
 pub fn print<S: State, L: State>(network: &Network, mote: u32, state: S, links: &[L]) -> String {
     let mut printer = Printer { network, mote, text: String::new() };
-    visit_all(&mut { state }, &mut links.to_vec(), &mut printer);
+    { state }.visit(&mut printer);
+    for &link in links {
+        visit_link(&mut { link }, &mut printer);
+    }
     printer.text
 }
 
-/// Reads what [`print`] writes, in either letter case.
-pub fn parse<S: State, L: State>(
+/// Reads what [`print`] writes, in either letter case, and says whether `text` is that.
+pub fn parse(
     network: &Network,
     mote: u32,
     text: &str,
-    links: usize,
-) -> Option<(S, Vec<L>)> {
-    let (mut state, mut links) = (S::default(), vec![L::default(); links]);
+    state: &mut impl State,
+    links: &mut [impl State],
+) -> bool {
     let mut parser = Parser { network, mote, rest: text, failed: false };
-    visit_all(&mut state, &mut links, &mut parser);
-    (!parser.failed && parser.rest.is_empty()).then_some((state, links))
+    state.visit(&mut parser);
+    for link in links {
+        visit_link(link, &mut parser);
+    }
+    !parser.failed && parser.rest.is_empty()
 }
 
-fn visit_all<S: State, L: State>(state: &mut S, links: &mut [L], fields: &mut impl Fields) {
-    state.visit(fields);
+fn visit_link<L: State>(link: &mut L, fields: &mut impl Fields) {
     if size_of::<L>() > 0 {
-        for link in links {
-            fields.separator(PORT_MARK);
-            link.visit(fields);
-        }
+        fields.separator(PORT_MARK);
+        link.visit(fields);
     }
 }
 

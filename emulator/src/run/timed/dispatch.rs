@@ -111,9 +111,11 @@ impl Simulation {
                 self.call(mote, input);
             }
             Some(Kind::Boot | Kind::Reading) => {}
-            None => event.packet().into_iter().for_each(|packet| {
-                packet.read(|bytes| self.call(mote, Input::Link { port: event.port(), bytes }))
-            }),
+            None => {
+                world.frames.received += 1;
+                let packet = event.packet().expect("an event without a kind is a delivery");
+                packet.read(|bytes| self.call(mote, Input::Link { port: event.port(), bytes }));
+            }
         }
         self.serve_upcalls();
         if let (Platform { world, medium: Some(medium) }, NEVER) = (&mut self.platform, limit)

@@ -5,7 +5,7 @@ use std::any::Any;
 use motenet_components::apps::LeaderAppC;
 use motenet_components::elections;
 use motenet_components::model::Description;
-use motenet_components::prelude::{Board, Is, MilliTimer, Mote, Profile};
+use motenet_components::prelude::{Is, MilliTimer, Mote, Profile};
 
 use super::invariants::Invariants;
 use crate::engine::{Code, Program};
@@ -49,12 +49,12 @@ impl Election {
 }
 
 impl Executable {
-    pub(crate) fn new<C: Is<Board>>(name: &'static str) -> Self {
+    pub(crate) fn new(name: &'static str, code: Code) -> Self {
         Self {
             name,
             claims: None,
             invariants: Invariants::default(),
-            code: Code::of::<C>(),
+            code,
             reelecting: None,
             election: None,
         }

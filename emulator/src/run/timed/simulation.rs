@@ -223,9 +223,7 @@ impl Simulation {
     }
 
     pub(crate) fn place(&mut self, mote: u32, program: Box<dyn Program>) {
-        if let Some(mixed) = self.motes.replace(mote, program) {
-            self.motes = mixed;
-        }
+        <dyn Motes>::replace(&mut self.motes, mote, program);
     }
 
     /// Makes these the results of a mote's next calls of `Random::below`.

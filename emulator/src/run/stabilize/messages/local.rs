@@ -11,8 +11,9 @@ use motenet_components::stabilizing::{
 };
 
 use super::{INSTALLED, Launch, OnMotes};
+use crate::engine::Code;
 use crate::run::stabilize::model::{Bound, bind_with};
-use crate::{Executable, Simulation, stabilize};
+use crate::{Simulation, stabilize};
 
 pub(crate) const LOCAL_NEEDS: Needs = Needs::new(Shape::Graph, Goal::Silence).ids();
 
@@ -43,8 +44,8 @@ configuration! {
     local.probe -> self.probe;
 }
 
-pub(crate) fn local_app<L: Local>(name: &'static str) -> Executable {
-    Executable::new::<LocalC<L>>(name)
+pub(crate) fn local_app<L: Local>() -> Code {
+    Code::unchecked::<LocalC<L>>()
 }
 
 pub(crate) fn bind_local<L: Local>(

@@ -6,7 +6,8 @@ use motenet_components::stabilizing::{
 };
 
 use super::{INSTALLED, Launch, OnMotes};
-use crate::{Executable, Simulation};
+use crate::Simulation;
+use crate::engine::Code;
 
 /// Starts the rules, and counts its critical sections.
 #[state]
@@ -42,8 +43,8 @@ configuration! {
     adapter.probe -> self.probe;
 }
 
-pub(crate) fn rules_app<R: Rules>(name: &'static str) -> Executable {
-    Executable::new::<RulesC<R>>(name)
+pub(crate) fn rules_app<R: Rules>() -> Code {
+    Code::unchecked::<RulesC<R>>()
 }
 
 pub struct RulesOnMotes<R>(pub R);

@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHasher};
 use super::medium::{Below, Bench, Sent, SharedBench, StackInput};
 use super::subject::Subject;
 use crate::engine::devices::{self, DeviceState};
-use crate::engine::{Code, Draws, Input, Program};
+use crate::engine::{Code, Draws, Input, Program, Snapshots};
 use crate::observe::outcome::Violation;
 use crate::observe::trace::What;
 use crate::scenario::Time;
@@ -94,6 +94,7 @@ pub(super) struct Effects {
 pub(super) struct Host {
     pub simulation: Simulation,
     bench: SharedBench,
+    snapshots: Snapshots,
     code: Code,
     programs: Vec<Box<dyn Program>>,
     /// Each program's hash and number.
@@ -114,6 +115,7 @@ impl Host {
         let mut host = Self {
             simulation,
             bench,
+            snapshots: subject.code.snapshots.expect("every app of a catalogue has them"),
             code: subject.code,
             programs: Vec::new(),
             numbers: HashTable::new(),
@@ -261,7 +263,7 @@ impl Host {
     fn place(&mut self, local: &Local) {
         let Local { mote, program, .. } = *local;
         if self.placed[mote as usize].replace(program) != Some(program) {
-            self.simulation.place(mote, (self.code.copy)(&*self.programs[program as usize]));
+            self.simulation.place(mote, (self.snapshots.copy)(&*self.programs[program as usize]));
         }
         self.simulation.set_leds(mote, local.leds);
         let world = self.simulation.world_mut();
@@ -271,15 +273,15 @@ impl Host {
 
     fn save_program(&mut self, mote: u32) -> u32 {
         let (program, mut hasher) = (self.simulation.program(mote), Weigher::default());
-        (self.code.hash)(program, &mut hasher);
+        (self.snapshots.hash)(program, &mut hasher);
         let hash = hasher.finish();
         let is_same = |&(other, number): &(u64, u32)| {
-            other == hash && (self.code.equal)(&*self.programs[number as usize], program)
+            other == hash && (self.snapshots.equal)(&*self.programs[number as usize], program)
         };
         let number = self.numbers.find(hash, is_same).map(|&(_, number)| number);
         let number = number.unwrap_or_else(|| {
             let number = self.programs.len() as u32;
-            self.programs.push((self.code.copy)(program));
+            self.programs.push((self.snapshots.copy)(program));
             self.numbers.insert_unique(hash, (hash, number), |&(hash, _)| hash);
             self.bytes += self.code.bytes + hasher.heap_bytes();
             number
