@@ -12,7 +12,7 @@ use motenet_emulator::search::{Failure, Report};
 use motenet_emulator::{Catalogue, Entry, Scenario, Verdict, output};
 use motenet_reports::text::number;
 
-use super::stabilize::{print_verdict, progress_line};
+use super::console::{print_verdict, progress_line};
 use super::target::Target;
 use super::{Status, counterexample};
 
@@ -59,7 +59,7 @@ pub struct Args {
 /// The other settings are still read, so that their refusal can say what to give in their place.
 fn hide_unless_taken(arg: clap::Arg) -> clap::Arg {
     let key = arg.get_long().unwrap_or_default();
-    let is_setting = Scenario::keys().iter().any(|(other, _)| other == key);
+    let is_setting = Scenario::keys().iter().any(|other| other.name == key);
     let is_taken = motenet_emulator::check::apps::takes(key) || rules::takes(key);
     if is_setting && !is_taken { arg.hide(true) } else { arg }
 }

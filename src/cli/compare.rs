@@ -5,13 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use motenet_emulator::{Catalogue, Scenario};
+use motenet_emulator::Catalogue;
 use motenet_reports::results::{Conclusion, Notice, SweepRunner};
 use motenet_reports::sweep::{Resources, Shard, SweepBuilder, is_sweep_file};
 
 use super::Status;
+use super::settings::Settings;
 
 /// Compare algorithms over many runs: tables, charts and a report
 #[derive(clap::Args)]
@@ -44,61 +44,7 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    settings: Settings,
-}
-
-/// The flags that fill a sweep, each with the texts typed after it.
-struct Settings(Vec<(String, Vec<String>)>);
-
-/// The flags that `run` lacks: name, value and help.
-const SWEEP_FLAGS: [(&str, &str, &str); 4] = [
-    (
-        "algorithms",
-        "NAMES",
-        "What to compare [default: five ring elections, off a ring four more, and on a radio lease]",
-    ),
-    (
-        "sizes",
-        "SIZES",
-        "A bare family's sizes: a list such as 10,50, or a range that doubles [default: 8..1024]",
-    ),
-    ("runs", "N", "Runs of each combination, with seeds from --seed up [default: 30]"),
-    ("chart", "METRIC:SETTING", "Draw one more chart, such as bytes:loss"),
-];
-
-impl Settings {
-    fn flags() -> Vec<Arg> {
-        let flag = |(name, value, help)| Arg::new(name).long(name).value_name(value).help(help);
-        let scenario = <Scenario as clap::Args>::augment_args(Command::new("run"));
-        let flags = SWEEP_FLAGS.map(flag).into_iter().chain(scenario.get_arguments().cloned());
-        let as_text =
-            |flag: Arg| flag.value_parser(value_parser!(String)).action(ArgAction::Append);
-        flags.map(|flag| as_text(flag).display_order(None)).collect()
-    }
-}
-
-impl clap::Args for Settings {
-    fn augment_args(command: Command) -> Command {
-        command.args(Self::flags())
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Self::augment_args(command)
-    }
-}
-
-impl clap::FromArgMatches for Settings {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let typed = |flag: Arg| {
-            let key = flag.get_id().as_str();
-            Some((key.to_owned(), matches.get_many::<String>(key)?.cloned().collect()))
-        };
-        Ok(Self(Self::flags().into_iter().filter_map(typed).collect()))
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        Self::from_arg_matches(matches).map(|settings| *self = settings)
-    }
+    settings: Settings<true>,
 }
 
 pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {

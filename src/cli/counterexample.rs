@@ -12,7 +12,7 @@ use motenet_emulator::{Catalogue, Verdict, output};
 use motenet_reports::stabilization::counterexample_page;
 use serde_json::{Value, json};
 
-use super::stabilize::{print_verdict, validate_page_name, verdict_line};
+use super::console::{print_verdict, verdict_line};
 use super::{Status, pictures};
 
 /// Writes to `path`, or else to a name that begins with `stem` and under which nothing else is kept.
@@ -100,7 +100,7 @@ pub fn replay(
     out: &mut dyn Write,
 ) -> anyhow::Result<Status> {
     let html = pictures.html();
-    html.map(validate_page_name).transpose()?;
+    html.map(pictures::validate_page_name).transpose()?;
     let name = || path.display().to_string();
     let Counterexample { scenario, schedule } = Counterexample::load(path)?;
     let (app, schedule) =

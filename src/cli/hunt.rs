@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{panic, thread};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use motenet_emulator::hunt::{Failure, Hunt, Options, Report};
@@ -14,6 +14,7 @@ use motenet_emulator::scenario::Time;
 use motenet_emulator::{Catalogue, Scenario};
 use motenet_reports::pool;
 
+use super::console::{count, quietly, warn};
 use super::target::Target;
 use super::{Status, counterexample};
 
@@ -99,19 +100,8 @@ fn check_destination(path: &Path, args: &Args, given: &Scenario) -> anyhow::Resu
     Ok(output::check(args.target.inputs(given), [path])?)
 }
 
-/// A panic that a search finds is in its report, and shrinking would print it hundreds of times.
-pub(super) fn quietly<T>(action: impl FnOnce() -> T) -> T {
-    let hook = panic::take_hook();
-    panic::set_hook(Box::new(|_| {}));
-    let result = action();
-    panic::set_hook(hook);
-    result
-}
-
 fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
-    for note in hunt.topology().iter().flat_map(|topology| topology.notes()) {
-        writeln!(io::stderr(), "warning: {note}").ok();
-    }
+    hunt.topology().iter().flat_map(|topology| topology.notes()).for_each(|note| warn(note));
     let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} scenarios, {eta} left")?;
     let bar = ProgressBar::new(args.runs.get());
     let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
@@ -140,9 +130,11 @@ fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
 }
 
 fn size(Failure { motes, scenario, .. }: &Failure) -> String {
-    let plural = |count| if count == 1 { "" } else { "s" };
-    let faults = scenario.fault_count();
-    format!("{motes} mote{} and {faults} fault{}", plural(*motes), plural(faults))
+    format!(
+        "{} and {}",
+        count(*motes as u64, "mote"),
+        count(scenario.fault_count() as u64, "fault")
+    )
 }
 
 fn print(

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use motenet_emulator::catalogue::Winner;
-use motenet_emulator::scenario::{MEDIA, Parameter};
+use motenet_emulator::scenario::{MediumKind, Parameter};
 use motenet_emulator::{Catalogue, Scenario};
 use motenet_topologies::GENERATORS;
 
@@ -48,7 +48,7 @@ pub fn execute(_: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::R
     table(["\nGENERATOR", "WHAT IT MAKES"], generators, out)?;
     table(
         ["\nMEDIUM", "WHAT IT MODELS"],
-        MEDIA.iter().map(|&(name, about)| [name.into(), about.into()]),
+        MediumKind::ALL.iter().map(|&medium| [medium.to_string(), about(medium).into()]),
         out,
     )?;
     Ok(Status::Ok)
@@ -90,4 +90,14 @@ fn table<const N: usize>(
         writeln!(aligned, "{}", row.join("\t"))?;
     }
     aligned.flush()
+}
+
+fn about(medium: MediumKind) -> &'static str {
+    match medium {
+        MediumKind::Links => "the graph's links, with delay and, if asked for, loss",
+        MediumKind::Disk => {
+            "an 802.15.4 radio with a fixed range, where any overlap destroys a frame"
+        }
+        MediumKind::Sinr => "an 802.15.4 radio with gains, noise and summed interference",
+    }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod console;
 mod counterexample;
 mod hunt;
 mod list;
@@ -13,6 +14,7 @@ mod pictures;
 mod provision;
 mod renode;
 mod run;
+mod settings;
 mod stabilize;
 mod summary;
 mod target;

@@ -54,7 +54,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
-  motenet new sensor && cd sensor && cargo test")]
+  motenet new sensor && cd sensor && cargo test --no-default-features")]
 pub struct Args {
     /// The folder to make, which names the crate and its app
     #[arg(value_name = "NAME")]

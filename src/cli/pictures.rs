@@ -62,12 +62,7 @@ impl Args {
         self.draw.as_deref().map(Format::of).transpose()?;
         let [app, topology] =
             [&scenario.app, &scenario.topology].map(|name| name.as_deref().unwrap_or_default());
-        let is_page = |path: &PathBuf| {
-            path.extension().is_some_and(|end| {
-                end.eq_ignore_ascii_case("html") || end.eq_ignore_ascii_case("htm")
-            })
-        };
-        ensure!(self.html.iter().all(is_page), "--html writes a page: end its name in .html");
+        self.html().map(validate_page_name).transpose()?;
         let title =
             format!("{app} on {}", Path::new(topology).file_name().unwrap_or_default().display());
         let names = || layout.motes().map(|mote| layout.name(mote));
@@ -81,6 +76,13 @@ impl Args {
         let timeline = has_timeline.then(|| Timeline::new(names().collect()));
         Ok(Artist { args: self, title, layout, replay, timeline })
     }
+}
+
+/// Keeps a slip such as `--html network.toml` from overwriting that file.
+pub fn validate_page_name(path: &Path) -> anyhow::Result<()> {
+    let end = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ensure!(end == "html" || end == "htm", "--html writes a page: end its name in .html");
+    Ok(())
 }
 
 impl Artist<'_> {

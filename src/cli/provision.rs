@@ -76,6 +76,6 @@ fn records_in(folder: &Path) -> std::io::Result<Vec<(u32, PathBuf)>> {
             records.push((settings.profile.id, path));
         }
     }
-    records.sort();
+    records.sort_unstable();
     Ok(records)
 }

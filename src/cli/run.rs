@@ -11,7 +11,7 @@ use motenet_topologies::Topology;
 
 use super::stabilize::Outputs;
 use super::target::Target;
-use super::{Status, counterexample, live, per_mote, pictures, summary, wiring};
+use super::{Status, console, counterexample, live, per_mote, pictures, summary, wiring};
 
 /// How many events of a mote that panicked are shown.
 const LAST_EVENTS: usize = 12;
@@ -79,8 +79,8 @@ pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow
     if args.wiring.draw(app, &scenario)? && scenario.topology.is_none() {
         return Ok(Status::Ok);
     }
-    let topology = scenario.load_topology()?;
-    warn_about(&topology);
+    let topology = console::load(&scenario)?;
+    warn_of_one_way_links(&topology);
     let mut simulation = Simulation::new(catalogue, &scenario, topology.clone())?;
     if let Some(note) = motenet_emulator::live::too_much_for_boards(&simulation, &scenario) {
         writeln!(io::stderr(), "note: {note}").ok();
@@ -121,15 +121,12 @@ pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow
     Ok(outcome.verdict.into())
 }
 
-fn warn_about(topology: &Topology) {
+fn warn_of_one_way_links(topology: &Topology) {
     let one_way = topology.one_way_links();
-    let one_way = (one_way > 0 && !topology.is_one_way_ring()).then(|| {
-        format!(
+    if one_way > 0 && !topology.is_one_way_ring() {
+        console::warn(&format!(
             "elections leave out one-way links, here {one_way}; --undirected makes them two-way"
-        )
-    });
-    for note in topology.notes().iter().chain(&one_way) {
-        writeln!(io::stderr(), "warning: {note}").ok();
+        ));
     }
 }
 

@@ -3,19 +3,16 @@
 mod outcome;
 mod watch;
 
-use std::io::{self, Write};
-use std::sync::Arc;
+use std::io::Write;
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressStyle};
 use motenet_emulator::stabilize::Model;
-use motenet_emulator::{Catalogue, Scenario, Verdict, output};
-use motenet_reports::text::number;
-use motenet_topologies::Topology;
+use motenet_emulator::{Catalogue, output};
 
 use super::Status;
+use super::console::count;
 use super::target::Target;
-pub(super) use watch::{Outputs, validate_page_name};
+pub(super) use watch::Outputs;
 
 /// Start a self-stabilizing algorithm in an arbitrary state, and watch it heal
 #[derive(clap::Args)]
@@ -38,14 +35,6 @@ pub struct Args {
     target: Target,
 }
 
-pub(super) fn load(scenario: &Scenario) -> anyhow::Result<Arc<Topology>> {
-    let topology = scenario.load_topology()?;
-    for note in topology.notes() {
-        writeln!(io::stderr(), "warning: {note}").ok();
-    }
-    Ok(topology)
-}
-
 pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
     if let Some(path) = args.target.file().filter(|path| super::counterexample::is_one(path)) {
         anyhow::bail!("{} is of an election; replay it with `motenet run`", path.display());
@@ -59,36 +48,9 @@ pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow
     args.outputs.watch(rules, &scenario, out)
 }
 
-pub(super) fn print_verdict(
-    verdict: Verdict,
-    detail: Option<&String>,
-    broken_assumptions: &[String],
-    out: &mut dyn Write,
-) -> anyhow::Result<()> {
-    for assumption in broken_assumptions {
-        writeln!(out, "assumed, but not so here: {assumption}")?;
-    }
-    Ok(writeln!(out, "{}", verdict_line(verdict, detail))?)
-}
-
-pub(super) fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
-    let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
-    format!("verdict: {}{detail}", format!("{verdict:?}").to_lowercase())
-}
-
 /// Such as `k-state on 7 motes, K = 7`.
 pub(super) fn describe(model: &Model) -> String {
     let parameters = model.parameters().iter().map(|(name, value)| format!(", {name} = {value}"));
     let motes = count(model.network().motes().len() as u64, "mote");
     format!("{} on {motes}{}", model.algorithm(), parameters.collect::<String>())
-}
-
-pub(super) fn count(amount: u64, thing: &str) -> String {
-    format!("{} {thing}{}", number(amount as f64), if amount == 1 { "" } else { "s" })
-}
-
-/// A line on standard error that each message replaces. It is hidden unless that is a terminal.
-pub(super) fn progress_line() -> ProgressBar {
-    let style = ProgressStyle::with_template("{elapsed} {wide_msg}").expect("a valid template");
-    ProgressBar::no_length().with_style(style)
 }

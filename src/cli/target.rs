@@ -2,8 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{anyhow, bail};
 use motenet_emulator::Scenario;
+use motenet_emulator::scenario::SEPARATOR;
+
+use super::settings::Settings;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
@@ -15,7 +18,7 @@ pub struct Target {
     #[arg(value_name = "TOPOLOGY")]
     second: Option<String>,
     #[command(flatten)]
-    flags: Scenario,
+    flags: Settings<false>,
 }
 
 impl Target {
@@ -31,7 +34,7 @@ impl Target {
 
     /// Whether anything but the first word was given.
     pub fn has_settings(&self) -> bool {
-        self.second.is_some() || self.flags != Scenario::default()
+        self.second.is_some() || !self.flags.0.is_empty()
     }
 
     /// Flags and a topology on the command line take the place of a file's own.
@@ -45,7 +48,10 @@ impl Target {
             }
             _ => Scenario { app: Some(self.first.clone()), ..Scenario::default() },
         };
-        scenario.overlay(&self.flags);
+        for (key, texts) in &self.flags.0 {
+            let text = texts.join(&SEPARATOR.to_string());
+            scenario.set(key, &text).map_err(|error| anyhow!("--{error}"))?;
+        }
         scenario.topology = self.second.clone().or(scenario.topology);
         Ok(scenario)
     }

@@ -12,6 +12,7 @@ use motenet_topologies::{Format, Graph, LINK_MARGIN, LoadOptions, Mobility, Topo
 use serde_json::json;
 
 use super::Status;
+use super::console::count;
 
 /// How many motes are named in the description.
 const NAMES_SHOWN: usize = 12;
@@ -116,7 +117,7 @@ pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
         // Everything else is on the screen before the one step that may be slow.
         out.flush()?;
         if let Some(hops) = diameter() {
-            writeln!(out, "  {:<11} {}", "diameter", counted(hops as usize, "hop"))?;
+            writeln!(out, "  {:<11} {}", "diameter", count(hops.into(), "hop"))?;
         }
     }
     Ok(Status::Ok)
@@ -161,9 +162,9 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
     match topology.one_way_links() {
         0 => {}
         _ if topology.is_one_way_ring() => row("ring", "one-way".to_owned())?,
-        count => {
+        one_way => {
             let advice = "elections use two-way links only, and --undirected makes these two-way";
-            row("one-way", format!("{} of them; {advice}", number(count as f64)))?;
+            row("one-way", format!("{} of them; {advice}", number(one_way as f64)))?;
         }
     }
     if topology.one_way_links() == 0 && topology.ring().is_some() {
@@ -172,7 +173,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
     let weak = weak_links(topology);
     if weak > 0 {
         let why = format!("under {LINK_MARGIN} dB above the noise floor, or losing every frame");
-        row("too weak", format!("{} ({why})", counted(weak, "direction")))?;
+        row("too weak", format!("{} ({why})", count(weak as u64, "direction")))?;
     }
     if let Some(deliveries) = deliveries(topology) {
         row("delivery", deliveries)?;
@@ -183,7 +184,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
             "poor",
             format!(
                 "{} that elections leave out, as better ones connect the same motes",
-                counted(poor, "two-way link")
+                count(poor as u64, "two-way link")
             ),
         )?;
     }
@@ -191,7 +192,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
         let channels: Vec<_> = trace.channels().iter().map(u8::to_string).collect();
         let span =
             if trace.end() > 0 { format!(" over {}", Time(trace.end())) } else { String::new() };
-        row("trace", format!("{}{span}", counted(trace.measurements().len(), "measurement")))?;
+        row("trace", format!("{}{span}", count(trace.measurements().len() as u64, "measurement")))?;
         if !channels.is_empty() {
             row(
                 "channels",
@@ -205,7 +206,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
             Some(end) => format!("until {end}"),
             None => "by random waypoint".to_owned(),
         };
-        row("moving", format!("{}, {span}", counted(movement.moving_motes(), "mote")))?;
+        row("moving", format!("{}, {span}", count(movement.moving_motes() as u64, "mote")))?;
     }
     let held = held(topology);
     if !held.is_empty() {
@@ -238,7 +239,11 @@ fn components(graph: &Graph) -> String {
     let sizes = graph.components().sizes();
     match sizes.iter().max() {
         Some(&largest) if sizes.len() > 1 => {
-            format!("{} (the largest has {})", number(sizes.len() as f64), counted(largest, "mote"))
+            format!(
+                "{} (the largest has {})",
+                number(sizes.len() as f64),
+                count(largest as u64, "mote")
+            )
         }
         _ => sizes.len().to_string(),
     }
@@ -248,7 +253,7 @@ fn components(graph: &Graph) -> String {
 fn deliveries(topology: &Topology) -> Option<String> {
     let usable = topology.has_losses().then(|| topology.links().filter(|link| link.usable))?;
     let mut shares: Vec<_> = usable.map(|link| 1.0 - link.properties.loss.unwrap_or(0.0)).collect();
-    shares.sort_by(f64::total_cmp);
+    shares.sort_unstable_by(f64::total_cmp);
     let last = shares.len().checked_sub(1)?;
     let [least, median, most] = [0, last / 2, last].map(|rank| number(100.0 * shares[rank]));
     Some(format!("{least}% to {most}%, median {median}%"))
@@ -280,8 +285,4 @@ fn held(topology: &Topology) -> Vec<&'static str> {
         ("movement", topology.movement().is_some()),
     ];
     held.into_iter().filter_map(|(what, held)| held.then_some(what)).collect()
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }

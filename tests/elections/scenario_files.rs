@@ -30,7 +30,8 @@ fn format_1_opens_and_runs_as_its_flags_do() {
 #[test]
 fn every_key_is_a_flag() {
     let help = motenet(Path::new("."), "run --help").stdout;
-    for (key, _) in Scenario::keys().iter().filter(|(key, _)| key != "app" && key != "topology") {
+    let keys = Scenario::keys().into_iter().map(|key| key.name);
+    for key in keys.filter(|key| key != "app" && key != "topology") {
         assert!(help.contains(&format!("--{key}")), "{key}");
     }
 }

@@ -34,7 +34,7 @@ pub fn read_entries<E: Display>(
     let mut keys: Vec<_> =
         spans.get_ref().keys().map(|key| (key.span().start, key.get_ref())).collect();
     // A later format's keys are no misspellings, so its version is the first thing to say.
-    keys.sort_by_key(|&(at, key)| (spell(key) != "format", at));
+    keys.sort_by_cached_key(|&(at, key)| if spell(key) == "format" { 0 } else { at as u64 + 1 });
     let mut seen = Vec::new();
     for (at, written) in keys {
         let (key, value) = (spell(written), &table[written.as_ref()]);

@@ -18,6 +18,16 @@ impl Scenario {
             || self.sensor.as_ref().is_some_and(|sensor| Self::names_a_file("sensor", sensor))
     }
 
+    /// Whether any fault changes a link.
+    pub fn has_link_faults(&self) -> bool {
+        self.link_down.len() + self.partition.len() + self.set_loss.len() + self.set_gain.len() > 0
+    }
+
+    /// Whether any fault is planned.
+    pub fn has_faults(&self) -> bool {
+        self.fault_count() > 0
+    }
+
     /// How many faults it lists. Churn counts as one.
     pub fn fault_count(&self) -> usize {
         let of_motes = self.crash.len() + self.join.len() + self.battery.len();

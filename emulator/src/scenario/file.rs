@@ -54,8 +54,7 @@ impl Scenario {
                 .map(|(name, value)| format!("{name}={}", text_of(value, ',').unwrap_or_default()));
             return self.set("param", &joined(assignments, &SEPARATOR.to_string()));
         }
-        let repeats = Self::keys().contains(&(key.into(), true));
-        match text_of(value, if repeats { SEPARATOR } else { ',' }) {
+        match text_of(value, if Self::repeats(key) { SEPARATOR } else { ',' }) {
             Some(text) if Self::names_a_file(key, &text) => {
                 self.set(key, &folder.join(text).to_string_lossy())
             }
@@ -87,7 +86,6 @@ impl Scenario {
 
     /// The text of a scenario file. Paths are made absolute, so that it can be saved anywhere.
     pub fn to_toml(&self) -> String {
-        let repeatable = Self::keys();
         let mut text = format!("format = {FORMAT}\n");
         for (key, texts) in self.entries() {
             let mut values = texts.into_iter().map(|text| {
@@ -103,7 +101,7 @@ impl Scenario {
                     (None, _) => Value::from(text),
                 }
             });
-            let value = match repeatable.contains(&(key.clone(), true)) {
+            let value = match Self::repeats(&key) {
                 true => Some(Value::Array(values.collect())),
                 false => values.next(),
             };

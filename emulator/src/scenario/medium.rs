@@ -10,104 +10,62 @@ use motenet_radio_models::{Chip, Noise, PathLoss};
 use motenet_topologies::Topology;
 
 use crate::error::refuse;
-use crate::scenario::settings::settings;
-use crate::scenario::{MEDIUM, Number, Probability, Scenario, Time};
+use crate::scenario::settings::{choices, settings};
+use crate::scenario::{Number, Probability, Scenario, Time};
 use crate::{Error, suggestion};
 
 settings! {
     /// The settings that choose and tune a medium.
     pub struct MediumSettings {
+        "Medium":
         /// links, disk (a radio with a range) or sinr (a radio with gains and noise) [default: links]
-        #[arg(long, value_name = "MEDIUM", help_heading = MEDIUM)]
-        pub medium: Option<MediumKind>,
+        pub medium: Option<MediumKind> as "MEDIUM",
         /// The share of frames lost on links that have no loss of their own [default: 0]
-        #[arg(long, value_name = "SHARE", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub loss: Option<Probability>,
+        pub loss: Option<Probability> as "SHARE",
         /// links: bursts of loss, by their mean length and gap, as in 200ms/2s or 80%@200ms/2s
-        #[arg(long, value_name = "[LOSS@]LENGTH/GAP", help_heading = MEDIUM)]
-        pub bursts: Option<Bursts>,
+        pub bursts: Option<Bursts> as "[LOSS@]LENGTH/GAP",
         /// links: the share of frames that arrive twice [default: 0]
-        #[arg(long, value_name = "SHARE", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub duplicate: Option<Probability>,
+        pub duplicate: Option<Probability> as "SHARE",
         /// disk, sinr: cc2420, ideal or nrf52840 [default: cc2420]
-        #[arg(long, value_name = "CHIP", help_heading = MEDIUM)]
-        pub radio: Option<Chip>,
+        pub radio: Option<Chip> as "CHIP",
         /// disk, sinr: a file with the currents that your own mote draws [default: those of --radio]
-        #[arg(long, value_name = "FILE", help_heading = MEDIUM)]
-        pub currents: Option<String>,
+        pub currents: Option<String> as "FILE",
         /// disk, sinr: csma (radios always listen) or lpl (low-power listening) [default: csma]
-        #[arg(long, value_name = "MAC", help_heading = MEDIUM)]
-        pub mac: Option<MacName>,
+        pub mac: Option<MacName> as "MAC",
         /// lpl: the time between a radio's samples of the channel [default: 125ms]
-        #[arg(long, value_name = "TIME", help_heading = MEDIUM)]
-        pub wake: Option<Time>,
+        pub wake: Option<Time> as "TIME",
         /// disk: how far a frame disturbs others [default: the file's own, else the range]
-        #[arg(long, value_name = "METRES", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub interference_range: Option<Number>,
+        pub interference_range: Option<Number> as "METRES",
         /// sinr: a level, or a file with a reading for each millisecond [default: the topology's own, else -98]
-        #[arg(long, value_name = "DBM|FILE", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub noise: Option<NoiseSource>,
+        pub noise: Option<NoiseSource> as "DBM|FILE",
         /// sinr: the power that radios send at [default: 0]
-        #[arg(long, value_name = "DBM", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub power: Option<i8>,
+        pub power: Option<i8> as "DBM",
         /// sinr: the standard deviation of each link's gain over time [default: 0]
-        #[arg(long, value_name = "DB", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub fading: Option<Number>,
+        pub fading: Option<Number> as "DB",
         /// sinr, from positions: the loss over the first metre [default: 55]
-        #[arg(long, value_name = "DB", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub path_loss: Option<Number>,
+        pub path_loss: Option<Number> as "DB",
         /// sinr, from positions: the power of distance by which signals fade [default: 3]
-        #[arg(long, value_name = "N", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub path_exponent: Option<Number>,
+        pub path_exponent: Option<Number> as "N",
         /// sinr, from positions: the standard deviation of each pair's gain [default: 3]
-        #[arg(long, value_name = "DB", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub shadowing: Option<Number>,
+        pub shadowing: Option<Number> as "DB",
         /// sinr, from positions: the standard deviation of each mote's output power [default: 2.45]
-        #[arg(long, value_name = "DB", allow_negative_numbers = true, help_heading = MEDIUM)]
-        pub variation: Option<Number>,
+        pub variation: Option<Number> as "DB",
     }
 }
 
-/// Each medium's name and description.
-pub const MEDIA: &[(&str, &str)] =
-    &[MediumKind::Links.listing(), MediumKind::Disk.listing(), MediumKind::Sinr.listing()];
-
-/// What carries messages between motes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum MediumKind {
-    /// Each link is a wire of its own.
-    #[default]
-    Links,
-    /// A radio with a fixed range.
-    Disk,
-    /// A radio with gains, noise and interference.
-    Sinr,
+choices! {
+    /// What carries messages between motes.
+    pub enum MediumKind as "medium" {
+        /// Each link is a wire of its own.
+        Links = "links",
+        /// A radio with a fixed range.
+        Disk = "disk",
+        /// A radio with gains, noise and interference.
+        Sinr = "sinr",
+    }
 }
 
 impl MediumKind {
-    /// Every medium.
-    pub const ALL: [Self; 3] = [Self::Links, Self::Disk, Self::Sinr];
-
-    /// As `--medium` takes it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Links => "links",
-            Self::Disk => "disk",
-            Self::Sinr => "sinr",
-        }
-    }
-
-    pub(crate) const fn listing(self) -> (&'static str, &'static str) {
-        let description = match self {
-            Self::Links => "the graph's links, with delay and, if asked for, loss",
-            Self::Disk => {
-                "an 802.15.4 radio with a fixed range, where any overlap destroys a frame"
-            }
-            Self::Sinr => "an 802.15.4 radio with gains, noise and summed interference",
-        };
-        (self.name(), description)
-    }
-
     /// Whether a scenario on this medium may have the setting `key`.
     pub fn takes(self, key: &str) -> bool {
         match key {
@@ -118,24 +76,6 @@ impl MediumKind {
             "path-loss" | "path-exponent" | "shadowing" | "variation" => self == Self::Sinr,
             _ => true,
         }
-    }
-}
-
-impl FromStr for MediumKind {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let known =
-            Self::ALL.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(text.trim()));
-        known.ok_or_else(|| {
-            format!("`{text}` is no medium; {}", suggestion(text, Self::ALL.map(Self::name)))
-        })
-    }
-}
-
-impl fmt::Display for MediumKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 
@@ -297,7 +237,7 @@ impl MediumSettings {
     pub(crate) fn check(&self, scenario: &Scenario) -> Result<(), Error> {
         let medium = self.kind();
         if let Some((key, _)) = scenario.entries().iter().find(|(key, _)| !medium.takes(key)) {
-            let takers = MediumKind::ALL.into_iter().filter(|kind| kind.takes(key));
+            let takers = MediumKind::ALL.iter().filter(|kind| kind.takes(key));
             let takers = crate::scenario::joined(takers, " or ");
             refuse!(
                 Setting,

@@ -21,11 +21,11 @@ use motenet_topologies::{LoadOptions, Mobility, Topology};
 pub use corruption::{Corruption, Victims, When};
 pub use entries::{read_entries, read_text, text_of};
 pub use faults::{Battery, Capacity, Churn, For, Group, Pair, Timed};
-pub use medium::{Bursts, MEDIA, MacName, MediumKind, MediumSettings, NoiseSource};
+pub use medium::{Bursts, MacName, MediumKind, MediumSettings, NoiseSource};
 pub use parameters::{Assignment, Parameter};
 pub use rules::{Choice, Daemon, Fairness, RuleSettings, Runner};
 pub use script::{Script, ScriptedMove};
-pub use settings::SEPARATOR;
+pub use settings::{Key, SEPARATOR};
 use settings::{Settings, settings, spelled};
 pub use time::{SECOND, Time, TimeRange};
 pub(crate) use values::joined;
@@ -34,114 +34,82 @@ pub use values::{Ids, Initiators, Number, Probability, Who};
 use crate::Error;
 use crate::error::refuse;
 
-const NETWORK: &str = "Network";
-pub(crate) const MEDIUM: &str = "Medium";
-const TIMING: &str = "Start and end";
-const FAULTS: &str = "Faults";
-
 settings! {
     /// What is not set has its default.
     pub struct Scenario {
+        "":
         /// The app or algorithm, by its name in the catalogue.
-        #[arg(skip)]
-        pub app: Option<String>,
+        pub app: Option<String> as "",
         /// A file or a generator.
-        #[arg(skip)]
-        pub topology: Option<String>,
+        pub topology: Option<String> as "",
         /// Decides all that is random [default: 1]
-        #[arg(long, value_name = "N")]
-        pub seed: Option<u64>,
+        pub seed: Option<u64> as "N",
         /// Set a parameter of the app or its stack; `motenet list` shows them
-        #[arg(long, value_name = "NAME=VALUE", value_delimiter = SEPARATOR)]
-        pub param: Vec<Assignment>,
+        pub param: Vec<Assignment> as "NAME=VALUE",
         /// What sensors read: a whole number, or a CSV file with columns time, mote and value [default: 0]
-        #[arg(long, value_name = "VALUE|FILE", allow_negative_numbers = true)]
-        pub sensor: Option<String>,
+        pub sensor: Option<String> as "VALUE|FILE",
 
+        "Network":
         /// file, shuffled, ascending, descending, bit-reversal, random, random:LOW..HIGH, or a list such as 7,3,9 [default: the file's own, else random]
-        #[arg(long, value_name = "ORDER", help_heading = NETWORK)]
-        pub ids: Option<Ids>,
+        pub ids: Option<Ids> as "ORDER",
         /// Link the motes that are within this many metres of each other
-        #[arg(long, value_name = "METRES", help_heading = NETWORK)]
-        pub range: Option<Number>,
+        pub range: Option<Number> as "METRES",
         /// What a table's columns are, as in from,to,prr or id,lat,lon, with - for one to skip
-        #[arg(long, value_name = "NAMES", allow_hyphen_values = true, help_heading = NETWORK)]
-        pub columns: Option<String>,
+        pub columns: Option<String> as "NAMES",
         /// Move the motes by a file (Cooja, BonnMotion, ns-2), or at random, in metres a second
-        #[arg(long, value_name = "FILE|waypoint:MIN..MAX", help_heading = NETWORK)]
-        pub mobility: Option<Mobility>,
+        pub mobility: Option<Mobility> as "FILE|waypoint:MIN..MAX",
         /// Make one-way links two-way
-        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true, help_heading = NETWORK)]
-        pub undirected: Option<bool>,
+        pub undirected: Option<bool> as "BOOL",
         /// The bound D that motes are told [default: the exact diameter]
-        #[arg(long, value_name = "D", help_heading = NETWORK)]
-        pub diameter: Option<u32>,
+        pub diameter: Option<u32> as "D",
         /// The bound B on the number of motes that they are told [default: the exact number]
-        #[arg(long, value_name = "B", help_heading = NETWORK)]
-        pub bound: Option<u32>,
+        pub bound: Option<u32> as "B",
         /// Give each mote room for only this many neighbours, as a board has [default: all; on boards 8]
-        #[arg(long, value_name = "N", help_heading = NETWORK)]
-        pub neighbours: Option<u16>,
+        pub neighbours: Option<u16> as "N",
 
+        "Medium":
         /// The delay of links that have none of their own [default: 1ms..10ms]
-        #[arg(long, value_name = "MIN..MAX", help_heading = MEDIUM)]
-        pub delay: Option<TimeRange>,
+        pub delay: Option<TimeRange> as "MIN..MAX",
         /// Let messages on a link overtake each other
-        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true, help_heading = MEDIUM)]
-        pub reorder: Option<bool>,
+        pub reorder: Option<bool> as "BOOL",
         /// The time that a round allows for one link [default: enough for the medium]
-        #[arg(long, value_name = "TIME", help_heading = MEDIUM)]
-        pub round: Option<Time>,
+        pub round: Option<Time> as "TIME",
 
+        "Start and end":
         /// When motes boot, as in 0..500ms [default: 0]
-        #[arg(long, value_name = "MIN..MAX", help_heading = TIMING)]
-        pub boot: Option<TimeRange>,
+        pub boot: Option<TimeRange> as "MIN..MAX",
         /// Who starts an election: all, one, random, or a list of ids [default: all]
-        #[arg(long, value_name = "WHO", help_heading = TIMING)]
-        pub initiators: Option<Initiators>,
+        pub initiators: Option<Initiators> as "WHO",
         /// Each clock runs fast or slow by up to this many parts per million
-        #[arg(long, value_name = "PPM", help_heading = TIMING)]
-        pub drift: Option<Number>,
+        pub drift: Option<Number> as "PPM",
         /// Find neighbours, notice faults, and elect again after each and at this period
-        #[arg(long, value_name = "PERIOD", help_heading = TIMING)]
-        pub reelect: Option<Time>,
+        pub reelect: Option<Time> as "PERIOD",
         /// Motes find their neighbours and build what their algorithm assumes, and that is counted
-        #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", value_name = "BOOL", hide_possible_values = true, help_heading = TIMING)]
-        pub cold: Option<bool>,
+        pub cold: Option<bool> as "BOOL",
         /// When to stop [default: an election's end; else 60s, or longer to recover from faults]
-        #[arg(long, value_name = "TIME", help_heading = TIMING)]
-        pub duration: Option<Time>,
+        pub duration: Option<Time> as "TIME",
         /// Count it as a runaway after this many events [default: far more than the app should need]
-        #[arg(long, value_name = "EVENTS", help_heading = TIMING)]
-        pub budget: Option<u64>,
+        pub budget: Option<u64> as "EVENTS",
 
+        "Faults":
         /// Crash a mote (an id, a name or `leader`), and reboot it after the downtime
-        #[arg(long, value_name = "WHO@TIME[+DOWNTIME]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub crash: Vec<Timed<Who>>,
+        pub crash: Vec<Timed<Who>> as "WHO@TIME[+DOWNTIME]",
         /// Boot a mote late
-        #[arg(long, value_name = "WHO@TIME", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub join: Vec<Timed<Who>>,
+        pub join: Vec<Timed<Who>> as "WHO@TIME",
         /// Take a link down, and up again after the downtime
-        #[arg(long, value_name = "A-B@TIME[+DOWNTIME]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub link_down: Vec<Timed<Pair>>,
+        pub link_down: Vec<Timed<Pair>> as "A-B@TIME[+DOWNTIME]",
         /// Cut these motes off from all others, and repair that after a while
-        #[arg(long, value_name = "A,B,..@TIME[+LASTING]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub partition: Vec<Timed<Group>>,
+        pub partition: Vec<Timed<Group>> as "A,B,..@TIME[+LASTING]",
         /// Change the loss of one link or of all, for good or for a while
-        #[arg(long, value_name = "[A-B=]LOSS@TIME[+LASTING]", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub set_loss: Vec<Timed<For<Pair, Probability>>>,
+        pub set_loss: Vec<Timed<For<Pair, Probability>>> as "[A-B=]LOSS@TIME[+LASTING]",
         /// Change the gain of one link or of all, for good or for a while
-        #[arg(long, value_name = "[A-B=]DB@TIME[+LASTING]", value_delimiter = SEPARATOR, allow_hyphen_values = true, help_heading = FAULTS)]
-        pub set_gain: Vec<Timed<For<Pair, Number>>>,
+        pub set_gain: Vec<Timed<For<Pair, Number>>> as "[A-B=]DB@TIME[+LASTING]",
         /// One mote, or each, dies when it has used this much, as in 2500mAh or 10J
-        #[arg(long, value_name = "[WHO=]CAPACITY", value_delimiter = SEPARATOR, help_heading = FAULTS)]
-        pub battery: Vec<Battery>,
+        pub battery: Vec<Battery> as "[WHO=]CAPACITY",
         /// Crash and reboot all motes at random, with these mean times, as in 5min/20s
-        #[arg(long, value_name = "UP/DOWN", help_heading = FAULTS)]
-        pub churn: Option<Churn>,
+        pub churn: Option<Churn> as "UP/DOWN",
         /// When churn stops, so that the network can settle [default: two thirds of the duration, or 5min]
-        #[arg(long, value_name = "TIME", help_heading = FAULTS)]
-        pub churn_until: Option<Time>,
+        pub churn_until: Option<Time> as "TIME",
         ;
         pub medium: MediumSettings,
         pub rules: RuleSettings,
@@ -160,22 +128,29 @@ impl Scenario {
         Ok(self)
     }
 
-    /// Every key, with whether it may be given several times.
-    pub fn keys() -> Vec<(String, bool)> {
+    /// Every setting.
+    pub fn keys() -> Vec<Key> {
         let mut keys = Vec::new();
         Self::list_keys(&mut keys);
         keys
     }
 
+    /// Whether a setting may be given several times, as crashes may.
+    pub fn repeats(key: &str) -> bool {
+        Self::keys().iter().any(|other| other.repeats && other.name == key)
+    }
+
     /// Sets a key to the text that its flag would take. An empty text unsets it.
     pub fn set(&mut self, key: &str, text: &str) -> Result<(), Error> {
         let key = spelled(key);
-        let earlier = if text.is_empty() { Vec::new() } else { self.param.clone() };
+        let mut earlier = if text.is_empty() { Vec::new() } else { self.param.clone() };
         let Some(result) = self.set_field(&key.replace('-', "_"), text) else {
             let keys = Self::keys();
-            return Err(Error::unknown("setting", &key, keys.iter().map(|(key, _)| key.as_str())));
+            return Err(Error::unknown("setting", &key, keys.iter().map(|key| key.name.as_str())));
         };
-        self.keep_parameters(earlier);
+        // Parameters are set one by one, so those that were not named again stay.
+        earlier.retain(|old| self.param.iter().all(|new| new.name != old.name));
+        self.param.splice(..0, earlier);
         result.map_err(|reason| Error::Setting(format!("{key}: {reason}")))
     }
 
@@ -184,19 +159,6 @@ impl Scenario {
         let mut entries = Vec::new();
         self.list_entries(&mut entries);
         entries
-    }
-
-    /// Takes over every setting that `other` has.
-    pub fn overlay(&mut self, other: &Self) {
-        let earlier = self.param.clone();
-        self.take_over(other);
-        self.keep_parameters(earlier);
-    }
-
-    /// Parameters are set one by one, so those that were not named again stay.
-    fn keep_parameters(&mut self, mut earlier: Vec<Assignment>) {
-        earlier.retain(|old| self.param.iter().all(|new| new.name != old.name));
-        self.param.splice(..0, earlier);
     }
 
     /// The seed, or its default.
@@ -222,18 +184,6 @@ impl Scenario {
     /// Whether messages on a link may overtake each other.
     pub fn reorders(&self) -> bool {
         self.reorder == Some(true)
-    }
-
-    /// Whether any fault changes a link.
-    pub fn has_link_faults(&self) -> bool {
-        self.link_down.len() + self.partition.len() + self.set_loss.len() + self.set_gain.len() > 0
-    }
-
-    /// Whether any fault is planned.
-    pub fn has_faults(&self) -> bool {
-        self.has_link_faults()
-            || self.crash.len() + self.join.len() + self.battery.len() > 0
-            || self.churn.is_some()
     }
 
     /// What it tells every mote alike. `programs` declare the parameters that it may set.

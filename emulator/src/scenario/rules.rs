@@ -3,42 +3,32 @@
 use motenet_components::stabilizing::Rule;
 
 use super::settings::{choices, settings};
-use super::{Corruption, SEPARATOR, Scenario, Script, Time};
+use super::{Corruption, Scenario, Script, Time};
 use crate::Error;
 use crate::error::refuse;
-
-const RULES: &str = "Self-stabilizing algorithms";
 
 settings! {
     /// The settings that only rule sets take.
     pub struct RuleSettings {
+        "Self-stabilizing algorithms":
         /// The number of counter values [default: enough for the ring]
-        #[arg(long, value_name = "K", help_heading = RULES)]
-        pub states: Option<u32>,
+        pub states: Option<u32> as "K",
         /// A state for each mote, as a trace shows them [default: random]
-        #[arg(long, value_name = "STATES", help_heading = RULES)]
-        pub start: Option<String>,
+        pub start: Option<String> as "STATES",
         /// Corrupt motes after a step, or over messages at a time: 3@40, 1,3=0@40, random:2@40 or all@5s
-        #[arg(long, value_name = "WHO@WHEN", value_delimiter = SEPARATOR, help_heading = RULES)]
-        pub corrupt: Vec<Corruption>,
+        pub corrupt: Vec<Corruption> as "WHO@WHEN",
         /// Who moves in a step: central, distributed, synchronous or read-write [default: central]
-        #[arg(long, value_name = "DAEMON", help_heading = RULES)]
-        pub daemon: Option<Daemon>,
+        pub daemon: Option<Daemon> as "DAEMON",
         /// How the daemon chooses: random, round-robin or greedy [default: random]
-        #[arg(long, value_name = "CHOICE", help_heading = RULES)]
-        pub choice: Option<Choice>,
+        pub choice: Option<Choice> as "CHOICE",
         /// What the daemon may not put off for ever: none, mote or rule [default: what the algorithm assumes]
-        #[arg(long, value_name = "FAIRNESS", help_heading = RULES)]
-        pub fairness: Option<Fairness>,
+        pub fairness: Option<Fairness> as "FAIRNESS",
         /// The daemon's choices, as in '4 3:copy 1+2'; the run ends with them
-        #[arg(long, value_name = "MOVES", conflicts_with = "choice", help_heading = RULES)]
-        pub script: Option<Script>,
+        pub script: Option<Script> as "MOVES",
         /// Run this many steps under a daemon [default: until the verdict is known]
-        #[arg(long, value_name = "N", help_heading = RULES)]
-        pub steps: Option<u64>,
+        pub steps: Option<u64> as "N",
         /// Over messages, the mean time between a mote's sends [default: 100ms, or more on slow links]
-        #[arg(long, value_name = "TIME", help_heading = RULES)]
-        pub period: Option<Time>,
+        pub period: Option<Time> as "TIME",
     }
 }
 

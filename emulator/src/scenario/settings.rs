@@ -6,6 +6,21 @@ use std::str::FromStr;
 /// Separates the values of a repeatable setting within one text.
 pub const SEPARATOR: char = ';';
 
+/// A setting, as flags, files and sweeps know it.
+#[derive(Clone, Debug)]
+pub struct Key {
+    /// In lower case, with hyphens.
+    pub name: String,
+    /// What its values look like; empty for a setting that has no flag.
+    pub value: &'static str,
+    /// What it does, and its default.
+    pub help: &'static str,
+    /// The group that it is listed in; empty for the first.
+    pub heading: &'static str,
+    /// Whether it may be given several times.
+    pub repeats: bool,
+}
+
 pub(crate) trait Setting {
     const REPEATS: bool;
     fn set(&mut self, text: &str) -> Result<(), String>;
@@ -13,10 +28,12 @@ pub(crate) trait Setting {
 }
 
 fn parse<T: FromStr<Err: Display>>(text: &str) -> Result<T, String> {
-    text.trim().parse().map_err(|error: T::Err| match error.to_string() {
-        message if message.contains('`') => message,
-        message => format!("`{text}`: {message}"),
-    })
+    text.trim().parse().map_err(|error: T::Err| quoting(text, &error))
+}
+
+fn quoting(text: &str, error: &dyn Display) -> String {
+    let message = error.to_string();
+    if message.contains('`') { message } else { format!("`{text}`: {message}") }
 }
 
 impl<T: FromStr<Err: Display> + Display> Setting for Option<T> {
@@ -28,7 +45,7 @@ impl<T: FromStr<Err: Display> + Display> Setting for Option<T> {
     }
 
     fn texts(&self) -> Vec<String> {
-        self.iter().map(T::to_string).collect()
+        texts(&mut self.iter().map(|value| value as _))
     }
 }
 
@@ -36,14 +53,21 @@ impl<T: FromStr<Err: Display> + Display> Setting for Vec<T> {
     const REPEATS: bool = true;
 
     fn set(&mut self, text: &str) -> Result<(), String> {
-        let items = text.split(SEPARATOR).filter(|item| !item.trim().is_empty());
-        *self = items.map(parse).collect::<Result<_, _>>()?;
+        let mut values = Vec::new();
+        for item in text.split(SEPARATOR).filter(|item| !item.trim().is_empty()) {
+            values.push(parse(item)?);
+        }
+        *self = values;
         Ok(())
     }
 
     fn texts(&self) -> Vec<String> {
-        self.iter().map(T::to_string).collect()
+        texts(&mut self.iter().map(|value| value as _))
     }
+}
+
+fn texts(values: &mut dyn Iterator<Item = &dyn Display>) -> Vec<String> {
+    values.map(ToString::to_string).collect()
 }
 
 /// A key in its one spelling: lower case, with hyphens.
@@ -53,64 +77,58 @@ pub(crate) fn spelled(key: &str) -> String {
 
 /// A struct of settings, made by `settings!`.
 pub(crate) trait Settings {
-    fn list_keys(keys: &mut Vec<(String, bool)>);
+    fn list_keys(keys: &mut Vec<Key>);
     /// Sets the field of this name, if there is one.
     fn set_field(&mut self, field: &str, text: &str) -> Option<Result<(), String>>;
     fn list_entries(&self, entries: &mut Vec<(String, Vec<String>)>);
-    fn take_over(&mut self, other: &Self);
 }
 
-/// Fields are `Option`s or `Vec`s. Structs of further settings follow after `;`.
+/// Fields are `Option`s or `Vec`s, each under a heading and with the look of its values. Structs of
+/// further settings follow after `;`.
 macro_rules! settings {
     ($(#[$($about:tt)*])* pub struct $name:ident {
-        $($(#[doc = $help:literal])* #[arg($($flag:tt)*)] pub $field:ident: $holder:ident<$value:ty>,)*
+        $($heading:literal: $(
+            #[doc = $help:literal] pub $field:ident: $holder:ident<$value:ty> as $look:literal,
+        )*)*
         $(; $(pub $group:ident: $group_type:ty,)*)?
     }) => {
         $(#[$($about)*])*
         #[derive(Clone, Debug, Default, PartialEq)]
-        #[cfg_attr(feature = "clap", derive(clap::Args), group(skip))]
-        #[cfg_attr(feature = "clap", command(about = None, long_about = None))]
         pub struct $name {
-            $(
-                $(#[doc = $help])*
-                #[cfg_attr(feature = "clap", arg($($flag)*))]
-                pub $field: $holder<$value>,
-            )*
+            $($(#[doc = $help] pub $field: $holder<$value>,)*)*
             $($(
                 /// Further settings.
-                #[cfg_attr(feature = "clap", command(flatten))]
                 pub $group: $group_type,
             )*)?
         }
 
         const _: () = {
-            use $crate::scenario::settings::{Setting, Settings, spelled};
+            use $crate::scenario::settings::{Key, Setting, Settings, spelled};
 
             impl Settings for $name {
-                fn list_keys(keys: &mut Vec<(String, bool)>) {
-                    $(keys.push((spelled(stringify!($field)), <$holder<$value>>::REPEATS));)*
+                fn list_keys(keys: &mut Vec<Key>) {
+                    $($(keys.push(Key {
+                        name: spelled(stringify!($field)),
+                        value: $look,
+                        help: $help.trim_ascii(),
+                        heading: $heading,
+                        repeats: <$holder<$value>>::REPEATS,
+                    });)*)*
                     $($(<$group_type>::list_keys(keys);)*)?
                 }
 
                 fn set_field(&mut self, field: &str, text: &str) -> Option<Result<(), String>> {
                     match field {
-                        $(stringify!($field) => Some(self.$field.set(text)),)*
+                        $($(stringify!($field) => Some(self.$field.set(text)),)*)*
                         _ => None$($(.or_else(|| self.$group.set_field(field, text)))*)?,
                     }
                 }
 
                 fn list_entries(&self, entries: &mut Vec<(String, Vec<String>)>) {
-                    $(if self.$field.iter().next().is_some() {
+                    $($(if self.$field.iter().next().is_some() {
                         entries.push((spelled(stringify!($field)), self.$field.texts()));
-                    })*
+                    })*)*
                     $($(self.$group.list_entries(entries);)*)?
-                }
-
-                fn take_over(&mut self, other: &Self) {
-                    $(if other.$field.iter().next().is_some() {
-                        self.$field.clone_from(&other.$field);
-                    })*
-                    $($(self.$group.take_over(&other.$group);)*)?
                 }
             }
         };

@@ -188,7 +188,7 @@ pub(super) fn spelled(key: &str) -> String {
 
 /// Whether a run takes several of this setting at once, as it does of crashes.
 pub(super) fn repeats(key: &str) -> bool {
-    Scenario::keys().contains(&(key.to_owned(), true))
+    Scenario::repeats(key)
 }
 
 /// The values to try, of those typed after a flag. Commas part them, except where `run` gives commas a meaning.
@@ -222,7 +222,7 @@ pub(super) fn listed_values(key: &str, items: Vec<String>) -> Vec<String> {
 /// A setting's value in its one spelling.
 pub(crate) fn canonical(key: &str, text: &str) -> Result<String> {
     let keys = Scenario::keys();
-    let known = || OWN_KEYS.into_iter().chain(keys.iter().map(|key| key.0.as_str()));
+    let known = || OWN_KEYS.into_iter().chain(keys.iter().map(|key| key.name.as_str()));
     if !key.starts_with(PARAM) && known().all(|known| known != key) {
         return Err(Error::unknown("setting", key, known()));
     } else if text.trim().is_empty() || text.trim().eq_ignore_ascii_case(UNSET) {

@@ -10,9 +10,8 @@ use motenet_reports::text::number;
 
 use super::{MOST_PRINTED_STEPS, with_progress};
 use crate::cli::Status;
+use crate::cli::console::{count, load, quietly};
 use crate::cli::counterexample::print_steps;
-use crate::cli::hunt::quietly;
-use crate::cli::stabilize::{count, load};
 
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]

@@ -10,7 +10,8 @@ use motenet_reports::text::number;
 
 use super::{Args, MOST_PRINTED_STEPS, with_progress};
 use crate::cli::Status;
-use crate::cli::stabilize::{count, describe, load};
+use crate::cli::console::{count, load};
+use crate::cli::stabilize::describe;
 
 /// Whether the check of a rule set follows the setting `key`. It tries every start and choice itself.
 pub fn takes(key: &str) -> bool {

@@ -6,7 +6,7 @@ use motenet_emulator::outcome::{Convergence, Stabilization};
 use motenet_emulator::{Outcome, Verdict};
 use motenet_reports::text::number;
 
-use super::{count, print_verdict};
+use crate::cli::console::{count, print_verdict};
 
 /// The most final states that are printed; `--json` has them all.
 const MOST_STATES: usize = 100;

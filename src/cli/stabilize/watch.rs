@@ -1,9 +1,8 @@
 //! The trace, the picture and the page of a run.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
 use motenet_emulator::stabilize::{Prepared, Recording, RuleSet, TraceTable};
 use motenet_emulator::trace::{Record, What};
 use motenet_emulator::{Scenario, Verdict};
@@ -12,8 +11,10 @@ use motenet_reports::replay::Clock;
 use motenet_reports::stabilization::{MOST_ROWS, Playback, space_time};
 use motenet_reports::text::number;
 
-use super::{describe, load, outcome, progress_line, verdict_line};
+use super::{describe, outcome};
 use crate::cli::Status;
+use crate::cli::console::{load, progress_line, verdict_line};
+use crate::cli::pictures::validate_page_name;
 
 #[derive(clap::Args)]
 #[group(id = "output")]
@@ -30,13 +31,6 @@ pub struct Outputs {
     /// Print one JSON object; with --trace it holds the rows
     #[arg(long, help_heading = "Output")]
     pub json: bool,
-}
-
-/// Keeps a slip such as `--html network.toml` from overwriting that file.
-pub fn validate_page_name(path: &Path) -> anyhow::Result<()> {
-    let end = path.extension().unwrap_or_default().to_ascii_lowercase();
-    ensure!(end == "html" || end == "htm", "--html writes a page: end its name in .html");
-    Ok(())
 }
 
 impl Outputs {
