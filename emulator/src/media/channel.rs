@@ -10,7 +10,6 @@ use crate::engine::World;
 
 /// Every mote's `Radio`, and what lies between them.
 pub(super) trait Channel: Send + 'static {
-    fn boot(&mut self, world: &mut World, mote: u32);
     fn crash(&mut self, world: &mut World, mote: u32);
     fn is_on(&self, mote: u32) -> bool;
     fn set_on(&mut self, world: &mut World, mote: u32, is_on: bool);

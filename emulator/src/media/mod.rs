@@ -110,6 +110,7 @@ pub(crate) fn prepare(
             let wires = Wires::new(scenario, layout.topology());
             Stacks::<Direct, _>::install(
                 wires,
+                0,
                 LinkTiming::on_wires(scenario, &layout),
                 &layout,
                 needs,
@@ -135,9 +136,9 @@ impl MacVisitor for OnAir<'_> {
         let Self { air, power, timing, layout, needs } = self;
         let motes = layout.motes().len();
         if M::SLEEPS {
-            Stacks::<M, _>::install(SleepingRadios::new(air, motes, power), timing, layout, needs)
+            Stacks::<M, _>::install(SleepingRadios::new(air, motes), power, timing, layout, needs)
         } else {
-            Stacks::<M, _>::install(Radios::new(air, motes, power), timing, layout, needs)
+            Stacks::<M, _>::install(Radios::new(air, motes), power, timing, layout, needs)
         }
     }
 }

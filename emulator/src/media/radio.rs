@@ -40,19 +40,12 @@ impl Transceiver {
 pub(super) struct Radios {
     motes: Vec<Transceiver>,
     air: Air,
-    /// What a radio sends at when it boots, in dBm.
-    power: i8,
     counters: FrameCounters,
 }
 
 impl Radios {
-    pub fn new(air: Air, motes: usize, power: i8) -> Self {
-        Self {
-            motes: vec![Default::default(); motes],
-            air,
-            power,
-            counters: FrameCounters::new(motes),
-        }
+    pub fn new(air: Air, motes: usize) -> Self {
+        Self { motes: vec![Default::default(); motes], air, counters: FrameCounters::new(motes) }
     }
 
     /// Ends a mote's frame, and reports who has got it.
@@ -110,12 +103,6 @@ fn is_meant(addressee: Address, mote: u32, loss: Option<Loss>) -> bool {
 }
 
 impl Channel for Radios {
-    fn boot(&mut self, world: &mut World, mote: u32) {
-        self.set_power(mote, self.power);
-        self.set_channel(world, mote, dynamics::first_channel(world));
-        self.set_on(world, mote, true);
-    }
-
     fn crash(&mut self, world: &mut World, mote: u32) {
         self.switch(world, mote, RadioState::Down);
         self.motes[mote as usize].activity = Activity::Idle;

@@ -20,17 +20,14 @@ pub(super) struct SleepingRadios {
     /// By mote.
     outgoing: Vec<Outgoing>,
     air: SampledAir,
-    /// What a radio sends at when it boots, in dBm.
-    power: i8,
     counters: FrameCounters,
 }
 
 impl SleepingRadios {
-    pub fn new(air: Air, motes: usize, power: i8) -> Self {
+    pub fn new(air: Air, motes: usize) -> Self {
         Self {
             outgoing: vec![Outgoing::default(); motes],
             air: SampledAir::new(air, TIMING),
-            power,
             counters: FrameCounters::new(motes),
         }
     }
@@ -56,12 +53,6 @@ impl SleepingRadios {
 }
 
 impl Channel for SleepingRadios {
-    fn boot(&mut self, world: &mut World, mote: u32) {
-        self.set_power(mote, self.power);
-        self.set_channel(world, mote, dynamics::first_channel(world));
-        self.set_on(world, mote, true);
-    }
-
     fn crash(&mut self, world: &mut World, mote: u32) {
         if self.act(world, |air, now| air.crash(now, mote)) {
             self.count_losses(world, mote);

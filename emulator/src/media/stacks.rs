@@ -14,7 +14,7 @@ use super::channel::{Channel, Reports, Tag};
 use super::frame_counters::Capture;
 use super::host::{Host, Hosted, Shared, Wakers};
 use super::retry_limits::{LinkTiming, MOST_TRIES};
-use super::{Installed, Needs};
+use super::{Installed, Needs, dynamics};
 use crate::engine::{Command, Medium, Upcall, World};
 use crate::observe::trace::What;
 use crate::{Error, Layout, Outcome};
@@ -22,6 +22,8 @@ use crate::{Error, Layout, Outcome};
 pub(super) struct Stacks<M: MacLayer, C> {
     stacks: Vec<(Mote<Hosted<M>>, Wakers)>,
     shared: Shared<C>,
+    /// What a radio sends at when it boots, in dBm.
+    power: i8,
     /// The packet of the frame that has just ended, if its hearers' stacks would only pass it on.
     untouched: Option<Packet>,
     /// The app uses a link that is too poor to count on.
@@ -38,11 +40,18 @@ pub(super) struct Stacks<M: MacLayer, C> {
 }
 
 impl<M: MacLayer, C: Channel> Stacks<M, C> {
-    pub fn install(channel: C, timing: LinkTiming, layout: &Layout, needs: Needs) -> Installed {
+    pub fn install(
+        channel: C,
+        power: i8,
+        timing: LinkTiming,
+        layout: &Layout,
+        needs: Needs,
+    ) -> Installed {
         let motes = layout.motes().len();
         let LinkTiming { retries, delay_bound, stall_time, is_hopeless } = timing;
         let stacks = Self {
             stacks: layout.motes().map(|_| Default::default()).collect(),
+            power,
             is_hopeless: needs.link && is_hopeless,
             opens_ports: needs.link && !needs.own_connections,
             busy: VecDeque::new(),
@@ -192,7 +201,10 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
 impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
     fn boot(&mut self, world: &mut World, mote: u32) {
         self.last_progress = world.now();
-        self.shared.channel.boot(world, mote);
+        let channel = &mut self.shared.channel;
+        channel.set_power(mote, self.power);
+        channel.set_channel(world, mote, dynamics::first_channel(world));
+        channel.set_on(world, mote, true);
         self.visit(world, mote, |stack, host| stack.enter(host).boot().booted());
         if self.is_hopeless {
             world.assumption_broken(&format!("a message gets through within {MOST_TRIES} tries"));

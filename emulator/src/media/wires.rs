@@ -177,10 +177,6 @@ impl Wires {
 }
 
 impl Channel for Wires {
-    fn boot(&mut self, world: &mut World, mote: u32) {
-        self.meters[mote as usize].enter(world.now(), RadioState::Listening);
-    }
-
     fn crash(&mut self, world: &mut World, mote: u32) {
         self.meters[mote as usize].enter(world.now(), RadioState::Down);
     }

@@ -73,14 +73,14 @@ impl Testbed {
         while self.step(end) {}
     }
 
-    /// Runs until a condition holds, which must take no longer than `patience`. Returns the time.
+    /// Runs until a condition holds, which must take no longer than `limit`. Returns the time.
     #[track_caller]
     pub fn run_until(
         &mut self,
-        patience: impl Display,
+        limit: impl Display,
         mut condition: impl FnMut(&Self) -> bool,
     ) -> Time {
-        let (start, end) = (self.now(), self.now().0 + micros(patience));
+        let (start, end) = (self.now(), self.now().0 + micros(limit));
         let mut goes_on = true;
         while !condition(self) {
             assert!(

@@ -1,12 +1,13 @@
 //! A live run again, from its recording.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use motenet_components::prelude::Micros;
 use motenet_firmware::hil::MAX_DATA;
+use rustc_hash::FxHashMap;
 
 use super::calls::Server;
 use super::recording::{self, Entry, Header, Outside, Turn};
@@ -61,7 +62,7 @@ pub fn replay<E: From<Error>>(
     entries.truncate(whole.map_or(0, |last| last + 1));
 
     let motes = simulation.layout().motes();
-    let mut boards: BTreeMap<_, _> =
+    let mut boards: FxHashMap<_, _> =
         header.boards.iter().map(|&mote| (mote, VecDeque::new())).collect();
     let (mut events, mut end, mut turns) = (Vec::new(), 0, 0);
     let mut fits = header.boards.iter().all(|mote| motes.contains(mote));

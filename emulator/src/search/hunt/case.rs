@@ -1,10 +1,10 @@
 //! A scenario in the form that is easy to change: its faults in one list, and an id for each mote.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use motenet_components::model::Id;
 use motenet_topologies::{GENERATORS, Graph, LoadOptions, Topology};
+use rustc_hash::FxHashSet;
 
 use crate::observe::trace::What;
 use crate::scenario::{For, Group, Ids, Initiators, Number, Pair, Probability, Time, Timed, Who};
@@ -76,18 +76,18 @@ impl Case {
             take(&mut settings.set_gain, Fault::Gain),
         ]
         .concat();
-        faults.sort_by_key(|fault| fault.at);
+        in_order(&mut faults);
         let (graph, ids) = (Arc::new(layout.graph().clone()), layout.ids().to_vec());
         let mut case = Self { settings, topology, graph, ids, faults };
-        case.rename(|who| layout.find(who).ok().map(|mote| layout.id(mote)));
+        case.rename(&|who| layout.find(who).ok().map(|mote| layout.id(mote)));
         case
     }
 
     pub fn scenario(&self) -> Scenario {
         let mut scenario = self.settings.clone();
         let ring = self.topology.ring().filter(|ring| ring.len() > 2);
-        let in_order = |ring: Vec<u32>| ring.iter().map(|&mote| self.ids[mote as usize]).collect();
-        let ids = ring.map_or_else(|| self.ids.clone(), in_order);
+        let along = |ring: Vec<u32>| ring.iter().map(|&mote| self.ids[mote as usize]).collect();
+        let ids = ring.map_or_else(|| self.ids.clone(), along);
         scenario.ids = match self.topology.own_ids() {
             Some(own) if own == self.ids => None,
             _ if ids.iter().copied().eq(1..=ids.len() as Id) => Some(Ids::Ascending),
@@ -98,7 +98,7 @@ impl Case {
     }
 
     /// Gives the motes that settings and faults name another id, where `id` has one.
-    pub fn rename(&mut self, id: impl Fn(&Who) -> Option<Id>) {
+    pub fn rename(&mut self, id: &dyn Fn(&Who) -> Option<Id>) {
         let mut named: Vec<_> = self.faults.iter_mut().flat_map(|f| f.what.motes_mut()).collect();
         named.extend(self.settings.battery.iter_mut().flat_map(|battery| &mut battery.target));
         if let Some(Initiators::List(listed)) = &mut self.settings.initiators {
@@ -121,14 +121,14 @@ impl Case {
         sorted.sort_unstable();
         let rank = |id: &Id| sorted.partition_point(|other| other <= id) as Id;
         self.ids = self.ids.iter().map(rank).collect();
-        self.rename(|who| if let Who::Id(id) = who { Some(rank(id)) } else { None });
+        self.rename(&|who| if let Who::Id(id) = who { Some(rank(id)) } else { None });
         self
     }
 
     /// On a graph that the scenario holds itself, by a family's name if one fits.
     pub fn on(mut self, graph: &Graph) -> Result<Self, Error> {
         let load = |spec: &str| Topology::load(spec, &LoadOptions::default());
-        let links = |graph: &Graph| graph.edges().collect::<BTreeSet<_>>();
+        let links = |graph: &Graph| graph.edges().collect::<FxHashSet<_>>();
         let was = |name| self.settings.topology.as_deref().is_some_and(|old| old.starts_with(name));
         let mut families: Vec<_> = GENERATORS.iter().filter(|family| !family.seeded).collect();
         families.retain(|family| was(family.name) || graph.len() <= 16);
@@ -171,7 +171,11 @@ impl Case {
             }
             Ok::<_, Error>(())
         })?;
-        self.faults.sort_by_key(|fault| fault.at);
+        in_order(&mut self.faults);
         Ok(self)
     }
+}
+
+fn in_order(faults: &mut [Timed<Fault>]) {
+    faults.sort_by_key(|fault| fault.at);
 }

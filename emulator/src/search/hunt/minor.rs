@@ -33,7 +33,7 @@ impl Case {
         case.ids = kept.iter().map(|&mote| self.ids[mote as usize]).collect();
         let heir_id = |(&id, heir): (&Id, &Option<u32>)| Some((id, case.ids[(*heir)? as usize]));
         let new_ids: FxHashMap<_, _> = self.ids.iter().zip(&heirs).filter_map(heir_id).collect();
-        case.rename(|who| if let Who::Id(id) = who { new_ids.get(id).copied() } else { None });
+        case.rename(&|who| if let Who::Id(id) = who { new_ids.get(id).copied() } else { None });
         // An app may count on there being a mote 1.
         if self.has_plain_ids() {
             case = case.renumbered();

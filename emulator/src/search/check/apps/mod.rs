@@ -226,7 +226,9 @@ fn conclude(
 ) {
     report.bounds = bounds(subject, limits, options);
     if subject.goal == Goal::Election {
-        passes.sort_by_key(|&(together, _)| !together);
+        if !subject.together {
+            passes.reverse();
+        }
         let mut counts = passes.into_iter().map(|(_, summary)| summary.counts);
         (report.messages, report.staggered_messages) =
             (counts.next().flatten(), counts.next().flatten());

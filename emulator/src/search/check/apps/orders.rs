@@ -182,7 +182,7 @@ impl Sweep {
         };
         let mut sound: Vec<_> = on_threads(0..threads, work).into_iter().flatten().collect();
         sound.retain(|&(group, _)| group < end.load(Relaxed));
-        sound.sort_by_key(|&(group, _)| group);
+        sound.sort_unstable_by_key(|&(group, _)| group);
         sound.into_iter().map(|(_, summary)| summary).collect()
     }
 
