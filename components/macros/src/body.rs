@@ -50,7 +50,7 @@ fn item(input: ParseStream) -> syn::Result<ImplItem> {
         brace_token: syn::token::Brace(body.delim_span()),
         stmts: vec![Stmt::Expr(Expr::Verbatim(body.stream()), None)],
     });
-    Ok(ImplItem::Fn(ImplItemFn { attrs, vis, defaultness: None, sig, block }))
+    Ok(ImplItem::Fn(ImplItemFn { attrs, vis, modifiers: Default::default(), sig, block }))
 }
 
 pub struct Rewriter<'a> {

@@ -181,7 +181,7 @@ impl Functions {
         owner: &Ident,
         ports: &[Port],
     ) -> syn::Result<()> {
-        let name = function.sig.ident.clone();
+        let (name, mut inline) = (function.sig.ident.clone(), quote!(inline));
         for mark in std::mem::take(&mut function.attrs) {
             let word = mark.path().get_ident().map(Ident::to_string).unwrap_or_default();
             let (tables, provided, verb) = match word.as_str() {
@@ -190,6 +190,8 @@ impl Functions {
                 "default" => (&mut self.defaults, None, "has"),
                 "task" => {
                     self.tasks.push(name.clone());
+                    // Inlined, it would be optimized again in each configuration around it.
+                    inline = quote!(inline(never));
                     continue;
                 }
                 _ => {
@@ -229,7 +231,7 @@ impl Functions {
             .iter()
             .any(|mark| mark.path().is_ident("inline") || mark.path().is_ident("cold"))
         {
-            function.attrs.push(parse_quote!(#[inline]));
+            function.attrs.push(parse_quote!(#[#inline]));
         }
         Ok(())
     }
@@ -286,7 +288,7 @@ fn closure(handler: &syn::Signature) -> TokenStream {
     let call =
         quote!(|mote, host #(, #names)*| Context::<__P> { __mote: mote, __host: host }.#method);
     let call = blame(method.span(), call);
-    quote_spanned!(method.span()=> #call(#(#passed),*))
+    quote_spanned!(method.span()=> { #[inline(always)] #call(#(#passed),*) })
 }
 
 /// The table of one direction of `port`.

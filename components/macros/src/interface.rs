@@ -205,10 +205,35 @@ impl Half<'_> {
         }
     }
 
-    /// A wired table with the given entries.
-    fn literal(&self, entries: impl Iterator<Item = TokenStream>) -> TokenStream {
-        let table = &self.table;
-        quote!(#table { #(#entries,)* __wired: true, __types: ::core::marker::PhantomData })
+    /// A wired table of functions that only pass each call on, and the definitions of those.
+    ///
+    /// Unlike closures they are inlined before anything is optimized, which shortens builds.
+    fn forwarders(
+        &self,
+        prefix: &str,
+        generics: TokenStream,
+        bounds: &TokenStream,
+        body: impl Fn(&syn::Signature, &[Ident]) -> TokenStream,
+    ) -> (TokenStream, TokenStream) {
+        let (model, table) = (model(), &self.table);
+        let Parameters { declared, applied, .. } = self.parameters;
+        let (mut entries, mut definitions) = (Vec::new(), Vec::new());
+        for TraitItemFn { sig, .. } in &self.functions {
+            let (name, output, names) = (&sig.ident, &sig.output, argument_names(sig));
+            let (forwarder, body) = (format_ident!("{prefix}_{name}"), body(sig, &names));
+            let types = arguments(sig).map(|argument| &argument.ty);
+            entries.push(quote!(#name: #table::<#applied __R>::#forwarder::<#generics>));
+            definitions.push(quote! {
+                #[allow(clippy::too_many_arguments, unused_variables)]
+                #[inline(always)]
+                fn #forwarder<#generics>(mote: &mut __R::Mote, host: &mut __R::Host #(, #names: #types)*)
+                    #output where #bounds { #body }
+            });
+        }
+        (
+            quote!(#table { #(#entries,)* __wired: true, __types: ::core::marker::PhantomData }),
+            quote!(impl<#declared __R: #model::Root> #table<#applied __R> { #(#definitions)* }),
+        )
     }
 
     /// The table that leads to a host with the handler trait.
@@ -216,14 +241,15 @@ impl Half<'_> {
         let model = model();
         let Self { marker, handler, .. } = self;
         let Parameters { declared, applied, .. } = self.parameters;
-        let bound =
-            (!self.functions.is_empty()).then(|| quote!(where __R::Host: #handler<#applied>));
-        let literal = self.literal(self.functions.iter().map(|function| {
-            let (name, names) = (&function.sig.ident, argument_names(&function.sig));
-            quote!(#name: |_, host #(, #names)*| #handler::#name(host #(, #names)*))
-        }));
+        let bound = (!self.functions.is_empty()).then(|| quote!(__R::Host: #handler<#applied>));
+        let bound = bound.unwrap_or_default();
+        let (literal, forwarders) = self.forwarders("serve", quote!(), &bound, |sig, names| {
+            let name = &sig.ident;
+            quote!(#handler::#name(host #(, #names)*))
+        });
         quote! {
-            impl<#declared __R: #model::Root> #model::ServedBy<__R> for #marker<#applied> #bound {
+            #forwarders
+            impl<#declared __R: #model::Root> #model::ServedBy<__R> for #marker<#applied> where #bound {
                 const TABLE: Self::Table<__R> = #literal;
             }
         }
@@ -235,20 +261,6 @@ impl Half<'_> {
         let Parameters { declared, applied, .. } = self.parameters;
         let (table, both) = (&self.table, format_ident!("{}Both", self.marker));
         let this = quote!(#table<#applied __R>);
-        let literal = self.literal(self.functions.iter().map(|function| {
-            let (name, names) = (&function.sig.ident, argument_names(&function.sig));
-            let copies =
-                names.iter().zip(arguments(&function.sig)).map(
-                    |(name, argument)| match *argument.ty {
-                        Type::Reference(_) => quote!(#name),
-                        _ => quote!(Clone::clone(&#name)),
-                    },
-                );
-            quote!(#name: |mote, host #(, #names)*| #model::Combine::combine(
-                (const { __A::VALUE.#name })(mote, host #(, #copies)*),
-                (const { __B::VALUE.#name })(mote, host #(, #names)*),
-            ))
-        }));
         // `for<'x>` defers the check, so that an interface need not combine unless it fans out.
         let bounds = self.functions.iter().filter_map(|function| match &function.sig.output {
             ReturnType::Type(_, result) => Some(quote!(for<'x> #result: #model::Combine,)),
@@ -257,7 +269,22 @@ impl Half<'_> {
         let bounds: TokenStream = bounds.collect();
         let targets =
             quote!(__A: #model::Constant<Type = #this>, __B: #model::Constant<Type = #this>);
+        let all_bounds = quote!(#bounds #targets);
+        let (literal, forwarders) =
+            self.forwarders("both", quote!(__A, __B), &all_bounds, |sig, names| {
+                let name = &sig.ident;
+                let copies =
+                    names.iter().zip(arguments(sig)).map(|(name, argument)| match *argument.ty {
+                        Type::Reference(_) => quote!(#name),
+                        _ => quote!(Clone::clone(&#name)),
+                    });
+                quote!(#model::Combine::combine(
+                    (const { __A::VALUE.#name })(mote, host #(, #copies)*),
+                    (const { __B::VALUE.#name })(mote, host #(, #names)*),
+                ))
+            });
         quote! {
+            #forwarders
             pub struct #both<A, B>(A, B);
             impl<#declared __R: #model::Root, #targets> #model::Constant for #both<__A, __B>
             where #bounds {
