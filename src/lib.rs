@@ -18,13 +18,26 @@
 pub mod cli;
 
 pub use motenet_components as components;
-pub use motenet_emulator as emulator;
 pub use motenet_emulator::catalogue::{App, Catalogue, Claims, Shape, Winner};
 pub use motenet_emulator::{Error, Outcome, Scenario, Simulation, Verdict, run, testing};
-pub use motenet_radio_models as radio_models;
-#[cfg(feature = "cli")]
-pub use motenet_reports as reports;
-pub use motenet_topologies as topologies;
+
+/// The parts of results and claims, and the searches.
+pub mod emulator {
+    pub use motenet_emulator::catalogue::{Growth, Size};
+    pub use motenet_emulator::{Layout, outcome, trace};
+
+    /// Tries every execution of an app or an election.
+    #[cfg(feature = "cli")]
+    pub mod check {
+        pub use motenet_emulator::check::apps::{Counts, Faults, Options, Reboot, Report, check};
+    }
+
+    /// Tries random scenarios, and shrinks one that fails.
+    #[cfg(feature = "cli")]
+    pub mod hunt {
+        pub use motenet_emulator::hunt::{Failure, FaultKind, Hunt, Motes, Options, Report};
+    }
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/components.md")]
@@ -33,3 +46,7 @@ struct ComponentsPage;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/testing.md")]
 struct TestingPage;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
