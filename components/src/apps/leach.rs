@@ -80,14 +80,10 @@ pub struct Leach {
         sensor: Read,
         serial: Serial,
         probe: Probe,
-        advertise: SendMessage<Advertisement>,
-        advertised: Receive<Advertisement>,
-        join: SendMessage<Join>,
-        joined: Receive<Join>,
-        schedule: SendMessage<Schedule>,
-        scheduled: Receive<Schedule>,
-        report: SendMessage<ClusterReading>,
-        reported: Receive<ClusterReading>,
+        advertisements: Messaging<Advertisement>,
+        joins: Messaging<Join>,
+        schedules: Messaging<Schedule>,
+        readings: Messaging<ClusterReading>,
     ),
     parameters(
         /// The share of motes that head a cluster in each round
@@ -136,13 +132,13 @@ impl Leach {
         match self.step {
             Step::Wake => self.begin_round(),
             Step::Advertise => {
-                self.advertise().send(BROADCAST, Advertisement).ok();
+                self.advertisements().send(BROADCAST, Advertisement).ok();
                 self.plan(Step::Schedule, SCHEDULE, 4);
             }
             Step::Join => {
                 if let Some(head) = self.head {
                     self.probe().parent(Some(head.address));
-                    self.join().send(head.address, Join).ok();
+                    self.joins().send(head.address, Join).ok();
                     self.probe().parent(Some(head.address));
                 }
                 self.plan(Step::Sleep, FIRST_READING, 0);
@@ -151,7 +147,7 @@ impl Leach {
                 let members = core::array::from_fn(|slot| {
                     self.members.get(slot).copied().unwrap_or(BROADCAST)
                 });
-                self.schedule().send(BROADCAST, Schedule { members }).ok();
+                self.schedules().send(BROADCAST, Schedule { members }).ok();
                 self.plan(Step::Aggregate, FIRST_READING + self.members.len() as u32, 0);
             }
             Step::Sleep => self.sleep_until_slot(),
@@ -192,29 +188,26 @@ impl Leach {
         self.reading = value.unwrap_or(self.reading);
     }
 
-    #[event(advertised)]
+    #[event(advertisements)]
     fn receive(&mut self, from: Origin, _: Advertisement) {
         if self.step == Step::Join && self.head.is_none_or(|head| from.margin > head.margin) {
             self.head = Some(from);
         }
     }
 
-    #[event(joined)]
+    #[event(joins)]
     fn receive(&mut self, from: Origin, _: Join) {
         if self.step == Step::Schedule && !self.members.contains(&from.address) {
             self.members.push(from.address).ok();
         }
     }
 
-    #[event(scheduled)]
+    #[event(schedules)]
     fn receive(&mut self, from: Origin, schedule: Schedule) {
         let address = self.provision().address();
         if self.head.is_some_and(|head| head.address == from.address) {
-            self.slot = schedule
-                .members
-                .iter()
-                .position(|&member| member == address)
-                .map(|slot| slot as u32);
+            let slot = schedule.members.iter().position(|&member| member == address);
+            self.slot = slot.map(|slot| slot as u32);
         }
     }
 
@@ -240,19 +233,19 @@ impl Leach {
         self.probe().offered(self.label(address));
         if let Some(head) = self.head {
             self.radio().set_on(true);
-            self.report().send(head.address, ClusterReading { value }).ok();
+            self.readings().send(head.address, ClusterReading { value }).ok();
         }
         self.await_round();
     }
 
-    #[event(report)]
+    #[event(readings)]
     fn send_done(&mut self, _: Result<(), Error>) {
         if self.step == Step::Wake {
             self.radio().set_on(false);
         }
     }
 
-    #[event(reported)]
+    #[event(readings)]
     fn receive(&mut self, from: Origin, reading: ClusterReading) {
         self.probe().collected(self.label(from.address));
         self.gathered = (self.gathered.0 + i64::from(reading.value), self.gathered.1 + 1);
@@ -268,18 +261,7 @@ impl Leach {
 
 configuration! {
     /// [`Leach`] over the network's time.
-    pub struct LeachC is Board {
-        app: Leach,
-        clock: TimeSyncC,
-        advertise: Sender<Advertisement>,
-        advertised: Receiver<Advertisement>,
-        join: Sender<Join>,
-        joined: Receiver<Join>,
-        schedule: Sender<Schedule>,
-        scheduled: Receiver<Schedule>,
-        report: Sender<ClusterReading>,
-        reported: Receiver<ClusterReading>,
-    }
+    pub struct LeachC is Board { app: Leach, clock: TimeSyncC }
     app.time -> clock.time;
     app.boot, clock.boot -> self.boot;
     app.provision, clock.provision -> self.provision;
@@ -289,14 +271,9 @@ configuration! {
     app.sensor -> self.sensor;
     app.serial -> self.serial;
     app.probe -> self.probe;
-    app.advertise -> advertise.send;
-    app.advertised -> advertised.receive;
-    app.join -> join.send;
-    app.joined -> joined.receive;
-    app.schedule -> schedule.send;
-    app.scheduled -> scheduled.receive;
-    app.report -> report.send;
-    app.reported -> reported.receive;
-    clock.packets, advertise.packets, join.packets, schedule.packets, report.packets -> self.packets;
-    advertised.packets, joined.packets, scheduled.packets, reported.packets -> self.packets;
+    clock.packets -> self.packets;
+    app.advertisements -> self.packets as Advertisement;
+    app.joins -> self.packets as Join;
+    app.schedules -> self.packets as Schedule;
+    app.readings -> self.packets as ClusterReading;
 }

@@ -4,23 +4,20 @@ use crate::prelude::*;
 
 /// Sends and receives messages of one type as packets.
 #[state]
-pub struct Messenger<M> {
-    waiting: bool,
-    message: PhantomData<M>,
-}
+pub struct Messenger<M>(Sender<M>);
 
 #[component(provides(messages: Messaging<M>), uses(packets: Packets))]
 impl<M: Message> Messenger<M> {
     #[command(messages)]
     fn send(&mut self, to: Address, message: M) -> Result<(), Error> {
         self.packets().send(to, message.to_packet())?;
-        self.waiting = true;
+        self.0.waiting = true;
         Ok(())
     }
 
     #[event(packets)]
     fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
-        if kind == M::KIND && core::mem::take(&mut self.waiting) {
+        if self.0.ends_wait(kind) {
             self.messages().send_done(result);
         }
     }
@@ -40,6 +37,14 @@ pub struct Sender<M> {
     message: PhantomData<M>,
 }
 
+impl<M: Message> Sender<M> {
+    /// Whether a `send_done` is for this sender. It reaches all that share the packets.
+    #[inline]
+    fn ends_wait(&mut self, kind: u8) -> bool {
+        kind == M::KIND && core::mem::take(&mut self.waiting)
+    }
+}
+
 #[component(provides(send: SendMessage<M>), uses(packets: Packets))]
 impl<M: Message> Sender<M> {
     #[command(send)]
@@ -51,7 +56,7 @@ impl<M: Message> Sender<M> {
 
     #[event(packets)]
     fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
-        if kind == M::KIND && core::mem::take(&mut self.waiting) {
+        if self.ends_wait(kind) {
             self.send().send_done(result);
         }
     }

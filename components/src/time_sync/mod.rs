@@ -79,8 +79,7 @@ pub struct TimeSync {
         alarm: Alarm,
         random: Random,
         radio: RadioControl,
-        send: SendMessage<TimeBeacon>,
-        receive: Receive<TimeBeacon>,
+        beacons: Messaging<TimeBeacon>,
     ),
     parameters(
         /// The time between floods of the network's time
@@ -135,10 +134,9 @@ impl TimeSync {
         if local >= self.send_at.0 {
             self.send_at = Deadline::default();
             let (root, sequence, made) = (self.root, self.sequence, local as u32);
+            let beacon = TimeBeacon { root, sequence, time, made, stamp: made };
             // If the last one is still waiting for the channel, the next flood makes up for this.
-            self.send()
-                .send(BROADCAST, TimeBeacon { root, sequence, time, made, stamp: made })
-                .ok();
+            self.beacons().send(BROADCAST, beacon).ok();
         }
         self.set_alarm();
     }
@@ -162,7 +160,7 @@ impl TimeSync {
         self.send_at.0 = self.send_at.0.min(at);
     }
 
-    #[event(receive)]
+    #[event(beacons)]
     fn receive(&mut self, _: Origin, beacon: TimeBeacon) {
         let now = self.alarm().now();
         let local = self.radio().received_at().unwrap_or(now);
@@ -199,8 +197,6 @@ configuration! {
         uses(boot: Boot, provision: Provision, alarm: Alarm, random: Random, radio: RadioControl, packets: Packets)
     {
         sync: TimeSync,
-        sender: Sender<TimeBeacon>,
-        receiver: Receiver<TimeBeacon>,
     }
     self.time -> sync.time;
     sync.boot -> self.boot;
@@ -208,7 +204,5 @@ configuration! {
     sync.alarm -> self.alarm;
     sync.random -> self.random;
     sync.radio -> self.radio;
-    sync.send -> sender.send;
-    sync.receive -> receiver.receive;
-    sender.packets, receiver.packets -> self.packets;
+    sync.beacons -> self.packets as TimeBeacon;
 }

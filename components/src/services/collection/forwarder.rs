@@ -53,7 +53,7 @@ pub struct Forwarder<M> {
     /// Of the last message of its own.
     label: Option<Label>,
     accepted: Bounded<Leg, 16>,
-    receipts: Bounded<(Address, Receipt), 8>,
+    unsent_receipts: Bounded<(Address, Receipt), 8>,
     arrivals: Arrivals,
 }
 
@@ -62,8 +62,7 @@ pub struct Forwarder<M> {
     uses(
         routes: Routes,
         packets: Packets,
-        answer: SendMessage<Receipt>,
-        answers: Receive<Receipt>,
+        receipts: Messaging<Receipt>,
         timer: Timer,
         alarm: Alarm,
         provision: Provision,
@@ -156,7 +155,7 @@ impl<M: Message> Forwarder<M> {
         self.post(Task::Forward);
     }
 
-    #[event(answers)]
+    #[event(receipts)]
     fn receive(&mut self, from: Origin, receipt: Receipt) {
         if self.queue.first().is_some_and(|(leg, _)| *leg == receipt.leg) {
             self.awaited.take_if(|parent| *parent == from.address);
@@ -187,7 +186,7 @@ impl<M: Message> Forwarder<M> {
         let is_accepted = self.accepted.contains(&leg)
             || path.is_some_and(|path| path.cost < cost && self.accept(leg, message, path));
         // A receipt that finds no room is made again when the sender tries again.
-        self.receipts.push((from.address, Receipt { leg, is_accepted, path })).ok();
+        self.unsent_receipts.push((from.address, Receipt { leg, is_accepted, path })).ok();
         self.send_receipt();
     }
 
@@ -214,16 +213,16 @@ impl<M: Message> Forwarder<M> {
         }
     }
 
-    #[event(answer)]
+    #[event(receipts)]
     fn send_done(&mut self, _: Result<(), Error>) {
         self.send_receipt();
     }
 
     fn send_receipt(&mut self) {
-        if let Some(&(to, receipt)) = self.receipts.first()
-            && self.answer().send(to, receipt).is_ok()
+        if let Some(&(to, receipt)) = self.unsent_receipts.first()
+            && self.receipts().send(to, receipt).is_ok()
         {
-            self.receipts.pop();
+            self.unsent_receipts.pop();
         }
     }
 }

@@ -5,8 +5,8 @@ mod forwarder;
 mod neighbour;
 mod router;
 
-use forwarder::Forwarder;
-use router::Router;
+use forwarder::{Forwarder, Receipt};
+use router::{Advert, Router};
 
 use super::TrickleC;
 use crate::prelude::*;
@@ -36,25 +36,18 @@ configuration! {
         retry: MilliTimer,
         router: Router,
         trickle: TrickleC,
-        sender: Sender<router::Advert>,
-        receiver: Receiver<router::Advert>,
-        receipts_out: Sender<forwarder::Receipt>,
-        receipts_in: Receiver<forwarder::Receipt>,
     }
     self.collection -> forwarder.collection;
     forwarder.routes -> router.routes;
     forwarder.timer -> retry.timer;
-    forwarder.answer -> receipts_out.send;
-    forwarder.answers -> receipts_in.receive;
     forwarder.probe, router.probe -> self.probe;
     router.trickle -> trickle.trickle;
-    router.advertise -> sender.send;
-    router.adverts -> receiver.receive;
     forwarder.provision, router.provision -> self.provision;
     forwarder.random, trickle.random -> self.random;
     forwarder.alarm, retry.alarm, trickle.alarm -> self.alarm;
-    forwarder.packets, sender.packets, receiver.packets -> self.packets;
-    receipts_out.packets, receipts_in.packets -> self.packets;
+    forwarder.packets -> self.packets;
+    router.adverts -> self.packets as Advert;
+    forwarder.receipts -> self.packets as Receipt;
 }
 
 impl<M: Message> CollectionC<M> {

@@ -55,7 +55,7 @@ pub struct Router {
 
 #[component(
     provides(routes: Routes),
-    uses(trickle: Trickle, advertise: SendMessage<Advert>, adverts: Receive<Advert>, provision: Provision, probe: Probe),
+    uses(trickle: Trickle, adverts: Messaging<Advert>, provision: Provision, probe: Probe),
 )]
 impl Router {
     #[command(routes)]
@@ -110,7 +110,7 @@ impl Router {
         let Some(sink) = self.sink else { return };
         let number = self.advert.number.wrapping_add(1);
         let advert = Advert { sink, number, path: self.path, parent: self.parent };
-        if self.advertise().send(BROADCAST, advert).is_ok() {
+        if self.adverts().send(BROADCAST, advert).is_ok() {
             self.advert = advert;
         }
     }

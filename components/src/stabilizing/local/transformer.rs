@@ -105,7 +105,7 @@ impl<L: Local> Transformer<L> {
 
 #[component(
     provides(local: RunLocal<L>),
-    uses(send: SendMessage<Piece>, receive: Receive<Piece>, timer: Timer, random: Random, probe: Probe),
+    uses(pieces: Messaging<Piece>, timer: Timer, random: Random, probe: Probe),
 )]
 impl<L: Local> Transformer<L> {
     #[command(local)]
@@ -163,7 +163,7 @@ impl<L: Local> Transformer<L> {
         }
     }
 
-    #[event(receive)]
+    #[event(pieces)]
     fn receive(&mut self, from: Origin, piece: Piece) {
         let senders_id = (piece.relays == 0).then_some(piece.id);
         if self.peers.hear(from.address, senders_id) && piece.id != self.id {
@@ -174,7 +174,7 @@ impl<L: Local> Transformer<L> {
         }
     }
 
-    #[event(send)]
+    #[event(pieces)]
     fn send_done(&mut self, _: Result<(), Error>) {
         self.sending = false;
         self.send_next();
@@ -190,7 +190,7 @@ impl<L: Local> Transformer<L> {
     fn send_next(&mut self) {
         if !self.sending
             && let Some(piece) = self.outbox.pop()
-            && self.send().send(BROADCAST, piece).is_ok()
+            && self.pieces().send(BROADCAST, piece).is_ok()
         {
             self.sending = true;
             self.probe().sent(Traffic::Upkeep);
@@ -210,16 +210,12 @@ configuration! {
         uses(packets: Packets, alarm: Alarm, random: Random, probe: Probe)
     {
         transformer: Transformer<L>,
-        sender: Sender<Piece>,
-        receiver: Receiver<Piece>,
         timer: MilliTimer,
     }
     self.local -> transformer.local;
-    transformer.send -> sender.send;
-    transformer.receive -> receiver.receive;
+    transformer.pieces -> self.packets as Piece;
     transformer.timer -> timer.timer;
     transformer.random -> self.random;
     transformer.probe -> self.probe;
-    sender.packets, receiver.packets -> self.packets;
     timer.alarm -> self.alarm;
 }

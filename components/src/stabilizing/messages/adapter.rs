@@ -41,13 +41,7 @@ pub struct Adapter<R: Rules> {
 
 #[component(
     provides(rules: RunRules<R>),
-    uses(
-        send: SendMessage<BeaconOf<R>>,
-        receive: Receive<BeaconOf<R>>,
-        timer: Timer,
-        random: Random,
-        probe: Probe,
-    ),
+    uses(beacons: Messaging<BeaconOf<R>>, timer: Timer, random: Random, probe: Probe),
 )]
 impl<R: Rules> Adapter<R> {
     #[command(rules)]
@@ -81,14 +75,14 @@ impl<R: Rules> Adapter<R> {
         self.rules().took_turn();
     }
 
-    #[event(send)]
+    #[event(beacons)]
     fn send_done(&mut self, _: Result<(), Error>) {
         if let Some(next) = self.sending.take() {
             self.transmit(next);
         }
     }
 
-    #[event(receive)]
+    #[event(beacons)]
     fn receive(&mut self, from: Origin, beacon: BeaconOf<R>) {
         self.caches.iter_mut().for_each(|caches| caches.hear(from.address, beacon));
     }
@@ -112,7 +106,7 @@ impl<R: Rules> Adapter<R> {
             return;
         };
         // A message that is refused is as good as lost, and the next period makes up for it.
-        if self.send().send(to, beacon).is_ok() {
+        if self.beacons().send(to, beacon).is_ok() {
             self.sending = Some(index + 1);
             self.probe().sent(Traffic::Upkeep);
         }
@@ -131,16 +125,12 @@ configuration! {
         uses(packets: Packets, alarm: Alarm, random: Random, probe: Probe)
     {
         adapter: Adapter<R>,
-        sender: Sender<BeaconOf<R>>,
-        receiver: Receiver<BeaconOf<R>>,
         timer: MilliTimer,
     }
     self.rules -> adapter.rules;
-    adapter.send -> sender.send;
-    adapter.receive -> receiver.receive;
+    adapter.beacons -> self.packets as BeaconOf<R>;
     adapter.timer -> timer.timer;
     adapter.random -> self.random;
     adapter.probe -> self.probe;
-    sender.packets, receiver.packets -> self.packets;
     timer.alarm -> self.alarm;
 }
