@@ -10,6 +10,7 @@ pub mod elections;
 pub mod interfaces;
 pub mod model;
 pub mod net;
+mod recent;
 pub mod reelection;
 pub mod services;
 pub mod stabilizing;

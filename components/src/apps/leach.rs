@@ -115,8 +115,7 @@ impl Leach {
     }
 
     fn set_alarm(&mut self) {
-        let local = self.time().to_local(self.due.0);
-        self.alarm().wake_by(local);
+        self.alarm().wake_by(self.time().to_local(self.due.0));
     }
 
     #[event(time)]

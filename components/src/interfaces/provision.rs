@@ -70,7 +70,7 @@ impl Profile {
     pub fn hop_time(&self) -> Micros {
         /// A backoff, an assessment and a frame.
         const ON_AIR: Micros = 2_000;
-        let is_wired = self.retries.first_spread == 0;
+        let is_wired = !self.retries.shares_channel();
         if is_wired { self.retries.timeout / 2 } else { Micros::from(self.wake).max(ON_AIR) }
     }
 }

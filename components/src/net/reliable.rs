@@ -157,8 +157,7 @@ impl ReliableLink {
         }
         self.crowded += Port::from(self.is_crowded(port) && !was_crowded);
         if self.peers[port].queue.len() == 1 {
-            let now = self.alarm().now();
-            self.try_at(port, now);
+            self.try_at(port, self.alarm().now());
         }
     }
 
@@ -170,12 +169,12 @@ impl ReliableLink {
         }
     }
 
-    fn is_crowded(&mut self, port: Port) -> bool {
+    fn is_crowded(&self, port: Port) -> bool {
         let queue = &self.peers[port].queue;
         !queue.is_empty() && queue.room() < self.burst as usize
     }
 
-    fn has_room_for(&mut self, port: Port) -> bool {
+    fn has_room_for(&self, port: Port) -> bool {
         match self.peers[port].route {
             Some(onward) => !self.is_crowded(onward),
             None => self.crowded == 0,
@@ -315,8 +314,7 @@ impl ReliableLink {
         self.learned_limit = remembered.max(needed.saturating_mul(SAFETY_FACTOR));
         (self.peers[port].unanswered, self.peers[port].is_silent) = (0, false);
         if let Some(window) = self.pacer.answered(port) {
-            let now = self.alarm().now();
-            self.pacer.next_turn = self.at_random(now, window);
+            self.pacer.next_turn = self.at_random(self.alarm().now(), window);
             self.post(Task::SendNext);
         }
     }
@@ -328,8 +326,7 @@ impl ReliableLink {
                 peer.queue.pop();
                 (peer.number, peer.tries) = (number.wrapping_add(1), 0);
             });
-            let now = self.alarm().now();
-            self.try_at(port, now);
+            self.try_at(port, self.alarm().now());
         }
     }
 
@@ -351,8 +348,7 @@ impl ReliableLink {
 
     fn reply(&mut self, port: Port, reply: Segment) {
         if self.peers[port].reply.replace(reply).is_none() {
-            let now = self.alarm().now();
-            self.replies.set(port, now);
+            self.replies.set(port, self.alarm().now());
         }
         self.post(Task::SendNext);
     }

@@ -159,9 +159,7 @@ impl Rules for AfekBremler {
     }
 
     fn selects(&self, view: &impl View<Powered>, port: u32) -> bool {
-        let other = view.neighbor(port);
-        view.state().tree.parent == Pointer::Port(port)
-            || other.state.tree.parent == Pointer::Port(other.port)
+        Pointer::is_tree_link(view, port, |state| state.tree.parent)
     }
 
     fn parameters(&self, name: &mut dyn FnMut(&'static str, u32)) {

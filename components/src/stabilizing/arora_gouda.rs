@@ -47,10 +47,7 @@ impl Rules for AroraGouda {
     const NEEDS: Needs = Needs::new(Shape::Graph, Goal::Silence).fairness().ids();
 
     fn new(setting: &Setting) -> Result<Self, &'static str> {
-        match setting.bound {
-            0 | u32::MAX => Err("B must be from 1 to 4294967294"),
-            bound => Ok(Self { bound }),
-        }
+        Ok(Self { bound: setting.distance_bound()? })
     }
 
     fn any_state(&self, place: Place, choose: &mut dyn Choose) -> Tree {
@@ -104,9 +101,7 @@ impl Rules for AroraGouda {
     }
 
     fn selects(&self, view: &impl View<Tree>, port: u32) -> bool {
-        let other = view.neighbor(port);
-        view.state().parent == Pointer::Port(port)
-            || other.state.parent == Pointer::Port(other.port)
+        Pointer::is_tree_link(view, port, |tree| tree.parent)
     }
 
     fn parameters(&self, name: &mut dyn FnMut(&'static str, u32)) {
@@ -114,8 +109,6 @@ impl Rules for AroraGouda {
     }
 
     fn broken_assumptions(&self, setting: &Setting, name: &mut dyn FnMut(&'static str)) {
-        if self.bound < setting.motes {
-            name("B is at least the number of motes");
-        }
+        setting.check_bound(self.bound, name);
     }
 }

@@ -19,10 +19,7 @@ impl Rules for DolevIsraeliMoran {
     const NEEDS: Needs = Needs::new(Shape::ConnectedGraph, Goal::Silence).fairness().leader();
 
     fn new(setting: &Setting) -> Result<Self, &'static str> {
-        match setting.bound {
-            0 | u32::MAX => Err("B must be from 1 to 4294967294"),
-            bound => Ok(Self { bound }),
-        }
+        Ok(Self { bound: setting.distance_bound()? })
     }
 
     fn any_state(&self, place: Place, choose: &mut dyn Choose) -> Self::State {
@@ -52,8 +49,7 @@ impl Rules for DolevIsraeliMoran {
     }
 
     fn selects(&self, view: &impl View<Self::State>, port: u32) -> bool {
-        let other = view.neighbor(port);
-        view.state().0 == Pointer::Port(port) || other.state.0 == Pointer::Port(other.port)
+        Pointer::is_tree_link(view, port, |(parent, _)| parent)
     }
 
     fn parameters(&self, name: &mut dyn FnMut(&'static str, u32)) {
@@ -61,8 +57,6 @@ impl Rules for DolevIsraeliMoran {
     }
 
     fn broken_assumptions(&self, setting: &Setting, name: &mut dyn FnMut(&'static str)) {
-        if self.bound < setting.motes {
-            name("B is at least the number of motes");
-        }
+        setting.check_bound(self.bound, name);
     }
 }

@@ -146,6 +146,23 @@ pub struct Setting {
     pub exhaustive: bool,
 }
 
+impl Setting {
+    /// B, for rules that hold distances in 0 to B.
+    pub(super) fn distance_bound(&self) -> Result<u32, &'static str> {
+        match self.bound {
+            0 | u32::MAX => Err("B must be from 1 to 4294967294"),
+            bound => Ok(bound),
+        }
+    }
+
+    /// Names the broken assumption if the network has more motes than `bound`.
+    pub(super) fn check_bound(&self, bound: u32, name: &mut dyn FnMut(&'static str)) {
+        if bound < self.motes {
+            name("B is at least the number of motes");
+        }
+    }
+}
+
 /// The networks that a rule set runs on, from the most general.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {

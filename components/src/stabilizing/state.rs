@@ -2,7 +2,7 @@
 
 use core::hash::Hash;
 
-use super::{Choose, Place};
+use super::{Choose, Place, View};
 
 /// The variables of a rule set at one mote, or at one of its ports.
 pub trait State: Copy + Eq + Hash + Default + Send + Sync + core::fmt::Debug + 'static {
@@ -42,6 +42,16 @@ impl Pointer {
             choice if choice <= place.degree => Self::Port(choice - 1),
             _ => Self::Nowhere,
         }
+    }
+
+    /// Whether the link at `port` is in the tree, which is so if either end is the other's `parent`.
+    pub(super) fn is_tree_link<S>(
+        view: &impl View<S>,
+        port: u32,
+        parent: impl Fn(S) -> Self,
+    ) -> bool {
+        let other = view.neighbor(port);
+        parent(view.state()) == Self::Port(port) || parent(other.state) == Self::Port(other.port)
     }
 
     fn to_number(self) -> u32 {

@@ -31,20 +31,14 @@ impl<const NAME: u128> PortName<NAME> {
         };
 }
 
-macro_rules! adapters {
-    ($($interface:ident => $adapter:ident),*) => {$(
-        impl Peripheral for $interface {
-            type Adapter<const NAME: u128> = $adapter<NAME>;
-        }
-    )*};
-}
-
-adapters!(Read => SensorPort, Button => ButtonPort, Actuator => ActuatorPort);
-
 /// Serves an app's own `Read` port.
 #[state]
 pub struct SensorPort<const NAME: u128> {
     is_reading: bool,
+}
+
+impl Peripheral for Read {
+    type Adapter<const NAME: u128> = SensorPort<NAME>;
 }
 
 #[component(provides(port: Read), uses(peripherals: Peripherals, alarm: Alarm))]
@@ -55,8 +49,7 @@ impl<const NAME: u128> SensorPort<NAME> {
             return Err(Error::Busy);
         }
         // By the alarm and not by a task, so that an app that reads again at once lets time pass.
-        let now = self.alarm().now();
-        self.alarm().wake_by(now + 1);
+        self.alarm().wake_by(self.alarm().now() + 1);
         Ok(())
     }
 
@@ -77,12 +70,15 @@ pub struct ButtonPort<const NAME: u128> {
     is_pressed: bool,
 }
 
+impl Peripheral for Button {
+    type Adapter<const NAME: u128> = ButtonPort<NAME>;
+}
+
 #[component(provides(port: Button), uses(peripherals: Peripherals, alarm: Alarm))]
 impl<const NAME: u128> ButtonPort<NAME> {
     #[command(port)]
     fn enable(&mut self) {
-        let now = self.alarm().now();
-        self.wait_until(now);
+        self.wait_until(self.alarm().now());
     }
 
     #[event(alarm)]
@@ -110,6 +106,10 @@ impl<const NAME: u128> ButtonPort<NAME> {
 /// Serves an app's own `Actuator` port.
 #[state]
 pub struct ActuatorPort<const NAME: u128>;
+
+impl Peripheral for Actuator {
+    type Adapter<const NAME: u128> = ActuatorPort<NAME>;
+}
 
 #[component(provides(port: Actuator), uses(peripherals: Peripherals, alarm: Alarm))]
 impl<const NAME: u128> ActuatorPort<NAME> {

@@ -45,9 +45,7 @@ impl Estimate {
 
     pub fn add(&mut self, local: Micros, time: Micros) {
         self.latest = (local, time);
-        while self.points.push(self.latest).is_err() {
-            self.points.pop();
-        }
+        self.points.push_evicting(self.latest);
         if local - self.points[0].0 < SHORTEST_SPAN {
             return;
         }

@@ -89,8 +89,7 @@ pub struct TimeSync {
 impl TimeSync {
     #[command(time)]
     fn now(&mut self) -> Micros {
-        let local = self.alarm().now();
-        self.estimate.to_network(local)
+        self.estimate.to_network(self.alarm().now())
     }
 
     #[command(time)]

@@ -26,8 +26,10 @@ pub trait Candidate {
     fn start() {}
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Stage {
+/// How far an election has got at one mote.
+#[state]
+#[derive(Copy)]
+pub(crate) enum Stage {
     #[default]
     Asleep,
     Starting,
@@ -36,6 +38,26 @@ enum Stage {
         leader: Id,
         is_leader: bool,
     },
+}
+
+impl Stage {
+    /// The app asks for an election.
+    pub(crate) fn elect(&mut self) -> Result<(), Error> {
+        match self {
+            Self::Asleep => {
+                *self = Self::Starting;
+                Ok(())
+            }
+            Self::Starting | Self::Running => Err(Error::Busy),
+            Self::Decided { .. } => Err(Error::Already),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn result(self) -> Option<Belief> {
+        let Self::Decided { leader, is_leader } = self else { return None };
+        Some(Belief { leader, is_leader })
+    }
 }
 
 /// The life cycle of an election, which is the same for every algorithm.
@@ -55,25 +77,19 @@ impl ElectionState {
 
     #[command(election)]
     fn get(&mut self) -> Option<Id> {
-        self.result().map(|belief| belief.leader)
+        Some(self.stage.result()?.leader)
     }
 
     #[command(election)]
     fn get_status(&mut self) -> Status {
-        Status::of(self.result())
+        Status::of(self.stage.result())
     }
 
     #[command(election)]
     fn elect(&mut self) -> Result<(), Error> {
-        match self.stage {
-            Stage::Asleep => {
-                self.stage = Stage::Starting;
-                self.post(Task::StartUnlessWoken);
-                Ok(())
-            }
-            Stage::Starting | Stage::Running => Err(Error::Busy),
-            Stage::Decided { .. } => Err(Error::Already),
-        }
+        self.stage.elect()?;
+        self.post(Task::StartUnlessWoken);
+        Ok(())
     }
 
     #[task]
@@ -107,12 +123,12 @@ impl ElectionState {
 
     #[command(me)]
     fn has_decided(&mut self) -> bool {
-        self.result().is_some()
+        self.stage.result().is_some()
     }
 
     #[task]
     fn report(&mut self) {
-        if let Some(Belief { leader, is_leader }) = self.result() {
+        if let Some(Belief { leader, is_leader }) = self.stage.result() {
             self.election().elect_done(leader, is_leader);
         }
     }
@@ -125,14 +141,9 @@ impl ElectionState {
     }
 
     fn conclude(&mut self, leader: Id, is_leader: bool) {
-        if self.result().is_none() {
+        if self.stage.result().is_none() {
             self.stage = Stage::Decided { leader, is_leader };
             self.post(Task::Report);
         }
-    }
-
-    fn result(&self) -> Option<Belief> {
-        let Stage::Decided { leader, is_leader } = self.stage else { return None };
-        Some(Belief { leader, is_leader })
     }
 }

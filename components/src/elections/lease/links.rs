@@ -29,11 +29,12 @@ pub struct Links {
 impl Links {
     /// Notes a sender, and says whether it is known to hear the mote with the address `own`.
     pub fn note(&mut self, from: Origin, heard: &Heard, own: Address) -> bool {
-        remember(&mut self.lately, from.address);
+        let is_sender = |address: &Address| *address == from.address;
+        self.lately.refresh(from.address, is_sender);
         if from.margin >= LOUD {
             return true;
         } else if heard.challenged == own || heard.lately.contains(&own) {
-            remember(&mut self.two_way, from.address);
+            self.two_way.refresh(from.address, is_sender);
         }
         self.two_way.contains(&from.address)
     }
@@ -42,17 +43,5 @@ impl Links {
     pub fn take_heard(&mut self) -> Heard {
         let lately = core::array::from_fn(|place| *self.lately.get(place).unwrap_or(&BROADCAST));
         Heard { lately, challenged: self.challenged.take().unwrap_or(BROADCAST) }
-    }
-}
-
-/// Moves an address to the end of a list, at the expense of the first if need be.
-fn remember<const N: usize>(list: &mut Bounded<Address, N>, address: Address) {
-    match list.iter().position(|&other| other == address) {
-        Some(place) => list[place..].rotate_left(1),
-        None => {
-            while list.push(address).is_err() {
-                list.pop();
-            }
-        }
     }
 }

@@ -74,7 +74,7 @@ impl Lease {
 
     #[command(election)]
     fn get(&mut self) -> Option<Id> {
-        self.result.map(|belief| belief.leader)
+        Some(self.result?.leader)
     }
 
     #[command(election)]
@@ -145,8 +145,7 @@ impl Lease {
         // The heartbeat may be held up further on. It is for the motes there to give up on it.
         if heard.hops < best.hops && self.watchdog.is_asking() {
             self.watchdog.answered();
-            let pause = 8 * self.question_pause();
-            self.wait(pause);
+            self.wait(8 * self.question_pause());
         }
     }
 
@@ -297,8 +296,7 @@ impl Lease {
             self.broadcast(true);
         }
         let pause = self.question_pause();
-        let pause = pause / 2 + self.below(pause);
-        self.wait(pause);
+        self.wait(pause / 2 + self.below(pause));
     }
 
     fn broadcast(&mut self, is_asking: bool) {

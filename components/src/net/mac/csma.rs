@@ -65,9 +65,7 @@ impl Csma {
         }
         let last = self.sequence;
         self.sequence = Some(next_sequence(last, || self.random().below(256)));
-        self.to = to;
-        self.packet = packet;
-        self.retries = 0;
+        (self.to, self.packet, self.retries) = (to, packet, 0);
         self.contend();
         Ok(())
     }
@@ -105,8 +103,7 @@ impl Csma {
     }
 
     fn retry(&mut self) {
-        let limit = self.mac_retries();
-        if self.retries == limit {
+        if self.retries == self.mac_retries() {
             return self.finish(Err(Error::NoAck));
         }
         self.retries += 1;
@@ -196,7 +193,6 @@ impl Csma {
         if self.phase == Phase::Transmitting {
             self.defer();
         }
-        let now = self.alarm().now();
-        self.duplicates.is_new(header, now, DUPLICATES_LAST)
+        self.duplicates.is_new(header, self.alarm().now(), DUPLICATES_LAST)
     }
 }

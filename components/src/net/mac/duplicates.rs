@@ -13,15 +13,8 @@ impl Duplicates {
     /// Notes a frame. `memory` must be longer than all tries of a frame, and shorter than a sender
     /// needs to use all 256 numbers.
     pub fn is_new(&mut self, header: Header, now: Micros, memory: Micros) -> bool {
-        let (recent, latest) = (&mut self.0, (header.from, header.sequence, now));
-        let Some(known) = recent.iter().position(|frame| frame.0 == header.from) else {
-            while recent.push(latest).is_err() {
-                recent.pop();
-            }
-            return true;
-        };
-        let (_, sequence, time) = core::mem::replace(&mut recent[known], latest);
-        recent[known..].rotate_left(1);
-        sequence != header.sequence || now - time > memory
+        let Header { from, sequence, .. } = header;
+        let former = self.0.refresh((from, sequence, now), |frame| frame.0 == from);
+        former.is_none_or(|(_, last, time)| last != sequence || now - time > memory)
     }
 }

@@ -165,11 +165,8 @@ impl Lpl {
         let caught = now.saturating_sub(ACK_TIME + airtime(frame_length(&self.packet)));
         // A mote that answers the first copy may have been awake for any reason.
         if self.aim != Aim::Awake && caught > self.first_copy + self.period() / 2 {
-            self.forget_phase();
-            let phase = (self.to, (caught >> PHASE_SHIFT) as u32);
-            while self.phases.push(phase).is_err() {
-                self.phases.pop();
-            }
+            let to = self.to;
+            self.phases.refresh((to, (caught >> PHASE_SHIFT) as u32), |phase| phase.0 == to);
         }
     }
 
@@ -293,7 +290,6 @@ impl Lpl {
                 self.plan(ACK_TIME);
             }
         }
-        let memory = DUPLICATES_LAST * self.interval();
-        self.duplicates.is_new(header, now, memory)
+        self.duplicates.is_new(header, now, DUPLICATES_LAST * self.interval())
     }
 }

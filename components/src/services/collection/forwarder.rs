@@ -200,9 +200,7 @@ impl<M: Message> Forwarder<M> {
         } else {
             return false;
         }
-        while self.accepted.push(leg).is_err() {
-            self.accepted.pop();
-        }
+        self.accepted.push_evicting(leg);
         true
     }
 

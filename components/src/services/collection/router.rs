@@ -62,8 +62,7 @@ impl Router {
     fn set_sink(&mut self, sink: Id) {
         if self.sink.replace(sink) != Some(sink) {
             self.neighbours.iter_mut().for_each(|neighbour| neighbour.path = None);
-            let pace = PACE.slowed_for(&self.provision().profile());
-            self.trickle().start(pace);
+            self.trickle().start(PACE.slowed_for(&self.provision().profile()));
             self.choose();
         }
     }

@@ -80,16 +80,14 @@ impl Sampler {
 
     #[event(timer)]
     fn fired(&mut self) {
-        let result = self.sensor().read();
-        self.check("read the sensor", result);
+        self.check("read the sensor", self.sensor().read());
     }
 
     #[event(sensor)]
     fn read_done(&mut self, value: Result<i32, Error>) {
         let Ok(value) = value else { return self.check("read the sensor", value.map(drop)) };
         self.last = Reading { number: self.last.number.wrapping_add(1), value, ..self.last };
-        let result = self.readings().send(self.last);
-        self.check("queue a reading", result);
+        self.check("queue a reading", self.readings().send(self.last));
     }
 
     #[event(readings)]
@@ -128,8 +126,7 @@ impl Sampler {
     }
 
     fn save(&mut self, slot: u8, value: u32) {
-        let result = self.store().save(slot, value);
-        self.check("save", result);
+        self.check("save", self.store().save(slot, value));
     }
 
     fn print(&mut self, text: fmt::Arguments<'_>) {

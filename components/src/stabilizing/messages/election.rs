@@ -1,7 +1,7 @@
 //! A rule set that elects a leader, behind the interface of every other election.
 
 use super::{AdapterC, Installation, Pace, RunRules};
-use crate::elections::Election;
+use crate::elections::{Election, Stage};
 use crate::prelude::*;
 use crate::stabilizing::{AfekBremler, AroraGouda, Place, Rules, Setting};
 
@@ -10,15 +10,6 @@ pub type AroraGoudaC = ElectedBy<AroraGouda>;
 
 /// Afek and Bremler's tree as an election, which is told nothing of the network's size.
 pub type AfekBremlerC = ElectedBy<AfekBremler>;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-enum Stage {
-    #[default]
-    Asleep,
-    Starting,
-    Running,
-    Decided(Belief),
-}
 
 /// No mote can know that the rules have stabilized. So it reports a leader once its state has
 /// stood for as long as news takes to cross the network, and starts over if the leader changes.
@@ -66,24 +57,17 @@ impl<R: Rules> Settling<R> {
 
     #[command(election)]
     fn get(&mut self) -> Option<Id> {
-        self.result().map(|belief| belief.leader)
+        Some(self.stage.result()?.leader)
     }
 
     #[command(election)]
     fn get_status(&mut self) -> Status {
-        Status::of(self.result())
+        Status::of(self.stage.result())
     }
 
     #[command(election)]
     fn elect(&mut self) -> Result<(), Error> {
-        match self.stage {
-            Stage::Asleep => {
-                self.stage = Stage::Starting;
-                Ok(())
-            }
-            Stage::Starting | Stage::Running => Err(Error::Busy),
-            Stage::Decided(_) => Err(Error::Already),
-        }
+        self.stage.elect()
     }
 
     #[event(rules)]
@@ -94,18 +78,14 @@ impl<R: Rules> Settling<R> {
         if self.stage == Stage::Running {
             let diameter = if R::NEEDS.size { self.network().diameter() } else { 0 };
             let settled = self.steady >= diameter.saturating_add(8).saturating_mul(3);
-            if let Some(belief) = belief.filter(|_| settled) {
-                self.stage = Stage::Decided(belief);
-                self.election().elect_done(belief.leader, belief.is_leader);
+            if let Some(Belief { leader, is_leader }) = belief.filter(|_| settled) {
+                self.stage = Stage::Decided { leader, is_leader };
+                self.election().elect_done(leader, is_leader);
             }
-        } else if self.result() != belief {
+        } else if self.stage.result() != belief {
             self.stage = Stage::Running;
             self.election().started();
         }
-    }
-
-    fn result(&self) -> Option<Belief> {
-        if let Stage::Decided(belief) = self.stage { Some(belief) } else { None }
     }
 }
 
