@@ -11,11 +11,14 @@ pub struct Epoch {
 
 impl Epoch {
     pub fn is_newer_than(self, other: Self) -> bool {
-        compare_serial(self.number, other.number).then(self.turn().cmp(&other.turn())).is_gt()
+        compare_serial(self.number, other.number)
+            .then(self.priority().cmp(&other.priority()))
+            .is_gt()
     }
 
-    /// Addresses often rise across a network. Taken in that order, each wave would overrun the last.
-    fn turn(self) -> u16 {
+    /// Scrambles the address. Addresses often rise across a network, and in that order each wave
+    /// would overrun the one before.
+    fn priority(self) -> u16 {
         self.root.wrapping_mul(40_503)
     }
 }

@@ -12,7 +12,7 @@ const CHANNEL_PARTS: Micros = 8;
 /// The period of a mote that is provisioned with none, and the longest that counts, in milliseconds.
 const DEFAULT_PERIOD: u32 = 30_000;
 const LONGEST_PERIOD: u32 = 480_000;
-/// A mote that has not been heard during twice so many of one's own hellos is no longer counted.
+/// How many of its own hellos a census lasts. A mote that two in a row miss is no longer counted.
 const HELLOS_PER_CENSUS: u8 = 16;
 /// The unit of [`Hello::pause`].
 pub const TICK: Micros = 100_000;
@@ -35,6 +35,13 @@ pub struct Hello {
     pub dropped: Address,
 }
 
+impl Hello {
+    /// As `from_bytes`, which is inlined and so would be compiled again for each app.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::from_bytes(bytes)
+    }
+}
+
 /// Whether a mote wants more links.
 #[message]
 pub enum Demand {
@@ -46,7 +53,7 @@ pub enum Demand {
     Bridge,
 }
 
-/// Says when to say hello: often at first, and the more seldom the more motes are in range.
+/// Says when to send a hello: often at first, and less often in a crowd.
 #[interface]
 pub trait HelloTimer {
     #[command]
@@ -104,6 +111,17 @@ pub struct HelloPacer {
     /// The short pause when the next hello was planned.
     planned_with: Micros,
     next: Deadline,
+}
+
+impl HelloPacer {
+    /// Every so many hellos, a new census begins.
+    fn count_hello(&mut self) {
+        self.hellos_in_census += 1;
+        if self.hellos_in_census == HELLOS_PER_CENSUS {
+            let Census { count, densest, .. } = core::mem::take(&mut self.census);
+            (self.earlier, self.hellos_in_census) = ((count, densest), 0);
+        }
+    }
 }
 
 #[component(
@@ -165,11 +183,7 @@ impl HelloPacer {
         if short > self.planned_with + self.planned_with / 2 {
             return self.plan(0, short);
         }
-        self.hellos_in_census += 1;
-        if self.hellos_in_census == HELLOS_PER_CENSUS {
-            let Census { count, densest, .. } = core::mem::take(&mut self.census);
-            (self.earlier, self.hellos_in_census) = ((count, densest), 0);
-        }
+        self.count_hello();
         self.pause = (2 * self.pause).max(short).min(self.longest());
         self.plan(self.pause - self.pause / 4, self.pause);
         self.timer().fired();

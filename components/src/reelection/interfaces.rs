@@ -43,9 +43,9 @@ pub trait Membership {
     /// The epoch, once its tree spans every mote that links lead to.
     #[command]
     fn spanned() -> Option<Epoch>;
-    /// Whether a neighbour whose tree stands in `epoch` must have left this mote out.
+    /// Whether a neighbour whose hello shows `epoch` must have built its tree without this mote.
     #[command]
-    fn is_left_out_of(epoch: Epoch) -> bool;
+    fn is_left_out_of(epoch: Option<Epoch>) -> bool;
     /// Whether that tree uses a link; none for a link that is no part of the epoch.
     #[command]
     fn is_in_tree(port: Port) -> Option<bool>;

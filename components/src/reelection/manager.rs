@@ -3,6 +3,7 @@
 use super::hello::HelloTimer;
 use super::interfaces::{Epochs, Neighbourhood, Stage};
 use super::time_to_silence;
+use crate::net::Retries;
 use crate::prelude::*;
 
 /// How long a mote waits for further changes before it begins an epoch.
@@ -24,9 +25,9 @@ pub struct EpochManager {
     /// The app has called `elect`.
     may_begin: bool,
     /// When to begin an epoch, because this one is out of date.
-    outdated: Deadline,
-    /// The epoch numbers that it has seen since its last result.
-    fruitless: u8,
+    next_epoch: Deadline,
+    /// How many epoch numbers it has seen since its last result.
+    failed_epochs: u8,
     /// The epochs that it has given up since one was finished.
     given_up: u8,
     /// The periods that have begun in this epoch, and since the last message came.
@@ -37,6 +38,34 @@ pub struct EpochManager {
     has_reported: bool,
     /// What the election last asked its alarm for.
     election_alarm: Deadline,
+}
+
+impl EpochManager {
+    /// Counts a period of the epoch, and says whether this mote has progress to report.
+    fn begin_period(&mut self, now: Micros) -> bool {
+        (self.periods, self.has_reported) = (self.periods.saturating_add(1), false);
+        let is_active = self.quiet_periods == 0 || self.election_alarm.0 != NEVER;
+        if is_active {
+            (self.quiet_periods, self.quiet_since) = (0, now);
+        }
+        is_active && self.periods > 1
+    }
+
+    /// Counts a quiet period, and says whether there have been too many.
+    fn times_out(&mut self, now: Micros, delivery: Micros) -> bool {
+        let is_stuck = self.quiet_periods >= IDLE_PERIODS << self.given_up
+            && now - self.quiet_since >= delivery.saturating_mul(1 << self.given_up);
+        self.quiet_periods = self.quiet_periods.saturating_add(1);
+        is_stuck
+    }
+
+    /// The range of the random wait before an epoch. It grows with the medium's delay, the crowd
+    /// and each failed epoch, or rival waves would fill the channel.
+    fn spread(&self, retries: Retries, hello_pause: Micros) -> u32 {
+        let wave = WAVE_HOPS.saturating_mul(retries.timeout + Micros::from(retries.widest_spread));
+        let spread = wave.min(WIDEST_SPREAD) + hello_pause + (HOLD_OFF << self.failed_epochs);
+        spread.try_into().unwrap_or(u32::MAX)
+    }
 }
 
 #[component(
@@ -62,7 +91,7 @@ impl EpochManager {
 
     #[command(election)]
     fn get(&mut self) -> Option<Id> {
-        self.result.map(|belief| belief.leader)
+        Some(self.result?.leader)
     }
 
     #[command(election)]
@@ -77,7 +106,7 @@ impl EpochManager {
         let (stage, cold) = (self.epochs().stage(), self.cold());
         self.neighbourhood().search();
         match stage {
-            Stage::Void => self.outdate(),
+            Stage::Void => self.plan_epoch(),
             Stage::Electing if is_first && cold == Some(Groundwork::Neighbours) => {
                 return self.inner().elect();
             }
@@ -89,9 +118,9 @@ impl EpochManager {
                 self.epochs().begin();
             }
             _ => {
-                if is_first && self.outdated.0 != NEVER {
-                    self.outdated = Deadline::default();
-                    self.outdate();
+                if is_first && self.next_epoch.0 != NEVER {
+                    self.next_epoch = Deadline::default();
+                    self.plan_epoch();
                 }
                 self.watch_progress();
                 return Err(if stage == Stage::Done { Error::Already } else { Error::Busy });
@@ -103,23 +132,11 @@ impl EpochManager {
     /// While an epoch lasts longer than a period, motes that are at work tell the root. So a slow
     /// election is never cut short, and one that is stuck is given up.
     fn watch_progress(&mut self) {
-        if self.election_alarm.0 != NEVER {
-            self.quiet_periods = 0;
+        let (now, delivery) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
+        if self.begin_period(now) {
+            self.report_progress();
         }
-        (self.periods, self.has_reported) = (self.periods.saturating_add(1), false);
-        let now = self.alarm().now();
-        if self.quiet_periods == 0 {
-            self.quiet_since = now;
-            if self.periods > 1 {
-                self.report_progress();
-            }
-        }
-        let delivery =
-            time_to_silence(&self.provision().profile()).saturating_mul(1 << self.given_up);
-        let is_stuck = self.quiet_periods >= IDLE_PERIODS << self.given_up
-            && now - self.quiet_since >= delivery;
-        self.quiet_periods = self.quiet_periods.saturating_add(1);
-        if is_stuck && self.epochs().is_root() {
+        if self.times_out(now, delivery) && self.epochs().is_root() {
             self.given_up = (self.given_up + 1).min(MOST_DOUBLINGS);
             self.probe().tally("epochs given up");
             self.epochs().begin();
@@ -157,38 +174,33 @@ impl EpochManager {
                 self.start_election();
             }
         } else if self.epochs().stage() == Stage::Void {
-            self.outdate();
+            self.plan_epoch();
         }
     }
 
     #[event(epochs)]
     fn outdated(&mut self) {
         self.probe().noticed();
-        self.outdate();
+        self.plan_epoch();
     }
 
-    /// Motes wait at random: the longer, the slower or more crowded the medium is, and the more
-    /// epochs have failed. Rival waves would otherwise fill the channel.
-    fn outdate(&mut self) {
+    /// Plans the next epoch, after a random wait.
+    fn plan_epoch(&mut self) {
         let is_ready = self.may_begin && self.neighbourhood().has_searched();
-        if self.outdated.0 == NEVER && (is_ready || self.epochs().stage() != Stage::Void) {
-            let retries = self.provision().profile().retries;
-            let wave =
-                WAVE_HOPS.saturating_mul(retries.timeout + Micros::from(retries.widest_spread));
-            let spread = wave.min(WIDEST_SPREAD)
-                + self.hellos().short_pause()
-                + (HOLD_OFF << self.fruitless);
-            let extra = self.random().below(spread.try_into().unwrap_or(u32::MAX));
-            self.outdated.0 = self.alarm().now() + HOLD_OFF + Micros::from(extra);
-            self.alarm().wake_by(self.outdated.0);
+        if self.next_epoch.0 == NEVER && (is_ready || self.epochs().stage() != Stage::Void) {
+            let spread =
+                self.spread(self.provision().profile().retries, self.hellos().short_pause());
+            let extra = self.random().below(spread);
+            self.next_epoch.0 = self.alarm().now() + HOLD_OFF + Micros::from(extra);
+            self.alarm().wake_by(self.next_epoch.0);
         }
     }
 
     #[event(alarm)]
     fn woke(&mut self) {
         let now = self.alarm().now();
-        if now < self.outdated.0 {
-            self.alarm().wake_by(self.outdated.0);
+        if now < self.next_epoch.0 {
+            self.alarm().wake_by(self.next_epoch.0);
         } else if self.may_begin {
             self.epochs().begin();
         }
@@ -212,8 +224,8 @@ impl EpochManager {
 
     #[event(epochs)]
     fn joined(&mut self, has_new_number: bool) {
-        self.fruitless = (self.fruitless + u8::from(has_new_number)).min(MOST_DOUBLINGS);
-        (self.outdated, self.periods, self.quiet_periods) = (Deadline::default(), 0, 0);
+        self.failed_epochs = (self.failed_epochs + u8::from(has_new_number)).min(MOST_DOUBLINGS);
+        (self.next_epoch, self.periods, self.quiet_periods) = (Deadline::default(), 0, 0);
     }
 
     #[event(epochs)]
@@ -250,7 +262,7 @@ impl EpochManager {
 
     #[event(inner)]
     fn elect_done(&mut self, leader: Id, is_leader: bool) {
-        (self.result, self.fruitless) = (Some(Belief { leader, is_leader }), 0);
+        (self.result, self.failed_epochs) = (Some(Belief { leader, is_leader }), 0);
         // After a cold start no epoch follows, so the root need not know.
         if self.cold().is_none() {
             self.epochs().conclude();

@@ -1,5 +1,7 @@
 //! A mote's neighbours in one epoch, and its place in that epoch's spanning tree.
 
+use core::ops::{Index, IndexMut};
+
 use crate::prelude::*;
 
 #[state]
@@ -57,8 +59,9 @@ impl Members {
         self.count
     }
 
-    pub fn member(&mut self, number: Port) -> &mut Member {
-        &mut self.members[number]
+    /// The link's port for the parent.
+    pub fn parent_port(&self) -> Option<Port> {
+        Some(self.members[self.parent?].port)
     }
 
     /// Whether a member is the parent or a child.
@@ -91,5 +94,21 @@ impl Members {
     pub fn ring(&self) -> Option<RingPorts> {
         let backward = self.home?;
         Some(RingPorts { forward: self.members[backward].turn?.forward, backward })
+    }
+}
+
+impl Index<Port> for Members {
+    type Output = Member;
+
+    #[inline]
+    fn index(&self, number: Port) -> &Member {
+        &self.members[number]
+    }
+}
+
+impl IndexMut<Port> for Members {
+    #[inline]
+    fn index_mut(&mut self, number: Port) -> &mut Member {
+        &mut self.members[number]
     }
 }

@@ -4,7 +4,6 @@
 //! `spanning_tree` makes a network of them for each epoch, and `manager` holds an election on it.
 //! On a cold start the same layers do their work once, and then fall silent.
 
-mod contact;
 mod discovery;
 mod epoch;
 mod hello;

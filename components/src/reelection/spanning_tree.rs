@@ -35,6 +35,17 @@ pub enum Step {
 #[message(kind = 212)]
 pub struct Upkeep(Epoch, Step);
 
+// Encodings are inlined, and so would be compiled again for each app if the component used them.
+impl Upkeep {
+    fn packet(self) -> Packet {
+        self.to_packet()
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::from_bytes(bytes)
+    }
+}
+
 /// `FIRST` is the number of the first epoch.
 #[state]
 pub struct SpanningTree<const FIRST: u32> {
@@ -47,6 +58,50 @@ pub struct SpanningTree<const FIRST: u32> {
     awaited: u32,
     /// Without a tree, a neighbour may start the election first. Its messages wait here.
     early: Queue<(Port, Packet), 2>,
+}
+
+impl<const FIRST: u32> SpanningTree<FIRST> {
+    fn is_electing(&self) -> bool {
+        matches!(self.stage, Stage::Electing | Stage::Done)
+    }
+
+    /// The epoch, once its election may run.
+    fn electing_epoch(&self) -> Option<Epoch> {
+        self.epoch.filter(|_| self.is_electing())
+    }
+
+    fn is_behind(&self, epoch: Epoch) -> bool {
+        self.epoch.is_none_or(|own| epoch.is_newer_than(own))
+    }
+
+    /// The link's port for a message of the election, and the message with the epoch after it.
+    fn encapsulate(&self, number: Port, mut packet: Packet) -> Option<(Port, Packet)> {
+        packet.push(&self.electing_epoch()?);
+        Some((self.members[number].port, packet))
+    }
+
+    /// The sender and the message, if it is for the election of this epoch.
+    fn decapsulate<'a>(&self, port: Port, bytes: &'a [u8]) -> Option<(Port, &'a [u8])> {
+        let (message, epoch) = Packet::split_last(bytes)?;
+        (self.electing_epoch()? == epoch).then_some((self.members.number(port)?, message))
+    }
+
+    /// Keeps a message that has come before the start, and says whether there was room.
+    fn keep_early(&mut self, port: Port, bytes: &[u8]) -> bool {
+        self.early.set_capacity(u32::MAX).ok();
+        Packet::new(bytes).is_some_and(|packet| self.early.push((port, packet)).is_ok())
+    }
+
+    /// Enters the next stage, and gives the step that reports the last one to the parent.
+    fn advance(&mut self) -> Step {
+        let (stage, step) = match self.stage {
+            Stage::Spanning => (Stage::Spanned, Step::Echo(self.extent)),
+            Stage::Preparing => (Stage::Electing, Step::Ready),
+            _ => (Stage::Done, Step::Done),
+        };
+        (self.stage, self.awaited) = (stage, 1 + self.members.children());
+        step
+    }
 }
 
 #[component(
@@ -68,7 +123,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(epochs)]
     fn begin(&mut self) {
-        let number = self.epoch.map_or(FIRST, |epoch| epoch.number.wrapping_add(1));
+        let number = if let Some(last) = self.epoch { last.number.wrapping_add(1) } else { FIRST };
         self.probe().tally("epochs begun");
         self.join(Epoch { number, root: self.provision().address() }, None);
     }
@@ -83,7 +138,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.extent = Extent { motes: bound, height: bound };
         self.epochs().reset();
         while let Some((port, packet)) = self.early.pop() {
-            self.hand_up(port, &packet);
+            self.deliver(port, &packet);
         }
     }
 
@@ -99,7 +154,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(epochs)]
     fn report_progress(&mut self) {
-        if let Some(parent) = self.parent_port() {
+        if let Some(parent) = self.members.parent_port() {
             self.tell(parent, Step::Progress);
         }
     }
@@ -113,12 +168,13 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(membership)]
     fn spanned(&mut self) -> Option<Epoch> {
-        self.epoch.filter(|_| self.is_electing())
+        self.electing_epoch()
     }
 
     #[command(membership)]
-    fn is_left_out_of(&mut self, epoch: Epoch) -> bool {
-        self.epoch.is_some_and(|own| epoch.is_newer_than(own) || own != epoch && self.is_electing())
+    fn is_left_out_of(&mut self, epoch: Option<Epoch>) -> bool {
+        let (Some(own), Some(epoch)) = (self.epoch, epoch) else { return false };
+        epoch.is_newer_than(own) || own != epoch && self.is_electing()
     }
 
     #[command(membership)]
@@ -156,10 +212,10 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[event(link)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
-        let upkeep = Upkeep::from_bytes(bytes);
+        let upkeep = Upkeep::parse(bytes);
         self.epochs().progressed(matches!(upkeep, Some(Upkeep(_, Step::Progress))));
-        let Some(Upkeep(epoch, step)) = upkeep else { return self.hand_up(port, bytes) };
-        let is_newer = self.epoch.is_none_or(|own| epoch.is_newer_than(own));
+        let Some(Upkeep(epoch, step)) = upkeep else { return self.deliver(port, bytes) };
+        let is_newer = self.is_behind(epoch);
         match (step, self.members.number(port)) {
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
@@ -177,30 +233,24 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
-    fn hand_up(&mut self, port: Port, bytes: &[u8]) {
-        if let (Some((message, epoch)), Some(number)) =
-            (Packet::split_last(bytes), self.members.number(port))
-            && self.epoch == Some(epoch)
-            && self.is_electing()
-        {
+    fn deliver(&mut self, port: Port, bytes: &[u8]) {
+        if let Some((number, message)) = self.decapsulate(port, bytes) {
             self.upper().receive(number, message);
         } else if self.stage == Stage::Void
             && self.provision().profile().cold == Some(Groundwork::Neighbours)
+            && !self.keep_early(port, bytes)
         {
-            self.early.set_capacity(u32::MAX).ok();
-            if Packet::new(bytes).is_none_or(|packet| self.early.push((port, packet)).is_err()) {
-                self.probe().assumption_broken("messages that come before the start have room");
-            }
+            self.probe().assumption_broken("messages that come before the start have room");
         }
     }
 
     fn take_step(&mut self, from: Port, step: Step) {
-        let member = *self.members.member(from);
+        let member = self.members[from];
         match (self.stage, step) {
             (Stage::Spanning, Step::Wave | Step::Echo(_)) if !member.has_answered => {
-                self.members.member(from).has_answered = true;
+                self.members[from].has_answered = true;
                 if let Step::Echo(Extent { motes, height }) = step {
-                    self.members.member(from).is_child = true;
+                    self.members[from].is_child = true;
                     self.extent.motes = self.extent.motes.saturating_add(motes);
                     self.extent.height = self.extent.height.max(height.saturating_add(1));
                 }
@@ -243,7 +293,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     fn join(&mut self, epoch: Epoch, from: Option<Port>) {
-        let has_new_number = self.epoch.is_none_or(|own| own.number != epoch.number);
+        let has_new_number = !matches!(self.epoch, Some(own) if own.number == epoch.number);
         self.neighbourhood().flush();
         self.withdraw();
         self.epochs().joined(has_new_number);
@@ -269,7 +319,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.epochs().reset();
         self.awaited = 1;
         for number in 0..self.members.count() {
-            let member = *self.members.member(number);
+            let member = self.members[number];
             if member.is_child {
                 self.awaited += 1;
                 self.tell(member.port, Step::Go(extent));
@@ -284,52 +334,36 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         if self.awaited > 0 {
             return;
         }
-        let (stage, step) = match self.stage {
-            Stage::Spanning => (Stage::Spanned, Step::Echo(self.extent)),
-            Stage::Preparing => (Stage::Electing, Step::Ready),
-            _ => (Stage::Done, Step::Done),
-        };
-        self.stage = stage;
-        self.awaited = 1 + self.members.children();
-        match self.parent_port() {
+        let (step, stage) = (self.advance(), self.stage);
+        match self.members.parent_port() {
             Some(parent) => self.tell(parent, step),
             None if stage == Stage::Spanned => self.prepare(self.extent),
             None if stage == Stage::Electing => self.epochs().ready(),
             None => {}
         }
         if stage == Stage::Electing {
-            (0..self.neighbourhood().capacity()).for_each(|port| self.meet(port));
+            for port in 0..self.neighbourhood().capacity() {
+                self.meet(port);
+            }
         }
     }
 
     fn withdraw(&mut self) {
-        let capacity = self.neighbourhood().capacity();
-        self.members.clear(capacity);
+        self.members.clear(self.neighbourhood().capacity());
         (self.stage, self.extent) = (Stage::Void, Extent { motes: 1, height: 0 });
         self.epochs().reset();
-    }
-
-    fn parent_port(&mut self) -> Option<Port> {
-        let parent = self.members.parent?;
-        Some(self.members.member(parent).port)
-    }
-
-    fn is_electing(&self) -> bool {
-        matches!(self.stage, Stage::Electing | Stage::Done)
     }
 
     fn tell(&mut self, port: Port, step: Step) {
         if let Some(epoch) = self.epoch {
             self.probe().sent(Traffic::Upkeep);
-            self.link().send(port, Upkeep(epoch, step).to_packet());
+            self.link().send(port, Upkeep(epoch, step).packet());
         }
     }
 
     #[command(upper)]
-    fn send(&mut self, port: Port, mut packet: Packet) {
-        if let (Some(epoch), true) = (self.epoch, self.is_electing()) {
-            packet.push(&epoch);
-            let port = self.members.member(port).port;
+    fn send(&mut self, port: Port, packet: Packet) {
+        if let Some((port, packet)) = self.encapsulate(port, packet) {
             self.link().send(port, packet);
         }
     }
@@ -341,8 +375,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(upper)]
     fn route(&mut self, from: Port, to: Port) {
-        let [from, to] = [from, to].map(|number| self.members.member(number).port);
-        self.link().route(from, to);
+        self.link().route(self.members[from].port, self.members[to].port);
     }
 
     #[command(network)]
@@ -357,7 +390,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn address(&mut self, port: Port) -> Address {
-        self.members.member(port).address
+        self.members[port].address
     }
 
     #[command(network)]
@@ -377,7 +410,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn weight(&mut self, port: Port) -> Weight {
-        Weight::new(0, self.id, self.members.member(port).id)
+        Weight::new(0, self.id, self.members[port].id)
     }
 
     #[command(network)]
@@ -387,7 +420,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn turn(&mut self, port: Port) -> Option<RingPorts> {
-        self.members.member(port).turn
+        self.members[port].turn
     }
 
     #[command(network)]

@@ -1,18 +1,16 @@
-//! What a mote knows of another that it has a port for, or would like one for.
+//! Watches the motes that have a port: how far the handshake has got, and whether they still answer.
 
 use core::ops::{Index, IndexMut, Range};
 
-use super::hello::{Hello, INVITATIONS, TICK};
 use crate::prelude::*;
+use crate::reelection::hello::{Hello, INVITATIONS, TICK};
 
 /// How many hellos name a mote that does not answer.
-pub const NAMINGS: u8 = 4;
-/// What a false alarm adds to a contact's doubt. Each hello takes one off.
+const NAMINGS: u8 = 4;
+/// What a false alarm adds to a contact's suspicion. Each hello takes one off.
 const FALSE_ALARM: u8 = 16;
 /// How often false alarms double the hellos that a neighbour may miss, from one.
 const MOST_DOUBLINGS: u8 = 3;
-/// Links with a margin of this many decibels or more count as equally good.
-const AMPLE_MARGIN: i8 = 20;
 
 /// How far the two have got in making a link.
 #[state]
@@ -30,23 +28,23 @@ pub enum Handshake {
 #[state]
 #[derive(Copy)]
 pub struct Contact {
-    pub id: Id,
-    pub life: u32,
+    id: Id,
+    incarnation: u32,
     pub address: Address,
     pub handshake: Handshake,
     /// It was invited because it belongs to another epoch.
     pub is_bridge: bool,
     pub is_pinged: bool,
     /// Nothing at all has come from it since the ping.
-    pub is_mute: bool,
+    is_mute: bool,
     /// The link has tried it often enough, in vain.
-    pub is_silent: bool,
+    is_silent: bool,
     /// When it was invited, last heard of, or pinged.
-    pub since: Micros,
+    since: Micros,
     /// From its last hello.
-    pub pause: u16,
+    pause: u16,
     /// Grows when hellos are missed. Pings over a poor channel would only lose more of them.
-    pub doubt: u8,
+    suspicion: u8,
 }
 
 /// What to do about a contact.
@@ -58,8 +56,13 @@ pub enum Verdict {
 }
 
 impl Contact {
-    pub fn new(address: Address, hello: &Hello) -> Self {
-        Self { id: hello.id, life: hello.life, address, pause: hello.pause, ..Self::default() }
+    pub fn new(address: Address, hello: &Hello, handshake: Handshake, is_bridge: bool) -> Self {
+        let Hello { id, life: incarnation, pause, .. } = *hello;
+        Self { id, incarnation, address, handshake, is_bridge, pause, ..Self::default() }
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.handshake == Handshake::Done
     }
 
     pub fn is_invited(&self) -> bool {
@@ -71,13 +74,34 @@ impl Contact {
         self.handshake == Handshake::Invited(NAMINGS)
     }
 
-    /// That it is heard does not show that it hears, so a hello is no answer to a ping.
+    /// Whether its hello shows that it has rebooted, or dropped the mote with the address `own`.
+    pub fn has_left(&self, hello: &Hello, own: Address) -> bool {
+        self.incarnation != hello.life || hello.dropped == own && !self.is_invited()
+    }
+
+    /// A hello is no answer to a ping, since the link may work in one direction only.
     pub fn heard(&mut self, hello: &Hello, now: Micros) {
         (self.pause, self.is_mute) = (hello.pause, false);
-        self.doubt = self.doubt.saturating_sub(1);
+        self.suspicion = self.suspicion.saturating_sub(1);
         if !self.is_pinged && !self.is_invited() {
             self.since = now;
         }
+    }
+
+    /// Says whether to send a ping, which is so unless one is under way.
+    pub fn begin_ping(&mut self, now: Micros) -> bool {
+        if self.is_pinged {
+            return false;
+        }
+        (self.is_pinged, self.is_mute, self.since) = (true, true, now);
+        if self.is_invited() {
+            self.handshake = Handshake::Accepted;
+        }
+        true
+    }
+
+    pub fn declined(&mut self) {
+        (self.handshake, self.is_pinged) = (Handshake::Invited(NAMINGS), false);
     }
 
     pub fn answered(&mut self, now: Micros) {
@@ -85,19 +109,27 @@ impl Contact {
         (self.is_pinged, self.is_mute, self.is_silent) = (false, false, false);
     }
 
+    /// The link has tried it in vain, for up to `tried_for`.
+    pub fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
+        self.is_silent = true;
+        // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
+        let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
+        if is_mute || !self.is_linked() { Verdict::Forget } else { Verdict::Ping }
+    }
+
     /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
     /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
     pub fn review(&mut self, now: Micros, grace: Micros) -> Verdict {
         let (waited, pause) = (now - self.since, Micros::from(self.pause) * TICK);
         let is_overdue = waited > 2 * pause + grace;
-        if self.handshake != Handshake::Done || self.is_silent {
+        if !self.is_linked() || self.is_silent {
             let is_gone = is_overdue || self.is_silent && self.is_mute && waited > pause;
             if is_gone { Verdict::Forget } else { Verdict::Keep }
         } else if self.is_pinged {
             // The other end may have discarded its answer when it entered an epoch.
             self.is_pinged = !is_overdue;
             if is_overdue { Verdict::Ping } else { Verdict::Keep }
-        } else if waited > pause << self.doubt.div_ceil(FALSE_ALARM) {
+        } else if waited > pause << self.suspicion.div_ceil(FALSE_ALARM) {
             Verdict::Ping
         } else {
             Verdict::Keep
@@ -127,9 +159,18 @@ impl Contacts {
         0..self.span
     }
 
-    pub fn insert(&mut self, port: Port, contact: Contact) {
-        self.table[port] = Some(contact);
+    pub fn insert(&mut self, port: Port, contact: Contact, now: Micros) {
+        self.table[port] = Some(Contact { since: now, ..contact });
         self.span = self.span.max(port + 1);
+    }
+
+    /// The id and address of the mote on a port, once the link is made.
+    pub fn neighbour(&self, port: Port) -> Option<(Id, Address)> {
+        self.table[port].filter(Contact::is_linked).map(|contact| (contact.id, contact.address))
+    }
+
+    pub fn port_of(&self, address: Address) -> Option<Port> {
+        self.find(|contact| contact.address == address)
     }
 
     pub fn get_mut(&mut self, port: Port) -> Option<&mut Contact> {
@@ -149,9 +190,9 @@ impl Contacts {
     }
 
     /// A hello was missed, which is more often the channel's fault than a death.
-    pub fn raise_doubts(&mut self) {
+    pub fn raise_suspicion(&mut self) {
         for contact in self.table.iter_mut().take(self.span.into()).flatten() {
-            contact.doubt = (contact.doubt + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
+            contact.suspicion = (contact.suspicion + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
         }
     }
 
@@ -189,44 +230,4 @@ impl IndexMut<Port> for Contacts {
     fn index_mut(&mut self, port: Port) -> &mut Self::Output {
         &mut self.table[port]
     }
-}
-
-/// The best few of the motes heard since the last hello, which the next will invite.
-#[state]
-pub struct Prospects([Option<Prospect>; INVITATIONS]);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Prospect {
-    pub contact: Contact,
-    /// How many motes it hears.
-    pub crowd: u16,
-    pub margin: i8,
-    /// Decides among equals. If all motes chose alike, they would form cliques.
-    pub lot: u16,
-}
-
-impl Prospects {
-    /// Takes it in place of a worse one.
-    pub fn offer(&mut self, prospect: Prospect) {
-        self.remove(|other| other.address == prospect.contact.address);
-        if let Some(worst) = self.0.iter_mut().min_by_key(|other| merit(other))
-            && merit(worst) < merit(&Some(prospect))
-        {
-            *worst = Some(prospect);
-        }
-    }
-
-    pub fn remove(&mut self, is_unwanted: impl Fn(&Contact) -> bool) {
-        for place in &mut self.0 {
-            place.take_if(|prospect| is_unwanted(&prospect.contact));
-        }
-    }
-
-    pub fn take_best(&mut self) -> Option<Prospect> {
-        self.0.iter_mut().max_by_key(|prospect| merit(prospect))?.take()
-    }
-}
-
-fn merit(prospect: &Option<Prospect>) -> Option<(bool, i8, u16)> {
-    prospect.map(|it| (it.contact.is_bridge, it.margin.min(AMPLE_MARGIN), it.lot))
 }

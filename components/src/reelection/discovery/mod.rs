@@ -1,0 +1,380 @@
+//! Keeps a small table of good two-way links, and notices when a neighbour is gone.
+//!
+//! `selection` decides which links to make, and `contact` when to ping or forget a neighbour.
+//! Neither has ports. The component here feeds them events, and carries out what they decide.
+
+mod contact;
+mod selection;
+
+use contact::{Contact, Contacts, Handshake, Verdict};
+use selection::{Prospect, Prospects, Search, TABLE};
+
+use super::hello::{Demand, Hello, HelloTimer};
+use super::interfaces::{Membership, Neighbourhood};
+use super::time_to_silence;
+use crate::elections::Carries;
+use crate::prelude::*;
+
+#[message(kind = 211)]
+pub enum Check {
+    Ping,
+    Pong,
+    /// The sender's only search is over.
+    TooLate,
+}
+
+// Encodings are inlined, and so would be compiled again for each app if the component used them.
+impl Check {
+    fn packet(self) -> Packet {
+        self.to_packet()
+    }
+
+    fn parse(bytes: &[u8]) -> Option<Self> {
+        Self::from_bytes(bytes)
+    }
+}
+
+#[state]
+pub struct Discovery {
+    id: Id,
+    incarnation: u32,
+    search: Search,
+    keeps_all: bool,
+    contacts: Contacts,
+    prospects: Prospects,
+    /// The last neighbour that it dropped to make room.
+    dropped: Option<Address>,
+    /// Its last hello found no clear channel.
+    is_congested: bool,
+}
+
+#[component(
+    provides(neighbourhood: Neighbourhood, upper: Link),
+    uses(
+        timer: HelloTimer,
+        membership: Membership,
+        packets: Packets,
+        link: Link,
+        connections: Connections,
+        alarm: Alarm,
+        random: Random,
+        provision: Provision,
+        probe: Probe,
+        hellos: Carries<Hello>,
+        checks: Carries<Check>,
+    ),
+)]
+impl Discovery {
+    #[command(neighbourhood)]
+    fn init(&mut self, id: Id) {
+        if self.search == Search::Off {
+            self.contacts.reset(self.connections().capacity());
+        }
+        self.incarnation = self.random().below(u32::MAX);
+        (self.id, self.search) = (id, Search::Armed);
+        self.keeps_all |= self.is_cold() || self.provision().profile().keeps_all_neighbours;
+        if !self.is_cold() {
+            self.begin_search();
+        }
+    }
+
+    #[command(neighbourhood)]
+    fn search(&mut self) {
+        self.begin_search();
+    }
+
+    #[command(neighbourhood)]
+    fn keep_all(&mut self) {
+        self.keeps_all = true;
+    }
+
+    #[command(neighbourhood)]
+    fn capacity(&mut self) -> Port {
+        self.contacts.capacity()
+    }
+
+    #[command(neighbourhood)]
+    fn neighbour(&mut self, port: Port) -> Option<(Id, Address)> {
+        self.contacts.neighbour(port)
+    }
+
+    #[command(neighbourhood)]
+    fn has_searched(&mut self) -> bool {
+        matches!(self.search, Search::Ongoing | Search::Closed)
+    }
+
+    #[command(neighbourhood)]
+    fn flush(&mut self) {
+        self.connections().flush();
+        for port in self.contacts.ports() {
+            if let Some(Contact { is_pinged: true, .. }) = self.contacts[port] {
+                self.tell(port, Check::Ping);
+            }
+        }
+    }
+
+    #[event(timer)]
+    fn fired(&mut self) {
+        if !self.is_cold() {
+            self.review();
+        }
+        while let Some(prospect) = self.prospects.take_best() {
+            self.invite(prospect);
+        }
+        let (crowd, pause) = (self.timer().crowd(), self.timer().long_pause());
+        let (hello, has_invited) = self.next_hello(crowd, pause, self.membership().spanned());
+        if self.packets().send(BROADCAST, hello).is_ok() {
+            self.probe().sent(Traffic::Upkeep);
+        }
+        if has_invited {
+            self.timer().hurry();
+        }
+        let Some(search) = self.count_hello(has_invited, crowd, self.is_cold()) else { return };
+        self.search = search;
+        match search {
+            Search::First { .. } => return self.timer().hurry(),
+            Search::Closed => self.timer().stop(),
+            _ => {}
+        }
+        self.neighbourhood().searched();
+    }
+
+    #[event(packets)]
+    fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
+        if kind == Hello::KIND {
+            self.is_congested = result.is_err();
+        }
+    }
+
+    #[event(packets)]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        let Some(hello) = Hello::parse(bytes) else { return };
+        if !from.is_strong() || matches!(self.search, Search::Off | Search::Closed) {
+            return;
+        }
+        self.begin_search();
+        self.timer().heard(from.address, hello.crowd);
+        if hello.demand == Demand::Bridge {
+            // One bridge at a time is enough.
+            self.prospects.remove_bridges();
+        }
+        let (now, own) = (self.alarm().now(), self.provision().address());
+        let is_invited = hello.invited.contains(&own);
+        let may_invite_again = self.may_invite_again();
+        if let Some(port) = self.contacts.port_of(from.address)
+            && let Some(contact) = &mut self.contacts[port]
+        {
+            if contact.has_left(&hello, own) {
+                self.forget(port);
+            } else if is_invited || !contact.has_declined() || !may_invite_again {
+                contact.heard(&hello, now);
+                // It may have given this mote up, because it no longer hears it.
+                let is_doubtful =
+                    contact.is_linked() && self.membership().is_left_out_of(hello.epoch);
+                if is_invited || is_doubtful {
+                    self.ping(port);
+                }
+                return;
+            }
+        }
+        if is_invited { self.accept(from.address, &hello) } else { self.consider(from, &hello) }
+    }
+
+    #[event(link)]
+    fn receive(&mut self, port: Port, bytes: &[u8]) {
+        let (now, is_closed) = (self.alarm().now(), self.search == Search::Closed);
+        let Some(contact) = self.contacts.get_mut(port) else { return };
+        let (handshake, check) = (contact.handshake, Check::parse(bytes));
+        if check == Some(Check::TooLate) {
+            return contact.declined();
+        } else if is_closed && handshake != Handshake::Done {
+            return self.tell(port, Check::TooLate);
+        }
+        contact.answered(now);
+        // If both have accepted at once, each has the other's ping for an answer.
+        if check == Some(Check::Ping) && handshake != Handshake::Accepted {
+            self.tell(port, Check::Pong);
+        }
+        if handshake != Handshake::Done {
+            self.neighbourhood().changed(port);
+        }
+        if check.is_none() {
+            self.upper().receive(port, bytes);
+        }
+    }
+
+    #[event(connections)]
+    fn silent(&mut self, port: Port) {
+        let (now, tried_for) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
+        if self.search != Search::Closed
+            && let Some(contact) = &mut self.contacts[port]
+        {
+            match contact.fell_silent(now, tried_for) {
+                Verdict::Forget => self.forget(port),
+                _ => self.ping(port),
+            }
+        }
+    }
+
+    #[event(alarm)]
+    fn woke(&mut self) {}
+
+    #[command(upper)]
+    fn send(&mut self, port: Port, packet: Packet) {
+        self.link().send(port, packet);
+    }
+
+    #[command(upper)]
+    fn reserve(&mut self, backlog: u32, burst: u32) {
+        self.link().reserve(backlog, burst);
+    }
+
+    #[command(upper)]
+    fn route(&mut self, from: Port, to: Port) {
+        self.link().route(from, to);
+    }
+
+    fn begin_search(&mut self) {
+        if self.search == Search::Armed {
+            self.search = Search::First { hellos: 0, quiet: 0 };
+            self.timer().start();
+            self.neighbourhood().searching();
+        }
+    }
+
+    fn consider(&mut self, from: Origin, hello: &Hello) {
+        let epochs = (self.membership().spanned(), hello.epoch);
+        let is_bridge = matches!(epochs, (Some(own), Some(other)) if own != other);
+        let crowd = self.timer().crowd();
+        let is_only_hope = crowd == 1;
+        if is_bridge || (hello.demand != Demand::Full || is_only_hope) && self.wants_more(crowd) {
+            let contact = Contact::new(from.address, hello, Handshake::Invited(0), is_bridge);
+            let (crowd, margin) = (hello.crowd, from.margin);
+            let tiebreak = self.random().below(1 << 16) as u16;
+            self.prospects.offer(Prospect { contact, crowd, margin, tiebreak });
+            self.timer().hurry();
+        } else if hello.demand == Demand::Alone && self.has_room(false) {
+            self.timer().hurry();
+        }
+    }
+
+    fn invite(&mut self, Prospect { contact, crowd, .. }: Prospect) {
+        let port = self.contacts.port_of(contact.address);
+        // A late answer to the last invitation may have come since it was chosen.
+        if let Some(port) = port
+            && let Some(known) = &self.contacts[port]
+            && !known.has_declined()
+        {
+            return;
+        }
+        let is_wanted = if contact.is_bridge {
+            self.membership().spanned().is_some() && (port.is_some() || self.make_room(crowd))
+        } else {
+            self.wants_more(self.timer().crowd()) && (port.is_some() || self.has_room(false))
+        };
+        if is_wanted {
+            self.open(contact);
+        }
+    }
+
+    fn accept(&mut self, address: Address, hello: &Hello) {
+        let is_bridge = hello.demand == Demand::Bridge;
+        if let Some(port) = self.invitation_to_withdraw(is_bridge) {
+            self.drop_contact(port);
+        }
+        let has_no_other = hello.crowd == 1 && hello.demand == Demand::Alone;
+        if self.has_room(false) || has_no_other || is_bridge && self.make_room(hello.crowd) {
+            match self.open(Contact::new(address, hello, Handshake::Accepted, false)) {
+                Some(port) => self.ping(port),
+                None if is_bridge || self.keeps_all => {
+                    self.probe().assumption_broken("a mote's table holds the links that it needs")
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Says whether it may open a port for a bridge to a mote that hears `crowd` others.
+    ///
+    /// A full table drops a link that the tree does not use. If it has none, as at the hub of a
+    /// star, it grows as far as the platform allows.
+    fn make_room(&mut self, crowd: u16) -> bool {
+        if self.has_room(true) {
+            return true;
+        } else if self.membership().spanned().is_none() {
+            return false;
+        }
+        let mut has_new_links = false;
+        for port in self.contacts.ports() {
+            match self.membership().is_in_tree(port) {
+                Some(true) => {}
+                Some(false) => {
+                    self.drop_contact(port);
+                    return true;
+                }
+                None => has_new_links |= self.contacts[port].is_some(),
+            }
+        }
+        // A mote in a crowd has others to turn to, and the next tree may not need the new links.
+        !has_new_links || crowd < TABLE
+    }
+
+    fn open(&mut self, contact: Contact) -> Option<Port> {
+        let port = self.connections().connect(contact.address)?;
+        self.prospects.remove(contact.address);
+        if self.dropped == Some(contact.address) {
+            self.dropped = None;
+        }
+        self.contacts.insert(port, contact, self.alarm().now());
+        Some(port)
+    }
+
+    /// Forgets a mote that is still there, and tells it so.
+    fn drop_contact(&mut self, port: Port) {
+        self.dropped = self.contacts[port].map(|contact| contact.address);
+        self.forget(port);
+        self.timer().hurry();
+    }
+
+    fn forget(&mut self, port: Port) {
+        self.connections().disconnect(port);
+        if let Some(Contact { handshake: Handshake::Done, .. }) = self.contacts[port].take() {
+            self.neighbourhood().changed(port);
+        }
+    }
+
+    /// It sends at most one ping, and none into a congested channel.
+    fn review(&mut self) {
+        let mut may_ping = !self.is_congested;
+        let (now, grace) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
+        for port in self.contacts.ports() {
+            let Some(contact) = &mut self.contacts[port] else { continue };
+            match contact.review(now, grace) {
+                Verdict::Ping if core::mem::take(&mut may_ping) => {
+                    self.contacts.raise_suspicion();
+                    self.ping(port);
+                }
+                Verdict::Forget => self.forget(port),
+                _ => {}
+            }
+        }
+    }
+
+    fn ping(&mut self, port: Port) {
+        let now = self.alarm().now();
+        if let Some(contact) = &mut self.contacts[port]
+            && contact.begin_ping(now)
+        {
+            self.tell(port, Check::Ping);
+        }
+    }
+
+    fn tell(&mut self, port: Port, check: Check) {
+        self.probe().sent(Traffic::Upkeep);
+        self.link().send(port, check.packet());
+    }
+
+    fn is_cold(&mut self) -> bool {
+        self.provision().profile().cold.is_some()
+    }
+}
