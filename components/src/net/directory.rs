@@ -4,13 +4,27 @@ use crate::prelude::*;
 
 /// Every port with its neighbour, sorted by address. Closed ports have [`BROADCAST`] and come last.
 #[state]
-pub(super) struct Directory(PerPort<(Address, Port)>);
+pub(crate) struct Directory(PerPort<(Address, Port)>);
 
 impl Directory {
-    pub fn new(ports: Port) -> Self {
+    pub(crate) fn new(ports: Port) -> Self {
         let mut entries = PerPort::new(ports);
         (0..ports).for_each(|port| entries[port] = (BROADCAST, port));
         Self(entries)
+    }
+
+    /// With the neighbour on each port. Several ports may lead to one, as on a ring of two.
+    pub(crate) fn of(addresses: &[Address]) -> Self {
+        let mut entries = PerPort::new(addresses.len() as Port);
+        (0..).zip(addresses).for_each(|(port, &address)| entries[port] = (address, port));
+        entries.sort_unstable();
+        Self(entries)
+    }
+
+    /// All ports that lead to `address`.
+    pub(crate) fn ports(&self, address: Address) -> impl Iterator<Item = Port> {
+        let entries = self.0.iter().skip(self.first_from((address, 0)));
+        entries.map_while(move |&(found, port)| (found == address).then_some(port))
     }
 
     fn first_from(&self, entry: (Address, Port)) -> usize {
@@ -18,13 +32,13 @@ impl Directory {
     }
 
     /// The port for `address`; for [`BROADCAST`], the lowest closed port.
-    pub fn port(&self, address: Address) -> Option<Port> {
+    pub(crate) fn port(&self, address: Address) -> Option<Port> {
         let &(found, port) = self.0.get(self.first_from((address, 0)))?;
         (found == address).then_some(port)
     }
 
     /// Changes the address of `port`.
-    pub fn assign(&mut self, port: Port, old: Address, new: Address) {
+    pub(crate) fn assign(&mut self, port: Port, old: Address, new: Address) {
         let (from, to) = (self.first_from((old, port)), self.first_from((new, port)));
         let entries = &mut *self.0;
         entries[from] = (new, port);

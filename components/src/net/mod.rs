@@ -13,6 +13,7 @@ mod retries;
 mod tests;
 mod timer_queue;
 
+pub(crate) use directory::Directory;
 pub use mac::{Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
 pub use peer::Segment;
 pub use radio::*;

@@ -67,8 +67,14 @@ impl<R: Rules> Adapter<R> {
     #[event(timer)]
     fn fired(&mut self) {
         self.pause();
-        self.caches.iter_mut().for_each(Caches::age);
-        (0..MOST_MOVES_IN_A_TURN).try_for_each(|_| self.fire_a_rule());
+        if let Some(caches) = &mut self.caches {
+            caches.age();
+        }
+        for _ in 0..MOST_MOVES_IN_A_TURN {
+            if self.fire_a_rule().is_none() {
+                break;
+            }
+        }
         if self.sending.is_none() {
             self.transmit(0);
         }
@@ -84,7 +90,9 @@ impl<R: Rules> Adapter<R> {
 
     #[event(beacons)]
     fn receive(&mut self, from: Origin, beacon: BeaconOf<R>) {
-        self.caches.iter_mut().for_each(|caches| caches.hear(from.address, beacon));
+        if let Some(caches) = &mut self.caches {
+            caches.hear(from.address, beacon);
+        }
     }
 
     /// The choice is random, which is fair to every rule and every layer.
@@ -101,10 +109,8 @@ impl<R: Rules> Adapter<R> {
     }
 
     fn transmit(&mut self, index: Port) {
-        let Some((to, beacon)) = self.caches.as_ref().and_then(|caches| caches.outgoing(index))
-        else {
-            return;
-        };
+        let Some(caches) = &self.caches else { return };
+        let Some((to, beacon)) = caches.outgoing(index) else { return };
         // A message that is refused is as good as lost, and the next period makes up for it.
         if self.beacons().send(to, beacon).is_ok() {
             self.sending = Some(index + 1);

@@ -55,9 +55,41 @@ pub struct Caches<R: Rules> {
     /// Its variables for each port.
     pub links: PerPort<R::Link>,
     peers: Peers<BeaconOf<R>>,
-    /// The rules see only the first `seen` of these ports, and number them from 0.
-    present: PerPort<Port>,
-    seen: usize,
+    visible: VisiblePorts,
+}
+
+/// The ports that the rules see, which they number from 0.
+#[state]
+struct VisiblePorts {
+    /// Only the first `count` are in use.
+    ports: PerPort<Port>,
+    count: usize,
+}
+
+impl VisiblePorts {
+    #[inline]
+    fn push(&mut self, port: Port) {
+        self.ports[self.count as Port] = port;
+        self.count += 1;
+    }
+
+    /// The port that the rules know by `number`.
+    #[inline]
+    fn port(&self, number: u32) -> Port {
+        self.ports[number as Port]
+    }
+
+    /// The variables with their pointers as the rules number them.
+    fn to_rules<S: stabilizing::State>(&self, variables: S) -> S {
+        let visible = self.ports.split_at(self.count).0;
+        renumber(variables, |port| Some(visible.binary_search(&port.try_into().ok()?).ok()? as u32))
+    }
+
+    /// The reverse.
+    fn to_mote<S: stabilizing::State>(&self, variables: S) -> S {
+        let visible = self.ports.split_at(self.count).0;
+        renumber(variables, |number| Some((*visible.get(number as usize)?).into()))
+    }
 }
 
 impl<R: Rules> Caches<R> {
@@ -80,8 +112,7 @@ impl<R: Rules> Caches<R> {
             state: R::State::default(),
             links: PerPort::new(ports),
             peers: Peers::new(neighbours),
-            present: PerPort::new(ports),
-            seen: 0,
+            visible: VisiblePorts { ports: PerPort::new(ports), count: 0 },
         };
         caches.age();
         caches
@@ -90,11 +121,11 @@ impl<R: Rules> Caches<R> {
     /// Counts one pause, and leaves out the neighbours that have been silent for too long.
     pub(super) fn age(&mut self) {
         self.peers.age();
-        self.seen = 0;
-        let peers = &self.peers;
-        for port in peers.ports().filter(|&port| !Self::FORGETS || peers.is_present(port)) {
-            self.present[self.seen as Port] = port;
-            self.seen += 1;
+        self.visible.count = 0;
+        for port in self.peers.ports() {
+            if !Self::FORGETS || self.peers.is_present(port) {
+                self.visible.push(port);
+            }
         }
     }
 
@@ -104,11 +135,11 @@ impl<R: Rules> Caches<R> {
 
     /// The `index`th message of a period, and whom it is for.
     pub(super) fn outgoing(&self, index: Port) -> Option<(Address, BeaconOf<R>)> {
-        let is_due = self.peers.ports().contains(&index) && (index == 0 || !Self::BROADCASTS);
-        is_due.then(|| {
-            let to = if Self::BROADCASTS { BROADCAST } else { self.peers.address(index) };
-            (to, self.beacon(index))
-        })
+        if !self.peers.ports().contains(&index) || Self::BROADCASTS && index > 0 {
+            return None;
+        }
+        let to = if Self::BROADCASTS { BROADCAST } else { self.peers.address(index) };
+        Some((to, self.beacon(index)))
     }
 
     /// What the neighbour on `port` would be told now.
@@ -135,12 +166,10 @@ impl<R: Rules> Caches<R> {
     }
 
     pub(super) fn write(&mut self, write: Write<R::State, R::Link>) {
-        let present = self.present.split_at(self.seen).0;
-        let physical = |seen: u32| present.get(seen as usize).map(|&port| port.into());
         match write {
-            Write::State(state) => self.state = renumber(state, physical),
+            Write::State(state) => self.state = self.visible.to_mote(state),
             Write::Link(port, link) => {
-                self.links[present[port as usize]] = renumber(link, physical);
+                self.links[self.visible.port(port)] = self.visible.to_mote(link)
             }
         }
     }
@@ -162,17 +191,6 @@ impl<R: Rules> Caches<R> {
     pub fn junk(&self, choose: &mut dyn Choose) -> BeaconOf<R> {
         junk(&self.rules, self.address, choose)
     }
-
-    fn seen_ports(&self) -> &[Port] {
-        self.present.split_at(self.seen).0
-    }
-
-    fn as_seen<S: stabilizing::State>(&self, variables: S) -> S {
-        let present = self.seen_ports();
-        renumber(variables, |port| {
-            present.binary_search(&Port::try_from(port).ok()?).ok().map(|seen| seen as u32)
-        })
-    }
 }
 
 /// Any variables of a neighbour, whose pointers may lead to `here` or elsewhere.
@@ -185,19 +203,19 @@ fn junk<R: Rules>(rules: &R, here: Address, choose: &mut dyn Choose) -> BeaconOf
 
 impl<R: Rules> View<R::State, R::Link> for Caches<R> {
     fn place(&self) -> Place {
-        Place { degree: self.seen as u32, ..self.place }
+        Place { degree: self.visible.count as u32, ..self.place }
     }
 
     fn state(&self) -> R::State {
-        self.as_seen(self.state)
+        self.visible.to_rules(self.state)
     }
 
     fn link(&self, port: u32) -> R::Link {
-        self.as_seen(self.links[self.present[port as Port]])
+        self.visible.to_rules(self.links[self.visible.port(port)])
     }
 
     fn neighbor(&self, port: u32) -> Neighbor<R::State, R::Link> {
-        let Beacon { state, link } = self.peers.heard(self.present[port as Port]);
+        let Beacon { state, link } = self.peers.heard(self.visible.port(port));
         Neighbor { state, link, port: self.address.into() }
     }
 }

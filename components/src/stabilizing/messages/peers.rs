@@ -1,5 +1,6 @@
 //! A mote's neighbours, and the pace at which it speaks to them.
 
+use crate::net::Directory;
 use crate::prelude::*;
 use crate::stabilizing::{Choose, Place};
 
@@ -49,8 +50,7 @@ impl Pace {
 #[state]
 pub(crate) struct Peers<T> {
     peers: PerPort<Peer<T>>,
-    /// Sorted. On a ring of two, one address has both ports.
-    by_address: PerPort<(Address, Port)>,
+    directory: Directory,
 }
 
 #[state]
@@ -64,14 +64,11 @@ struct Peer<T> {
 impl<T: Default + Copy> Peers<T> {
     /// None is present until it is heard.
     pub fn new(addresses: &[Address]) -> Self {
-        let ports = addresses.len() as Port;
-        let mut all = Self { peers: PerPort::new(ports), by_address: PerPort::new(ports) };
-        for (port, &address) in (0..ports).zip(addresses) {
-            all.peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
-            all.by_address[port] = (address, port);
+        let mut peers = PerPort::new(addresses.len() as Port);
+        for (port, &address) in (0..).zip(addresses) {
+            peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
         }
-        all.by_address.sort_unstable();
-        all
+        Self { peers, directory: Directory::of(addresses) }
     }
 
     pub fn ports(&self) -> core::ops::Range<Port> {
@@ -92,10 +89,8 @@ impl<T: Default + Copy> Peers<T> {
 
     /// Records news from `address`, and says whether that is a neighbour.
     pub fn hear(&mut self, address: Address, news: Option<T>) -> bool {
-        let first = self.by_address.partition_point(|&(other, _)| other < address);
         let mut known = false;
-        for &(_, port) in self.by_address.iter().skip(first).take_while(|entry| entry.0 == address)
-        {
+        for port in self.directory.ports(address) {
             known = true;
             if let Some(heard) = news {
                 self.peers[port] = Peer { address, silence: 0, heard };
@@ -106,7 +101,9 @@ impl<T: Default + Copy> Peers<T> {
 
     /// Counts one pause.
     pub fn age(&mut self) {
-        self.peers.iter_mut().for_each(|peer| peer.silence = peer.silence.saturating_add(1));
+        for peer in self.peers.iter_mut() {
+            peer.silence = peer.silence.saturating_add(1);
+        }
     }
 
     /// A fault: overwrites all that was heard.
