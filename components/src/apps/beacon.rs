@@ -3,12 +3,10 @@ use crate::prelude::*;
 /// With its kind and the byte that marks our frames, it makes a payload of 20 bytes.
 #[message(kind = 151)]
 pub struct Hello {
-    /// Its sender.
-    pub id: Id,
-    /// How many that has sent before.
-    pub count: u32,
-    /// Zeros.
-    pub padding: [u8; 10],
+    id: Id,
+    /// How many hellos the sender has sent before.
+    count: u32,
+    padding: [u8; 10],
 }
 
 /// Broadcasts once in each period, at a random phase.
@@ -41,7 +39,7 @@ impl Beacon {
 }
 
 configuration! {
-    /// [`Beacon`] with its timer and sender.
+    /// Broadcasts 20 bytes once in each period, at a random phase.
     pub struct BeaconC is Board { app: Beacon, timer: MilliTimer, sender: Sender<Hello> }
     app.boot -> self.boot;
     app.provision -> self.provision;

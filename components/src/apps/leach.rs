@@ -4,7 +4,6 @@
 //! A round is one period of the network's time. A head writes its cluster's mean reading to its
 //! serial port, which stands in for the paper's long link to the base station.
 
-use crate::net::RadioControl;
 use crate::prelude::*;
 use crate::time_sync::{NetworkTime, TimeSyncC};
 
@@ -259,7 +258,7 @@ impl Leach {
 }
 
 configuration! {
-    /// [`Leach`] over the network's time.
+    /// LEACH, in rounds of the network's time.
     pub struct LeachC is Board { app: Leach, clock: TimeSyncC }
     app.time -> clock.time;
     app.boot, clock.boot -> self.boot;

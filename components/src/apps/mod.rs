@@ -6,8 +6,8 @@ mod leach;
 mod leader;
 mod radio_count;
 
-pub use beacon::{Beacon, BeaconC, Hello};
+pub use beacon::BeaconC;
 pub use blink::{Blink, BlinkC};
-pub use leach::{Leach, LeachC};
+pub use leach::LeachC;
 pub use leader::{LeaderApp, LeaderAppC};
 pub use radio_count::{Count, RadioCountToLeds, RadioCountToLedsC};

@@ -41,14 +41,14 @@ pub(super) struct Lockstep {
 
 impl Lockstep {
     #[inline]
-    pub fn hear(&mut self, round: u32, id: Id) {
+    pub(super) fn hear(&mut self, round: u32, id: Id) {
         let heard = if round == self.round { &mut self.now } else { &mut self.next };
         *heard = Heard { count: heard.count.saturating_add(1), best: heard.best.max(id) };
     }
 
     /// Ends the round if all `ports` have been heard, and gives the largest id among them.
     #[inline]
-    pub fn end_round(&mut self, ports: Port) -> Option<Id> {
+    pub(super) fn end_round(&mut self, ports: Port) -> Option<Id> {
         let next = &mut self.next;
         (self.now.count == ports).then(|| replace(&mut self.now, take(next)).best)
     }

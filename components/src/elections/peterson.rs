@@ -25,18 +25,10 @@ impl Protocol for Value {
 /// The rules of Peterson's algorithm.
 #[state]
 pub enum Peterson {
-    /// It is active, and has sent its value.
-    AwaitsFirst {
-        /// The value that it competes with.
-        held: Id,
-    },
-    /// It has also passed on the value of the active mote before it.
-    AwaitsSecond {
-        /// The value that it competes with.
-        held: Id,
-        /// The value that it passed on.
-        first: Id,
-    },
+    /// It is active, and has sent the value that it competes with.
+    AwaitsFirst { held: Id },
+    /// It has also passed on `first`, the value of the active mote before it.
+    AwaitsSecond { held: Id, first: Id },
     /// It only passes values on.
     #[default]
     Relay,

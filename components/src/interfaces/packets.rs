@@ -33,7 +33,7 @@ pub struct Origin {
 
 impl Origin {
     /// Whether the signal is strong enough to rely on the link.
-    pub fn is_strong(self) -> bool {
+    pub(crate) fn is_strong(self) -> bool {
         self.margin >= 6
     }
 }

@@ -67,7 +67,7 @@ pub struct Profile {
 
 impl Profile {
     /// How long one try at a broadcast takes to reach the neighbours on a free channel.
-    pub fn hop_time(&self) -> Micros {
+    pub(crate) fn hop_time(&self) -> Micros {
         /// A backoff, an assessment and a frame.
         const ON_AIR: Micros = 2_000;
         let is_wired = !self.retries.shares_channel();

@@ -7,7 +7,7 @@ use crate::prelude::*;
 /// How many motes can have an address: the standard reserves the two highest.
 pub const ADDRESSES: usize = 0xfffe;
 /// The personal area network that all motes join. It is TinyOS's default group.
-pub const NETWORK: u16 = 0x22;
+pub(crate) const NETWORK: u16 = 0x22;
 
 /// The length of the frame check sequence.
 pub const CHECKSUM_BYTES: usize = 2;
@@ -21,7 +21,7 @@ pub const HEADER_BYTES: usize = 10;
 pub const MAX_FRAME: usize = HEADER_BYTES + Packet::CAPACITY;
 
 /// The kind of the packets whose last four bytes the radio fills with the low bits of the sender's clock.
-pub const STAMPED_KIND: u8 = 160;
+pub(crate) const STAMPED_KIND: u8 = 160;
 
 /// The first byte of every payload. As in TinyOS, it tells 6LoWPAN networks to ignore the frame.
 const NOT_LOWPAN: u8 = 0x3f;
@@ -119,8 +119,8 @@ pub fn encode_ack(sequence: u8) -> [u8; ACK_BYTES] {
     [ACK as u8, 0, sequence]
 }
 
-/// Writes the time at which a frame will end into it, if its packet is of [`STAMPED_KIND`]. A radio
-/// calls this just before each copy goes out.
+/// Writes the time at which a frame will end into it, if it is a beacon of the network's time. A
+/// radio calls this just before each copy goes out.
 #[inline]
 pub fn stamp(frame: &mut [u8], ends_at: Micros) {
     if let Some([STAMPED_KIND, rest @ ..]) = frame.get_mut(HEADER_BYTES..)

@@ -17,7 +17,7 @@ pub(crate) use directory::Directory;
 pub use mac::{Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
 pub use peer::Segment;
 pub use radio::*;
-pub use reliable::*;
+pub use reliable::{LINK_KIND, ReliableLink};
 pub use retries::Retries;
 
 use crate::prelude::*;

@@ -37,15 +37,15 @@ impl Segment {
 pub(super) struct Seen([Option<u32>; 2]);
 
 impl Seen {
-    pub fn contains(&self, number: u32) -> bool {
+    pub(super) fn contains(&self, number: u32) -> bool {
         self.0.iter().flatten().any(|latest| latest.wrapping_sub(number) < FURTHEST_BEHIND)
     }
 
-    pub fn latest(&self) -> Option<u32> {
+    pub(super) fn latest(&self) -> Option<u32> {
         self.0[0]
     }
 
-    pub fn insert(&mut self, number: u32) {
+    pub(super) fn insert(&mut self, number: u32) {
         let follows = |latest: &Option<u32>| *latest == Some(number.wrapping_sub(1));
         if !follows(&self.0[0]) {
             self.0[1] = self.0[0];
@@ -89,12 +89,12 @@ pub(super) struct Peer {
 
 impl Peer {
     /// Whether the message with this number has set out, and is not acknowledged yet.
-    pub fn awaits(&self, number: u32) -> bool {
+    pub(super) fn awaits(&self, number: u32) -> bool {
         self.number == number && self.tries > 0
     }
 
     /// The reply that is owed, the first message if it `is_due`, or both in one.
-    pub fn next_packet(&mut self, is_due: bool) -> Option<(Packet, Outgoing)> {
+    pub(super) fn next_packet(&mut self, is_due: bool) -> Option<(Packet, Outgoing)> {
         let outgoing = match (self.reply.take(), is_due) {
             (None, _) => Outgoing::Try,
             (Some(Segment::Ack(acked)), true) if Some(acked) == self.seen.latest() => {

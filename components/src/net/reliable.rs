@@ -15,7 +15,7 @@ use crate::prelude::*;
 /// The kind of the link's own packets.
 pub const LINK_KIND: u8 = Segment::KIND;
 /// The longest packet that a link takes.
-pub const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
+const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
 
 /// The learned retry limit is this many times the tries that a message has needed.
 const SAFETY_FACTOR: u32 = 8;

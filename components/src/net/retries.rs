@@ -41,7 +41,7 @@ impl Retries {
     }
 
     /// Whether one mote's tries can disturb another's.
-    pub fn shares_channel(&self) -> bool {
+    pub(crate) fn shares_channel(&self) -> bool {
         self.first_spread > 0
     }
 
@@ -51,7 +51,7 @@ impl Retries {
     }
 
     /// The range of the random wait after this many tries.
-    pub fn spread(&self, tries: u32) -> u32 {
+    pub(super) fn spread(&self, tries: u32) -> u32 {
         let doubled = u64::from(self.first_spread) << tries.saturating_sub(1).min(31);
         doubled.min(self.widest_spread.into()) as u32
     }

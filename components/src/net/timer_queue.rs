@@ -15,7 +15,7 @@ struct Entry {
 pub(super) struct TimerQueue(PerPort<Entry>);
 
 impl TimerQueue {
-    pub fn new(ports: Port) -> Self {
+    pub(super) fn new(ports: Port) -> Self {
         // While nothing is due, any port will do as a winner, provided that it lies below its node.
         let mut timers = Self(PerPort::new(ports));
         (1..usize::from(ports)).rev().for_each(|node| timers.replay(node));
@@ -32,11 +32,11 @@ impl TimerQueue {
         self.0[node as Port].winner = if self.due(right) < self.due(left) { right } else { left };
     }
 
-    pub fn due(&self, port: Port) -> Micros {
+    pub(super) fn due(&self, port: Port) -> Micros {
         self.0[port].due.0
     }
 
-    pub fn set(&mut self, port: Port, due: Micros) {
+    pub(super) fn set(&mut self, port: Port, due: Micros) {
         self.0[port].due.0 = due;
         let mut node = (usize::from(port) + self.0.len()) / 2;
         while node > 0 {
@@ -46,7 +46,7 @@ impl TimerQueue {
     }
 
     /// The port that is due first and its time, if any is ever due.
-    pub fn first(&self) -> Option<(Port, Micros)> {
+    pub(super) fn first(&self) -> Option<(Port, Micros)> {
         let port = (!self.0.is_empty()).then(|| self.winner(1))?;
         Some((port, self.due(port))).filter(|&(_, due)| due != NEVER)
     }

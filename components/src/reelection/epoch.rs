@@ -4,13 +4,13 @@ use crate::prelude::*;
 /// One attempt to span the network and elect. Its number wraps around.
 #[message]
 pub struct Epoch {
-    pub number: u32,
+    pub(super) number: u32,
     /// The mote that began it.
-    pub root: Address,
+    pub(super) root: Address,
 }
 
 impl Epoch {
-    pub fn is_newer_than(self, other: Self) -> bool {
+    pub(super) fn is_newer_than(self, other: Self) -> bool {
         compare_serial(self.number, other.number)
             .then(self.priority().cmp(&other.priority()))
             .is_gt()

@@ -4,7 +4,7 @@ use super::epoch::Epoch;
 use crate::prelude::*;
 
 /// How many motes one hello can invite.
-pub const INVITATIONS: usize = 3;
+pub(super) const INVITATIONS: usize = 3;
 /// The least pause between hellos.
 const SHORTEST_PAUSE: Micros = 200_000;
 /// The hellos of all motes in range take at most one part in this many of the channel.
@@ -15,29 +15,29 @@ const LONGEST_PERIOD: u32 = 480_000;
 /// How many of its own hellos a census lasts. A mote that two in a row miss is no longer counted.
 const HELLOS_PER_CENSUS: u8 = 16;
 /// The unit of [`Hello::pause`].
-pub const TICK: Micros = 100_000;
+pub(super) const TICK: Micros = 100_000;
 
 #[message(kind = 210)]
 pub struct Hello {
-    pub id: Id,
+    pub(super) id: Id,
     /// Drawn at boot, so that a reboot shows however short it is.
-    pub life: u32,
+    pub(super) life: u32,
     /// How many motes the sender hears.
-    pub crowd: u16,
+    pub(super) crowd: u16,
     /// The longest time until its next hello.
-    pub pause: u16,
+    pub(super) pause: u16,
     /// Its epoch, once that has spanned all that the sender's links reach.
-    pub epoch: Option<Epoch>,
-    pub demand: Demand,
+    pub(super) epoch: Option<Epoch>,
+    pub(super) demand: Demand,
     /// The motes that it has opened a port for. [`BROADCAST`] fills the rest.
-    pub invited: [Address; INVITATIONS],
+    pub(super) invited: [Address; INVITATIONS],
     /// The last neighbour that it dropped to make room, or [`BROADCAST`].
-    pub dropped: Address,
+    pub(super) dropped: Address,
 }
 
 impl Hello {
     /// As `from_bytes`, which is inlined and so would be compiled again for each app.
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
+    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
         Self::from_bytes(bytes)
     }
 }

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 #[state]
 #[derive(Copy)]
-pub struct Member {
+pub(super) struct Member {
     /// The port of the link, as opposed to the one that the election knows it by.
     pub port: Port,
     pub id: Id,
@@ -18,7 +18,7 @@ pub struct Member {
 
 /// Members are numbered from 0 without gaps, as an election expects of its ports.
 #[state]
-pub struct Members {
+pub(super) struct Members {
     members: PerPort<Member>,
     count: Port,
     /// By the link's port.
@@ -29,13 +29,13 @@ pub struct Members {
 }
 
 impl Members {
-    pub fn clear(&mut self, capacity: Port) {
+    pub(super) fn clear(&mut self, capacity: Port) {
         self.members.reset(capacity);
         self.numbers.reset(capacity);
         (self.count, self.parent, self.home) = (0, None, None);
     }
 
-    pub fn add(&mut self, port: Port, id: Id, address: Address) -> Port {
+    pub(super) fn add(&mut self, port: Port, id: Id, address: Address) -> Port {
         self.members[self.count] = Member { port, id, address, ..Member::default() };
         self.numbers[port] = Some(self.count);
         self.count += 1;
@@ -43,7 +43,7 @@ impl Members {
     }
 
     /// Takes a member out, before the ring is closed. The last one gets its number.
-    pub fn remove(&mut self, number: Port) -> Member {
+    pub(super) fn remove(&mut self, number: Port) -> Member {
         self.count -= 1;
         let (gone, last) = (self.members[number], self.members[self.count]);
         self.members[number] = last;
@@ -55,30 +55,30 @@ impl Members {
         gone
     }
 
-    pub fn count(&self) -> Port {
+    pub(super) fn count(&self) -> Port {
         self.count
     }
 
     /// The link's port for the parent.
-    pub fn parent_port(&self) -> Option<Port> {
+    pub(super) fn parent_port(&self) -> Option<Port> {
         Some(self.members[self.parent?].port)
     }
 
     /// Whether a member is the parent or a child.
-    pub fn is_in_tree(&self, number: Port) -> bool {
+    pub(super) fn is_in_tree(&self, number: Port) -> bool {
         self.members[number].is_child || Some(number) == self.parent
     }
 
-    pub fn children(&self) -> u32 {
+    pub(super) fn children(&self) -> u32 {
         self.members.iter().take(self.count.into()).filter(|member| member.is_child).count() as u32
     }
 
-    pub fn number(&self, port: Port) -> Option<Port> {
+    pub(super) fn number(&self, port: Port) -> Option<Port> {
         *self.numbers.get(usize::from(port))?
     }
 
     /// Leads the ring through the tree's links, once the children are known.
-    pub fn close_ring(&mut self) {
+    pub(super) fn close_ring(&mut self) {
         let Some(last) = (0..self.count).rfind(|&number| self.is_in_tree(number)) else { return };
         let mut before = last;
         for number in 0..self.count {
@@ -91,7 +91,7 @@ impl Members {
         self.home = self.parent.or(Some(last));
     }
 
-    pub fn ring(&self) -> Option<RingPorts> {
+    pub(super) fn ring(&self) -> Option<RingPorts> {
         let backward = self.home?;
         Some(RingPorts { forward: self.members[backward].turn?.forward, backward })
     }

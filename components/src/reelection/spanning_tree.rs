@@ -14,13 +14,13 @@ use crate::prelude::*;
 const SLACK: u32 = 4;
 
 #[message]
-pub struct Extent {
+struct Extent {
     motes: u32,
     height: u32,
 }
 
 #[message]
-pub enum Step {
+enum Step {
     Wave,
     Echo(Extent),
     Go(Extent),

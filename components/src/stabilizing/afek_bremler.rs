@@ -7,8 +7,9 @@
 
 use core::cmp::Reverse;
 
+use super::arora_gouda::Tree;
 use super::{
-    Choose, Fields, Goal, Move, Needs, Place, Pointer, Rules, Setting, Shape, State, Tree, View,
+    Choose, Fields, Goal, Move, Needs, Place, Pointer, Rules, Setting, Shape, State, View,
 };
 use crate::prelude::state;
 
@@ -23,13 +24,13 @@ pub struct AfekBremler {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Powered {
     /// Where the mote stands, or will stand once it has stopped waiting.
-    pub tree: Tree,
+    tree: Tree,
     /// The mote has chosen its parent, and needs a pulse from it to join.
-    pub waiting: bool,
+    waiting: bool,
     /// A mote below this one is waiting.
-    pub asking: bool,
+    asking: bool,
     /// Each change of this bit is a pulse.
-    pub pulse: bool,
+    pulse: bool,
 }
 
 impl State for Powered {

@@ -18,11 +18,11 @@ pub struct AroraGouda {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tree {
     /// The next mote toward the root.
-    pub parent: Pointer,
+    pub(super) parent: Pointer,
     /// The hops to the root.
-    pub distance: u32,
+    pub(super) distance: u32,
     /// The root's id.
-    pub root: u32,
+    pub(super) root: u32,
 }
 
 impl Tree {

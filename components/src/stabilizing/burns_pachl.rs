@@ -56,9 +56,9 @@ pub type BurnsPachlOwnLabel = BurnsPachl<true>;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Labelled {
     /// The label, whose one gap around the ring is the token.
-    pub label: u32,
+    label: u32,
     /// The tag, which lets two gaps merge.
-    pub tag: u32,
+    tag: u32,
 }
 
 impl State for Labelled {

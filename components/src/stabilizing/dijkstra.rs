@@ -82,9 +82,9 @@ pub struct FourState;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct TwoBits {
     /// The value that moves along the chain.
-    pub x: bool,
+    x: bool,
     /// Whether the token was last sent upward from here.
-    pub up: bool,
+    up: bool,
 }
 
 impl State for TwoBits {

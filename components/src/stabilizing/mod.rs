@@ -15,11 +15,11 @@ mod state;
 mod view;
 mod virtual_ring;
 
-pub use afek_bremler::{AfekBremler, Powered};
-pub use arora_gouda::{AroraGouda, Tree};
-pub use burns_pachl::{BurnsPachl, BurnsPachlOwnLabel, BurnsPachlPair, Labelled};
+pub use afek_bremler::AfekBremler;
+pub use arora_gouda::AroraGouda;
+pub use burns_pachl::{BurnsPachl, BurnsPachlOwnLabel, BurnsPachlPair};
 pub use compose::Composed;
-pub use dijkstra::{FourState, KState, ThreeState, TwoBits};
+pub use dijkstra::{FourState, KState, ThreeState};
 pub use dolev_israeli_moran::DolevIsraeliMoran;
 pub use local::*;
 pub use messages::*;

@@ -1,4 +1,3 @@
-use crate::net::RadioControl;
 use crate::prelude::*;
 
 /// The ports of a whole app. It wires those that it needs, and any platform serves them all.

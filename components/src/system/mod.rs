@@ -10,7 +10,7 @@ mod tinyos_serial;
 
 pub use board::Board;
 pub use messaging::{Messenger, Receiver, Sender};
-pub use peripherals::{Peripheral, PortName};
+pub use peripherals::Peripheral;
 pub use send_queue::SendQueue;
 pub use startup::Startup;
 pub use timer::{Deadline, MilliTimer};

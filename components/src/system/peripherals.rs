@@ -14,17 +14,16 @@ const DEBOUNCE: Micros = 20_000;
     note = "list only the ports that `Board` lacks; they may be `Read`, `Button` or `Actuator`"
 )]
 pub trait Peripheral {
-    /// That part, for the port with this [`PortName`].
+    /// That part, for the port whose name has these bytes, the first lowest.
     type Adapter<const NAME: u128>: Component;
 }
 
 /// A port's name of up to 16 bytes, packed into a number since a type cannot be generic over a string.
-pub struct PortName<const NAME: u128>;
+struct PortName<const NAME: u128>;
 
 impl<const NAME: u128> PortName<NAME> {
     const BYTES: &[u8] = &NAME.to_le_bytes();
-    /// The name as it was written.
-    pub const TEXT: &str =
+    const TEXT: &str =
         match str::from_utf8(Self::BYTES.split_at(16 - NAME.leading_zeros() as usize / 8).0) {
             Ok(text) => text,
             Err(_) => panic!("a port's name is text"),

@@ -27,11 +27,11 @@ impl Estimate {
         1.0 + f64::from(self.skew) / BILLION
     }
 
-    pub fn to_network(&self, local: Micros) -> Micros {
+    pub(super) fn to_network(&self, local: Micros) -> Micros {
         self.latest.1.saturating_add_signed((after(local, self.latest.0) * self.rate()) as i64)
     }
 
-    pub fn to_local(&self, time: Micros) -> Micros {
+    pub(super) fn to_local(&self, time: Micros) -> Micros {
         if time == NEVER {
             return NEVER;
         }
@@ -39,11 +39,11 @@ impl Estimate {
     }
 
     /// Drops the points, and keeps the line until there are new ones.
-    pub fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         self.points = Bounded::default();
     }
 
-    pub fn add(&mut self, local: Micros, time: Micros) {
+    pub(super) fn add(&mut self, local: Micros, time: Micros) {
         self.latest = (local, time);
         self.points.push_evicting(self.latest);
         if local - self.points[0].0 < SHORTEST_SPAN {

@@ -6,11 +6,14 @@ mod rounds;
 mod state;
 mod witness;
 
-pub use graph::*;
-pub use ring::*;
+pub(super) use graph::GraphLinks;
+pub use graph::{GraphAlgorithm, Neighbours, NeighboursProvider, NeighboursUser, OnGraph};
+pub use ring::{OnRing, Ring, RingAlgorithm, RingProvider, RingUser, Way};
 pub use rounds::*;
-pub use state::*;
+pub(super) use state::ElectionState;
+pub use state::{Candidate, CandidateProvider, CandidateUser};
 pub use witness::Witness;
+pub(crate) use {ring::Carries, state::Stage};
 
 use crate::prelude::*;
 

@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use super::Heard;
+use super::links::Heard;
 use crate::prelude::*;
 
 /// Who leads in a term, or stands for it, as far as the sender knows.

@@ -12,13 +12,13 @@ const LOUD: i8 = 18;
 #[message]
 pub struct Heard {
     /// The last few.
-    pub lately: [Address; 4],
+    lately: [Address; 4],
     /// One with a better claim, which is asked to show that it hears the sender too.
-    pub challenged: Address,
+    pub(super) challenged: Address,
 }
 
 #[state]
-pub struct Links {
+pub(super) struct Links {
     lately: Bounded<Address, 4>,
     /// Faint senders that have named this mote, the latest last.
     two_way: Bounded<Address, 12>,
@@ -28,7 +28,7 @@ pub struct Links {
 
 impl Links {
     /// Notes a sender, and says whether it is known to hear the mote with the address `own`.
-    pub fn note(&mut self, from: Origin, heard: &Heard, own: Address) -> bool {
+    pub(super) fn note(&mut self, from: Origin, heard: &Heard, own: Address) -> bool {
         let is_sender = |address: &Address| *address == from.address;
         self.lately.refresh(from.address, is_sender);
         if from.margin >= LOUD {
@@ -40,7 +40,7 @@ impl Links {
     }
 
     /// For its next broadcast.
-    pub fn take_heard(&mut self) -> Heard {
+    pub(super) fn take_heard(&mut self) -> Heard {
         let lately = core::array::from_fn(|place| *self.lately.get(place).unwrap_or(&BROADCAST));
         Heard { lately, challenged: self.challenged.take().unwrap_or(BROADCAST) }
     }

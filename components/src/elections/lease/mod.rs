@@ -10,24 +10,18 @@
 mod claim;
 mod links;
 mod rules;
+mod score;
 mod watchdog;
 
 pub(crate) use claim::compare_serial;
 pub use claim::{Claim, Rank, Stage};
-pub use links::Heard;
+pub use score::{Score, ScoreProvider};
 
 use super::Election;
 use crate::prelude::*;
 use crate::services::TrickleC;
 use rules::Lease;
-
-/// How fit a mote is to lead. The higher score wins, and the id decides among equals.
-#[interface]
-pub trait Score {
-    /// Called once in each election.
-    #[command]
-    fn get() -> u32;
-}
+use score::EnergyScore;
 
 configuration! {
     /// The lease election, for an app that provides the score.
@@ -46,26 +40,6 @@ configuration! {
     rules.probe -> self.probe;
     rules.alarm, trickle.alarm -> self.alarm;
     rules.random, trickle.random -> self.random;
-}
-
-/// Scores a mote by its battery, if a parameter says so.
-#[state]
-pub struct EnergyScore;
-
-#[component(
-    provides(score: Score),
-    uses(battery: Battery, provision: Provision),
-    parameters(
-        /// Whether the mote with the fullest battery wins. The id then decides among equals
-        by_energy: bool = false,
-    ),
-)]
-impl EnergyScore {
-    /// A mote without a battery never runs out, and so comes first.
-    #[command(score)]
-    fn get(&mut self) -> u32 {
-        if self.by_energy() { self.battery().left().map_or(u32::MAX, u32::from) } else { 0 }
-    }
 }
 
 configuration! {

@@ -10,7 +10,7 @@ const MARGIN: u8 = 4;
 /// Counts the questions that went unanswered.
 #[state]
 #[derive(Copy)]
-pub struct Watchdog {
+pub(super) struct Watchdog {
     unanswered: u8,
     /// The limit that its links have shown the need for. It falls by one with each heartbeat.
     learnt_limit: u8,
@@ -18,29 +18,29 @@ pub struct Watchdog {
 
 impl Watchdog {
     /// Counts one more question, unless there have been enough.
-    pub fn may_ask(&mut self) -> bool {
+    pub(super) fn may_ask(&mut self) -> bool {
         let may_ask = self.unanswered < self.learnt_limit.max(FEWEST_QUESTIONS);
         self.unanswered += u8::from(may_ask);
         may_ask
     }
 
     /// The last question never went on air, so the silence after it says nothing.
-    pub fn take_back(&mut self) {
+    pub(super) fn take_back(&mut self) {
         self.unanswered = self.unanswered.saturating_sub(1);
     }
 
     /// The leader, or a mote nearer to it, has been heard.
-    pub fn answered(&mut self) {
+    pub(super) fn answered(&mut self) {
         let needed = core::mem::take(&mut self.unanswered).saturating_mul(MARGIN);
         self.learnt_limit = needed.max(self.learnt_limit.saturating_sub(1));
     }
 
     /// Its questions were about a leader that has been replaced.
-    pub fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         self.unanswered = 0;
     }
 
-    pub fn is_asking(&self) -> bool {
+    pub(super) fn is_asking(&self) -> bool {
         self.unanswered > 0
     }
 }

@@ -12,7 +12,7 @@ pub(super) struct Duplicates(Bounded<(Address, u8, Micros), SENDERS_REMEMBERED>)
 impl Duplicates {
     /// Notes a frame. `memory` must be longer than all tries of a frame, and shorter than a sender
     /// needs to use all 256 numbers.
-    pub fn is_new(&mut self, header: Header, now: Micros, memory: Micros) -> bool {
+    pub(super) fn is_new(&mut self, header: Header, now: Micros, memory: Micros) -> bool {
         let Header { from, sequence, .. } = header;
         let former = self.0.refresh((from, sequence, now), |frame| frame.0 == from);
         former.is_none_or(|(_, last, time)| last != sequence || now - time > memory)

@@ -25,7 +25,7 @@ pub(super) struct Pacer {
 
 impl Pacer {
     /// Notes a port's try, which counts as lost until its answer comes. Gives the window.
-    pub fn tried(&mut self, port: Port, tries: u32, now: Micros, retries: &Retries) -> u32 {
+    pub(super) fn tried(&mut self, port: Port, tries: u32, now: Micros, retries: &Retries) -> u32 {
         let forgotten = now.saturating_sub(self.next_turn) / FORGET;
         let window = Micros::from(self.window).saturating_sub(forgotten) as u32;
         let (answered, lost) = if tries <= TELLING_TRIES {
@@ -38,7 +38,7 @@ impl Pacer {
     }
 
     /// Notes a port's answer. Gives the window, if that ends the exchange that was going on.
-    pub fn answered(&mut self, port: Port) -> Option<u32> {
+    pub(super) fn answered(&mut self, port: Port) -> Option<u32> {
         (_, self.window) = self.awaited.take_if(|(awaited, _)| *awaited == port)?;
         Some(self.window)
     }

@@ -15,7 +15,7 @@ const MOST_DOUBLINGS: u8 = 3;
 /// How far the two have got in making a link.
 #[state]
 #[derive(Copy)]
-pub enum Handshake {
+pub(super) enum Handshake {
     /// This mote has named the other in so many hellos.
     Invited(u8),
     /// The other has named this mote, which has pinged it.
@@ -27,7 +27,7 @@ pub enum Handshake {
 
 #[state]
 #[derive(Copy)]
-pub struct Contact {
+pub(super) struct Contact {
     id: Id,
     incarnation: u32,
     pub address: Address,
@@ -49,38 +49,43 @@ pub struct Contact {
 
 /// What to do about a contact.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Verdict {
+pub(super) enum Verdict {
     Keep,
     Ping,
     Forget,
 }
 
 impl Contact {
-    pub fn new(address: Address, hello: &Hello, handshake: Handshake, is_bridge: bool) -> Self {
+    pub(super) fn new(
+        address: Address,
+        hello: &Hello,
+        handshake: Handshake,
+        is_bridge: bool,
+    ) -> Self {
         let Hello { id, life: incarnation, pause, .. } = *hello;
         Self { id, incarnation, address, handshake, is_bridge, pause, ..Self::default() }
     }
 
-    pub fn is_linked(&self) -> bool {
+    pub(super) fn is_linked(&self) -> bool {
         self.handshake == Handshake::Done
     }
 
-    pub fn is_invited(&self) -> bool {
+    pub(super) fn is_invited(&self) -> bool {
         matches!(self.handshake, Handshake::Invited(_))
     }
 
     /// Whether it was invited, and has not answered.
-    pub fn has_declined(&self) -> bool {
+    pub(super) fn has_declined(&self) -> bool {
         self.handshake == Handshake::Invited(NAMINGS)
     }
 
     /// Whether its hello shows that it has rebooted, or dropped the mote with the address `own`.
-    pub fn has_left(&self, hello: &Hello, own: Address) -> bool {
+    pub(super) fn has_left(&self, hello: &Hello, own: Address) -> bool {
         self.incarnation != hello.life || hello.dropped == own && !self.is_invited()
     }
 
     /// A hello is no answer to a ping, since the link may work in one direction only.
-    pub fn heard(&mut self, hello: &Hello, now: Micros) {
+    pub(super) fn heard(&mut self, hello: &Hello, now: Micros) {
         (self.pause, self.is_mute) = (hello.pause, false);
         self.suspicion = self.suspicion.saturating_sub(1);
         if !self.is_pinged && !self.is_invited() {
@@ -89,7 +94,7 @@ impl Contact {
     }
 
     /// Says whether to send a ping, which is so unless one is under way.
-    pub fn begin_ping(&mut self, now: Micros) -> bool {
+    pub(super) fn begin_ping(&mut self, now: Micros) -> bool {
         if self.is_pinged {
             return false;
         }
@@ -100,17 +105,17 @@ impl Contact {
         true
     }
 
-    pub fn declined(&mut self) {
+    pub(super) fn declined(&mut self) {
         (self.handshake, self.is_pinged) = (Handshake::Invited(NAMINGS), false);
     }
 
-    pub fn answered(&mut self, now: Micros) {
+    pub(super) fn answered(&mut self, now: Micros) {
         (self.handshake, self.since) = (Handshake::Done, now);
         (self.is_pinged, self.is_mute, self.is_silent) = (false, false, false);
     }
 
     /// The link has tried it in vain, for up to `tried_for`.
-    pub fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
+    pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
         self.is_silent = true;
         // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
         let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
@@ -119,7 +124,7 @@ impl Contact {
 
     /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
     /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
-    pub fn review(&mut self, now: Micros, grace: Micros) -> Verdict {
+    pub(super) fn review(&mut self, now: Micros, grace: Micros) -> Verdict {
         let (waited, pause) = (now - self.since, Micros::from(self.pause) * TICK);
         let is_overdue = waited > 2 * pause + grace;
         if !self.is_linked() || self.is_silent {
@@ -139,58 +144,58 @@ impl Contact {
 
 /// The contacts, by the ports of the link.
 #[state]
-pub struct Contacts {
+pub(super) struct Contacts {
     table: PerPort<Option<Contact>>,
     /// No port from this on has ever been open.
     span: Port,
 }
 
 impl Contacts {
-    pub fn reset(&mut self, capacity: Port) {
+    pub(super) fn reset(&mut self, capacity: Port) {
         self.table.reset(capacity);
     }
 
-    pub fn capacity(&self) -> Port {
+    pub(super) fn capacity(&self) -> Port {
         self.table.ports().end
     }
 
     /// All ports that may be open.
-    pub fn ports(&self) -> Range<Port> {
+    pub(super) fn ports(&self) -> Range<Port> {
         0..self.span
     }
 
-    pub fn insert(&mut self, port: Port, contact: Contact, now: Micros) {
+    pub(super) fn insert(&mut self, port: Port, contact: Contact, now: Micros) {
         self.table[port] = Some(Contact { since: now, ..contact });
         self.span = self.span.max(port + 1);
     }
 
     /// The id and address of the mote on a port, once the link is made.
-    pub fn neighbour(&self, port: Port) -> Option<(Id, Address)> {
+    pub(super) fn neighbour(&self, port: Port) -> Option<(Id, Address)> {
         self.table[port].filter(Contact::is_linked).map(|contact| (contact.id, contact.address))
     }
 
-    pub fn port_of(&self, address: Address) -> Option<Port> {
+    pub(super) fn port_of(&self, address: Address) -> Option<Port> {
         self.find(|contact| contact.address == address)
     }
 
-    pub fn get_mut(&mut self, port: Port) -> Option<&mut Contact> {
+    pub(super) fn get_mut(&mut self, port: Port) -> Option<&mut Contact> {
         self.table.get_mut(usize::from(port))?.as_mut()
     }
 
-    pub fn find(&self, is_it: impl Fn(&Contact) -> bool) -> Option<Port> {
+    pub(super) fn find(&self, is_it: impl Fn(&Contact) -> bool) -> Option<Port> {
         self.ports().find(|&port| self.table[port].as_ref().is_some_and(&is_it))
     }
 
-    pub fn count(&self, counts: impl Fn(&Contact) -> bool) -> Port {
+    pub(super) fn count(&self, counts: impl Fn(&Contact) -> bool) -> Port {
         self.table.iter().take(self.span.into()).flatten().filter(|it| counts(it)).count() as Port
     }
 
-    pub fn open_ports(&self) -> Port {
+    pub(super) fn open_ports(&self) -> Port {
         self.count(|_| true)
     }
 
     /// A hello was missed, which is more often the channel's fault than a death.
-    pub fn raise_suspicion(&mut self) {
+    pub(super) fn raise_suspicion(&mut self) {
         for contact in self.table.iter_mut().take(self.span.into()).flatten() {
             contact.suspicion = (contact.suspicion + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
         }
@@ -198,7 +203,7 @@ impl Contacts {
 
     /// The invited motes for the next hello, which are those named least often.
     /// Bridges come first and in a hello of their own, so it also says whether these are bridges.
-    pub fn name_invited(&mut self) -> ([Address; INVITATIONS], bool) {
+    pub(super) fn name_invited(&mut self) -> ([Address; INVITATIONS], bool) {
         let namings = |contact: &Contact| match contact.handshake {
             Handshake::Invited(namings) if namings < NAMINGS => Some(namings),
             _ => None,

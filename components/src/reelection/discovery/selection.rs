@@ -11,7 +11,7 @@ use crate::reelection::epoch::Epoch;
 use crate::reelection::hello::{Demand, Hello, INVITATIONS, TICK};
 
 /// The ports of a board. The last is kept for a bridge.
-pub const TABLE: Port = 8;
+pub(super) const TABLE: Port = 8;
 /// A mote that hears more than its table holds invites only until it has this many links.
 const LINKS_IN_A_CROWD: Port = 4;
 /// Links with a margin of this many decibels or more count as equally good.
@@ -25,7 +25,7 @@ const QUIET_COLD_HELLOS: u8 = 10;
 
 #[state]
 #[derive(Copy)]
-pub enum Search {
+pub(super) enum Search {
     #[default]
     Off,
     /// It waits for `search`, or for a hello.
@@ -42,7 +42,7 @@ pub enum Search {
 // In these, `crowd` is how many motes this one hears.
 impl Discovery {
     /// Whether it may open another port.
-    pub fn has_room(&self, is_bridge: bool) -> bool {
+    pub(super) fn has_room(&self, is_bridge: bool) -> bool {
         self.contacts.open_ports() < self.limit(is_bridge)
     }
 
@@ -50,7 +50,7 @@ impl Discovery {
         if self.keeps_all { Port::MAX } else { TABLE - Port::from(!is_bridge) }
     }
 
-    pub fn wants_more(&self, crowd: u16) -> bool {
+    pub(super) fn wants_more(&self, crowd: u16) -> bool {
         let limit = self.limit(false);
         // The first to speak in a crowd have not heard it yet, and would fill their tables with each other.
         let is_early = matches!(self.search, Search::First { hellos: ..2, .. }) && !self.keeps_all;
@@ -59,12 +59,12 @@ impl Discovery {
     }
 
     /// Motes that hear each other only one way could otherwise keep a cold search going for ever.
-    pub fn may_invite_again(&self) -> bool {
+    pub(super) fn may_invite_again(&self) -> bool {
         !matches!(self.search, Search::First { hellos: MOST_FIRST_HELLOS.., .. })
     }
 
     /// An invitation that may never be answered, and so gives way to a link that is known to work.
-    pub fn invitation_to_withdraw(&self, is_bridge: bool) -> Option<Port> {
+    pub(super) fn invitation_to_withdraw(&self, is_bridge: bool) -> Option<Port> {
         let is_full = self.contacts.open_ports() == self.contacts.capacity();
         let needs_port = is_full || is_bridge && !self.has_room(true);
         self.contacts.find(Contact::is_invited).filter(|_| needs_port)
@@ -75,7 +75,7 @@ impl Discovery {
     }
 
     /// The next hello, and whether it invites anyone.
-    pub fn next_hello(
+    pub(super) fn next_hello(
         &mut self,
         crowd: u16,
         pause: Micros,
@@ -98,7 +98,12 @@ impl Discovery {
     }
 
     /// Counts a hello of the first search, and gives what follows. None if that search was over.
-    pub fn count_hello(&self, has_invited: bool, crowd: u16, is_cold: bool) -> Option<Search> {
+    pub(super) fn count_hello(
+        &self,
+        has_invited: bool,
+        crowd: u16,
+        is_cold: bool,
+    ) -> Option<Search> {
         let Search::First { hellos, quiet } = self.search else { return None };
         let is_passed_over = self.is_alone() && crowd > 0 && !is_cold;
         let links = self.contacts.count(Contact::is_linked);
@@ -119,10 +124,10 @@ impl Discovery {
 
 /// The best few of the motes heard since the last hello, which the next will invite.
 #[state]
-pub struct Prospects([Option<Prospect>; INVITATIONS]);
+pub(super) struct Prospects([Option<Prospect>; INVITATIONS]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Prospect {
+pub(super) struct Prospect {
     pub contact: Contact,
     /// How many motes it hears.
     pub crowd: u16,
@@ -133,7 +138,7 @@ pub struct Prospect {
 
 impl Prospects {
     /// Keeps it if it is better than the worst.
-    pub fn offer(&mut self, prospect: Prospect) {
+    pub(super) fn offer(&mut self, prospect: Prospect) {
         self.remove(prospect.contact.address);
         if let Some(worst) = self.0.iter_mut().min_by_key(|other| merit(other))
             && merit(worst) < merit(&Some(prospect))
@@ -142,11 +147,11 @@ impl Prospects {
         }
     }
 
-    pub fn remove(&mut self, address: Address) {
+    pub(super) fn remove(&mut self, address: Address) {
         self.remove_if(|contact| contact.address == address);
     }
 
-    pub fn remove_bridges(&mut self) {
+    pub(super) fn remove_bridges(&mut self) {
         self.remove_if(|contact| contact.is_bridge);
     }
 
@@ -156,7 +161,7 @@ impl Prospects {
         }
     }
 
-    pub fn take_best(&mut self) -> Option<Prospect> {
+    pub(super) fn take_best(&mut self) -> Option<Prospect> {
         self.0.iter_mut().max_by_key(|prospect| merit(prospect))?.take()
     }
 }

@@ -7,7 +7,7 @@ const ON_BOARD: usize = 64;
 
 /// Tells one message from all others.
 #[message]
-pub struct Label {
+pub(super) struct Label {
     pub source: Address,
     /// Drawn at each boot, as numbers then begin again.
     pub life: u16,
@@ -22,11 +22,11 @@ impl From<Label> for u64 {
 
 /// For each source, the least lately heard first: its highest number, and a bit for it and each of those before.
 #[state]
-pub struct Arrivals(Queue<(Label, u128), ON_BOARD>);
+pub(super) struct Arrivals(Queue<(Label, u128), ON_BOARD>);
 
 impl Arrivals {
     /// Notes a message, and says whether it is new. One that is too old to tell passes as new.
-    pub fn note(&mut self, label: Label, motes: u32) -> bool {
+    pub(super) fn note(&mut self, label: Label, motes: u32) -> bool {
         let is_its_source =
             |(known, _): &(Label, _)| (known.source, known.life) == (label.source, label.life);
         let Some(index) = self.0.iter().position(is_its_source) else {

@@ -19,9 +19,9 @@ const OVERLOAD_AFTER: Micros = 30_000_000;
 
 /// One hop of one message. A message that comes back after a change of routes is on another.
 #[message]
-pub struct Leg {
-    pub label: Label,
-    pub hops: u8,
+struct Leg {
+    label: Label,
+    hops: u8,
 }
 
 /// What follows the message in a packet.
@@ -35,9 +35,9 @@ struct Trailer {
 
 #[message(kind = 231)]
 pub struct Receipt {
-    pub leg: Leg,
-    pub is_accepted: bool,
-    pub path: Option<Path>,
+    leg: Leg,
+    is_accepted: bool,
+    path: Option<Path>,
 }
 
 #[state]

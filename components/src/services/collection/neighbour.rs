@@ -3,7 +3,7 @@
 use crate::prelude::*;
 
 /// The cost of one transmission.
-pub const TRANSMISSION: u16 = 10;
+pub(super) const TRANSMISSION: u16 = 10;
 
 /// More adverts than this are not taken for lost: their sender may have rebooted.
 const MOST_MISSED: u8 = 4;
@@ -12,12 +12,12 @@ const MOST_MISSED: u8 = 4;
 #[message]
 pub struct Path {
     /// The expected transmissions, in units of [`TRANSMISSION`].
-    pub cost: u16,
-    pub hops: u16,
+    pub(super) cost: u16,
+    pub(super) hops: u16,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Neighbour {
+pub(super) struct Neighbour {
     pub address: Address,
     pub path: Option<Path>,
     /// A moving average of how often a packet got through, where `u16::MAX` is always.
@@ -27,33 +27,33 @@ pub struct Neighbour {
 
 impl Neighbour {
     /// Until more is known, the signal's strength stands for the link's quality.
-    pub fn new(from: Origin, advert: u8, path: Option<Path>) -> Self {
+    pub(super) fn new(from: Origin, advert: u8, path: Option<Path>) -> Self {
         let quality = if from.is_strong() { u16::MAX } else { u16::MAX / 4 };
         Self { address: from.address, path, quality, last_advert: advert }
     }
 
     /// Adverts are numbered, so a gap shows losses.
-    pub fn heard(&mut self, advert: u8, path: Option<Path>) {
+    pub(super) fn heard(&mut self, advert: u8, path: Option<Path>) {
         let missed = advert.wrapping_sub(self.last_advert).saturating_sub(1);
         (0..missed.min(MOST_MISSED)).for_each(|_| self.observe(false));
         self.observe(true);
         (self.last_advert, self.path) = (advert, path);
     }
 
-    pub fn observe(&mut self, got_through: bool) {
+    pub(super) fn observe(&mut self, got_through: bool) {
         let gain = if got_through { u16::MAX.div_ceil(8) } else { 0 };
         self.quality = self.quality - self.quality.div_ceil(8) + gain;
     }
 
     /// The way to the sink through it, unless that is hopeless.
-    pub fn onward(&self) -> Option<Path> {
+    pub(super) fn onward(&self) -> Option<Path> {
         let Path { cost, hops } = self.path?;
         let link =
             (u32::from(TRANSMISSION) * u32::from(u16::MAX)).checked_div(self.quality.into())?;
         Some(Path { cost: cost.checked_add(link.try_into().ok()?)?, hops: hops.checked_add(1)? })
     }
 
-    pub fn cost(&self) -> u16 {
+    pub(super) fn cost(&self) -> u16 {
         self.onward().map_or(u16::MAX, |path| path.cost)
     }
 }

@@ -12,10 +12,10 @@ const WORTH_A_SWITCH: u16 = TRANSMISSION / 2;
 
 #[message(kind = 230)]
 pub struct Advert {
-    pub sink: Id,
-    pub number: u8,
-    pub path: Option<Path>,
-    pub parent: Option<Address>,
+    sink: Id,
+    number: u8,
+    path: Option<Path>,
+    parent: Option<Address>,
 }
 
 #[interface]

@@ -18,22 +18,17 @@ const PERIOD_SLOT: u8 = 1;
 /// One value of one mote's sensor.
 #[message(kind = 232)]
 pub struct Reading {
-    /// Of the mote.
-    pub id: Id,
+    id: Id,
     /// How often the mote has booted.
-    pub boot: u32,
+    boot: u32,
     /// From 1 at each boot.
-    pub number: u32,
-    /// What the sensor gave.
-    pub value: i32,
+    number: u32,
+    value: i32,
 }
 
 /// The milliseconds between a mote's readings.
 #[message(kind = 233)]
-pub struct Period(
-    /// In milliseconds.
-    pub u32,
-);
+pub struct Period(u32);
 
 /// Reads the sensor, and on the sink writes each reading to the serial port as a line of CSV.
 ///

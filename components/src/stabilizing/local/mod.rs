@@ -6,7 +6,7 @@ mod transformer;
 
 pub use ball::{Ball, MAX_DEGREE, Member};
 pub use examples::{DominatingSet, TwoHopCount};
-pub use transformer::{Piece, RunLocal, Transformer, TransformerC};
+pub use transformer::{Piece, RunLocal, TransformerC};
 
 /// An algorithm whose output at a mote depends only on what lies within a few hops of it.
 ///

@@ -11,9 +11,9 @@ use crate::stabilizing::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Beacon<S, L> {
     /// The sender's state.
-    pub state: S,
+    state: S,
     /// Its variables for the link to the receiver.
-    pub link: L,
+    link: L,
 }
 
 impl<S: stabilizing::State, L: stabilizing::State> Beacon<S, L> {

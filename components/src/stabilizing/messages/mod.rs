@@ -5,7 +5,7 @@ mod caches;
 mod election;
 mod peers;
 
-pub use adapter::{Adapter, AdapterC, RunRules};
+pub use adapter::{AdapterC, RunRules};
 pub use caches::{Beacon, Caches};
 pub use election::{AfekBremlerC, AroraGoudaC, ElectedBy};
 pub(super) use peers::Peers;

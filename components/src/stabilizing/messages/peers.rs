@@ -41,7 +41,7 @@ impl Pace {
     }
 
     /// The pause for a draw below the period.
-    pub fn pause(self, draw: u32) -> u32 {
+    pub(crate) fn pause(self, draw: u32) -> u32 {
         self.period.div_ceil(2).saturating_add(draw).max(1)
     }
 }
@@ -63,7 +63,7 @@ struct Peer<T> {
 
 impl<T: Default + Copy> Peers<T> {
     /// None is present until it is heard.
-    pub fn new(addresses: &[Address]) -> Self {
+    pub(crate) fn new(addresses: &[Address]) -> Self {
         let mut peers = PerPort::new(addresses.len() as Port);
         for (port, &address) in (0..).zip(addresses) {
             peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
@@ -71,24 +71,24 @@ impl<T: Default + Copy> Peers<T> {
         Self { peers, directory: Directory::of(addresses) }
     }
 
-    pub fn ports(&self) -> core::ops::Range<Port> {
+    pub(crate) fn ports(&self) -> core::ops::Range<Port> {
         self.peers.ports()
     }
 
-    pub fn address(&self, port: Port) -> Address {
+    pub(crate) fn address(&self, port: Port) -> Address {
         self.peers[port].address
     }
 
-    pub fn heard(&self, port: Port) -> T {
+    pub(crate) fn heard(&self, port: Port) -> T {
         self.peers[port].heard
     }
 
-    pub fn is_present(&self, port: Port) -> bool {
+    pub(crate) fn is_present(&self, port: Port) -> bool {
         self.peers[port].silence < Pace::SILENCE_LIMIT
     }
 
     /// Records news from `address`, and says whether that is a neighbour.
-    pub fn hear(&mut self, address: Address, news: Option<T>) -> bool {
+    pub(crate) fn hear(&mut self, address: Address, news: Option<T>) -> bool {
         let mut known = false;
         for port in self.directory.ports(address) {
             known = true;
@@ -100,14 +100,14 @@ impl<T: Default + Copy> Peers<T> {
     }
 
     /// Counts one pause.
-    pub fn age(&mut self) {
+    pub(crate) fn age(&mut self) {
         for peer in self.peers.iter_mut() {
             peer.silence = peer.silence.saturating_add(1);
         }
     }
 
     /// A fault: overwrites all that was heard.
-    pub fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
+    pub(crate) fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
         for peer in self.peers.iter_mut() {
             peer.silence = choose.below(u32::from(Pace::SILENCE_LIMIT) + 1) as u8;
             peer.heard = junk(choose);
