@@ -19,8 +19,8 @@ const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
 
 /// The learned retry limit is this many times the tries that a message has needed.
 const SAFETY_FACTOR: u32 = 8;
-/// It loses one part in this many with each easier message.
-const MEMORY: u32 = 16;
+/// That limit decays by one part in this many with each message that needs fewer.
+const DECAY: u32 = 16;
 
 /// The reliable link. Its ports start closed, and open in the order of `connect`, from 0.
 ///
@@ -295,10 +295,10 @@ impl ReliableLink {
         let Some(port) = self.directory.port(from).filter(|_| from != BROADCAST) else { return };
         self.peers[port].was_heard = true;
         match segment {
-            Segment::Data(number) => self.take_in(port, number, message),
+            Segment::Data(number) => self.receive_data(port, number, message),
             Segment::DataAndAck(number, acked) => {
                 self.acknowledged(port, acked);
-                self.take_in(port, number, message);
+                self.receive_data(port, number, message);
             }
             Segment::Ack(number) => self.acknowledged(port, number),
             Segment::Held(number) if self.peers[port].awaits(number) => self.answered(port),
@@ -310,7 +310,7 @@ impl ReliableLink {
     fn answered(&mut self, port: Port) {
         // Tries past the limit may have met an outage, which is no measure of the link.
         let needed = self.retry_limit().min(self.peers[port].unanswered);
-        let remembered = self.learned_limit - self.learned_limit / MEMORY;
+        let remembered = self.learned_limit - self.learned_limit / DECAY;
         self.learned_limit = remembered.max(needed.saturating_mul(SAFETY_FACTOR));
         (self.peers[port].unanswered, self.peers[port].is_silent) = (0, false);
         if let Some(window) = self.pacer.answered(port) {
@@ -330,7 +330,7 @@ impl ReliableLink {
         }
     }
 
-    fn take_in(&mut self, port: Port, number: u32, message: &[u8]) {
+    fn receive_data(&mut self, port: Port, number: u32, message: &[u8]) {
         if self.peers[port].seen.contains(number) {
             return self.reply(port, Segment::Ack(number));
         }

@@ -76,7 +76,7 @@ pub trait Epochs {
     /// It has entered an epoch.
     #[event]
     fn joined(has_new_number: bool);
-    /// The network has been replaced: by this mote alone at first, and then by what was found.
+    /// What `Network` tells has changed: to this mote alone, or to what the tree has found.
     #[event]
     fn reset();
     /// At the root: every mote is ready.

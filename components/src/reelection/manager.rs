@@ -16,7 +16,7 @@ const MOST_DOUBLINGS: u8 = 6;
 /// The root gives up an epoch in which nothing has happened for this many periods.
 const IDLE_PERIODS: u32 = 3;
 
-/// The last result stands until the next is in.
+/// Holds an election in each epoch. The last result stands until the next is in.
 #[state]
 pub struct EpochManager {
     id: Id,

@@ -285,7 +285,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
-    /// A link within the epoch can wait for the next period. One that leads out of it cannot.
+    /// Tells a new neighbour the epoch. If it has another, a new epoch must join the two at once.
     fn meet(&mut self, port: Port) {
         if self.members.number(port).is_none() && self.neighbourhood().neighbour(port).is_some() {
             self.tell(port, Step::Meet);

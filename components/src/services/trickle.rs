@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 
-/// Says when to broadcast: soon while neighbours disagree, and ever more seldom while they agree.
+/// Says when to broadcast: soon while neighbours disagree, and less and less often while they agree.
 #[interface]
 pub trait Trickle {
     /// Starts afresh, with the shortest interval.
@@ -46,7 +46,7 @@ pub struct TrickleTimer {
     /// How often the interval has doubled; none while stopped.
     doubled: Option<u8>,
     heard: u8,
-    /// Until the time to transmit: what is left of the interval after it.
+    /// While it waits to transmit: how much of the interval will then be left.
     rest: Option<u32>,
 }
 

@@ -23,17 +23,20 @@ fn on_tour(setting: &Setting) -> Setting {
 
 impl<R: Rules<Link = ()>> VirtualRing<R> {
     /// Calls `visit` with the port and view of each virtual mote here, and whether it is the first.
-    fn each(view: &impl View<(), R::State>, mut visit: impl FnMut(u32, &Stop<R::State>, bool)) {
+    fn each(
+        view: &impl View<(), R::State>,
+        mut visit: impl FnMut(u32, &VirtualMote<R::State>, bool),
+    ) {
         let place = view.place();
         let ports = (0..place.degree).filter(|&port| view.selected(port));
         let Some(mut previous) = ports.clone().next_back() else { return };
         for (index, port) in ports.enumerate() {
-            let stop = Stop {
+            let mote = VirtualMote {
                 place: Place { id: place.id, first: place.first && index == 0, ..FOLLOWER },
                 state: view.link(port),
                 left: view.neighbor(previous).link,
             };
-            visit(port, &stop, index == 0);
+            visit(port, &mote, index == 0);
             previous = port;
         }
     }
@@ -66,8 +69,8 @@ impl<R: Rules<Link = ()>> Rules for VirtualRing<R> {
         if view.place().degree == 0 {
             offer(Move::token("keep", ()));
         }
-        Self::each(view, |port, stop, first| {
-            self.ring.moves(stop, &mut |Move { rule, role, write }| {
+        Self::each(view, |port, mote, first| {
+            self.ring.moves(mote, &mut |Move { rule, role, write }| {
                 let Write::State(state) = write else { return };
                 let role = if role == Role::Token && !first { Role::Transit } else { role };
                 offer(Move { rule, role, write: Write::Link(port, state) }.at(port));
@@ -77,7 +80,7 @@ impl<R: Rules<Link = ()>> Rules for VirtualRing<R> {
 
     fn flawed(&self, view: &impl View<(), R::State>) -> bool {
         let mut flawed = false;
-        Self::each(view, |_, stop, _| flawed |= self.ring.flawed(stop));
+        Self::each(view, |_, mote, _| flawed |= self.ring.flawed(mote));
         flawed
     }
 
@@ -95,13 +98,13 @@ impl<R: Rules<Link = ()>> Rules for VirtualRing<R> {
 }
 
 /// The view of one virtual mote.
-struct Stop<S> {
+struct VirtualMote<S> {
     place: Place,
     state: S,
     left: S,
 }
 
-impl<S: Copy> View<S> for Stop<S> {
+impl<S: Copy> View<S> for VirtualMote<S> {
     fn place(&self) -> Place {
         self.place
     }

@@ -19,13 +19,13 @@ const WANTS_ACK: u8 = 0x44;
 const WANTS_NO_ACK: u8 = 0x45;
 const ACTIVE_MESSAGE: u8 = 0;
 
-/// Without flags or escapes. A packet includes its type.
+/// Without flags or escapes. The message's type is the packet's first byte.
 const LONGEST_FRAME: usize = 2 + 7 + Packet::CAPACITY + 2;
 
 /// Lets `Sender<M>` and `Receiver<M>` talk to TinyOS's tools on a computer. A message's kind is its AM type.
 #[state]
 pub struct TinyOsSerial {
-    /// Since the last flag, less the escapes.
+    /// The bytes since the last flag, unescaped.
     incoming: Bounded<u8, LONGEST_FRAME>,
     is_escaped: bool,
     is_too_long: bool,
@@ -77,7 +77,7 @@ impl TinyOsSerial {
             if byte == FLAG {
                 let frame = core::mem::take(&mut self.incoming);
                 if !core::mem::take(&mut self.is_too_long) {
-                    self.take_in(&frame);
+                    self.receive_frame(&frame);
                 }
             } else if byte != ESCAPE {
                 let byte = if is_escaped { byte ^ FLIPPED } else { byte };
@@ -87,7 +87,7 @@ impl TinyOsSerial {
     }
 
     /// A damaged frame gets no ack, so the computer sends it again.
-    fn take_in(&mut self, frame: &[u8]) -> Option<()> {
+    fn receive_frame(&mut self, frame: &[u8]) -> Option<()> {
         let (frame, &sum) = frame.split_last_chunk()?;
         let message = match *frame {
             _ if sum != checksum(frame.iter().copied()) => return None,

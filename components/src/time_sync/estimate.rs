@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 const POINTS: usize = 8;
 const BILLION: f64 = 1e9;
-/// Points nearer together than this tell more of their own errors than of the drift.
+/// Over a shorter span, the errors of the points outweigh the drift.
 const SHORTEST_SPAN: Micros = 500_000;
 
 /// It runs through the latest point, with the slope that fits the last few best.

@@ -5,7 +5,7 @@
 
 use crate::prelude::*;
 
-/// The two directions of a link seldom differ by so much that this margin leaves the other too weak.
+/// With this margin in decibels, a link's other direction is almost always good enough too.
 const LOUD: i8 = 18;
 
 /// The motes that a sender has heard well. [`BROADCAST`] stands for none.

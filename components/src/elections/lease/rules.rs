@@ -23,19 +23,19 @@ const REDUNDANCY: u8 = 2;
 /// Between elections a mote speaks every few periods, so that two networks that meet notice it.
 /// Only in a crowd does it hear so many others in that time that it keeps silent.
 const CROWD: u8 = 48;
-/// The fewest questions then take under half a period.
+/// At this rate, the least number of questions before a new term takes under half a period.
 const QUESTIONS_PER_PERIOD: Micros = 56;
 
 #[state]
 pub struct Lease {
-    /// Its score is the one that it entered the term with. None until `init`.
+    /// This mote as a candidate, with its score when it entered the term. None until `init`.
     own: Option<Rank>,
     /// The best claim that it knows, with its own distance from the candidate.
     best: Option<Claim>,
     result: Option<Belief>,
     /// Whether a heartbeat has followed the result, which then needs no more repeating.
     is_settled: bool,
-    /// A candidate wins, a leader's heart beats, or a follower asks.
+    /// When a candidate wins, a leader sends its heartbeat, or a follower asks for one.
     due: Deadline,
     stood_at: Micros,
     /// When to pass the claim on.
@@ -142,7 +142,7 @@ impl Lease {
             return;
         }
         self.best = Some(Claim { hops: best.hops.min(heard.hops.saturating_add(1)), ..best });
-        // The heartbeat may be held up further on. It is for the motes there to give up on it.
+        // The heartbeat may be delayed nearer to the leader, so the motes there decide when to give up.
         if heard.hops < best.hops && self.watchdog.is_asking() {
             self.watchdog.answered();
             self.wait(8 * self.question_pause());

@@ -12,14 +12,14 @@ const MARGIN: u8 = 4;
 #[derive(Copy)]
 pub(super) struct Watchdog {
     unanswered: u8,
-    /// The limit that its links have shown the need for. It falls by one with each heartbeat.
-    learnt_limit: u8,
+    /// A limit that recent answers suggest. It falls by one with each heartbeat.
+    learned_limit: u8,
 }
 
 impl Watchdog {
     /// Counts one more question, unless there have been enough.
     pub(super) fn may_ask(&mut self) -> bool {
-        let may_ask = self.unanswered < self.learnt_limit.max(FEWEST_QUESTIONS);
+        let may_ask = self.unanswered < self.learned_limit.max(FEWEST_QUESTIONS);
         self.unanswered += u8::from(may_ask);
         may_ask
     }
@@ -32,7 +32,7 @@ impl Watchdog {
     /// The leader, or a mote nearer to it, has been heard.
     pub(super) fn answered(&mut self) {
         let needed = core::mem::take(&mut self.unanswered).saturating_mul(MARGIN);
-        self.learnt_limit = needed.max(self.learnt_limit.saturating_sub(1));
+        self.learned_limit = needed.max(self.learned_limit.saturating_sub(1));
     }
 
     /// Its questions were about a leader that has been replaced.

@@ -14,6 +14,7 @@ const SHORT_FRAME: usize = 18;
 const MIN_EXPONENT: u8 = 3;
 const MAX_EXPONENT: u8 = 5;
 const MAX_BACKOFFS: u8 = 4;
+/// For how long a frame with the same number counts as a copy.
 const DUPLICATES_LAST: Micros = 200_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -20,9 +20,9 @@ const LINGER: Micros = 5_000;
 const SHORT_BACKOFF: u32 = 2_560;
 const LONG_BACKOFF: u32 = 10_240;
 const MAX_DEFERRALS: u8 = 20;
-/// Two crystals of 50 ppm part by one microsecond in this many.
+/// Two crystals of 50 ppm drift apart by one microsecond in this many.
 const DRIFT: Micros = 10_000;
-/// In wake intervals.
+/// For how many wake intervals a frame with the same number counts as a copy.
 const DUPLICATES_LAST: Micros = 64;
 const PHASES_REMEMBERED: usize = 16;
 /// A phase is kept in units of 256 µs, which wrap after 12 days. A wrong one is only missed and forgotten.
@@ -148,9 +148,9 @@ impl Lpl {
         let caught = (ticks - Micros::from((ticks as u32).wrapping_sub(phase))) << PHASE_SHIFT;
         let interval = self.interval();
         // The sample began at most `WAKE_TIME` before the copy that it caught.
-        let doubt = WAKE_TIME + (earliest - caught + 2 * interval) / DRIFT;
-        let sample = caught + (earliest + LEAD + doubt - caught).next_multiple_of(interval);
-        (2 * doubt < interval).then(|| (sample - doubt - LEAD, 2 * doubt))
+        let guard = WAKE_TIME + (earliest - caught + 2 * interval) / DRIFT;
+        let sample = caught + (earliest + LEAD + guard - caught).next_multiple_of(interval);
+        (2 * guard < interval).then(|| (sample - guard - LEAD, 2 * guard))
     }
 
     fn forget_phase(&mut self) {
@@ -207,7 +207,7 @@ impl Lpl {
             return self.finish(Err(Error::Busy));
         }
         self.deferrals += 1;
-        // Noise or a short exchange is soon over, and another mote's broadcast is not. It tries for each in turn.
+        // Short and long waits alternate: noise or a unicast is soon over, and a broadcast is not.
         let intervals = (self.deferrals / 2).min(4);
         let delay = if self.deferrals % 2 == 1 { 0 } else { self.within_intervals(intervals) };
         self.plan(delay);
@@ -220,7 +220,7 @@ impl Lpl {
         } else if self.to == BROADCAST {
             return self.finish(Ok(()));
         }
-        // Only an ack stops the copies early. Should it be damaged, its sender still listens.
+        // Only an ack stops the copies early, so the receiver is awake even if that ack is damaged.
         let now = self.alarm().now();
         let was_stopped = now + REPEAT_GAP < self.first_copy + Micros::from(self.lasting);
         self.partner = (self.to, if was_stopped { now + LINGER } else { 0 });
@@ -242,7 +242,7 @@ impl Lpl {
             return self.finish(Err(Error::NoAck));
         }
         self.retries += 1;
-        // Senders that cannot hear each other part only by aiming at different samples.
+        // Hidden senders stop colliding only if they aim at different samples.
         let delay = self.within_intervals(1 << self.retries.min(2));
         self.plan(delay);
     }

@@ -4,11 +4,11 @@ use crate::net::Retries;
 use crate::prelude::*;
 
 /// Only a message's first tries count, so that one dead neighbour does not slow all other ports.
-const TELLING_TRIES: u32 = 3;
+const COUNTED_TRIES: u32 = 3;
 /// An answer takes one part in this many off the window. It settles where 7 tries in 10 succeed.
 const SHRINK: u32 = 4;
-/// An idle mote's window closes by one microsecond in this many.
-const FORGET: Micros = 8;
+/// The window shrinks by one microsecond for this many that the mote is idle.
+const IDLE_DECAY: Micros = 8;
 
 /// Lets one exchange go on at a time, with a random gap before the next.
 ///
@@ -26,9 +26,9 @@ pub(super) struct Pacer {
 impl Pacer {
     /// Notes a port's try, which counts as lost until its answer comes. Gives the window.
     pub(super) fn tried(&mut self, port: Port, tries: u32, now: Micros, retries: &Retries) -> u32 {
-        let forgotten = now.saturating_sub(self.next_turn) / FORGET;
-        let window = Micros::from(self.window).saturating_sub(forgotten) as u32;
-        let (answered, lost) = if tries <= TELLING_TRIES {
+        let decay = now.saturating_sub(self.next_turn) / IDLE_DECAY;
+        let window = Micros::from(self.window).saturating_sub(decay) as u32;
+        let (answered, lost) = if tries <= COUNTED_TRIES {
             (window - window.div_ceil(SHRINK), retries.widen(window))
         } else {
             (window, window)

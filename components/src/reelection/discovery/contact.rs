@@ -7,9 +7,9 @@ use crate::reelection::hello::{Hello, INVITATIONS, TICK};
 
 /// How many hellos name a mote that does not answer.
 const NAMINGS: u8 = 4;
-/// What a false alarm adds to a contact's suspicion. Each hello takes one off.
+/// What a false alarm adds to a contact's tolerance. Each hello takes one off.
 const FALSE_ALARM: u8 = 16;
-/// How often false alarms double the hellos that a neighbour may miss, from one.
+/// A neighbour may miss one hello. False alarms double that, at most this often.
 const MOST_DOUBLINGS: u8 = 3;
 
 /// How far the two have got in making a link.
@@ -41,10 +41,10 @@ pub(super) struct Contact {
     is_silent: bool,
     /// When it was invited, last heard of, or pinged.
     since: Micros,
-    /// From its last hello.
+    /// The longest time between its hellos, in ticks.
     pause: u16,
-    /// Grows when hellos are missed. Pings over a poor channel would only lose more of them.
-    suspicion: u8,
+    /// Grows when hellos are missed, and delays pings, which would only load a poor channel more.
+    tolerance: u8,
 }
 
 /// What to do about a contact.
@@ -87,7 +87,7 @@ impl Contact {
     /// A hello is no answer to a ping, since the link may work in one direction only.
     pub(super) fn heard(&mut self, hello: &Hello, now: Micros) {
         (self.pause, self.is_mute) = (hello.pause, false);
-        self.suspicion = self.suspicion.saturating_sub(1);
+        self.tolerance = self.tolerance.saturating_sub(1);
         if !self.is_pinged && !self.is_invited() {
             self.since = now;
         }
@@ -134,7 +134,7 @@ impl Contact {
             // The other end may have discarded its answer when it entered an epoch.
             self.is_pinged = !is_overdue;
             if is_overdue { Verdict::Ping } else { Verdict::Keep }
-        } else if waited > pause << self.suspicion.div_ceil(FALSE_ALARM) {
+        } else if waited > pause << self.tolerance.div_ceil(FALSE_ALARM) {
             Verdict::Ping
         } else {
             Verdict::Keep
@@ -195,14 +195,14 @@ impl Contacts {
     }
 
     /// A hello was missed, which is more often the channel's fault than a death.
-    pub(super) fn raise_suspicion(&mut self) {
+    pub(super) fn raise_tolerance(&mut self) {
         for contact in self.table.iter_mut().take(self.span.into()).flatten() {
-            contact.suspicion = (contact.suspicion + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
+            contact.tolerance = (contact.tolerance + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
         }
     }
 
-    /// The invited motes for the next hello, which are those named least often.
-    /// Bridges come first and in a hello of their own, so it also says whether these are bridges.
+    /// The invited motes for the next hello, and whether they are bridges. Bridges come first, in a
+    /// hello of their own, and then those named least often.
     pub(super) fn name_invited(&mut self) -> ([Address; INVITATIONS], bool) {
         let namings = |contact: &Contact| match contact.handshake {
             Handshake::Invited(namings) if namings < NAMINGS => Some(namings),

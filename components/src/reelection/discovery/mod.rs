@@ -351,7 +351,7 @@ impl Discovery {
             let Some(contact) = &mut self.contacts[port] else { continue };
             match contact.review(now, grace) {
                 Verdict::Ping if core::mem::take(&mut may_ping) => {
-                    self.contacts.raise_suspicion();
+                    self.contacts.raise_tolerance();
                     self.ping(port);
                 }
                 Verdict::Forget => self.forget(port),

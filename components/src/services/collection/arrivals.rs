@@ -20,7 +20,8 @@ impl From<Label> for u64 {
     }
 }
 
-/// For each source, the least lately heard first: its highest number, and a bit for it and each of those before.
+/// A sliding window for each source: its highest number, and a bit for that and each one before.
+/// The source that was heard longest ago comes first.
 #[state]
 pub(super) struct Arrivals(Queue<(Label, u128), ON_BOARD>);
 
@@ -30,7 +31,7 @@ impl Arrivals {
         let is_its_source =
             |(known, _): &(Label, _)| (known.source, known.life) == (label.source, label.life);
         let Some(index) = self.0.iter().position(is_its_source) else {
-            // A second life of each mote has room. A board that has less forgets sooner.
+            // Room for each mote and one reboot of it. A board that has less forgets sooner.
             self.0.set_capacity(motes.saturating_mul(2).max(1)).ok();
             while self.0.push((label, 1)).is_err() {
                 self.0.pop();

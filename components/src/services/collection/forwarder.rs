@@ -17,7 +17,7 @@ const TRIES_TO_A_LOST_PARENT: u8 = 12;
 /// A queue that is half full, and has not been empty for this long, gets more than it can pass on.
 const OVERLOAD_AFTER: Micros = 30_000_000;
 
-/// One hop of one message. A message that comes back after a change of routes is on another.
+/// One hop of one message. `hops` tells a copy from a message that a change of routes has sent back.
 #[message]
 struct Leg {
     label: Label,
@@ -29,7 +29,7 @@ struct Leg {
 struct Trailer {
     leg: Leg,
     sink: Id,
-    /// Of the sender's path.
+    /// The cost of the sender's path.
     cost: u16,
 }
 
@@ -50,7 +50,7 @@ pub struct Forwarder<M> {
     unanswered: u8,
     /// When its queue was last empty, or it had no parent that answered.
     backlog_since: Micros,
-    /// Of the last message of its own.
+    /// The label of its own last message.
     label: Option<Label>,
     accepted: Bounded<Leg, 16>,
     unsent_receipts: Bounded<(Address, Receipt), 8>,
@@ -129,7 +129,7 @@ impl<M: Message> Forwarder<M> {
         match (self.routes().sink().zip(self.routes().path()), self.routes().parent()) {
             (None, _) => self.routes().advertise_soon(),
             (Some(_), None) => {
-                self.move_on();
+                self.dequeue();
                 self.deliver(leg.label, message);
             }
             (Some((sink, path)), Some(parent)) if !self.timer().is_running() => {
@@ -164,12 +164,12 @@ impl<M: Message> Forwarder<M> {
             }
             self.routes().answered(from.address, receipt.path);
             if receipt.is_accepted {
-                self.move_on();
+                self.dequeue();
             }
         }
     }
 
-    fn move_on(&mut self) {
+    fn dequeue(&mut self) {
         self.queue.pop();
         (self.awaited, self.tries) = (None, 0);
         self.timer().stop();
@@ -180,9 +180,9 @@ impl<M: Message> Forwarder<M> {
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
         let Some(message) = M::from_bytes(bytes) else { return };
         let Some((_, Trailer { leg, sink, cost })) = Packet::split_last(bytes) else { return };
-        let is_fellow = self.routes().sink() == Some(sink);
-        let path = self.routes().path().filter(|_| is_fellow);
-        // Messages only go downhill, so they wait while a loop is undone instead of circling in it.
+        let has_same_sink = self.routes().sink() == Some(sink);
+        let path = self.routes().path().filter(|_| has_same_sink);
+        // Only a mote with a cheaper path accepts, so a message waits out a routing loop and never circles.
         let is_accepted = self.accepted.contains(&leg)
             || path.is_some_and(|path| path.cost < cost && self.accept(leg, message, path));
         // A receipt that finds no room is made again when the sender tries again.

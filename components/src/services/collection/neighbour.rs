@@ -5,7 +5,7 @@ use crate::prelude::*;
 /// The cost of one transmission.
 pub(super) const TRANSMISSION: u16 = 10;
 
-/// More adverts than this are not taken for lost: their sender may have rebooted.
+/// A gap counts as at most this many lost adverts, since their sender may have rebooted.
 const MOST_MISSED: u8 = 4;
 
 /// A way to the sink.
@@ -45,7 +45,7 @@ impl Neighbour {
         self.quality = self.quality - self.quality.div_ceil(8) + gain;
     }
 
-    /// The way to the sink through it, unless that is hopeless.
+    /// The way to the sink through it, unless it has none or the cost overflows.
     pub(super) fn onward(&self) -> Option<Path> {
         let Path { cost, hops } = self.path?;
         let link =

@@ -4,11 +4,11 @@ use super::neighbour::{Neighbour, Path, TRANSMISSION};
 use crate::prelude::*;
 use crate::services::{Pace, Trickle};
 
-/// No advert is suppressed, since each says something of its own.
+/// No advert is suppressed, since each carries its own sender's path.
 const PACE: Pace = Pace { shortest: 250, doublings: 8, redundancy: 0 };
 const NEIGHBOURS: usize = 10;
 /// What another parent must save, so that the tree does not flap.
-const WORTH_A_SWITCH: u16 = TRANSMISSION / 2;
+const SWITCH_THRESHOLD: u16 = TRANSMISSION / 2;
 
 #[message(kind = 230)]
 pub struct Advert {
@@ -35,7 +35,7 @@ pub trait Routes {
     fn answered(neighbour: Address, path: Option<Path>);
     #[command]
     fn unanswered(neighbour: Address);
-    /// Has the neighbours hear soon where this mote stands, and so offer it a path if it has none.
+    /// Brings the next advert forward. If it shows no path, neighbours answer with theirs.
     #[command]
     fn advertise_soon();
     /// There is a path again.
@@ -49,7 +49,7 @@ pub struct Router {
     neighbours: Bounded<Neighbour, NEIGHBOURS>,
     pub(super) parent: Option<Address>,
     path: Option<Path>,
-    /// The last one sent.
+    /// The last advert sent.
     advert: Advert,
 }
 
@@ -116,14 +116,14 @@ impl Router {
 
     #[event(adverts)]
     fn receive(&mut self, from: Origin, advert: Advert) {
-        let is_fellow = Some(advert.sink) == self.sink;
+        let has_same_sink = Some(advert.sink) == self.sink;
         let is_child = advert.parent == Some(self.provision().address());
-        let path = advert.path.filter(|_| is_fellow && !is_child);
+        let path = advert.path.filter(|_| has_same_sink && !is_child);
         match self.neighbour(from.address) {
             Some(known) => known.heard(advert.number, path),
             None => self.admit(Neighbour::new(from, advert.number, path)),
         }
-        if is_fellow && advert.path.is_none() && self.path.is_some() {
+        if has_same_sink && advert.path.is_none() && self.path.is_some() {
             self.trickle().inconsistent();
         }
         self.choose();
@@ -133,13 +133,13 @@ impl Router {
         self.neighbours.iter_mut().find(|neighbour| neighbour.address == address)
     }
 
-    /// In a full table a newcomer takes the place of the dearest, if it is cheaper.
+    /// In a full table a newcomer takes the place of the costliest, if it is cheaper.
     fn admit(&mut self, newcomer: Neighbour) {
         if self.neighbours.push(newcomer).is_err()
-            && let Some(dearest) = self.neighbours.iter_mut().max_by_key(|other| other.cost())
-            && newcomer.cost() < dearest.cost()
+            && let Some(costliest) = self.neighbours.iter_mut().max_by_key(|other| other.cost())
+            && newcomer.cost() < costliest.cost()
         {
-            *dearest = newcomer;
+            *costliest = newcomer;
         }
     }
 
@@ -172,7 +172,11 @@ impl Router {
         let paths =
             self.neighbours.iter().filter_map(|other| Some((other.address, other.onward()?)));
         paths.filter(|(_, path)| u32::from(path.hops) < motes).min_by_key(|&(address, path)| {
-            path.cost.saturating_add(if Some(address) == self.parent { 0 } else { WORTH_A_SWITCH })
+            path.cost.saturating_add(if Some(address) == self.parent {
+                0
+            } else {
+                SWITCH_THRESHOLD
+            })
         })
     }
 

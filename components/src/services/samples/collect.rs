@@ -94,7 +94,7 @@ impl Sampler {
     fn received(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             if byte != b'\n' && byte != b'\r' {
-                // A line that is too long is spoilt, so that its start is not taken for the whole.
+                // A line that is too long is overwritten, or its start would pass for a command.
                 self.typed.push(byte).unwrap_or_else(|_| self.typed.fill(b'?'));
             } else if !self.typed.is_empty() {
                 match period_in(&core::mem::take(&mut self.typed)) {
@@ -131,9 +131,9 @@ impl Sampler {
         self.check("write to the serial port", result);
     }
 
-    fn check(&mut self, deed: &str, result: Result<(), Error>) {
+    fn check(&mut self, action: &str, result: Result<(), Error>) {
         if let Err(error) = result {
-            self.log().line(format_args!("could not {deed}: {error}"));
+            self.log().line(format_args!("could not {action}: {error}"));
         }
     }
 }

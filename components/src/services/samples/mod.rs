@@ -1,11 +1,11 @@
-//! What a leader is elected for.
+//! Sample apps that make use of an elected leader.
 
 mod collect;
 mod independent_set;
-mod sequel;
+mod then;
 mod tree;
 
 pub use collect::CollectC;
 pub use independent_set::{IndependentSet, IndependentSetC, Search};
-pub use sequel::{AfterElection, Then};
+pub use then::{AfterElection, Then};
 pub use tree::{Growth, Tree, TreeC};

@@ -181,7 +181,7 @@ impl<L: Local> Transformer<L> {
     }
 
     fn broadcast(&mut self, piece: Piece) {
-        // A random victim, or a queue that is always full could always lose the same record.
+        // The victim is random, so that a queue that stays full does not always lose the same record.
         let victim = if self.outbox.len() == QUEUE { self.random().below(QUEUE as u32) } else { 0 };
         self.enqueue(piece, victim as usize);
         self.send_next();

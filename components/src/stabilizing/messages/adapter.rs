@@ -7,7 +7,7 @@ use super::{Caches, Installation, Pace};
 use crate::prelude::*;
 use crate::stabilizing::{Role, Rules};
 
-/// Enough for each layer of a composition to catch up, and an end to rules that never rest.
+/// Enough for each layer of a composition to catch up. Some rules would otherwise fire for ever.
 const MOST_MOVES_IN_A_TURN: u32 = 8;
 
 /// Runs a rule set on this mote.

@@ -28,8 +28,8 @@ impl Pace {
     /// After this many pauses without a word, a neighbour counts as gone.
     pub const SILENCE_LIMIT: u8 = 40;
 
-    /// The default on links with this longest delay. That allows for many retries, which a
-    /// periodic message never has, so it is much more than the pause that a busy channel needs.
+    /// The default on links with this longest delay. The period is a small part of that delay, which
+    /// includes many retries: a periodic message is never retried.
     pub fn suited_to(link_delay: Micros) -> Self {
         Self { period: u32::try_from(link_delay / 64_000).unwrap_or(u32::MAX).max(100) }
     }

@@ -34,7 +34,7 @@ impl<M: Protocol> SharedLink<M> {
 
     #[command(shared)]
     fn reserve(&mut self, backlog: u32, burst: u32) {
-        // What is built after an election is about the whole network, and not just any part that spans it.
+        // The algorithm needs every link of the network, and not only enough to connect it.
         self.network().keep_all_neighbours();
         self.link()
             .reserve(backlog.saturating_add(M::backlog(self.network().size())), burst + M::BURST);
