@@ -35,16 +35,9 @@ pub struct Hello {
     pub(super) dropped: Address,
 }
 
-impl Hello {
-    /// As `from_bytes`, which is inlined and so would be compiled again for each app.
-    pub(super) fn parse(bytes: &[u8]) -> Option<Self> {
-        Self::from_bytes(bytes)
-    }
-}
-
 /// Whether a mote wants more links.
 #[message]
-pub enum Demand {
+pub(super) enum Demand {
     Full,
     HasRoom,
     /// It has none, and any will do.

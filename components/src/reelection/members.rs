@@ -1,7 +1,5 @@
 //! A mote's neighbours in one epoch, and its place in that epoch's spanning tree.
 
-use core::ops::{Index, IndexMut};
-
 use crate::prelude::*;
 
 #[state]
@@ -59,6 +57,10 @@ impl Members {
         self.count
     }
 
+    pub(super) fn member(&mut self, number: Port) -> &mut Member {
+        &mut self.members[number]
+    }
+
     /// The link's port for the parent.
     pub(super) fn parent_port(&self) -> Option<Port> {
         Some(self.members[self.parent?].port)
@@ -94,21 +96,5 @@ impl Members {
     pub(super) fn ring(&self) -> Option<RingPorts> {
         let backward = self.home?;
         Some(RingPorts { forward: self.members[backward].turn?.forward, backward })
-    }
-}
-
-impl Index<Port> for Members {
-    type Output = Member;
-
-    #[inline]
-    fn index(&self, number: Port) -> &Member {
-        &self.members[number]
-    }
-}
-
-impl IndexMut<Port> for Members {
-    #[inline]
-    fn index_mut(&mut self, number: Port) -> &mut Member {
-        &mut self.members[number]
     }
 }

@@ -59,3 +59,15 @@ configuration! {
 fn time_to_silence(profile: &Profile) -> Micros {
     profile.retries.time_for(profile.retries.limit)
 }
+
+// A message's own encoding is inlined, and so would be compiled again for each app. These are not.
+
+#[inline(never)]
+fn encode(message: impl Message) -> Packet {
+    message.to_packet()
+}
+
+#[inline(never)]
+fn decode<M: Message>(bytes: &[u8]) -> Option<M> {
+    M::from_bytes(bytes)
+}

@@ -7,6 +7,7 @@
 use super::epoch::Epoch;
 use super::interfaces::{Epochs, Membership, Neighbourhood, Stage};
 use super::members::Members;
+use super::{decode, encode};
 use crate::elections::Carries;
 use crate::prelude::*;
 
@@ -34,17 +35,6 @@ enum Step {
 
 #[message(kind = 212)]
 pub struct Upkeep(Epoch, Step);
-
-// Encodings are inlined, and so would be compiled again for each app if the component used them.
-impl Upkeep {
-    fn packet(self) -> Packet {
-        self.to_packet()
-    }
-
-    fn parse(bytes: &[u8]) -> Option<Self> {
-        Self::from_bytes(bytes)
-    }
-}
 
 /// `FIRST` is the number of the first epoch.
 #[state]
@@ -75,9 +65,9 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     /// The link's port for a message of the election, and the message with the epoch after it.
-    fn encapsulate(&self, number: Port, mut packet: Packet) -> Option<(Port, Packet)> {
+    fn encapsulate(&mut self, number: Port, mut packet: Packet) -> Option<(Port, Packet)> {
         packet.push(&self.electing_epoch()?);
-        Some((self.members[number].port, packet))
+        Some((self.members.member(number).port, packet))
     }
 
     /// The sender and the message, if it is for the election of this epoch.
@@ -212,7 +202,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[event(link)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
-        let upkeep = Upkeep::parse(bytes);
+        let upkeep = decode(bytes);
         self.epochs().progressed(matches!(upkeep, Some(Upkeep(_, Step::Progress))));
         let Some(Upkeep(epoch, step)) = upkeep else { return self.deliver(port, bytes) };
         let is_newer = self.is_behind(epoch);
@@ -245,12 +235,12 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     fn take_step(&mut self, from: Port, step: Step) {
-        let member = self.members[from];
+        let member = *self.members.member(from);
         match (self.stage, step) {
             (Stage::Spanning, Step::Wave | Step::Echo(_)) if !member.has_answered => {
-                self.members[from].has_answered = true;
+                self.members.member(from).has_answered = true;
                 if let Step::Echo(Extent { motes, height }) = step {
-                    self.members[from].is_child = true;
+                    self.members.member(from).is_child = true;
                     self.extent.motes = self.extent.motes.saturating_add(motes);
                     self.extent.height = self.extent.height.max(height.saturating_add(1));
                 }
@@ -319,7 +309,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.epochs().reset();
         self.awaited = 1;
         for number in 0..self.members.count() {
-            let member = self.members[number];
+            let member = *self.members.member(number);
             if member.is_child {
                 self.awaited += 1;
                 self.tell(member.port, Step::Go(extent));
@@ -357,7 +347,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn tell(&mut self, port: Port, step: Step) {
         if let Some(epoch) = self.epoch {
             self.probe().sent(Traffic::Upkeep);
-            self.link().send(port, Upkeep(epoch, step).packet());
+            self.link().send(port, encode(Upkeep(epoch, step)));
         }
     }
 
@@ -375,7 +365,8 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(upper)]
     fn route(&mut self, from: Port, to: Port) {
-        self.link().route(self.members[from].port, self.members[to].port);
+        let (from, to) = (self.members.member(from).port, self.members.member(to).port);
+        self.link().route(from, to);
     }
 
     #[command(network)]
@@ -390,7 +381,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn address(&mut self, port: Port) -> Address {
-        self.members[port].address
+        self.members.member(port).address
     }
 
     #[command(network)]
@@ -410,7 +401,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn weight(&mut self, port: Port) -> Weight {
-        Weight::new(0, self.id, self.members[port].id)
+        Weight::new(0, self.id, self.members.member(port).id)
     }
 
     #[command(network)]
@@ -420,7 +411,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn turn(&mut self, port: Port) -> Option<RingPorts> {
-        self.members[port].turn
+        self.members.member(port).turn
     }
 
     #[command(network)]

@@ -1,6 +1,6 @@
 //! Watches the motes that have a port: how far the handshake has got, and whether they still answer.
 
-use core::ops::{Index, IndexMut, Range};
+use core::ops::Range;
 
 use crate::prelude::*;
 use crate::reelection::hello::{Hello, INVITATIONS, TICK};
@@ -178,6 +178,10 @@ impl Contacts {
         self.find(|contact| contact.address == address)
     }
 
+    pub(super) fn remove(&mut self, port: Port) -> Option<Contact> {
+        self.table[port].take()
+    }
+
     pub(super) fn get_mut(&mut self, port: Port) -> Option<&mut Contact> {
         self.table.get_mut(usize::from(port))?.as_mut()
     }
@@ -220,19 +224,5 @@ impl Contacts {
                 (Handshake::Invited(namings + 1), contact.address);
         }
         (invited, is_bridge)
-    }
-}
-
-impl Index<Port> for Contacts {
-    type Output = Option<Contact>;
-
-    fn index(&self, port: Port) -> &Self::Output {
-        &self.table[port]
-    }
-}
-
-impl IndexMut<Port> for Contacts {
-    fn index_mut(&mut self, port: Port) -> &mut Self::Output {
-        &mut self.table[port]
     }
 }

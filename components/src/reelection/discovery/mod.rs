@@ -11,7 +11,7 @@ use selection::{Prospect, Prospects, Search, TABLE};
 
 use super::hello::{Demand, Hello, HelloTimer};
 use super::interfaces::{Membership, Neighbourhood};
-use super::time_to_silence;
+use super::{decode, encode, time_to_silence};
 use crate::elections::Carries;
 use crate::prelude::*;
 
@@ -21,17 +21,6 @@ pub enum Check {
     Pong,
     /// The sender's only search is over.
     TooLate,
-}
-
-// Encodings are inlined, and so would be compiled again for each app if the component used them.
-impl Check {
-    fn packet(self) -> Packet {
-        self.to_packet()
-    }
-
-    fn parse(bytes: &[u8]) -> Option<Self> {
-        Self::from_bytes(bytes)
-    }
 }
 
 #[state]
@@ -107,7 +96,7 @@ impl Discovery {
     fn flush(&mut self) {
         self.connections().flush();
         for port in self.contacts.ports() {
-            if let Some(Contact { is_pinged: true, .. }) = self.contacts[port] {
+            if let Some(Contact { is_pinged: true, .. }) = self.contacts.get_mut(port) {
                 self.tell(port, Check::Ping);
             }
         }
@@ -148,7 +137,7 @@ impl Discovery {
 
     #[event(packets)]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        let Some(hello) = Hello::parse(bytes) else { return };
+        let Some(hello) = decode::<Hello>(bytes) else { return };
         if !from.is_strong() || matches!(self.search, Search::Off | Search::Closed) {
             return;
         }
@@ -162,7 +151,7 @@ impl Discovery {
         let is_invited = hello.invited.contains(&own);
         let may_invite_again = self.may_invite_again();
         if let Some(port) = self.contacts.port_of(from.address)
-            && let Some(contact) = &mut self.contacts[port]
+            && let Some(contact) = self.contacts.get_mut(port)
         {
             if contact.has_left(&hello, own) {
                 self.forget(port);
@@ -184,7 +173,7 @@ impl Discovery {
     fn receive(&mut self, port: Port, bytes: &[u8]) {
         let (now, is_closed) = (self.alarm().now(), self.search == Search::Closed);
         let Some(contact) = self.contacts.get_mut(port) else { return };
-        let (handshake, check) = (contact.handshake, Check::parse(bytes));
+        let (handshake, check) = (contact.handshake, decode(bytes));
         if check == Some(Check::TooLate) {
             return contact.declined();
         } else if is_closed && handshake != Handshake::Done {
@@ -207,7 +196,7 @@ impl Discovery {
     fn silent(&mut self, port: Port) {
         let (now, tried_for) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
         if self.search != Search::Closed
-            && let Some(contact) = &mut self.contacts[port]
+            && let Some(contact) = self.contacts.get_mut(port)
         {
             match contact.fell_silent(now, tried_for) {
                 Verdict::Forget => self.forget(port),
@@ -262,7 +251,7 @@ impl Discovery {
         let port = self.contacts.port_of(contact.address);
         // A late answer to the last invitation may have come since it was chosen.
         if let Some(port) = port
-            && let Some(known) = &self.contacts[port]
+            && let Some(known) = self.contacts.get_mut(port)
             && !known.has_declined()
         {
             return;
@@ -312,7 +301,7 @@ impl Discovery {
                     self.drop_contact(port);
                     return true;
                 }
-                None => has_new_links |= self.contacts[port].is_some(),
+                None => has_new_links |= self.contacts.get_mut(port).is_some(),
             }
         }
         // A mote in a crowd has others to turn to, and the next tree may not need the new links.
@@ -331,14 +320,14 @@ impl Discovery {
 
     /// Forgets a mote that is still there, and tells it so.
     fn drop_contact(&mut self, port: Port) {
-        self.dropped = self.contacts[port].map(|contact| contact.address);
+        self.dropped = self.contacts.get_mut(port).map(|contact| contact.address);
         self.forget(port);
         self.timer().hurry();
     }
 
     fn forget(&mut self, port: Port) {
         self.connections().disconnect(port);
-        if let Some(Contact { handshake: Handshake::Done, .. }) = self.contacts[port].take() {
+        if let Some(Contact { handshake: Handshake::Done, .. }) = self.contacts.remove(port) {
             self.neighbourhood().changed(port);
         }
     }
@@ -348,7 +337,7 @@ impl Discovery {
         let mut may_ping = !self.is_congested;
         let (now, grace) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
         for port in self.contacts.ports() {
-            let Some(contact) = &mut self.contacts[port] else { continue };
+            let Some(contact) = self.contacts.get_mut(port) else { continue };
             match contact.review(now, grace) {
                 Verdict::Ping if core::mem::take(&mut may_ping) => {
                     self.contacts.raise_tolerance();
@@ -362,7 +351,7 @@ impl Discovery {
 
     fn ping(&mut self, port: Port) {
         let now = self.alarm().now();
-        if let Some(contact) = &mut self.contacts[port]
+        if let Some(contact) = self.contacts.get_mut(port)
             && contact.begin_ping(now)
         {
             self.tell(port, Check::Ping);
@@ -371,7 +360,7 @@ impl Discovery {
 
     fn tell(&mut self, port: Port, check: Check) {
         self.probe().sent(Traffic::Upkeep);
-        self.link().send(port, check.packet());
+        self.link().send(port, encode(check));
     }
 
     fn is_cold(&mut self) -> bool {
