@@ -15,12 +15,12 @@ use crate::prelude::*;
 /// The kind of the link's own packets.
 pub const LINK_KIND: u8 = Segment::KIND;
 /// The longest packet that a link takes.
-pub const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
+const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
 
 /// The learned retry limit is this many times the tries that a message has needed.
 const SAFETY_FACTOR: u32 = 8;
-/// It loses one part in this many with each easier message.
-const MEMORY: u32 = 16;
+/// That limit decays by one part in this many with each message that needs fewer.
+const DECAY: u32 = 16;
 
 /// The reliable link. Its ports start closed, and open in the order of `connect`, from 0.
 ///
@@ -157,8 +157,7 @@ impl ReliableLink {
         }
         self.crowded += Port::from(self.is_crowded(port) && !was_crowded);
         if self.peers[port].queue.len() == 1 {
-            let now = self.alarm().now();
-            self.try_at(port, now);
+            self.try_at(port, self.alarm().now());
         }
     }
 
@@ -170,12 +169,12 @@ impl ReliableLink {
         }
     }
 
-    fn is_crowded(&mut self, port: Port) -> bool {
+    fn is_crowded(&self, port: Port) -> bool {
         let queue = &self.peers[port].queue;
         !queue.is_empty() && queue.room() < self.burst as usize
     }
 
-    fn has_room_for(&mut self, port: Port) -> bool {
+    fn has_room_for(&self, port: Port) -> bool {
         match self.peers[port].route {
             Some(onward) => !self.is_crowded(onward),
             None => self.crowded == 0,
@@ -296,10 +295,10 @@ impl ReliableLink {
         let Some(port) = self.directory.port(from).filter(|_| from != BROADCAST) else { return };
         self.peers[port].was_heard = true;
         match segment {
-            Segment::Data(number) => self.take_in(port, number, message),
+            Segment::Data(number) => self.receive_data(port, number, message),
             Segment::DataAndAck(number, acked) => {
                 self.acknowledged(port, acked);
-                self.take_in(port, number, message);
+                self.receive_data(port, number, message);
             }
             Segment::Ack(number) => self.acknowledged(port, number),
             Segment::Held(number) if self.peers[port].awaits(number) => self.answered(port),
@@ -311,12 +310,11 @@ impl ReliableLink {
     fn answered(&mut self, port: Port) {
         // Tries past the limit may have met an outage, which is no measure of the link.
         let needed = self.retry_limit().min(self.peers[port].unanswered);
-        let remembered = self.learned_limit - self.learned_limit / MEMORY;
+        let remembered = self.learned_limit - self.learned_limit / DECAY;
         self.learned_limit = remembered.max(needed.saturating_mul(SAFETY_FACTOR));
         (self.peers[port].unanswered, self.peers[port].is_silent) = (0, false);
         if let Some(window) = self.pacer.answered(port) {
-            let now = self.alarm().now();
-            self.pacer.next_turn = self.at_random(now, window);
+            self.pacer.next_turn = self.at_random(self.alarm().now(), window);
             self.post(Task::SendNext);
         }
     }
@@ -328,12 +326,11 @@ impl ReliableLink {
                 peer.queue.pop();
                 (peer.number, peer.tries) = (number.wrapping_add(1), 0);
             });
-            let now = self.alarm().now();
-            self.try_at(port, now);
+            self.try_at(port, self.alarm().now());
         }
     }
 
-    fn take_in(&mut self, port: Port, number: u32, message: &[u8]) {
+    fn receive_data(&mut self, port: Port, number: u32, message: &[u8]) {
         if self.peers[port].seen.contains(number) {
             return self.reply(port, Segment::Ack(number));
         }
@@ -351,8 +348,7 @@ impl ReliableLink {
 
     fn reply(&mut self, port: Port, reply: Segment) {
         if self.peers[port].reply.replace(reply).is_none() {
-            let now = self.alarm().now();
-            self.replies.set(port, now);
+            self.replies.set(port, self.alarm().now());
         }
         self.post(Task::SendNext);
     }

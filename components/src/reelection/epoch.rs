@@ -4,18 +4,21 @@ use crate::prelude::*;
 /// One attempt to span the network and elect. Its number wraps around.
 #[message]
 pub struct Epoch {
-    pub number: u32,
+    pub(super) number: u32,
     /// The mote that began it.
-    pub root: Address,
+    pub(super) root: Address,
 }
 
 impl Epoch {
-    pub fn is_newer_than(self, other: Self) -> bool {
-        compare_serial(self.number, other.number).then(self.turn().cmp(&other.turn())).is_gt()
+    pub(super) fn is_newer_than(self, other: Self) -> bool {
+        compare_serial(self.number, other.number)
+            .then(self.priority().cmp(&other.priority()))
+            .is_gt()
     }
 
-    /// Addresses often rise across a network. Taken in that order, each wave would overrun the last.
-    fn turn(self) -> u16 {
+    /// Scrambles the address. Addresses often rise across a network, and in that order each wave
+    /// would overrun the one before.
+    fn priority(self) -> u16 {
         self.root.wrapping_mul(40_503)
     }
 }

@@ -4,7 +4,7 @@ use super::epoch::Epoch;
 use crate::prelude::*;
 
 /// How many motes one hello can invite.
-pub const INVITATIONS: usize = 3;
+pub(super) const INVITATIONS: usize = 3;
 /// The least pause between hellos.
 const SHORTEST_PAUSE: Micros = 200_000;
 /// The hellos of all motes in range take at most one part in this many of the channel.
@@ -12,32 +12,32 @@ const CHANNEL_PARTS: Micros = 8;
 /// The period of a mote that is provisioned with none, and the longest that counts, in milliseconds.
 const DEFAULT_PERIOD: u32 = 30_000;
 const LONGEST_PERIOD: u32 = 480_000;
-/// A mote that has not been heard during twice so many of one's own hellos is no longer counted.
+/// How many of its own hellos a census lasts. A mote that two in a row miss is no longer counted.
 const HELLOS_PER_CENSUS: u8 = 16;
 /// The unit of [`Hello::pause`].
-pub const TICK: Micros = 100_000;
+pub(super) const TICK: Micros = 100_000;
 
 #[message(kind = 210)]
 pub struct Hello {
-    pub id: Id,
+    pub(super) id: Id,
     /// Drawn at boot, so that a reboot shows however short it is.
-    pub life: u32,
+    pub(super) life: u32,
     /// How many motes the sender hears.
-    pub crowd: u16,
+    pub(super) crowd: u16,
     /// The longest time until its next hello.
-    pub pause: u16,
+    pub(super) pause: u16,
     /// Its epoch, once that has spanned all that the sender's links reach.
-    pub epoch: Option<Epoch>,
-    pub demand: Demand,
+    pub(super) epoch: Option<Epoch>,
+    pub(super) demand: Demand,
     /// The motes that it has opened a port for. [`BROADCAST`] fills the rest.
-    pub invited: [Address; INVITATIONS],
+    pub(super) invited: [Address; INVITATIONS],
     /// The last neighbour that it dropped to make room, or [`BROADCAST`].
-    pub dropped: Address,
+    pub(super) dropped: Address,
 }
 
 /// Whether a mote wants more links.
 #[message]
-pub enum Demand {
+pub(super) enum Demand {
     Full,
     HasRoom,
     /// It has none, and any will do.
@@ -46,7 +46,7 @@ pub enum Demand {
     Bridge,
 }
 
-/// Says when to say hello: often at first, and the more seldom the more motes are in range.
+/// Says when to send a hello: often at first, and less often in a crowd.
 #[interface]
 pub trait HelloTimer {
     #[command]
@@ -104,6 +104,17 @@ pub struct HelloPacer {
     /// The short pause when the next hello was planned.
     planned_with: Micros,
     next: Deadline,
+}
+
+impl HelloPacer {
+    /// Every so many hellos, a new census begins.
+    fn count_hello(&mut self) {
+        self.hellos_in_census += 1;
+        if self.hellos_in_census == HELLOS_PER_CENSUS {
+            let Census { count, densest, .. } = core::mem::take(&mut self.census);
+            (self.earlier, self.hellos_in_census) = ((count, densest), 0);
+        }
+    }
 }
 
 #[component(
@@ -165,11 +176,7 @@ impl HelloPacer {
         if short > self.planned_with + self.planned_with / 2 {
             return self.plan(0, short);
         }
-        self.hellos_in_census += 1;
-        if self.hellos_in_census == HELLOS_PER_CENSUS {
-            let Census { count, densest, .. } = core::mem::take(&mut self.census);
-            (self.earlier, self.hellos_in_census) = ((count, densest), 0);
-        }
+        self.count_hello();
         self.pause = (2 * self.pause).max(short).min(self.longest());
         self.plan(self.pause - self.pause / 4, self.pause);
         self.timer().fired();

@@ -4,7 +4,6 @@
 //! `spanning_tree` makes a network of them for each epoch, and `manager` holds an election on it.
 //! On a cold start the same layers do their work once, and then fall silent.
 
-mod contact;
 mod discovery;
 mod epoch;
 mod hello;
@@ -59,4 +58,16 @@ configuration! {
 /// The longest that the link tries a message before it calls the neighbour silent.
 fn time_to_silence(profile: &Profile) -> Micros {
     profile.retries.time_for(profile.retries.limit)
+}
+
+// A message's own encoding is inlined, and so would be compiled again for each app. These are not.
+
+#[inline(never)]
+fn encode(message: impl Message) -> Packet {
+    message.to_packet()
+}
+
+#[inline(never)]
+fn decode<M: Message>(bytes: &[u8]) -> Option<M> {
+    M::from_bytes(bytes)
 }

@@ -7,6 +7,7 @@
 use super::epoch::Epoch;
 use super::interfaces::{Epochs, Membership, Neighbourhood, Stage};
 use super::members::Members;
+use super::{decode, encode};
 use crate::elections::Carries;
 use crate::prelude::*;
 
@@ -14,13 +15,13 @@ use crate::prelude::*;
 const SLACK: u32 = 4;
 
 #[message]
-pub struct Extent {
+struct Extent {
     motes: u32,
     height: u32,
 }
 
 #[message]
-pub enum Step {
+enum Step {
     Wave,
     Echo(Extent),
     Go(Extent),
@@ -49,6 +50,50 @@ pub struct SpanningTree<const FIRST: u32> {
     early: Queue<(Port, Packet), 2>,
 }
 
+impl<const FIRST: u32> SpanningTree<FIRST> {
+    fn is_electing(&self) -> bool {
+        matches!(self.stage, Stage::Electing | Stage::Done)
+    }
+
+    /// The epoch, once its election may run.
+    fn electing_epoch(&self) -> Option<Epoch> {
+        self.epoch.filter(|_| self.is_electing())
+    }
+
+    fn is_behind(&self, epoch: Epoch) -> bool {
+        self.epoch.is_none_or(|own| epoch.is_newer_than(own))
+    }
+
+    /// The link's port for a message of the election, and the message with the epoch after it.
+    fn encapsulate(&mut self, number: Port, mut packet: Packet) -> Option<(Port, Packet)> {
+        packet.push(&self.electing_epoch()?);
+        Some((self.members.member(number).port, packet))
+    }
+
+    /// The sender and the message, if it is for the election of this epoch.
+    fn decapsulate<'a>(&self, port: Port, bytes: &'a [u8]) -> Option<(Port, &'a [u8])> {
+        let (message, epoch) = Packet::split_last(bytes)?;
+        (self.electing_epoch()? == epoch).then_some((self.members.number(port)?, message))
+    }
+
+    /// Keeps a message that has come before the start, and says whether there was room.
+    fn keep_early(&mut self, port: Port, bytes: &[u8]) -> bool {
+        self.early.set_capacity(u32::MAX).ok();
+        Packet::new(bytes).is_some_and(|packet| self.early.push((port, packet)).is_ok())
+    }
+
+    /// Enters the next stage, and gives the step that reports the last one to the parent.
+    fn advance(&mut self) -> Step {
+        let (stage, step) = match self.stage {
+            Stage::Spanning => (Stage::Spanned, Step::Echo(self.extent)),
+            Stage::Preparing => (Stage::Electing, Step::Ready),
+            _ => (Stage::Done, Step::Done),
+        };
+        (self.stage, self.awaited) = (stage, 1 + self.members.children());
+        step
+    }
+}
+
 #[component(
     provides(epochs: Epochs, membership: Membership, network: Network, upper: Link),
     uses(
@@ -68,7 +113,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(epochs)]
     fn begin(&mut self) {
-        let number = self.epoch.map_or(FIRST, |epoch| epoch.number.wrapping_add(1));
+        let number = if let Some(last) = self.epoch { last.number.wrapping_add(1) } else { FIRST };
         self.probe().tally("epochs begun");
         self.join(Epoch { number, root: self.provision().address() }, None);
     }
@@ -83,7 +128,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.extent = Extent { motes: bound, height: bound };
         self.epochs().reset();
         while let Some((port, packet)) = self.early.pop() {
-            self.hand_up(port, &packet);
+            self.deliver(port, &packet);
         }
     }
 
@@ -99,7 +144,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(epochs)]
     fn report_progress(&mut self) {
-        if let Some(parent) = self.parent_port() {
+        if let Some(parent) = self.members.parent_port() {
             self.tell(parent, Step::Progress);
         }
     }
@@ -113,12 +158,13 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(membership)]
     fn spanned(&mut self) -> Option<Epoch> {
-        self.epoch.filter(|_| self.is_electing())
+        self.electing_epoch()
     }
 
     #[command(membership)]
-    fn is_left_out_of(&mut self, epoch: Epoch) -> bool {
-        self.epoch.is_some_and(|own| epoch.is_newer_than(own) || own != epoch && self.is_electing())
+    fn is_left_out_of(&mut self, epoch: Option<Epoch>) -> bool {
+        let (Some(own), Some(epoch)) = (self.epoch, epoch) else { return false };
+        epoch.is_newer_than(own) || own != epoch && self.is_electing()
     }
 
     #[command(membership)]
@@ -156,10 +202,10 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[event(link)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
-        let upkeep = Upkeep::from_bytes(bytes);
+        let upkeep = decode(bytes);
         self.epochs().progressed(matches!(upkeep, Some(Upkeep(_, Step::Progress))));
-        let Some(Upkeep(epoch, step)) = upkeep else { return self.hand_up(port, bytes) };
-        let is_newer = self.epoch.is_none_or(|own| epoch.is_newer_than(own));
+        let Some(Upkeep(epoch, step)) = upkeep else { return self.deliver(port, bytes) };
+        let is_newer = self.is_behind(epoch);
         match (step, self.members.number(port)) {
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
@@ -177,20 +223,14 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
-    fn hand_up(&mut self, port: Port, bytes: &[u8]) {
-        if let (Some((message, epoch)), Some(number)) =
-            (Packet::split_last(bytes), self.members.number(port))
-            && self.epoch == Some(epoch)
-            && self.is_electing()
-        {
+    fn deliver(&mut self, port: Port, bytes: &[u8]) {
+        if let Some((number, message)) = self.decapsulate(port, bytes) {
             self.upper().receive(number, message);
         } else if self.stage == Stage::Void
             && self.provision().profile().cold == Some(Groundwork::Neighbours)
+            && !self.keep_early(port, bytes)
         {
-            self.early.set_capacity(u32::MAX).ok();
-            if Packet::new(bytes).is_none_or(|packet| self.early.push((port, packet)).is_err()) {
-                self.probe().assumption_broken("messages that come before the start have room");
-            }
+            self.probe().assumption_broken("messages that come before the start have room");
         }
     }
 
@@ -235,7 +275,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
-    /// A link within the epoch can wait for the next period. One that leads out of it cannot.
+    /// Tells a new neighbour the epoch. If it has another, a new epoch must join the two at once.
     fn meet(&mut self, port: Port) {
         if self.members.number(port).is_none() && self.neighbourhood().neighbour(port).is_some() {
             self.tell(port, Step::Meet);
@@ -243,7 +283,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     fn join(&mut self, epoch: Epoch, from: Option<Port>) {
-        let has_new_number = self.epoch.is_none_or(|own| own.number != epoch.number);
+        let has_new_number = !matches!(self.epoch, Some(own) if own.number == epoch.number);
         self.neighbourhood().flush();
         self.withdraw();
         self.epochs().joined(has_new_number);
@@ -284,52 +324,36 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         if self.awaited > 0 {
             return;
         }
-        let (stage, step) = match self.stage {
-            Stage::Spanning => (Stage::Spanned, Step::Echo(self.extent)),
-            Stage::Preparing => (Stage::Electing, Step::Ready),
-            _ => (Stage::Done, Step::Done),
-        };
-        self.stage = stage;
-        self.awaited = 1 + self.members.children();
-        match self.parent_port() {
+        let (step, stage) = (self.advance(), self.stage);
+        match self.members.parent_port() {
             Some(parent) => self.tell(parent, step),
             None if stage == Stage::Spanned => self.prepare(self.extent),
             None if stage == Stage::Electing => self.epochs().ready(),
             None => {}
         }
         if stage == Stage::Electing {
-            (0..self.neighbourhood().capacity()).for_each(|port| self.meet(port));
+            for port in 0..self.neighbourhood().capacity() {
+                self.meet(port);
+            }
         }
     }
 
     fn withdraw(&mut self) {
-        let capacity = self.neighbourhood().capacity();
-        self.members.clear(capacity);
+        self.members.clear(self.neighbourhood().capacity());
         (self.stage, self.extent) = (Stage::Void, Extent { motes: 1, height: 0 });
         self.epochs().reset();
-    }
-
-    fn parent_port(&mut self) -> Option<Port> {
-        let parent = self.members.parent?;
-        Some(self.members.member(parent).port)
-    }
-
-    fn is_electing(&self) -> bool {
-        matches!(self.stage, Stage::Electing | Stage::Done)
     }
 
     fn tell(&mut self, port: Port, step: Step) {
         if let Some(epoch) = self.epoch {
             self.probe().sent(Traffic::Upkeep);
-            self.link().send(port, Upkeep(epoch, step).to_packet());
+            self.link().send(port, encode(Upkeep(epoch, step)));
         }
     }
 
     #[command(upper)]
-    fn send(&mut self, port: Port, mut packet: Packet) {
-        if let (Some(epoch), true) = (self.epoch, self.is_electing()) {
-            packet.push(&epoch);
-            let port = self.members.member(port).port;
+    fn send(&mut self, port: Port, packet: Packet) {
+        if let Some((port, packet)) = self.encapsulate(port, packet) {
             self.link().send(port, packet);
         }
     }
@@ -341,7 +365,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(upper)]
     fn route(&mut self, from: Port, to: Port) {
-        let [from, to] = [from, to].map(|number| self.members.member(number).port);
+        let (from, to) = (self.members.member(from).port, self.members.member(to).port);
         self.link().route(from, to);
     }
 

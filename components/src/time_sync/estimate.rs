@@ -4,7 +4,7 @@ use crate::prelude::*;
 
 const POINTS: usize = 8;
 const BILLION: f64 = 1e9;
-/// Points nearer together than this tell more of their own errors than of the drift.
+/// Over a shorter span, the errors of the points outweigh the drift.
 const SHORTEST_SPAN: Micros = 500_000;
 
 /// It runs through the latest point, with the slope that fits the last few best.
@@ -27,11 +27,11 @@ impl Estimate {
         1.0 + f64::from(self.skew) / BILLION
     }
 
-    pub fn to_network(&self, local: Micros) -> Micros {
+    pub(super) fn to_network(&self, local: Micros) -> Micros {
         self.latest.1.saturating_add_signed((after(local, self.latest.0) * self.rate()) as i64)
     }
 
-    pub fn to_local(&self, time: Micros) -> Micros {
+    pub(super) fn to_local(&self, time: Micros) -> Micros {
         if time == NEVER {
             return NEVER;
         }
@@ -39,15 +39,13 @@ impl Estimate {
     }
 
     /// Drops the points, and keeps the line until there are new ones.
-    pub fn forget(&mut self) {
+    pub(super) fn forget(&mut self) {
         self.points = Bounded::default();
     }
 
-    pub fn add(&mut self, local: Micros, time: Micros) {
+    pub(super) fn add(&mut self, local: Micros, time: Micros) {
         self.latest = (local, time);
-        while self.points.push(self.latest).is_err() {
-            self.points.pop();
-        }
+        self.points.push_evicting(self.latest);
         if local - self.points[0].0 < SHORTEST_SPAN {
             return;
         }

@@ -5,20 +5,20 @@
 
 use crate::prelude::*;
 
-/// The two directions of a link seldom differ by so much that this margin leaves the other too weak.
+/// With this margin in decibels, a link's other direction is almost always good enough too.
 const LOUD: i8 = 18;
 
 /// The motes that a sender has heard well. [`BROADCAST`] stands for none.
 #[message]
 pub struct Heard {
     /// The last few.
-    pub lately: [Address; 4],
+    lately: [Address; 4],
     /// One with a better claim, which is asked to show that it hears the sender too.
-    pub challenged: Address,
+    pub(super) challenged: Address,
 }
 
 #[state]
-pub struct Links {
+pub(super) struct Links {
     lately: Bounded<Address, 4>,
     /// Faint senders that have named this mote, the latest last.
     two_way: Bounded<Address, 12>,
@@ -28,31 +28,20 @@ pub struct Links {
 
 impl Links {
     /// Notes a sender, and says whether it is known to hear the mote with the address `own`.
-    pub fn note(&mut self, from: Origin, heard: &Heard, own: Address) -> bool {
-        remember(&mut self.lately, from.address);
+    pub(super) fn note(&mut self, from: Origin, heard: &Heard, own: Address) -> bool {
+        let is_sender = |address: &Address| *address == from.address;
+        self.lately.refresh(from.address, is_sender);
         if from.margin >= LOUD {
             return true;
         } else if heard.challenged == own || heard.lately.contains(&own) {
-            remember(&mut self.two_way, from.address);
+            self.two_way.refresh(from.address, is_sender);
         }
         self.two_way.contains(&from.address)
     }
 
     /// For its next broadcast.
-    pub fn take_heard(&mut self) -> Heard {
+    pub(super) fn take_heard(&mut self) -> Heard {
         let lately = core::array::from_fn(|place| *self.lately.get(place).unwrap_or(&BROADCAST));
         Heard { lately, challenged: self.challenged.take().unwrap_or(BROADCAST) }
-    }
-}
-
-/// Moves an address to the end of a list, at the expense of the first if need be.
-fn remember<const N: usize>(list: &mut Bounded<Address, N>, address: Address) {
-    match list.iter().position(|&other| other == address) {
-        Some(place) => list[place..].rotate_left(1),
-        None => {
-            while list.push(address).is_err() {
-                list.pop();
-            }
-        }
     }
 }

@@ -14,6 +14,7 @@ const SHORT_FRAME: usize = 18;
 const MIN_EXPONENT: u8 = 3;
 const MAX_EXPONENT: u8 = 5;
 const MAX_BACKOFFS: u8 = 4;
+/// For how long a frame with the same number counts as a copy.
 const DUPLICATES_LAST: Micros = 200_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -65,9 +66,7 @@ impl Csma {
         }
         let last = self.sequence;
         self.sequence = Some(next_sequence(last, || self.random().below(256)));
-        self.to = to;
-        self.packet = packet;
-        self.retries = 0;
+        (self.to, self.packet, self.retries) = (to, packet, 0);
         self.contend();
         Ok(())
     }
@@ -105,8 +104,7 @@ impl Csma {
     }
 
     fn retry(&mut self) {
-        let limit = self.mac_retries();
-        if self.retries == limit {
+        if self.retries == self.mac_retries() {
             return self.finish(Err(Error::NoAck));
         }
         self.retries += 1;
@@ -196,7 +194,6 @@ impl Csma {
         if self.phase == Phase::Transmitting {
             self.defer();
         }
-        let now = self.alarm().now();
-        self.duplicates.is_new(header, now, DUPLICATES_LAST)
+        self.duplicates.is_new(header, self.alarm().now(), DUPLICATES_LAST)
     }
 }

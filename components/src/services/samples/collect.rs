@@ -18,22 +18,17 @@ const PERIOD_SLOT: u8 = 1;
 /// One value of one mote's sensor.
 #[message(kind = 232)]
 pub struct Reading {
-    /// Of the mote.
-    pub id: Id,
+    id: Id,
     /// How often the mote has booted.
-    pub boot: u32,
+    boot: u32,
     /// From 1 at each boot.
-    pub number: u32,
-    /// What the sensor gave.
-    pub value: i32,
+    number: u32,
+    value: i32,
 }
 
 /// The milliseconds between a mote's readings.
 #[message(kind = 233)]
-pub struct Period(
-    /// In milliseconds.
-    pub u32,
-);
+pub struct Period(u32);
 
 /// Reads the sensor, and on the sink writes each reading to the serial port as a line of CSV.
 ///
@@ -80,16 +75,14 @@ impl Sampler {
 
     #[event(timer)]
     fn fired(&mut self) {
-        let result = self.sensor().read();
-        self.check("read the sensor", result);
+        self.check("read the sensor", self.sensor().read());
     }
 
     #[event(sensor)]
     fn read_done(&mut self, value: Result<i32, Error>) {
         let Ok(value) = value else { return self.check("read the sensor", value.map(drop)) };
         self.last = Reading { number: self.last.number.wrapping_add(1), value, ..self.last };
-        let result = self.readings().send(self.last);
-        self.check("queue a reading", result);
+        self.check("queue a reading", self.readings().send(self.last));
     }
 
     #[event(readings)]
@@ -101,7 +94,7 @@ impl Sampler {
     fn received(&mut self, bytes: &[u8]) {
         for &byte in bytes {
             if byte != b'\n' && byte != b'\r' {
-                // A line that is too long is spoilt, so that its start is not taken for the whole.
+                // A line that is too long is overwritten, or its start would pass for a command.
                 self.typed.push(byte).unwrap_or_else(|_| self.typed.fill(b'?'));
             } else if !self.typed.is_empty() {
                 match period_in(&core::mem::take(&mut self.typed)) {
@@ -128,8 +121,7 @@ impl Sampler {
     }
 
     fn save(&mut self, slot: u8, value: u32) {
-        let result = self.store().save(slot, value);
-        self.check("save", result);
+        self.check("save", self.store().save(slot, value));
     }
 
     fn print(&mut self, text: fmt::Arguments<'_>) {
@@ -139,9 +131,9 @@ impl Sampler {
         self.check("write to the serial port", result);
     }
 
-    fn check(&mut self, deed: &str, result: Result<(), Error>) {
+    fn check(&mut self, action: &str, result: Result<(), Error>) {
         if let Err(error) = result {
-            self.log().line(format_args!("could not {deed}: {error}"));
+            self.log().line(format_args!("could not {action}: {error}"));
         }
     }
 }

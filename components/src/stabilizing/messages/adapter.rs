@@ -7,7 +7,7 @@ use super::{Caches, Installation, Pace};
 use crate::prelude::*;
 use crate::stabilizing::{Role, Rules};
 
-/// Enough for each layer of a composition to catch up, and an end to rules that never rest.
+/// Enough for each layer of a composition to catch up. Some rules would otherwise fire for ever.
 const MOST_MOVES_IN_A_TURN: u32 = 8;
 
 /// Runs a rule set on this mote.
@@ -41,13 +41,7 @@ pub struct Adapter<R: Rules> {
 
 #[component(
     provides(rules: RunRules<R>),
-    uses(
-        send: SendMessage<BeaconOf<R>>,
-        receive: Receive<BeaconOf<R>>,
-        timer: Timer,
-        random: Random,
-        probe: Probe,
-    ),
+    uses(beacons: Messaging<BeaconOf<R>>, timer: Timer, random: Random, probe: Probe),
 )]
 impl<R: Rules> Adapter<R> {
     #[command(rules)]
@@ -73,24 +67,32 @@ impl<R: Rules> Adapter<R> {
     #[event(timer)]
     fn fired(&mut self) {
         self.pause();
-        self.caches.iter_mut().for_each(Caches::age);
-        (0..MOST_MOVES_IN_A_TURN).try_for_each(|_| self.fire_a_rule());
+        if let Some(caches) = &mut self.caches {
+            caches.age();
+        }
+        for _ in 0..MOST_MOVES_IN_A_TURN {
+            if self.fire_a_rule().is_none() {
+                break;
+            }
+        }
         if self.sending.is_none() {
             self.transmit(0);
         }
         self.rules().took_turn();
     }
 
-    #[event(send)]
+    #[event(beacons)]
     fn send_done(&mut self, _: Result<(), Error>) {
         if let Some(next) = self.sending.take() {
             self.transmit(next);
         }
     }
 
-    #[event(receive)]
+    #[event(beacons)]
     fn receive(&mut self, from: Origin, beacon: BeaconOf<R>) {
-        self.caches.iter_mut().for_each(|caches| caches.hear(from.address, beacon));
+        if let Some(caches) = &mut self.caches {
+            caches.hear(from.address, beacon);
+        }
     }
 
     /// The choice is random, which is fair to every rule and every layer.
@@ -107,12 +109,10 @@ impl<R: Rules> Adapter<R> {
     }
 
     fn transmit(&mut self, index: Port) {
-        let Some((to, beacon)) = self.caches.as_ref().and_then(|caches| caches.outgoing(index))
-        else {
-            return;
-        };
+        let Some(caches) = &self.caches else { return };
+        let Some((to, beacon)) = caches.outgoing(index) else { return };
         // A message that is refused is as good as lost, and the next period makes up for it.
-        if self.send().send(to, beacon).is_ok() {
+        if self.beacons().send(to, beacon).is_ok() {
             self.sending = Some(index + 1);
             self.probe().sent(Traffic::Upkeep);
         }
@@ -131,16 +131,12 @@ configuration! {
         uses(packets: Packets, alarm: Alarm, random: Random, probe: Probe)
     {
         adapter: Adapter<R>,
-        sender: Sender<BeaconOf<R>>,
-        receiver: Receiver<BeaconOf<R>>,
         timer: MilliTimer,
     }
     self.rules -> adapter.rules;
-    adapter.send -> sender.send;
-    adapter.receive -> receiver.receive;
+    adapter.beacons -> self.packets as BeaconOf<R>;
     adapter.timer -> timer.timer;
     adapter.random -> self.random;
     adapter.probe -> self.probe;
-    sender.packets, receiver.packets -> self.packets;
     timer.alarm -> self.alarm;
 }

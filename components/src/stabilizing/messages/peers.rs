@@ -1,5 +1,6 @@
 //! A mote's neighbours, and the pace at which it speaks to them.
 
+use crate::net::Directory;
 use crate::prelude::*;
 use crate::stabilizing::{Choose, Place};
 
@@ -27,8 +28,8 @@ impl Pace {
     /// After this many pauses without a word, a neighbour counts as gone.
     pub const SILENCE_LIMIT: u8 = 40;
 
-    /// The default on links with this longest delay. That allows for many retries, which a
-    /// periodic message never has, so it is much more than the pause that a busy channel needs.
+    /// The default on links with this longest delay. The period is a small part of that delay, which
+    /// includes many retries: a periodic message is never retried.
     pub fn suited_to(link_delay: Micros) -> Self {
         Self { period: u32::try_from(link_delay / 64_000).unwrap_or(u32::MAX).max(100) }
     }
@@ -40,7 +41,7 @@ impl Pace {
     }
 
     /// The pause for a draw below the period.
-    pub fn pause(self, draw: u32) -> u32 {
+    pub(crate) fn pause(self, draw: u32) -> u32 {
         self.period.div_ceil(2).saturating_add(draw).max(1)
     }
 }
@@ -49,8 +50,7 @@ impl Pace {
 #[state]
 pub(crate) struct Peers<T> {
     peers: PerPort<Peer<T>>,
-    /// Sorted. On a ring of two, one address has both ports.
-    by_address: PerPort<(Address, Port)>,
+    directory: Directory,
 }
 
 #[state]
@@ -63,39 +63,34 @@ struct Peer<T> {
 
 impl<T: Default + Copy> Peers<T> {
     /// None is present until it is heard.
-    pub fn new(addresses: &[Address]) -> Self {
-        let ports = addresses.len() as Port;
-        let mut all = Self { peers: PerPort::new(ports), by_address: PerPort::new(ports) };
-        for (port, &address) in (0..ports).zip(addresses) {
-            all.peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
-            all.by_address[port] = (address, port);
+    pub(crate) fn new(addresses: &[Address]) -> Self {
+        let mut peers = PerPort::new(addresses.len() as Port);
+        for (port, &address) in (0..).zip(addresses) {
+            peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
         }
-        all.by_address.sort_unstable();
-        all
+        Self { peers, directory: Directory::of(addresses) }
     }
 
-    pub fn ports(&self) -> core::ops::Range<Port> {
+    pub(crate) fn ports(&self) -> core::ops::Range<Port> {
         self.peers.ports()
     }
 
-    pub fn address(&self, port: Port) -> Address {
+    pub(crate) fn address(&self, port: Port) -> Address {
         self.peers[port].address
     }
 
-    pub fn heard(&self, port: Port) -> T {
+    pub(crate) fn heard(&self, port: Port) -> T {
         self.peers[port].heard
     }
 
-    pub fn is_present(&self, port: Port) -> bool {
+    pub(crate) fn is_present(&self, port: Port) -> bool {
         self.peers[port].silence < Pace::SILENCE_LIMIT
     }
 
     /// Records news from `address`, and says whether that is a neighbour.
-    pub fn hear(&mut self, address: Address, news: Option<T>) -> bool {
-        let first = self.by_address.partition_point(|&(other, _)| other < address);
+    pub(crate) fn hear(&mut self, address: Address, news: Option<T>) -> bool {
         let mut known = false;
-        for &(_, port) in self.by_address.iter().skip(first).take_while(|entry| entry.0 == address)
-        {
+        for port in self.directory.ports(address) {
             known = true;
             if let Some(heard) = news {
                 self.peers[port] = Peer { address, silence: 0, heard };
@@ -105,12 +100,14 @@ impl<T: Default + Copy> Peers<T> {
     }
 
     /// Counts one pause.
-    pub fn age(&mut self) {
-        self.peers.iter_mut().for_each(|peer| peer.silence = peer.silence.saturating_add(1));
+    pub(crate) fn age(&mut self) {
+        for peer in self.peers.iter_mut() {
+            peer.silence = peer.silence.saturating_add(1);
+        }
     }
 
     /// A fault: overwrites all that was heard.
-    pub fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
+    pub(crate) fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
         for peer in self.peers.iter_mut() {
             peer.silence = choose.below(u32::from(Pace::SILENCE_LIMIT) + 1) as u8;
             peer.heard = junk(choose);

@@ -1,0 +1,228 @@
+//! Watches the motes that have a port: how far the handshake has got, and whether they still answer.
+
+use core::ops::Range;
+
+use crate::prelude::*;
+use crate::reelection::hello::{Hello, INVITATIONS, TICK};
+
+/// How many hellos name a mote that does not answer.
+const NAMINGS: u8 = 4;
+/// What a false alarm adds to a contact's tolerance. Each hello takes one off.
+const FALSE_ALARM: u8 = 16;
+/// A neighbour may miss one hello. False alarms double that, at most this often.
+const MOST_DOUBLINGS: u8 = 3;
+
+/// How far the two have got in making a link.
+#[state]
+#[derive(Copy)]
+pub(super) enum Handshake {
+    /// This mote has named the other in so many hellos.
+    Invited(u8),
+    /// The other has named this mote, which has pinged it.
+    Accepted,
+    /// Something has come over the link.
+    #[default]
+    Done,
+}
+
+#[state]
+#[derive(Copy)]
+pub(super) struct Contact {
+    id: Id,
+    incarnation: u32,
+    pub address: Address,
+    pub handshake: Handshake,
+    /// It was invited because it belongs to another epoch.
+    pub is_bridge: bool,
+    pub is_pinged: bool,
+    /// Nothing at all has come from it since the ping.
+    is_mute: bool,
+    /// The link has tried it often enough, in vain.
+    is_silent: bool,
+    /// When it was invited, last heard of, or pinged.
+    since: Micros,
+    /// The longest time between its hellos, in ticks.
+    pause: u16,
+    /// Grows when hellos are missed, and delays pings, which would only load a poor channel more.
+    tolerance: u8,
+}
+
+/// What to do about a contact.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Keep,
+    Ping,
+    Forget,
+}
+
+impl Contact {
+    pub(super) fn new(
+        address: Address,
+        hello: &Hello,
+        handshake: Handshake,
+        is_bridge: bool,
+    ) -> Self {
+        let Hello { id, life: incarnation, pause, .. } = *hello;
+        Self { id, incarnation, address, handshake, is_bridge, pause, ..Self::default() }
+    }
+
+    pub(super) fn is_linked(&self) -> bool {
+        self.handshake == Handshake::Done
+    }
+
+    pub(super) fn is_invited(&self) -> bool {
+        matches!(self.handshake, Handshake::Invited(_))
+    }
+
+    /// Whether it was invited, and has not answered.
+    pub(super) fn has_declined(&self) -> bool {
+        self.handshake == Handshake::Invited(NAMINGS)
+    }
+
+    /// Whether its hello shows that it has rebooted, or dropped the mote with the address `own`.
+    pub(super) fn has_left(&self, hello: &Hello, own: Address) -> bool {
+        self.incarnation != hello.life || hello.dropped == own && !self.is_invited()
+    }
+
+    /// A hello is no answer to a ping, since the link may work in one direction only.
+    pub(super) fn heard(&mut self, hello: &Hello, now: Micros) {
+        (self.pause, self.is_mute) = (hello.pause, false);
+        self.tolerance = self.tolerance.saturating_sub(1);
+        if !self.is_pinged && !self.is_invited() {
+            self.since = now;
+        }
+    }
+
+    /// Says whether to send a ping, which is so unless one is under way.
+    pub(super) fn begin_ping(&mut self, now: Micros) -> bool {
+        if self.is_pinged {
+            return false;
+        }
+        (self.is_pinged, self.is_mute, self.since) = (true, true, now);
+        if self.is_invited() {
+            self.handshake = Handshake::Accepted;
+        }
+        true
+    }
+
+    pub(super) fn declined(&mut self) {
+        (self.handshake, self.is_pinged) = (Handshake::Invited(NAMINGS), false);
+    }
+
+    pub(super) fn answered(&mut self, now: Micros) {
+        (self.handshake, self.since) = (Handshake::Done, now);
+        (self.is_pinged, self.is_mute, self.is_silent) = (false, false, false);
+    }
+
+    /// The link has tried it in vain, for up to `tried_for`.
+    pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
+        self.is_silent = true;
+        // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
+        let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
+        if is_mute || !self.is_linked() { Verdict::Forget } else { Verdict::Ping }
+    }
+
+    /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
+    /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
+    pub(super) fn review(&mut self, now: Micros, grace: Micros) -> Verdict {
+        let (waited, pause) = (now - self.since, Micros::from(self.pause) * TICK);
+        let is_overdue = waited > 2 * pause + grace;
+        if !self.is_linked() || self.is_silent {
+            let is_gone = is_overdue || self.is_silent && self.is_mute && waited > pause;
+            if is_gone { Verdict::Forget } else { Verdict::Keep }
+        } else if self.is_pinged {
+            // The other end may have discarded its answer when it entered an epoch.
+            self.is_pinged = !is_overdue;
+            if is_overdue { Verdict::Ping } else { Verdict::Keep }
+        } else if waited > pause << self.tolerance.div_ceil(FALSE_ALARM) {
+            Verdict::Ping
+        } else {
+            Verdict::Keep
+        }
+    }
+}
+
+/// The contacts, by the ports of the link.
+#[state]
+pub(super) struct Contacts {
+    table: PerPort<Option<Contact>>,
+    /// No port from this on has ever been open.
+    span: Port,
+}
+
+impl Contacts {
+    pub(super) fn reset(&mut self, capacity: Port) {
+        self.table.reset(capacity);
+    }
+
+    pub(super) fn capacity(&self) -> Port {
+        self.table.ports().end
+    }
+
+    /// All ports that may be open.
+    pub(super) fn ports(&self) -> Range<Port> {
+        0..self.span
+    }
+
+    pub(super) fn insert(&mut self, port: Port, contact: Contact, now: Micros) {
+        self.table[port] = Some(Contact { since: now, ..contact });
+        self.span = self.span.max(port + 1);
+    }
+
+    /// The id and address of the mote on a port, once the link is made.
+    pub(super) fn neighbour(&self, port: Port) -> Option<(Id, Address)> {
+        self.table[port].filter(Contact::is_linked).map(|contact| (contact.id, contact.address))
+    }
+
+    pub(super) fn port_of(&self, address: Address) -> Option<Port> {
+        self.find(|contact| contact.address == address)
+    }
+
+    pub(super) fn remove(&mut self, port: Port) -> Option<Contact> {
+        self.table[port].take()
+    }
+
+    pub(super) fn get_mut(&mut self, port: Port) -> Option<&mut Contact> {
+        self.table.get_mut(usize::from(port))?.as_mut()
+    }
+
+    pub(super) fn find(&self, is_it: impl Fn(&Contact) -> bool) -> Option<Port> {
+        self.ports().find(|&port| self.table[port].as_ref().is_some_and(&is_it))
+    }
+
+    pub(super) fn count(&self, counts: impl Fn(&Contact) -> bool) -> Port {
+        self.table.iter().take(self.span.into()).flatten().filter(|it| counts(it)).count() as Port
+    }
+
+    pub(super) fn open_ports(&self) -> Port {
+        self.count(|_| true)
+    }
+
+    /// A hello was missed, which is more often the channel's fault than a death.
+    pub(super) fn raise_tolerance(&mut self) {
+        for contact in self.table.iter_mut().take(self.span.into()).flatten() {
+            contact.tolerance = (contact.tolerance + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
+        }
+    }
+
+    /// The invited motes for the next hello, and whether they are bridges. Bridges come first, in a
+    /// hello of their own, and then those named least often.
+    pub(super) fn name_invited(&mut self) -> ([Address; INVITATIONS], bool) {
+        let namings = |contact: &Contact| match contact.handshake {
+            Handshake::Invited(namings) if namings < NAMINGS => Some(namings),
+            _ => None,
+        };
+        let is_bridge = self.find(|it| it.is_bridge && namings(it).is_some()).is_some();
+        let mut invited = [BROADCAST; INVITATIONS];
+        for place in 0..INVITATIONS {
+            let next = (self.table.iter_mut().take(self.span.into()).flatten())
+                .filter(|it| it.is_bridge == is_bridge && !invited.contains(&it.address))
+                .filter_map(|contact| Some((namings(contact)?, contact)))
+                .min_by_key(|(namings, _)| *namings);
+            let Some((namings, contact)) = next else { break };
+            (contact.handshake, invited[place]) =
+                (Handshake::Invited(namings + 1), contact.address);
+        }
+        (invited, is_bridge)
+    }
+}
