@@ -137,7 +137,6 @@ impl Leach {
                 if let Some(head) = self.head {
                     self.probe().parent(Some(head.address));
                     self.joins().send(head.address, Join).ok();
-                    self.probe().parent(Some(head.address));
                 }
                 self.plan(Step::Sleep, FIRST_READING, 0);
             }

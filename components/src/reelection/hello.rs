@@ -166,6 +166,7 @@ impl HelloPacer {
     }
 
     #[event(alarm)]
+    #[inline(never)]
     fn woke(&mut self) {
         let now = self.alarm().now();
         if now < self.next.0 {

@@ -101,6 +101,7 @@ impl EpochManager {
 
     /// Begins an epoch if it is this mote's turn, and the last is over.
     #[command(election)]
+    #[inline(never)]
     fn elect(&mut self) -> Result<(), Error> {
         let is_first = !core::mem::replace(&mut self.may_begin, true);
         let (stage, cold) = (self.epochs().stage(), self.cold());
@@ -185,6 +186,7 @@ impl EpochManager {
     }
 
     /// Plans the next epoch, after a random wait.
+    #[inline(never)]
     fn plan_epoch(&mut self) {
         let is_ready = self.may_begin && self.neighbourhood().has_searched();
         if self.next_epoch.0 == NEVER && (is_ready || self.epochs().stage() != Stage::Void) {
@@ -229,6 +231,7 @@ impl EpochManager {
     }
 
     #[event(epochs)]
+    #[inline(never)]
     fn reset(&mut self) {
         self.election_alarm = Deadline::default();
         self.inner().init(self.id);

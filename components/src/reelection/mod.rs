@@ -3,6 +3,9 @@
 //! Nobody tells a mote who is alive. From the bottom: `discovery` finds the neighbours,
 //! `spanning_tree` makes a network of them for each epoch, and `manager` holds an election on it.
 //! On a cold start the same layers do their work once, and then fall silent.
+//!
+//! These layers are compiled again for each election. Their larger functions are never inlined,
+//! since each caller on the way up would optimize them once more.
 
 mod discovery;
 mod epoch;

@@ -119,6 +119,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     #[command(epochs)]
+    #[inline(never)]
     fn begin_without_tree(&mut self) {
         for port in 0..self.neighbourhood().capacity() {
             self.add(port);
@@ -180,6 +181,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     #[event(neighbourhood)]
+    #[inline(never)]
     fn changed(&mut self, port: Port) {
         match self.members.number(port) {
             // A tree that is still growing can do without a link that it does not use.
@@ -201,6 +203,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     #[event(link)]
+    #[inline(never)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
         let upkeep = decode(bytes);
         self.epochs().progressed(matches!(upkeep, Some(Upkeep(_, Step::Progress))));
@@ -282,6 +285,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
+    #[inline(never)]
     fn join(&mut self, epoch: Epoch, from: Option<Port>) {
         let has_new_number = !matches!(self.epoch, Some(own) if own.number == epoch.number);
         self.neighbourhood().flush();
@@ -300,6 +304,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.count_answer();
     }
 
+    #[inline(never)]
     fn prepare(&mut self, extent: Extent) {
         if extent.motes > self.provision().size_bound() {
             self.probe().assumption_broken("B is at least the number of motes");
@@ -319,6 +324,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     /// Each stage waits for this mote itself and for some neighbours, and then tells the parent.
+    #[inline(never)]
     fn count_answer(&mut self) {
         self.awaited -= 1;
         if self.awaited > 0 {
@@ -338,12 +344,14 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
+    #[inline(never)]
     fn withdraw(&mut self) {
         self.members.clear(self.neighbourhood().capacity());
         (self.stage, self.extent) = (Stage::Void, Extent { motes: 1, height: 0 });
         self.epochs().reset();
     }
 
+    #[inline(never)]
     fn tell(&mut self, port: Port, step: Step) {
         if let Some(epoch) = self.epoch {
             self.probe().sent(Traffic::Upkeep);

@@ -134,6 +134,7 @@ impl ElectionState {
     }
 
     #[cold]
+    #[inline(never)]
     fn start(&mut self) {
         self.stage = Stage::Running;
         self.election().started();

@@ -103,6 +103,7 @@ impl Discovery {
     }
 
     #[event(timer)]
+    #[inline(never)]
     fn fired(&mut self) {
         if !self.is_cold() {
             self.review();
@@ -136,6 +137,7 @@ impl Discovery {
     }
 
     #[event(packets)]
+    #[inline(never)]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
         let Some(hello) = decode::<Hello>(bytes) else { return };
         if !from.is_strong() || matches!(self.search, Search::Off | Search::Closed) {
@@ -170,6 +172,7 @@ impl Discovery {
     }
 
     #[event(link)]
+    #[inline(never)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
         let (now, is_closed) = (self.alarm().now(), self.search == Search::Closed);
         let Some(contact) = self.contacts.get_mut(port) else { return };
@@ -223,6 +226,7 @@ impl Discovery {
         self.link().route(from, to);
     }
 
+    #[inline(never)]
     fn begin_search(&mut self) {
         if self.search == Search::Armed {
             self.search = Search::First { hellos: 0, quiet: 0 };
@@ -325,6 +329,7 @@ impl Discovery {
         self.timer().hurry();
     }
 
+    #[inline(never)]
     fn forget(&mut self, port: Port) {
         self.connections().disconnect(port);
         if let Some(Contact { handshake: Handshake::Done, .. }) = self.contacts.remove(port) {
@@ -358,6 +363,7 @@ impl Discovery {
         }
     }
 
+    #[inline(never)]
     fn tell(&mut self, port: Port, check: Check) {
         self.probe().sent(Traffic::Upkeep);
         self.link().send(port, encode(check));
