@@ -6,6 +6,7 @@ use crate::links::Column;
 use crate::listing::Listing;
 use crate::load::Arrangement;
 use crate::names::Interner;
+use crate::read::words;
 use crate::topology::Motes;
 use crate::{Disk, LinkProperties, LoadOptions, Topology, space};
 
@@ -16,6 +17,12 @@ pub enum Direction {
     OneWay,
     /// Both ways alike.
     TwoWay,
+}
+
+impl Direction {
+    pub(crate) fn one_way_if(directed: bool) -> Self {
+        if directed { Self::OneWay } else { Self::TwoWay }
+    }
 }
 
 /// Makes a [`Topology`] from named motes and their links.
@@ -74,6 +81,16 @@ impl Builder {
         }
     }
 
+    /// A mote that the file must have listed before. `what` describes its key, for the error.
+    pub(crate) fn listed_mote(&self, key: &str, what: &str) -> Result<u32> {
+        self.find(key).ok_or_else(|| Error::expected(what, key))
+    }
+
+    /// Adds `count` motes whose keys count up from `first`.
+    pub(crate) fn numbered_motes(&mut self, first: usize, count: usize) -> Result<()> {
+        (first..first + count).try_for_each(|id| self.mote(&id.to_string()).map(drop))
+    }
+
     /// Adds a mote of a file that gives no ids.
     pub(crate) fn unnamed_mote(&mut self) -> Result<u32> {
         self.unnamed = true;
@@ -119,8 +136,8 @@ impl Builder {
         self.keys.find(key)
     }
 
-    pub(crate) fn keys(&self) -> impl Iterator<Item = &str> {
-        (0..).map_while(|mote| self.keys.names.get(mote))
+    pub(crate) fn key(&self, mote: u32) -> &str {
+        self.keys.names.get(mote).unwrap_or_default()
     }
 
     /// How many motes have been added.
@@ -130,12 +147,9 @@ impl Builder {
 
     /// Gives a mote a name to show in place of its key. It is put on one line.
     pub fn label(&mut self, mote: u32, label: &str) {
-        let words = label
-            .split(|c: char| c.is_whitespace() || is_unprintable(c))
-            .filter(|word| !word.is_empty());
-        let label = words.collect::<Vec<_>>().join(" ");
+        let label = words(label, is_unprintable).join(" ");
         let replaces_label = self.motes.labels.get(mote as usize).is_some();
-        if !label.is_empty() && (replaces_label || self.keys.names.get(mote) != Some(&label)) {
+        if !label.is_empty() && (replaces_label || self.key(mote) != label) {
             self.motes.labels.set(mote as usize, Some(self.motes.label_texts.len() as u32));
             self.motes.label_texts.push(&label);
         }
@@ -143,14 +157,14 @@ impl Builder {
 
     /// Places a mote, in metres.
     pub fn position(&mut self, mote: u32, position: [f64; 3]) -> Result<()> {
-        position.iter().try_for_each(|&value| check_number("coordinate", Some(value)))?;
+        check_position(position.map(Some))?;
         self.motes.coordinates.set(mote as usize, Some(position));
         Ok(())
     }
 
     /// Places a mote by longitude and latitude in degrees, and height in metres.
     pub fn geographic_position(&mut self, mote: u32, position: [f64; 3]) -> Result<()> {
-        position.iter().try_for_each(|&value| check_number("coordinate", Some(value)))?;
+        check_position(position.map(Some))?;
         self.longitudes_latitudes.set(mote as usize, Some(position));
         Ok(())
     }
@@ -253,11 +267,7 @@ impl Builder {
             self.note("--range replaces the file's own links");
         }
         if let Some(disk) = self.disk.filter(Disk::is_lossy) {
-            for (index, &(a, b)) in self.links.ends.iter().enumerate() {
-                let Some((a, b)) = motes.position(a).zip(motes.position(b)) else { continue };
-                let own = self.links.properties.get(index);
-                self.links.properties.set(index, own.or(disk.quality(space::distance(a, b))));
-            }
+            self.links.apply_falloff(&disk, &motes);
         }
         self.arrangement.lists_links = !self.links.ends.is_empty();
         let notes = self.take_notes();
@@ -267,8 +277,12 @@ impl Builder {
     }
 }
 
+pub(crate) fn check_position(position: [Option<f64>; 3]) -> Result<()> {
+    position.iter().try_for_each(|&value| check_number("coordinate", value))
+}
+
 #[inline]
-pub(crate) fn check_number(what: &str, value: Option<f64>) -> Result<()> {
+fn check_number(what: &str, value: Option<f64>) -> Result<()> {
     match value {
         Some(value) if !(-MAX_MAGNITUDE..=MAX_MAGNITUDE).contains(&value) => {
             Err(Error::new(format!("expected a {what} within ±{MAX_MAGNITUDE:e}, found {value:e}")))

@@ -1,6 +1,6 @@
 //! Radios with a range, and the links that they make.
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits::MAX_MAGNITUDE;
 use crate::links::loss_of_delivery;
 use crate::listing::Listing;
@@ -55,6 +55,7 @@ impl Disk {
     }
 
     /// Whether some of its links may lose frames.
+    #[inline]
     pub fn is_lossy(&self) -> bool {
         self.success_tx.min(self.success_rx) < 1.0
             || matches!(self.falloff, Falloff::Logistic { .. })
@@ -80,8 +81,7 @@ impl Disk {
     /// The disk that `--range` makes of a file's own. The interference range keeps its proportion.
     pub(crate) fn resized(own: Option<Self>, range: f64) -> Result<Self> {
         if !(range > 0.0 && range <= MAX_MAGNITUDE) {
-            let cause = format!("--range must be a distance above 0, not {range}");
-            return Err(Error::of_kind(ErrorKind::Options, cause));
+            return Err(Error::options(format!("--range must be a distance above 0, not {range}")));
         }
         Ok(match own.filter(|own| own.range > 0.0) {
             Some(own) => Self {
@@ -113,10 +113,8 @@ impl Topology {
             let points = self.points("a range links motes by their positions")?;
             listing.ends = space::pairs_within(&points, disk.range)?;
             listing.directions = vec![Direction::TwoWay; listing.ends.len()];
-            for (index, &(a, b)) in listing.ends.iter().enumerate().take_while(|_| disk.is_lossy())
-            {
-                let distance = space::distance(points[a as usize], points[b as usize]);
-                listing.properties.set(index, disk.quality(distance));
+            if disk.is_lossy() {
+                listing.apply_falloff(&disk, &self.motes);
             }
         }
         let n = self.len();
@@ -131,7 +129,7 @@ impl Topology {
                 true => "this network".to_owned(),
                 false => format!("mote {:?}", self.key(mote)),
             };
-            Error::of_kind(ErrorKind::Options, format!("{need}, and {who} has none"))
+            Error::options(format!("{need}, and {who} has none"))
         };
         self.two_way.motes().map(|mote| self.position(mote).ok_or_else(|| missing(mote))).collect()
     }

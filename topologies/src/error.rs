@@ -54,6 +54,16 @@ impl Error {
         Self::of_kind(ErrorKind::Limit, message)
     }
 
+    #[cold]
+    pub(crate) fn options(message: impl Into<String>) -> Self {
+        Self::of_kind(ErrorKind::Options, message)
+    }
+
+    #[cold]
+    pub(crate) fn ambiguous(cause: &str, advice: &str) -> Self {
+        Self::of_kind(ErrorKind::Ambiguous, cause).advise(advice)
+    }
+
     /// Says what should have been there, quoting the start of what was.
     #[cold]
     pub(crate) fn expected(what: &str, found: &str) -> Self {
@@ -75,7 +85,7 @@ impl Error {
     /// Blames the line on which `part`, a slice of `text`, starts.
     #[cold]
     pub(crate) fn at_part(self, text: &str, part: &str) -> Self {
-        self.at(text, part.as_ptr().addr().wrapping_sub(text.as_ptr().addr()))
+        self.at(text, offset_in(text, part))
     }
 
     pub(crate) fn on_line(mut self, line: usize) -> Self {
@@ -114,6 +124,11 @@ impl Error {
     pub fn line(&self) -> Option<usize> {
         self.0.line
     }
+}
+
+/// The byte of `text` at which `part`, a slice of it, starts.
+pub(crate) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr().wrapping_sub(text.as_ptr().addr())
 }
 
 impl fmt::Display for Error {

@@ -23,24 +23,20 @@ pub struct Generator {
     pub description: &'static str,
     /// Whether the network depends on the seed.
     pub seeded: bool,
-    recipe: Recipe,
+    /// About how many links it has, to refuse a size before making it.
+    links: fn(motes: u64) -> u64,
+    make: fn(Spec) -> Result<Topology>,
 }
 
-#[derive(Debug)]
-enum Recipe {
-    Sized {
-        /// About how many links it has, to refuse a size before making it.
-        links: fn(motes: u64) -> u64,
-        make: fn(Size, seed: u64) -> Result<Topology>,
-    },
-    Listed,
-}
-
-/// A number of motes, and how many of them make a row.
+/// What a spec asks for.
 #[derive(Clone, Copy)]
-struct Size {
+struct Spec<'a> {
     motes: u32,
+    /// How many motes make a row.
     columns: u32,
+    /// The links of an `edges:` spec.
+    edges: &'a str,
+    seed: u64,
 }
 
 /// The families, which have a network of every size.
@@ -50,86 +46,67 @@ pub static GENERATORS: [Generator; 7] = [
         example: "ring:64",
         description: "a cycle, travelled in mote order",
         seeded: false,
-        recipe: Recipe::Sized {
-            links: |n| n,
-            make: |Size { motes: n, .. }, _| {
-                Ok(Topology {
-                    generated_ring: true,
-                    ..plain(n, (1..n).map(|mote| (mote - 1, mote)).chain([(n - 1, 0)]))
-                })
-            },
-        },
+        links: |n| n,
+        make: |spec| Ok(ring(spec.motes)),
     },
     Generator {
         name: "line",
         example: "line:9",
         description: "a path from the first mote to the last",
         seeded: false,
-        recipe: Recipe::Sized {
-            links: |n| n,
-            make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (mote - 1, mote)))),
-        },
+        links: |n| n,
+        make: |spec| Ok(tree(spec.motes, |mote| mote - 1)),
     },
     Generator {
         name: "grid",
         example: "grid:31x31",
         description: "columns x rows of motes 10 m apart, each linked to the four beside it",
         seeded: false,
-        recipe: Recipe::Sized { links: |n| 2 * n, make: |size, _| Ok(grid(size)) },
+        links: |n| 2 * n,
+        make: |spec| Ok(grid(spec)),
     },
     Generator {
         name: "star",
         example: "star:7",
         description: "the first mote linked to all the others",
         seeded: false,
-        recipe: Recipe::Sized {
-            links: |n| n,
-            make: |Size { motes: n, .. }, _| Ok(plain(n, (1..n).map(|mote| (0, mote)))),
-        },
+        links: |n| n,
+        make: |spec| Ok(tree(spec.motes, |_| 0)),
     },
     Generator {
         name: "tree",
         example: "tree:15",
         description: "a binary tree, filled level by level from the first mote",
         seeded: false,
-        recipe: Recipe::Sized {
-            links: |n| n,
-            make: |Size { motes: n, .. }, _| {
-                Ok(plain(n, (1..n).map(|mote| ((mote - 1) / 2, mote))))
-            },
-        },
+        links: |n| n,
+        make: |spec| Ok(tree(spec.motes, |mote| (mote - 1) / 2)),
     },
     Generator {
         name: "complete",
         example: "complete:5",
         description: "every mote linked to every other",
         seeded: false,
-        recipe: Recipe::Sized {
-            links: |n| n * (n - 1) / 2,
-            make: |Size { motes: n, .. }, _| {
-                Ok(plain(n, (0..n).flat_map(|a| (a + 1..n).map(move |b| (a, b)))))
-            },
-        },
+        links: |n| n * (n - 1) / 2,
+        make: |spec| Ok(complete(spec.motes)),
     },
     Generator {
         name: "random",
         example: "random:200",
         description: "motes scattered over a square by the seed and linked within 10 m; always connected",
         seeded: true,
-        recipe: Recipe::Sized {
-            links: |n| n * mean_degree(n) / 2,
-            make: |size, seed| random(size.motes, seed),
-        },
+        links: |n| n * mean_degree(n) / 2,
+        make: |spec| random(spec.motes, spec.seed),
     },
 ];
 
-/// Any network, on one line. It is no family, as a size alone does not say which.
-pub static EDGES: Generator = Generator {
+/// Any network, on one line. It is not a family, since a size alone does not define it.
+static EDGES: Generator = Generator {
     name: "edges",
     example: "edges:4:0-1,1-2,1-3",
     description: "a number of motes, then their two-way links; motes count from 0",
     seeded: false,
-    recipe: Recipe::Listed,
+    links: |_| 0,
+    make: |spec| listed(spec.motes, spec.edges),
 };
 
 impl Graph {
@@ -159,26 +136,21 @@ impl Generator {
 
     /// Makes the network whose size is written after the colon.
     pub(crate) fn generate(&self, size: &str, options: &LoadOptions) -> Result<Topology> {
-        let topology = match self.recipe {
-            Recipe::Sized { links, make } => make(self.parse_size(size, links)?, options.seed)?,
-            Recipe::Listed => {
-                let (size, edges) = size.split_once(':').unwrap_or((size, ""));
-                listed(self.parse_size(size, |_| 0)?.motes, edges)?
-            }
-        };
+        let listed = size.split_once(':').filter(|_| self.name == EDGES.name);
+        let (size, edges) = listed.unwrap_or((size, ""));
+        let (motes, columns) = self.parse_size(size)?;
+        let topology = (self.make)(Spec { motes, columns, edges, seed: options.seed })?;
         topology.arranged(Arrangement { lists_links: true, ..Arrangement::default() }, options)
     }
 
-    fn parse_size(&self, size: &str, links: fn(u64) -> u64) -> Result<Size> {
+    /// The number of motes, and how many of them make a row.
+    fn parse_size(&self, size: &str) -> Result<(u32, u32)> {
+        let example = self.example;
         let count = |text: &str| match text.trim().parse::<u64>() {
-            Ok(0) => {
-                Err(Error::new(format!("a network needs at least one mote; try {}", self.example)))
-            }
+            Ok(0) => Err(Error::new(format!("a network needs at least one mote; try {example}"))),
             Ok(count) => Ok(count),
             Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => Ok(u64::MAX),
-            Err(_) => {
-                Err(Error::new(format!("expected a whole number of motes, as in {}", self.example)))
-            }
+            Err(_) => Err(Error::new(format!("expected a whole number of motes, as in {example}"))),
         };
         let (motes, columns) =
             match size.split_once(['x', 'X', '×']).filter(|_| self.name == "grid") {
@@ -192,29 +164,44 @@ impl Generator {
                 "the limit is {MAX_MOTES} motes; choose a smaller size"
             )));
         }
-        let links = links(motes);
+        let links = (self.links)(motes);
         if links > MAX_LINKS as u64 {
             return Err(Error::limit(format!(
                 "that is {links} links, and the limit is {MAX_LINKS}; choose a smaller size"
             )));
         }
-        Ok(Size { motes: motes as u32, columns: columns as u32 })
+        Ok((motes as u32, columns as u32))
     }
 }
 
-fn plain(n: u32, edges: impl Iterator<Item = (u32, u32)> + Clone) -> Topology {
+fn ring(n: u32) -> Topology {
+    let edges = (0..n).map(|mote| (mote, if mote + 1 == n { 0 } else { mote + 1 }));
+    Topology { generated_ring: true, ..Graph::from_repeatable(n as usize, edges).into() }
+}
+
+fn tree(n: u32, parent: fn(u32) -> u32) -> Topology {
+    Graph::from_repeatable(n as usize, (1..n).map(|mote| (parent(mote), mote))).into()
+}
+
+fn complete(n: u32) -> Topology {
+    let edges = (0..n).flat_map(|a| (a + 1..n).map(move |b| (a, b)));
     Graph::from_repeatable(n as usize, edges).into()
 }
 
 fn listed(motes: u32, edges: &str) -> Result<Topology> {
     let mote = |text: &str| text.trim().parse().ok().filter(|&mote| mote < motes);
-    let edge = |text: &str| {
-        text.split_once('-').and_then(|(a, b)| mote(a).zip(mote(b))).ok_or_else(|| {
-            Error::expected(&format!("a link such as 0-1, between motes 0 to {}", motes - 1), text)
-        })
-    };
-    let edges = edges.split(',').filter(|text| !text.trim().is_empty()).map(edge);
-    Ok(Topology::from_edges(motes as usize, edges.collect::<Result<Vec<_>>>()?))
+    let mut links = Vec::new();
+    for text in edges.split(',').filter(|text| !text.trim().is_empty()) {
+        links.push(text.split_once('-').and_then(|(a, b)| mote(a).zip(mote(b))).ok_or_else(
+            || {
+                Error::expected(
+                    &format!("a link such as 0-1, between motes 0 to {}", motes - 1),
+                    text,
+                )
+            },
+        )?);
+    }
+    Ok(Topology::from_edges(motes as usize, links))
 }
 
 fn placed(graph: Graph, points: impl Iterator<Item = [f64; 3]>) -> Topology {
@@ -223,15 +210,10 @@ fn placed(graph: Graph, points: impl Iterator<Item = [f64; 3]>) -> Topology {
     topology
 }
 
-fn grid(Size { motes, columns }: Size) -> Topology {
-    let edges = (0..motes).flat_map(|mote| {
-        let beside = ((mote + 1) % columns != 0).then_some(mote + 1);
-        beside
-            .into_iter()
-            .chain([mote + columns])
-            .filter(move |&other| other < motes)
-            .map(move |other| (mote, other))
-    });
+fn grid(Spec { motes, columns, .. }: Spec) -> Topology {
+    let beside = |mote| if (mote + 1) % columns == 0 { motes } else { mote + 1 };
+    let edges = (0..motes).flat_map(|mote| [(mote, beside(mote)), (mote, mote + columns)]);
+    let edges = edges.filter(|&(_, other)| other < motes);
     let point = |mote| [mote % columns, mote / columns, 0].map(|step| f64::from(step) * SPACING);
     placed(Graph::from_repeatable(motes as usize, edges), (0..motes).map(point))
 }

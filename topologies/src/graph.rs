@@ -47,7 +47,11 @@ impl Graph {
     /// # Panics
     /// If an edge names a mote that is not below `n`.
     pub fn from_edges(n: usize, edges: impl IntoIterator<Item = (u32, u32)>) -> Self {
-        let edges: Vec<_> = edges.into_iter().collect();
+        Self::from_slice(n, &Vec::from_iter(edges))
+    }
+
+    /// Keeps the work out of the generic function, so that it is compiled once.
+    fn from_slice(n: usize, edges: &[(u32, u32)]) -> Self {
         Self::from_repeatable(n, edges.iter().copied())
     }
 
@@ -63,11 +67,8 @@ impl Graph {
             starts[b as usize + 1] += 1;
         });
         // Entry m + 1 holds row m's start, and filling the row moves it to the row's end.
-        let mut total = 0;
-        for start in &mut starts[1..] {
-            total += std::mem::replace(start, total);
-        }
-        let mut neighbours = vec![0; total as usize];
+        let total = counts_to_starts(&mut starts[1..]);
+        let mut neighbours = vec![0; total];
         edges.for_each(|(a, b)| {
             for (from, to) in [(a, b), (b, a)] {
                 let next = &mut starts[from as usize + 1];
@@ -75,10 +76,13 @@ impl Graph {
                 *next += 1;
             }
         });
-        let mut graph = Self { starts, neighbours };
-        let mut last_seen_from = vec![u32::MAX; n];
-        graph.retain(|from, to| std::mem::replace(&mut last_seen_from[to as usize], from) != from);
-        graph
+        Self { starts, neighbours }.without_repeats()
+    }
+
+    fn without_repeats(mut self) -> Self {
+        let mut last_seen_from = vec![u32::MAX; self.len()];
+        self.retain(|from, to| std::mem::replace(&mut last_seen_from[to as usize], from) != from);
+        self
     }
 
     /// Keeps the neighbours that `keep` accepts, which must treat both ends of an edge alike.
@@ -98,6 +102,7 @@ impl Graph {
     }
 
     /// The number of motes.
+    #[inline]
     pub fn len(&self) -> usize {
         self.starts.len() - 1
     }
@@ -131,6 +136,7 @@ impl Graph {
     }
 
     /// Every mote's number.
+    #[inline]
     pub fn motes(&self) -> std::ops::Range<u32> {
         0..self.len() as u32
     }
@@ -181,4 +187,13 @@ impl Graph {
         }
         (order.len() == self.len()).then_some(order)
     }
+}
+
+/// Replaces each row's length by the sum of those before it, and returns the total.
+pub(crate) fn counts_to_starts(rows: &mut [u32]) -> usize {
+    let mut total = 0;
+    for row in rows {
+        total += std::mem::replace(row, total);
+    }
+    total as usize
 }

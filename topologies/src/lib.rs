@@ -35,7 +35,7 @@ mod write;
 pub use builder::{Builder, Direction};
 pub use disk::{Disk, Falloff};
 pub use error::{Error, ErrorKind};
-pub use generators::{EDGES, GENERATORS, Generator};
+pub use generators::{GENERATORS, Generator};
 pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};
 pub use load::LoadOptions;

@@ -1,5 +1,8 @@
 //! Directed links and what a file says about each.
 
+use crate::graph::counts_to_starts;
+use crate::listing::Listing;
+
 /// The noise floor, in dBm, of a mote whose file gives none.
 pub const DEFAULT_NOISE_FLOOR: f64 = -98.0;
 /// How far, in dB, a link's gain must be above its receiver's noise floor for it to count.
@@ -39,10 +42,18 @@ pub struct LinkProperties {
 }
 
 impl LinkProperties {
+    pub(crate) fn with_gain(gain: f64) -> Self {
+        Self { gain: Some(gain), ..Self::default() }
+    }
+
+    pub(crate) fn with_weight(weight: Option<f64>) -> Self {
+        Self { weight, ..Self::default() }
+    }
+
     /// Whether the link carries messages to a receiver with this noise floor. A loss outranks a gain.
     #[inline]
     pub fn is_usable(&self, noise_floor: Option<f64>) -> bool {
-        // Decimals exactly 6.00 apart may be a hair closer in binary.
+        // Decimals exactly 6.00 apart may be slightly closer in binary.
         let weakest = noise_floor.unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN - 1e-9;
         self.loss.map_or_else(|| self.gain.is_none_or(|gain| gain >= weakest), |loss| loss < 1.0)
     }
@@ -91,39 +102,41 @@ impl Repeats {
         }
     }
 
-    pub fn combine(self, listed: impl Iterator<Item = LinkProperties> + Clone) -> LinkProperties {
+    pub fn combine(self, listed: &[LinkProperties]) -> LinkProperties {
         let last =
-            listed.clone().fold(LinkProperties::default(), |earlier, later| later.or(earlier));
+            listed.iter().fold(LinkProperties::default(), |earlier, later| later.or(earlier));
         match self {
             Self::Last => last,
             Self::Best => {
                 let rank =
                     |link: &LinkProperties| (-link.expected_loss(), link.gain.unwrap_or(0.0));
-                let best = listed.reduce(|a, b| if rank(&a) > rank(&b) { a } else { b });
+                let best =
+                    listed.iter().copied().reduce(|a, b| if rank(&a) > rank(&b) { a } else { b });
                 best.unwrap_or_default().or(LinkProperties { gain: None, loss: None, ..last })
             }
             Self::Mean => {
                 // A row that heard nothing has no real signal strength.
-                let heard = listed.clone().filter(|link| link.loss != Some(1.0));
-                let losses = listed.clone().map(|link| link.expected_loss());
+                let gain = mean(listed, |link| link.gain.filter(|_| link.loss != Some(1.0)));
+                let loss = last.loss.and_then(|_| mean(listed, |link| Some(link.expected_loss())));
                 let widest =
                     |a: Delay, b: Delay| Delay { min: a.min.min(b.min), max: a.max.max(b.max) };
                 LinkProperties {
-                    gain: mean(heard.filter_map(|link| link.gain)).or(last.gain),
-                    loss: last
-                        .loss
-                        .and_then(|_| mean(losses))
-                        .map(|loss| loss_of_delivery(1.0 - loss)),
-                    delay: listed.clone().filter_map(|link| link.delay).reduce(widest),
-                    weight: mean(listed.filter_map(|link| link.weight)),
+                    gain: gain.or(last.gain),
+                    loss: loss.map(|loss| loss_of_delivery(1.0 - loss)),
+                    delay: listed.iter().filter_map(|link| link.delay).reduce(widest),
+                    weight: mean(listed, |link| link.weight),
                 }
             }
         }
     }
 }
 
-fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
+#[inline]
+fn mean(links: &[LinkProperties], value: fn(&LinkProperties) -> Option<f64>) -> Option<f64> {
+    let (sum, count) = links
+        .iter()
+        .filter_map(value)
+        .fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
     (count > 0).then(|| sum / f64::from(count))
 }
 
@@ -175,7 +188,7 @@ impl<T: Copy> Column<T> {
         self.0.iter().flatten()
     }
 
-    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut().flatten()
     }
 }
@@ -224,20 +237,12 @@ pub(crate) struct LinkTable {
 }
 
 impl LinkTable {
-    /// Takes `(from, to, index into listed)`. Also says whether some link was listed twice with different values.
-    pub fn new(
-        n: usize,
-        links: impl Iterator<Item = (u32, u32, u32)> + Clone,
-        listed: &PropertyColumns,
-        repeats: Repeats,
-    ) -> (Self, bool) {
+    /// Also says whether some link was listed twice with different values.
+    pub fn new(n: usize, listing: &Listing) -> (Self, bool) {
+        let (links, listed) = (listing.directed(), &listing.properties);
         let mut ends = vec![0u32; n];
         links.clone().for_each(|(from, ..)| ends[from as usize] += 1);
-        let mut total = 0;
-        for end in &mut ends {
-            total += std::mem::replace(end, total);
-        }
-        let mut entries = vec![(0, 0); total as usize];
+        let mut entries = vec![(0, 0); counts_to_starts(&mut ends)];
         links.for_each(|(from, to, index)| {
             entries[ends[from as usize] as usize] = (to, index);
             ends[from as usize] += 1;
@@ -245,15 +250,17 @@ impl LinkTable {
 
         let targets = Vec::with_capacity(entries.len());
         let mut table = Self { starts: vec![0], targets, properties: PropertyColumns::default() };
-        let (mut start, mut repeats_differ) = (0, false);
+        let (mut start, mut repeats_differ, mut values) = (0, false, Vec::new());
         for end in ends {
             let row = &mut entries[start..end as usize];
             row.sort_unstable();
             for parallel in row.chunk_by(|a, b| a.0 == b.0) {
-                let values = parallel.iter().map(|&(_, index)| listed.get(index as usize));
-                let mut properties = listed.get(parallel[0].1 as usize);
-                if values.clone().skip(1).any(|other| other != properties) {
-                    (properties, repeats_differ) = (repeats.combine(values), true);
+                let value = |&(_, index): &(u32, u32)| listed.get(index as usize);
+                let mut properties = value(&parallel[0]);
+                if parallel[1..].iter().any(|other| value(other) != properties) {
+                    values.clear();
+                    values.extend(parallel.iter().map(value));
+                    (properties, repeats_differ) = (listing.repeats.combine(&values), true);
                 }
                 table.properties.set(table.targets.len(), properties);
                 table.targets.push(parallel[0].0);

@@ -2,7 +2,10 @@
 
 use crate::links::{Column, LinkTable, PropertyColumns, Repeats};
 use crate::topology::Motes;
-use crate::{DEFAULT_NOISE_FLOOR, Direction, Graph, LinkProperties, Measurement, Topology, Trace};
+use crate::{
+    DEFAULT_NOISE_FLOOR, Direction, Disk, Graph, LinkProperties, Measurement, Topology, Trace,
+    space,
+};
 
 /// One entry for each listed link, in the file's order.
 #[derive(Default)]
@@ -31,6 +34,15 @@ impl Listing {
         self.channels.set(index, channel);
     }
 
+    /// Gives each link the loss and gain that the disk has at its length, unless it has its own.
+    pub fn apply_falloff(&mut self, disk: &Disk, motes: &Motes) {
+        for (index, &(a, b)) in self.ends.iter().enumerate() {
+            let Some((a, b)) = motes.position(a).zip(motes.position(b)) else { continue };
+            let own = self.properties.get(index);
+            self.properties.set(index, own.or(disk.quality(space::distance(a, b))));
+        }
+    }
+
     /// How many pairs of motes are listed in both directions, and how many in one.
     pub fn count_pairs(&self) -> (usize, usize) {
         let key = |&(from, to): &(u32, u32)| {
@@ -44,7 +56,7 @@ impl Listing {
     }
 
     /// Each direction, with the index of its entry.
-    fn directed(&self) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
+    pub fn directed(&self) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
         self.ends.iter().zip(&self.directions).zip(0..).flat_map(|((&(a, b), &way), index)| {
             [(a, b, index), (b, a, index)]
                 .into_iter()
@@ -54,14 +66,17 @@ impl Listing {
 
     /// The entries as measurements, if they differ by time or by channel.
     fn measurements(&self) -> Option<Vec<Measurement>> {
-        let measurement = |(from, to, index): (u32, u32, u32)| {
+        if self.times.values().all(|&time| time == 0) && self.channels.is_empty() {
+            return None;
+        }
+        let mut rows = Vec::with_capacity(self.ends.len());
+        self.directed().for_each(|(from, to, index)| {
             let index = index as usize;
             let LinkProperties { loss, gain, .. } = self.properties.get(index);
             let (time, channel) = (self.times.get(index).unwrap_or(0), self.channels.get(index));
-            Measurement { time, from, to, channel, loss, gain }
-        };
-        let changes = self.times.values().any(|&time| time > 0) || !self.channels.is_empty();
-        changes.then(|| self.directed().map(measurement).collect())
+            rows.push(Measurement { time, from, to, channel, loss, gain });
+        });
+        Some(rows)
     }
 
     /// Joins `n` motes by these links. `undirected` gives each one-way link a way back.
@@ -71,8 +86,7 @@ impl Listing {
         if all_two_way && self.properties.is_empty() && measurements.is_none() {
             return Topology { motes, ..Graph::from_edges(n, self.ends).into() };
         }
-        let (mut table, repeats_differ) =
-            LinkTable::new(n, self.directed(), &self.properties, self.repeats);
+        let (mut table, repeats_differ) = LinkTable::new(n, &self);
         let notes = (repeats_differ && measurements.is_none()).then(|| self.repeats.note().into());
         if undirected {
             let mirror = Mirror { table: &table, motes: &motes };
@@ -132,15 +146,19 @@ impl Mirror<'_> {
                 }
             }
         }
-        LinkTable::new(n, listing.directed(), &listing.properties, listing.repeats).0
+        LinkTable::new(n, &listing).0
     }
 
     fn measurements(&self, rows: Vec<Measurement>) -> Vec<Measurement> {
-        let both_ways = |row: Measurement| {
-            let back = Measurement { from: row.to, to: row.from, ..row };
-            let there = self.one_way(row.to, row.from).is_none().then_some(row);
-            there.into_iter().chain(self.one_way(row.from, row.to).map(|_| back))
-        };
-        rows.into_iter().flat_map(both_ways).collect()
+        let mut mirrored = Vec::with_capacity(rows.len());
+        for row in rows {
+            if self.one_way(row.to, row.from).is_none() {
+                mirrored.push(row);
+            }
+            if self.one_way(row.from, row.to).is_some() {
+                mirrored.push(Measurement { from: row.to, to: row.from, ..row });
+            }
+        }
+        mirrored
     }
 }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::MultiGzDecoder;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_FILE_BYTES;
@@ -75,7 +75,7 @@ impl Topology {
 
     /// Applies `--mobility` and `--range`.
     pub(crate) fn arranged(mut self, file: Arrangement, options: &LoadOptions) -> Result<Self> {
-        let refuse = |cause| Err(Error::of_kind(ErrorKind::Options, cause));
+        let refuse = |cause| Err(Error::options(cause));
         let mut columns = options.columns.as_deref().filter(|_| !file.took_columns);
         if options.mobility.is_some() && self.trace.is_some() {
             return refuse("a trace says how the links change, so --mobility cannot; leave it out");
@@ -88,7 +88,7 @@ impl Topology {
             self.follow(script)?;
         }
         match options.mobility {
-            Some(Mobility::Waypoint { min, max }) => self.wander([min, max])?,
+            Some(Mobility::Waypoint { min, max }) => self.start_random_waypoint([min, max])?,
             Some(Mobility::File(ref path)) => {
                 let script = read::movement(path.as_ref(), columns.take(), &mut self.notes)?;
                 self.movement = None;
@@ -143,9 +143,9 @@ pub(crate) fn extension(path: &Path) -> String {
 
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     let read = || {
-        let file = File::open(path).map_err(unreadable)?;
+        let mut file = File::open(path).map_err(unreadable)?;
         let size = file.metadata().map_err(unreadable)?.len();
-        read_within_limit(file, size)
+        read_within_limit(&mut file, size)
     };
     read().map_err(|error| error.in_origin(path.display()))
 }
@@ -153,13 +153,13 @@ pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
 /// The bytes themselves, or what they hold if they are gzip.
 pub(crate) fn decompressed(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     match bytes {
-        [0x1f, 0x8b, ..] => read_within_limit(MultiGzDecoder::new(bytes), 0).map(Cow::Owned),
+        [0x1f, 0x8b, ..] => read_within_limit(&mut MultiGzDecoder::new(bytes), 0).map(Cow::Owned),
         _ => Ok(Cow::Borrowed(bytes)),
     }
 }
 
 /// `size` is 0 where it cannot be known beforehand, as for a pipe.
-fn read_within_limit(source: impl Read, size: u64) -> Result<Vec<u8>> {
+fn read_within_limit(source: &mut dyn Read, size: u64) -> Result<Vec<u8>> {
     let check = |size| match size {
         ..=MAX_FILE_BYTES => Ok(()),
         _ => Err(Error::limit(format!(
@@ -181,16 +181,10 @@ fn unreadable(error: io::Error) -> Error {
 }
 
 fn generator_advice(spec: &str) -> String {
-    let word = spec
-        .trim_end_matches(|c: char| !c.is_alphabetic())
-        .split(':')
-        .next()
-        .unwrap_or_default()
-        .to_lowercase();
-    match GENERATORS
-        .iter()
-        .find(|generator| strsim::damerau_levenshtein(generator.name, &word) <= 1)
-    {
+    let stem = spec.trim_end_matches(|c: char| !c.is_alphabetic());
+    let word = stem.split(':').next().unwrap_or_default().to_lowercase();
+    let is_near = |generator: &&Generator| strsim::damerau_levenshtein(generator.name, &word) <= 1;
+    match GENERATORS.iter().find(is_near) {
         Some(generator) => format!("for a generated network, write it as in {}", generator.example),
         None => {
             let examples = GENERATORS.each_ref().map(|generator| generator.example);

@@ -1,6 +1,6 @@
 //! One moment, or one channel, of a network that changes.
 
-use std::collections::BTreeMap;
+use hashbrown::HashSet;
 
 use crate::error::Result;
 use crate::links::Repeats;
@@ -13,16 +13,21 @@ impl Topology {
     /// A link's quality is the mean over the channels. `seed` matters only to random waypoint.
     pub fn at(&self, time: u64, seed: u64) -> Result<Self> {
         if let Some(trace) = &self.trace {
-            let mut latest = BTreeMap::new();
-            for row in trace.during(0..time.saturating_add(1)) {
-                let mut set = |channel| latest.insert((row.from, row.to, channel), row);
+            let (mut latest, mut seen) = (Vec::new(), HashSet::new());
+            for row in trace.during(0..time.saturating_add(1)).iter().rev() {
+                let mut keep = |channel| {
+                    if seen.insert(((row.from, row.to), channel)) {
+                        latest.push(Measurement { time: 0, channel, ..*row });
+                    }
+                };
                 if row.channel.is_some() || trace.channels().is_empty() {
-                    set(row.channel);
+                    keep(row.channel);
                 } else {
-                    trace.channels().iter().for_each(|&channel| _ = set(Some(channel)));
+                    trace.channels().iter().for_each(|&channel| keep(Some(channel)));
                 }
             }
-            return Ok(self.measured_by(latest.into_values()));
+            latest.sort_by_key(Measurement::order);
+            return Ok(self.measured_by(&latest));
         }
         let mut still = Self { movement: None, ..self.clone() };
         let Some(movement) = &self.movement else { return Ok(still) };
@@ -36,9 +41,8 @@ impl Topology {
     /// The network as motes on this channel find it. It is the same network if there is no trace.
     pub fn on_channel(&self, channel: u8) -> Self {
         let Some(trace) = &self.trace else { return self.clone() };
-        let rows = || trace.measurements().iter();
-        let mut kept: Vec<_> =
-            rows().filter(|row| row.channel.is_none_or(|own| own == channel)).copied().collect();
+        let is_kept = |row: &&Measurement| row.channel.is_none_or(|own| own == channel);
+        let mut kept: Vec<_> = trace.measurements().iter().filter(is_kept).copied().collect();
         // At one time, a channel's own measurement follows the one for all channels, and replaces it.
         kept.reverse();
         kept.dedup_by_key(|row| (row.time, row.from, row.to));
@@ -47,7 +51,7 @@ impl Topology {
         Self { trace: Some(trace), ..network }
     }
 
-    fn measured_by<'a>(&self, rows: impl IntoIterator<Item = &'a Measurement>) -> Self {
+    fn measured_by(&self, rows: &[Measurement]) -> Self {
         let mut listing = Listing { repeats: Repeats::Mean, ..Listing::default() };
         for &Measurement { from, to, loss, gain, .. } in rows {
             let properties = LinkProperties { loss, gain, ..self.link(from, to) };

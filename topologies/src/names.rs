@@ -72,6 +72,12 @@ impl Interner {
     }
 }
 
+pub(crate) fn count_distinct(mut ids: Vec<u64>) -> usize {
+    ids.sort_unstable();
+    ids.dedup();
+    ids.len()
+}
+
 /// The value of up to seven digits with no leading zero, so that each value has one spelling.
 #[inline]
 fn small_number(name: &str) -> Option<usize> {

@@ -27,9 +27,10 @@ impl Topology {
         if !self.has_losses() {
             return Cow::Borrowed(&self.two_way);
         }
-        let mut links: Vec<_> =
-            self.two_way.edges().map(|(a, b)| (self.round_trip(a, b), a, b)).collect();
-        links.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let mut links = Vec::with_capacity(self.two_way.edge_count());
+        self.two_way.edges().for_each(|(a, b)| links.push((self.round_trip(a, b), a, b)));
+        // The order among equal links plays no part.
+        links.sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
         let mut sets = DisjointSets(self.two_way.motes().collect());
         let (mut better, mut needless) = (links.iter().peekable(), HashSet::new());
         for &(quality, a, b) in links.iter().filter(|link| link.0 < GOOD) {

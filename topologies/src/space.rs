@@ -5,23 +5,30 @@ use crate::limits::MAX_LINKS;
 
 const EARTH_RADIUS: f64 = 6_371_008.8;
 
+#[inline]
 pub(crate) fn distance(a: [f64; 3], b: [f64; 3]) -> f64 {
-    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum::<f64>().sqrt()
+    squared_distance(a, b).sqrt()
 }
 
-/// The farthest that counts as within `range`. Points exactly one range apart in decimal may be a hair farther in binary.
+#[inline]
+fn squared_distance(a: [f64; 3], b: [f64; 3]) -> f64 {
+    (0..3).map(|axis| (a[axis] - b[axis]).powi(2)).sum()
+}
+
+/// The farthest that counts as within `range`. Points exactly one range apart in decimal may be slightly farther in binary.
 pub(crate) fn reach(range: f64) -> f64 {
     range * (1.0 + 1e-9)
 }
 
 /// The lowest and the highest corner of the box that holds the points.
 pub(crate) fn bounds<'a>(points: impl IntoIterator<Item = &'a [f64; 3]>) -> [[f64; 3]; 2] {
-    points.into_iter().fold([[f64::MAX; 3], [f64::MIN; 3]], |[low, high], point| {
-        [
-            [0, 1, 2].map(|axis| point[axis].min(low[axis])),
-            [0, 1, 2].map(|axis| point[axis].max(high[axis])),
-        ]
-    })
+    let (mut low, mut high) = ([f64::MAX; 3], [f64::MIN; 3]);
+    for point in points {
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (point[axis].min(low[axis]), point[axis].max(high[axis]));
+        }
+    }
+    [low, high]
 }
 
 /// Turns longitude and latitude into metres east and north of `origin`, on a flat map of a small area.
@@ -59,9 +66,7 @@ pub(crate) fn pairs_within(points: &[[f64; 3]], range: f64) -> Result<Vec<(u32, 
             *start = (*start).max(index + 1);
             *start += sorted[*start..].iter().take_while(|other| other.0 < first).count();
             for &(_, other, there) in sorted[*start..].iter().take_while(|other| other.0 <= last) {
-                if (0..3).map(|axis| (point[axis] - there[axis]).powi(2)).sum::<f64>()
-                    <= reach * reach
-                {
+                if squared_distance(point, there) <= reach * reach {
                     pairs.push((mote.min(other), mote.max(other)));
                 }
             }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use crate::links::{Column, LinkTable};
-use crate::names::Names;
+use crate::names::{Names, count_distinct};
 use crate::{Disk, Graph, Link, LinkProperties, Movement, Trace, space};
 
 /// A network of motes, numbered from 0 in the order in which their file first names them.
@@ -41,10 +41,7 @@ pub(crate) struct Motes {
 }
 
 impl Motes {
-    pub fn key(&self, mote: u32) -> Cow<'_, str> {
-        self.keys.get(mote).map_or_else(|| (mote + 1).to_string().into(), Cow::from)
-    }
-
+    #[inline]
     pub fn position(&self, mote: u32) -> Option<[f64; 3]> {
         let coordinates = self.coordinates.get(mote as usize)?;
         Some(if self.geographic { space::from_geographic(coordinates) } else { coordinates })
@@ -96,6 +93,7 @@ impl Topology {
     }
 
     /// The number of motes.
+    #[inline]
     pub fn len(&self) -> usize {
         self.two_way.len()
     }
@@ -107,7 +105,7 @@ impl Topology {
 
     /// The distinct word by which the file refers to a mote. Generated motes count from 1.
     pub fn key(&self, mote: u32) -> Cow<'_, str> {
-        self.motes.key(mote)
+        self.motes.keys.get(mote).map_or_else(|| (mote + 1).to_string().into(), Cow::from)
     }
 
     /// The name that the file gives a mote besides its key. Two motes may share one.
@@ -127,14 +125,15 @@ impl Topology {
 
     /// The file's own ids, where they are distinct whole numbers that fit 32 bits.
     pub fn own_ids(&self) -> Option<Vec<u32>> {
-        let ids = self.two_way.motes().map(|mote| self.motes.keys.get(mote)?.parse().ok());
-        let ids: Vec<u32> = ids.collect::<Option<_>>()?;
-        let mut sorted = ids.clone();
-        sorted.sort_unstable();
-        sorted.is_sorted_by(|a, b| a < b).then_some(ids)
+        let mut ids: Vec<u32> = Vec::new();
+        for mote in self.two_way.motes() {
+            ids.push(self.motes.keys.get(mote)?.parse().ok()?);
+        }
+        (count_distinct(ids.iter().map(|&id| id.into()).collect()) == ids.len()).then_some(ids)
     }
 
     /// Where a mote is, in metres. Longitude and latitude are turned into metres from the centre of the earth.
+    #[inline]
     pub fn position(&self, mote: u32) -> Option<[f64; 3]> {
         self.motes.position(mote)
     }
@@ -155,6 +154,7 @@ impl Topology {
     }
 
     /// The noise floor that the file gives a mote, in dBm.
+    #[inline]
     pub fn noise_floor(&self, mote: u32) -> Option<f64> {
         self.motes.noise_floors.get(mote as usize)
     }
@@ -176,11 +176,13 @@ impl Topology {
     }
 
     /// The links that are usable in both directions.
+    #[inline]
     pub fn two_way(&self) -> &Graph {
         &self.two_way
     }
 
     /// The links that are usable in at least one direction.
+    #[inline]
     pub fn joined(&self) -> &Graph {
         self.joined.as_ref().unwrap_or(&self.two_way)
     }
@@ -206,10 +208,7 @@ impl Topology {
     fn one_way_ring(&self) -> Option<Vec<u32>> {
         let mut order = self.joined.as_ref()?.cycle()?;
         let can_travel = |order: &[u32]| {
-            order
-                .iter()
-                .zip(order.iter().cycle().skip(1))
-                .all(|(&from, &to)| self.reaches(from, to))
+            (0..order.len()).all(|at| self.reaches(order[at], order[(at + 1) % order.len()]))
         };
         if !can_travel(&order) {
             order[1..].reverse();
@@ -218,6 +217,7 @@ impl Topology {
     }
 
     /// Whether there is a usable link in this direction.
+    #[inline]
     pub fn reaches(&self, from: u32, to: u32) -> bool {
         match &self.table {
             Some(table) => {
@@ -228,6 +228,7 @@ impl Topology {
     }
 
     /// What the file says about the link in this direction: nothing, if there is no such link.
+    #[inline]
     pub fn link(&self, from: u32, to: u32) -> LinkProperties {
         self.table.as_ref().and_then(|table| table.find(from, to)).unwrap_or_default()
     }
@@ -238,6 +239,7 @@ impl Topology {
     }
 
     /// The links out of one mote, with those too weak to count.
+    #[inline]
     pub fn links_from(&self, from: u32) -> impl Iterator<Item = Link> {
         let table = self.table.as_ref();
         let (start, targets) =

@@ -29,8 +29,13 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    pub(crate) fn properties(&self) -> LinkProperties {
+    fn properties(&self) -> LinkProperties {
         LinkProperties { loss: self.loss, gain: self.gain, ..LinkProperties::default() }
+    }
+
+    /// Its place in a trace.
+    pub(crate) fn order(&self) -> (u64, u32, u32, Option<u8>) {
+        (self.time, self.from, self.to, self.channel)
     }
 }
 
@@ -44,20 +49,23 @@ pub struct Trace {
 impl Trace {
     /// Sorts the measurements, and averages those of one link, channel and time.
     pub(crate) fn new(mut listed: Vec<Measurement>) -> Self {
-        let key = |row: &Measurement| (row.time, row.from, row.to, row.channel);
-        listed.sort_by_key(key);
+        listed.sort_by_key(Measurement::order);
+        let mut values = Vec::new();
         let mean = |same: &[Measurement]| {
-            let mean = Repeats::Mean.combine(same.iter().map(Measurement::properties));
+            values.clear();
+            values.extend(same.iter().map(Measurement::properties));
+            let mean = Repeats::Mean.combine(&values);
             Measurement { loss: mean.loss, gain: mean.gain, ..same[0] }
         };
         let is_measured = |&channel: &u8| listed.iter().any(|row| row.channel == Some(channel));
         Self {
-            measurements: listed.chunk_by(|a, b| key(a) == key(b)).map(mean).collect(),
+            measurements: listed.chunk_by(|a, b| a.order() == b.order()).map(mean).collect(),
             channels: CHANNELS.filter(is_measured).collect(),
         }
     }
 
     /// Every measurement, in order of time.
+    #[inline]
     pub fn measurements(&self) -> &[Measurement] {
         &self.measurements
     }
@@ -81,11 +89,12 @@ impl Trace {
     /// The channel to use unless told otherwise: 26, or the lowest if the trace leaves 26 out.
     pub fn default_channel(&self) -> u8 {
         let usual = *CHANNELS.end();
-        let ends = |row: &Measurement| (row.from, row.to);
         let is_set_on_all_channels = || {
-            let for_all: HashSet<_> =
-                self.measurements.iter().filter(|row| row.channel.is_none()).map(ends).collect();
-            self.measurements.iter().all(|row| for_all.contains(&ends(row)))
+            let mut for_all = HashSet::new();
+            for row in self.measurements.iter().filter(|row| row.channel.is_none()) {
+                for_all.insert((row.from, row.to));
+            }
+            self.measurements.iter().all(|row| for_all.contains(&(row.from, row.to)))
         };
         match self.channels[..] {
             [lowest, ..] if !self.channels.contains(&usual) && !is_set_on_all_channels() => lowest,

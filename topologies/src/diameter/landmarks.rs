@@ -8,17 +8,17 @@ pub(crate) const LANDMARKS: usize = 16;
 /// The most motes in a box that is not split.
 const LEAF: usize = 8;
 /// The boxes opened for one mote before it is left a candidate, which bounds the time lost where landmarks do not help.
-const PATIENCE: usize = 400;
+const MOST_OPENED: usize = 400;
 
 /// A mote's distance to each landmark.
 pub type Hops = [u32; LANDMARKS];
 
 /// The motes that may be more than `longest` from another of them.
-pub(crate) fn sift(mut motes: Vec<(u32, Hops)>, longest: u32) -> Vec<u32> {
+pub(crate) fn candidates(mut motes: Vec<(u32, Hops)>, longest: u32) -> Vec<u32> {
     let mut boxes = vec![[0; LANDMARKS]; 2 * motes.len().div_ceil(LEAF).next_power_of_two()];
     split(&mut motes, &mut boxes, 1);
     let is_candidate = |(_, hops): &&(u32, Hops)| {
-        Query { boxes: &boxes, hops, longest, patience: PATIENCE }.finds_far(&motes, 1)
+        Query { boxes: &boxes, hops, longest, budget: MOST_OPENED }.finds_far(&motes, 1)
     };
     motes.iter().filter(is_candidate).map(|&(mote, _)| mote).collect()
 }
@@ -46,7 +46,7 @@ struct Query<'a> {
     boxes: &'a [Hops],
     hops: &'a Hops,
     longest: u32,
-    patience: usize,
+    budget: usize,
 }
 
 impl Query<'_> {
@@ -62,10 +62,10 @@ impl Query<'_> {
         if !self.may_be_far(&self.boxes[index]) {
             return false;
         }
-        if self.patience == 0 {
+        if self.budget == 0 {
             return true;
         }
-        self.patience -= 1;
+        self.budget -= 1;
         if motes.len() <= LEAF {
             return motes.iter().any(|(_, hops)| self.may_be_far(hops));
         }

@@ -124,9 +124,9 @@ impl<'a> Search<'a> {
             prune(&mut candidates, &self.distances, longest);
             if eccentricity < radius {
                 radius = eccentricity;
-                members.iter().for_each(|&mote| {
-                    self.from_centre[mote as usize] = self.distances[mote as usize]
-                });
+                for &mote in members {
+                    self.from_centre[mote as usize] = self.distances[mote as usize];
+                }
             }
             prune(&mut candidates, &self.from_centre, longest);
             if searches >= next_sifting && candidates.len() > 4 * LANDMARKS {
@@ -155,7 +155,7 @@ impl<'a> Search<'a> {
         self.graph.search(source, &mut self.distances, &mut self.queue)
     }
 
-    /// Searches from candidates that are far from each other, and returns the candidates that those leave.
+    /// Takes candidates that are far from each other as landmarks, and returns the candidates that those do not rule out.
     fn sift(&mut self, members: &[u32], candidates: &[u32], longest: &mut u32) -> Vec<u32> {
         let mut motes: Vec<_> =
             candidates.iter().map(|&mote| (mote, [UNREACHED; LANDMARKS])).collect();
@@ -163,11 +163,11 @@ impl<'a> Search<'a> {
             let remotest = motes.iter().max_by_key(|(_, hops)| hops.iter().copied().min());
             let source = remotest.map_or(members[0], |&(mote, _)| mote);
             *longest = self.search(members, source).max(*longest);
-            motes
-                .iter_mut()
-                .for_each(|(mote, hops)| hops[landmark] = self.distances[*mote as usize]);
+            for (mote, hops) in &mut motes {
+                hops[landmark] = self.distances[*mote as usize];
+            }
         }
-        landmarks::sift(motes, *longest)
+        landmarks::candidates(motes, *longest)
     }
 
     /// In turn: the candidate farthest from the last source, the one farthest from the centre, and a better centre.
@@ -227,10 +227,8 @@ impl<'a> Search<'a> {
                 let mut reached = before[mote as usize];
                 if reached != all {
                     for &neighbour in self.graph.neighbours(mote) {
-                        reached
-                            .iter_mut()
-                            .zip(before[neighbour as usize])
-                            .for_each(|(own, theirs)| *own |= theirs);
+                        let theirs = before[neighbour as usize];
+                        reached.iter_mut().zip(theirs).for_each(|(own, theirs)| *own |= theirs);
                     }
                     finished &= reached == all;
                 }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use super::{Model, Movement, Path, Script};
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::limits::MAX_SPEED;
 use crate::{Topology, space};
 
@@ -59,7 +59,7 @@ impl fmt::Display for Mobility {
 
 impl Topology {
     /// Sets the motes off by random waypoint, from where they stand.
-    pub(crate) fn wander(&mut self, speeds: [f64; 2]) -> Result<()> {
+    pub(crate) fn start_random_waypoint(&mut self, speeds: [f64; 2]) -> Result<()> {
         self.motes.flatten();
         let starts = self.points("random waypoint starts from the motes' positions")?;
         let area = space::bounds(&starts);
@@ -70,9 +70,11 @@ impl Topology {
     /// Puts the motes where a movement file starts them, and keeps their paths if any of them moves.
     pub(crate) fn follow(&mut self, script: Script) -> Result<()> {
         self.motes.flatten();
-        let by_key: HashMap<_, _> =
-            self.two_way.motes().map(|mote| (self.key(mote), mote)).collect();
-        let (mut steps, mut strangers) = (vec![Vec::new(); self.len()], Vec::new());
+        let mut by_key = HashMap::with_capacity(self.len());
+        for mote in self.two_way.motes() {
+            by_key.insert(self.key(mote), mote);
+        }
+        let (mut steps, mut unknown) = (vec![Vec::new(); self.len()], Vec::new());
         for (key, own) in script.motes {
             let mote = match script.first_key {
                 Some(first) => key.parse::<u32>().ok().map(|number| number - first),
@@ -80,21 +82,20 @@ impl Topology {
             };
             match mote.and_then(|mote| steps.get_mut(mote as usize)) {
                 Some(steps) => *steps = own,
-                None => strangers.push(key),
+                None => unknown.push(key),
             }
         }
         drop(by_key);
-        if let [first, ..] = &strangers[..] {
+        if let [first, ..] = &unknown[..] {
             self.notes.push(format!(
                 "the movement of motes that the network does not have was left out: {} of them, from mote {first:?}",
-                strangers.len()
+                unknown.len()
             ));
         }
         let mut paths = Vec::with_capacity(self.len());
         for (mote, steps) in self.two_way.motes().zip(steps) {
             let path = Path::new(self.position(mote), steps).ok_or_else(|| {
-                let cause = format!("nothing says where mote {:?} starts", self.key(mote));
-                Error::of_kind(ErrorKind::Options, cause)
+                Error::options(format!("nothing says where mote {:?} starts", self.key(mote)))
                     .advise("give a topology with positions, and the movement as --mobility FILE")
             })?;
             self.motes.coordinates.set(mote as usize, Some(path.leg(0, None).from));

@@ -9,7 +9,7 @@ pub use mobility::Mobility;
 use rand::{Rng, RngCore, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 use script::Path;
-pub(crate) use script::{Script, Step};
+pub(crate) use script::{Script, Step, Steps};
 
 use crate::space;
 

@@ -1,5 +1,7 @@
 //! What a movement file tells each mote to do, and the path that comes of it.
 
+use std::collections::BTreeMap;
+
 use super::Leg;
 
 /// One instruction to a mote. An axis that is `None` keeps its value.
@@ -13,15 +15,27 @@ pub(crate) enum Step {
     Depart([Option<f64>; 3], f64),
 }
 
+/// A mote's steps, with their times in microseconds.
+pub(crate) type Steps = Vec<(u64, Step)>;
+
 /// The steps of each of a file's motes.
 #[derive(Debug, Default)]
 pub(crate) struct Script {
-    /// Each mote's key in the file, and its steps with their times in microseconds.
-    pub motes: Vec<(String, Vec<(u64, Step)>)>,
+    /// Each mote's key in the file, and its steps.
+    pub motes: Vec<(String, Steps)>,
     /// The key of a network's first mote, if the file refers to motes by their place and not by id.
     pub first_key: Option<u32>,
     /// The time after which it all starts again.
     pub period: Option<u64>,
+}
+
+impl Script {
+    /// For a file that refers to motes by their place, from 0. Their keys count from `first_key`.
+    pub fn numbered(motes: BTreeMap<u32, Steps>, first_key: u32, period: Option<u64>) -> Self {
+        let motes =
+            motes.into_iter().map(|(index, steps)| ((index + first_key).to_string(), steps));
+        Self { motes: motes.collect(), first_key: Some(first_key), period }
+    }
 }
 
 /// Legs with no gap between them, the last of which never ends.
@@ -33,7 +47,7 @@ pub(super) struct Path {
 
 impl Path {
     /// Follows `steps` from the mote's place in the network. It is `None` if neither says where the mote starts.
-    pub fn new(start: Option<[f64; 3]>, mut steps: Vec<(u64, Step)>) -> Option<Self> {
+    pub fn new(start: Option<[f64; 3]>, mut steps: Steps) -> Option<Self> {
         steps.sort_by_key(|&(time, _)| time);
         let moved = |from: [f64; 3], to: [Option<f64>; 3]| {
             [0, 1, 2].map(|axis| to[axis].unwrap_or(from[axis]))
@@ -48,22 +62,13 @@ impl Path {
         let (mut path, mut previous) = (Self { legs: vec![Leg::resting(0, start)], first_step }, 0);
         for (time, step) in steps {
             let here = path.leg(time, None).position(time);
-            match step {
+            path.follow(match step {
                 Step::Arrive(to) if time > previous => {
-                    path.follow(Leg {
-                        start: previous,
-                        end: time,
-                        from: here,
-                        to: moved(here, to),
-                    });
+                    Leg { start: previous, end: time, from: here, to: moved(here, to) }
                 }
-                Step::Jump(to) | Step::Arrive(to) => {
-                    path.follow(Leg::resting(time, moved(here, to)))
-                }
-                Step::Depart(to, speed) => {
-                    path.follow(Leg::heading(time, here, moved(here, to), speed))
-                }
-            }
+                Step::Jump(to) | Step::Arrive(to) => Leg::resting(time, moved(here, to)),
+                Step::Depart(to, speed) => Leg::heading(time, here, moved(here, to), speed),
+            });
             previous = time;
         }
         Some(path)

@@ -1,5 +1,7 @@
 //! The attribute names that every format shares, and what they say about a mote or a link.
 
+use hashbrown::HashMap;
+
 use super::values;
 use crate::builder::check_share;
 use crate::error::{Error, Result};
@@ -40,107 +42,111 @@ pub enum Field {
 }
 
 /// Calls `lookup` with a name in lower case and without punctuation, so that `Gain (dB)` is `gaindb`.
-pub(crate) fn with_plain_name<T>(name: &str, lookup: impl FnOnce(&[u8]) -> Option<T>) -> Option<T> {
+pub(crate) fn with_plain_name<T>(name: &str, lookup: fn(&str) -> Option<T>) -> Option<T> {
     let (mut plain, mut length) = ([0; 32], 0);
-    for byte in name
-        .bytes()
-        .filter(|&byte| byte.is_ascii_alphanumeric() || byte == b'%' || !byte.is_ascii())
-    {
-        *plain.get_mut(length)? = byte.to_ascii_lowercase();
-        length += 1;
+    for byte in name.bytes() {
+        if byte.is_ascii_alphanumeric() || byte == b'%' || !byte.is_ascii() {
+            *plain.get_mut(length)? = byte.to_ascii_lowercase();
+            length += 1;
+        }
     }
-    lookup(&plain[..length])
+    lookup(str::from_utf8(&plain[..length]).ok()?)
+}
+
+/// The name without the first of these prefixes that it has.
+pub fn without_prefix<'a>(name: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+    prefixes.iter().find_map(|prefix| name.strip_prefix(prefix))
+}
+
+pub fn without_suffix<'a>(name: &'a str, suffixes: &[&str]) -> Option<&'a str> {
+    suffixes.iter().find_map(|suffix| name.strip_suffix(suffix))
 }
 
 impl Field {
     pub fn named(name: &str) -> Option<Self> {
         with_plain_name(name, |name| {
             Some(match name {
-                b"label" => Self::Label,
-                b"name" | b"hostname" | b"nodename" => Self::Name,
-                b"longitude" | b"lon" | b"lng" | b"long" => Self::Longitude,
-                b"latitude" | b"lat" => Self::Latitude,
-                b"pos" | b"position" => Self::Position,
-                b"noise" | b"noisefloor" | b"noisedbm" => Self::Noise,
-                b"sourcetq" => Self::Delivery { percent: false },
-                b"targettq" => Self::ReturnDelivery,
-                b"weight" => Self::Weight,
-                b"value" | b"cost" => Self::Value,
-                _ => {
-                    return Self::axis(name)
-                        .or_else(|| Self::quality(name))
-                        .or_else(|| Self::delay(name));
-                }
+                "label" => Self::Label,
+                "name" | "hostname" | "nodename" => Self::Name,
+                "longitude" | "lon" | "lng" | "long" => Self::Longitude,
+                "latitude" | "lat" => Self::Latitude,
+                "pos" | "position" => Self::Position,
+                "noise" | "noisefloor" | "noisedbm" => Self::Noise,
+                "sourcetq" => Self::Delivery { percent: false },
+                "targettq" => Self::ReturnDelivery,
+                "weight" => Self::Weight,
+                "value" | "cost" => Self::Value,
+                _ => Self::axis(name)
+                    .or_else(|| Self::quality(name))
+                    .or_else(|| Self::delay(name))?,
             })
         })
     }
 
     /// `rssi`, `mean_rssi (dBm)`, `PDR_avg` or `loss %`.
-    fn quality(name: &[u8]) -> Option<Self> {
-        const AVERAGES: [&[u8]; 4] = [b"mean", b"avg", b"average", b"median"];
-        let without = |ends: &[&[u8]]| ends.iter().find_map(|end| name.strip_suffix(*end));
-        let (percent, decibels) = (without(&[b"%", b"percent", b"pct"]), without(&[b"dbm", b"db"]));
+    fn quality(name: &str) -> Option<Self> {
+        const AVERAGES: [&str; 4] = ["mean", "avg", "average", "median"];
+        let (percent, decibels) =
+            (without_suffix(name, &["%", "percent", "pct"]), without_suffix(name, &["dbm", "db"]));
         let name = percent.or(decibels).unwrap_or(name);
         let name = AVERAGES
             .iter()
-            .find_map(|word| name.strip_prefix(*word).or(name.strip_suffix(*word)))
+            .find_map(|word| name.strip_prefix(word).or(name.strip_suffix(word)))
             .unwrap_or(name);
         let percent = percent.is_some();
-        Some(match name.strip_prefix(b"packet").or(name.strip_prefix(b"link")).unwrap_or(name) {
-            b"gain" | b"rssi" | b"rss" | b"signalstrength" if !percent => Self::Gain,
-            b"pathloss" => Self::PathLoss,
-            b"loss" if decibels.is_some() => Self::PathLoss,
-            b"loss" | b"lossrate" | b"lossratio" | b"lossprobability" | b"errorrate" => {
+        Some(match without_prefix(name, &["packet", "link"]).unwrap_or(name) {
+            "gain" | "rssi" | "rss" | "signalstrength" if !percent => Self::Gain,
+            "pathloss" => Self::PathLoss,
+            "loss" if decibels.is_some() => Self::PathLoss,
+            "loss" | "lossrate" | "lossratio" | "lossprobability" | "errorrate" => {
                 Self::Loss { percent }
             }
-            b"prr"
-            | b"pdr"
-            | b"probability"
-            | b"prob"
-            | b"delivery"
-            | b"deliveryratio"
-            | b"deliveryrate"
-            | b"deliveryprobability"
-            | b"receptionratio"
-            | b"receptionrate"
-            | b"successratio"
-            | b"successrate" => Self::Delivery { percent },
+            "prr"
+            | "pdr"
+            | "probability"
+            | "prob"
+            | "delivery"
+            | "deliveryratio"
+            | "deliveryrate"
+            | "deliveryprobability"
+            | "receptionratio"
+            | "receptionrate"
+            | "successratio"
+            | "successrate" => Self::Delivery { percent },
             _ => return None,
         })
     }
 
-    fn is_of_motes(self) -> bool {
+    pub fn is_of_motes(self) -> bool {
         use Field::*;
         matches!(self, Label | Name | Axis(..) | Longitude | Latitude | Position | Noise)
     }
 
     /// `x`, `pos_x`, `X coordinate` or `x (cm)`.
-    fn axis(name: &[u8]) -> Option<Self> {
-        let prefixes = [&b"position"[..], b"pos", b"coord", b"loc", b""];
-        let (letter, rest) =
-            prefixes.iter().find_map(|prefix| name.strip_prefix(*prefix))?.split_first()?;
-        let axis = b"xyz".iter().position(|axis| axis == letter)?;
-        let words = [&b"position"[..], b"pos", b"coordinate", b"coord", b""];
-        let unit = match words.iter().find_map(|word| rest.strip_prefix(*word))? {
-            b"" | b"m" | b"meters" | b"metres" => METRE,
-            b"mm" => METRE / 1000,
-            b"cm" => METRE / 100,
-            b"km" => METRE * 1000,
-            b"ft" | b"feet" => 304_800,
-            _ => return None,
-        };
+    fn axis(name: &str) -> Option<Self> {
+        let name = without_prefix(name, &["position", "pos", "coord", "loc"]).unwrap_or(name);
+        let axis = b"xyz".iter().position(|letter| name.as_bytes().first() == Some(letter))?;
+        let unit =
+            match without_prefix(&name[1..], &["position", "pos", "coordinate", "coord", ""])? {
+                "" | "m" | "meters" | "metres" => METRE,
+                "mm" => METRE / 1000,
+                "cm" => METRE / 100,
+                "km" => METRE * 1000,
+                "ft" | "feet" => 304_800,
+                _ => return None,
+            };
         Some(Self::Axis(axis, unit))
     }
 
-    fn delay(name: &[u8]) -> Option<Self> {
-        Some(match name.strip_prefix(b"delay").or(name.strip_prefix(b"latency"))? {
-            b"" => Self::Delay(None),
-            unit => Self::Delay(Some(values::time_unit(str::from_utf8(unit).ok()?)?)),
+    fn delay(name: &str) -> Option<Self> {
+        Some(match without_prefix(name, &["delay", "latency"])? {
+            "" => Self::Delay(None),
+            unit => Self::Delay(Some(values::time_unit(unit)?)),
         })
     }
 
     /// What its value should look like.
-    pub(crate) fn expectation(self) -> &'static str {
+    fn expectation(self) -> &'static str {
         match self {
             Self::Label | Self::Name => "a name",
             Self::Axis(..) | Self::Longitude | Self::Latitude => "a number as a coordinate",
@@ -159,8 +165,8 @@ impl Field {
 
 /// What collects the attributes of one mote or link.
 pub trait Attributes {
-    /// Whether the field is one of these attributes.
-    fn takes(field: Field) -> bool;
+    /// Whether these are a mote's attributes, and not a link's.
+    fn are_of_mote(&self) -> bool;
 
     /// Takes a value, or returns `None` if it makes no sense for the field.
     fn take(&mut self, field: Field, text: &str) -> Option<()>;
@@ -183,16 +189,34 @@ pub trait Attributes {
         let text = text.trim();
         match field {
             _ if text.is_empty() => {}
-            Some(field) if !Self::takes(field) => builder.unused(&format!(
-                "{name} of {}",
-                if field.is_of_motes() { "links" } else { "motes" }
-            )),
+            Some(field) if field.is_of_motes() != self.are_of_mote() => {
+                let owners = if self.are_of_mote() { "motes" } else { "links" };
+                builder.unused(&format!("{name} of {owners}"))
+            }
             Some(field) if self.set(field, text).is_err() => {
                 builder.unused(&format!("{name} where it is not {}", field.expectation()))
             }
             // A link's own id says nothing about the network.
             None if !matches!(name, "id" | "key" | "index") => builder.unused(name),
             _ => {}
+        }
+    }
+}
+
+/// The attributes that an XML file declares: by id, the name and what it means if anything.
+#[derive(Default)]
+pub struct Declarations(HashMap<String, (String, Option<Field>)>);
+
+impl Declarations {
+    pub fn add(&mut self, id: &str, name: &str) {
+        self.0.insert(id.into(), (name.into(), Field::named(name)));
+    }
+
+    /// Hand-written files often use a name as an id without declaring it.
+    pub fn offer(&self, id: &str, text: &str, to: &mut dyn Attributes, builder: &mut Builder) {
+        match self.0.get(id) {
+            Some((name, field)) => to.offer_as(name, *field, text, builder),
+            None => to.offer(id, text, builder),
         }
     }
 }
@@ -208,8 +232,8 @@ pub struct MoteAttributes {
 }
 
 impl Attributes for MoteAttributes {
-    fn takes(field: Field) -> bool {
-        field.is_of_motes()
+    fn are_of_mote(&self) -> bool {
+        true
     }
 
     fn take(&mut self, field: Field, text: &str) -> Option<()> {
@@ -270,8 +294,8 @@ pub struct LinkAttributes {
 }
 
 impl Attributes for LinkAttributes {
-    fn takes(field: Field) -> bool {
-        !field.is_of_motes()
+    fn are_of_mote(&self) -> bool {
+        false
     }
 
     fn take(&mut self, field: Field, text: &str) -> Option<()> {

@@ -13,7 +13,7 @@ pub fn is_row(line: &str) -> bool {
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
     builder.links.repeats = Repeats::Last;
-    each_line(text, |line| {
+    each_line(text, text, &mut |line| {
         let wrong = |part| Error::expected("a sender's losses, as in 0>1:56,2:40", part);
         let mote = |id: &str, builder: &mut Builder| match id.trim().parse::<u32>() {
             Ok(id) => builder.mote(&id.to_string()),
@@ -24,8 +24,8 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         let from = mote(from, builder)?;
         losses.split(',').filter(|entry| !entry.trim().is_empty()).try_for_each(|entry| {
             let (to, loss) = entry.split_once(':').ok_or_else(|| wrong(entry))?;
-            let (to, gain) = (mote(to, builder)?, Some(-values::bounded(loss)?.abs()));
-            builder.link(from, to, Direction::OneWay, LinkProperties { gain, ..Default::default() })
+            let (to, gain) = (mote(to, builder)?, -values::bounded(loss)?.abs());
+            builder.link(from, to, Direction::OneWay, LinkProperties::with_gain(gain))
         })
     })?;
     Ok("Castalia path losses")

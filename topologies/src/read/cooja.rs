@@ -74,11 +74,8 @@ impl Medium {
                     sigma: self.take("awgn_sigma", 3.0)?,
                 };
                 let disk = Disk::with_range(self.take("transmitting_range", 20.0)?);
-                builder.disk(Disk {
-                    success_tx: self.take("success_ratio_tx", 1.0)?,
-                    falloff,
-                    ..disk
-                })?;
+                let success_tx = self.take("success_ratio_tx", 1.0)?;
+                builder.disk(Disk { success_tx, falloff, ..disk })?;
                 "Cooja simulation (LogisticLoss)"
             }
             class if class.starts_with("UDGM") => {

@@ -1,14 +1,12 @@
 //! Gephi's GEXF, in any version. Nested nodes are flattened.
 
-use hashbrown::HashMap;
-
 use super::UNLISTED_MOTES;
-use super::attributes::{Attributes, LinkAttributes, MoteAttributes};
+use super::attributes::{Attributes, Declarations, LinkAttributes, MoteAttributes};
 use super::xml::{Document, Element};
 use crate::error::{Error, Result};
 use crate::{Builder, Direction};
 
-const TIMELESS: &str =
+const DYNAMIC_GRAPH: &str =
     "the graph changes over time, and every node and edge that it ever has was read";
 
 pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
@@ -21,7 +19,7 @@ pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
                 let [kind, mode] = element.attributes(["defaultedgetype", "mode"])?;
                 direction = direction_of(kind.as_deref(), direction);
                 if mode.as_deref() == Some("dynamic") {
-                    builder.note(TIMELESS);
+                    builder.note(DYNAMIC_GRAPH);
                 }
             }
             "attributes" => match element.attributes(["class"])?[0].as_deref() {
@@ -86,17 +84,13 @@ fn node(
 }
 
 fn direction_of(kind: Option<&str>, default: Direction) -> Direction {
-    match kind {
-        Some(kind) if kind.eq_ignore_ascii_case("directed") => Direction::OneWay,
-        Some(_) => Direction::TwoWay,
-        None => default,
-    }
+    kind.map_or(default, |kind| Direction::one_way_if(kind.eq_ignore_ascii_case("directed")))
 }
 
 /// The attributes that are declared for nodes, or for edges.
 #[derive(Default)]
 struct Class<T> {
-    titles: HashMap<String, String>,
+    titles: Declarations,
     defaults: T,
 }
 
@@ -107,8 +101,8 @@ impl<T: Attributes> Class<T> {
             if element.name() == "default" {
                 self.defaults.offer(&title, &document.content()?, builder);
             } else if let [Some(id), own] = element.attributes(["id", "title"])? {
-                title = own.unwrap_or(id.clone()).into_owned();
-                self.titles.insert(id.into_owned(), title.clone());
+                title = own.as_deref().unwrap_or(&id).into();
+                self.titles.add(&id, &title);
             }
         }
         Ok(())
@@ -119,8 +113,7 @@ impl<T: Attributes> Class<T> {
         if element.name() == "attvalue" {
             let [key, old_key, value] = element.attributes(["for", "id", "value"])?;
             let key = key.or(old_key).unwrap_or_default();
-            let title = self.titles.get(&*key).map_or(&*key, String::as_str);
-            attributes.offer(title, &value.unwrap_or_default(), builder);
+            self.titles.offer(&key, &value.unwrap_or_default(), attributes, builder);
         }
         Ok(())
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::attributes::{Attributes, Field, LinkAttributes, METRE, MoteAttributes};
-use super::{LATER_GRAPHS, too_deep, values};
+use super::{LATER_GRAPHS, first_line, too_deep, values};
 use crate::error::{Error, Result};
 use crate::limits::MAX_DEPTH;
 use crate::{Builder, Direction};
@@ -71,9 +71,7 @@ impl<'a> Parser<'a, '_> {
         }
         for Edge { place, ends, properties } in edges {
             let mut add = || {
-                let find = |id| {
-                    self.builder.find(id).ok_or_else(|| Error::expected("the id of a node", id))
-                };
+                let find = |id| self.builder.listed_mote(id, "the id of a node");
                 let (source, target) = (find(&ends[0])?, find(&ends[1])?);
                 properties.add(source, target, direction, self.builder)
             };
@@ -107,10 +105,8 @@ impl<'a> Parser<'a, '_> {
             }
         }
         let mut add = || {
-            let id = id
-                .as_deref()
-                .or(attributes.shown_name())
-                .ok_or_else(|| Error::new("expected an id in this node"))?;
+            let id = id.as_deref().or(attributes.shown_name());
+            let id = id.ok_or_else(|| Error::new("expected an id in this node"))?;
             attributes.apply(self.builder.new_mote(id)?, self.builder)
         };
         add().map_err(|error| error.at_part(self.text, place))
@@ -126,13 +122,9 @@ impl<'a> Parser<'a, '_> {
                 Value::Scalar(text) => properties.offer(key, &text, self.builder),
             }
         }
-        match (source, target) {
-            (Some(source), Some(target)) => Ok(Edge { place, ends: [source, target], properties }),
-            _ => {
-                Err(Error::new("expected a source and a target in this edge")
-                    .at_part(self.text, place))
-            }
-        }
+        let missing = || Error::new("expected a source and a target in this edge");
+        let ends = source.zip(target).ok_or_else(|| missing().at_part(self.text, place))?;
+        Ok(Edge { place, ends: ends.into(), properties })
     }
 
     fn skip_attribute(&mut self, name: &str) -> Result<()> {
@@ -161,10 +153,7 @@ impl<'a> Parser<'a, '_> {
             _ => {}
         }
         if !self.rest.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-            return Err(Error::expected(
-                "a key such as `node`",
-                self.rest.lines().next().unwrap_or_default(),
-            ));
+            return Err(Error::expected("a key such as `node`", first_line(self.rest)));
         }
         let key = self.word();
         let value = match self.peek() {
@@ -194,11 +183,8 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn word(&mut self) -> &'a str {
-        let end = self
-            .rest
-            .bytes()
-            .position(|byte| byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'"'));
-        self.take(end.unwrap_or(self.rest.len()))
+        let ends_word = |byte: u8| byte.is_ascii_whitespace() || matches!(byte, b'[' | b']' | b'"');
+        self.take(self.rest.bytes().position(ends_word).unwrap_or(self.rest.len()))
     }
 
     fn string(&mut self) -> Result<Cow<'a, str>> {

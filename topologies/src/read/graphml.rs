@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use hashbrown::HashMap;
-
-use super::attributes::{Attributes, Field, LinkAttributes, MoteAttributes, graph_attribute};
+use super::attributes::{
+    Attributes, Declarations, LinkAttributes, MoteAttributes, graph_attribute,
+};
 use super::xml::{Document, Element};
 use super::{LATER_GRAPHS, UNLISTED_MOTES, values};
 use crate::error::{Error, Result};
@@ -14,7 +14,7 @@ pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
     let mut reader = Reader {
         document,
         builder,
-        keys: HashMap::new(),
+        keys: Declarations::default(),
         mote_defaults: MoteAttributes::default(),
         link_defaults: LinkAttributes::default(),
         listed: Vec::new(),
@@ -44,13 +44,10 @@ pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
     }
 }
 
-type Keys = HashMap<String, (String, Option<Field>)>;
-
 struct Reader<'a, 'b> {
     document: &'b mut Document<'a>,
     builder: &'b mut Builder,
-    /// Each declared key's name, and what it means if anything.
-    keys: Keys,
+    keys: Declarations,
     mote_defaults: MoteAttributes,
     link_defaults: LinkAttributes,
     /// Which motes have had a `<node>`. An edge may come first.
@@ -61,8 +58,8 @@ impl Reader<'_, '_> {
     fn key(&mut self, element: &Element) -> Result<()> {
         let [id, name, domain] = element.attributes(["id", "attr.name", "for"])?;
         let id = id.ok_or_else(|| Error::new("expected an id on this <key>"))?;
-        let name = name.unwrap_or(id.clone());
-        self.keys.insert(id.into_owned(), (name.to_string(), Field::named(&name)));
+        let name = name.as_deref().unwrap_or(&id);
+        self.keys.add(&id, name);
         while let Some(child) = self.document.child()? {
             let text = self.document.content()?;
             let applies_to = |kind| {
@@ -70,10 +67,10 @@ impl Reader<'_, '_> {
                     && domain.as_deref().is_none_or(|to| to == kind || to == "all")
             };
             if applies_to("node") {
-                self.mote_defaults.offer(&name, &text, self.builder);
+                self.mote_defaults.offer(name, &text, self.builder);
             }
             if applies_to("edge") {
-                self.link_defaults.offer(&name, &text, self.builder);
+                self.link_defaults.offer(name, &text, self.builder);
             }
         }
         Ok(())
@@ -87,12 +84,7 @@ impl Reader<'_, '_> {
                 "edge" => self.edge(&child, direction)?,
                 "node" => self.node(&child, direction)?,
                 "data" => {
-                    let [key] = child.attributes(["key"])?;
-                    graph_attribute(
-                        &key.unwrap_or_default(),
-                        &self.document.content()?,
-                        self.builder,
-                    )?;
+                    graph_attribute(&key_of(&child)?, &self.document.content()?, self.builder)?;
                 }
                 "hyperedge" => {
                     return Err(Error::new(
@@ -124,7 +116,7 @@ impl Reader<'_, '_> {
                     while let Some(graphics) = self.document.child_after_text(Some(&mut text))? {
                         drawn.read(graphics, self.document)?;
                     }
-                    offer(&child, &text, &self.keys, &mut attributes, self.builder)?;
+                    self.keys.offer(&key_of(&child)?, &text, &mut attributes, self.builder);
                 }
                 "graph" => self.graph(&child, direction)?,
                 _ => self.document.skip()?,
@@ -150,7 +142,8 @@ impl Reader<'_, '_> {
         while let Some(child) = self.document.child()? {
             match child.name() {
                 "data" => {
-                    offer(&child, &self.document.content()?, &self.keys, &mut link, self.builder)?
+                    let text = self.document.content()?;
+                    self.keys.offer(&key_of(&child)?, &text, &mut link, self.builder);
                 }
                 "graph" => self.graph(&child, default)?,
                 _ => self.document.skip()?,
@@ -161,27 +154,13 @@ impl Reader<'_, '_> {
     }
 }
 
-/// Takes the text of a `<data>`. Hand-written files often use a key's name without declaring it.
-fn offer(
-    data: &Element,
-    text: &str,
-    keys: &Keys,
-    attributes: &mut impl Attributes,
-    builder: &mut Builder,
-) -> Result<()> {
-    let key = data.attributes(["key"])?;
-    let key = key[0].as_deref().unwrap_or_default();
-    match keys.get(key) {
-        Some((name, field)) => attributes.offer_as(name, *field, text, builder),
-        None => attributes.offer(key, text, builder),
-    }
-    Ok(())
+fn key_of<'a>(data: &'a Element) -> Result<Cow<'a, str>> {
+    let [key] = data.attributes(["key"])?;
+    Ok(key.unwrap_or_default())
 }
 
 fn direction(attribute: Option<Cow<str>>, default: Direction) -> Direction {
-    attribute.map_or(default, |flag| {
-        if values::is_true(&flag) { Direction::OneWay } else { Direction::TwoWay }
-    })
+    attribute.map_or(default, |flag| Direction::one_way_if(values::is_true(&flag)))
 }
 
 /// What yEd shows of a node. Where it has several labels or shapes, the first stands.

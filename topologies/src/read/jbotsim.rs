@@ -1,7 +1,7 @@
 //! JBotSim's plain and XML files. Motes are linked by wires, and by radio within the sender's range.
 
 use super::xml::Document;
-use super::{each_line, values};
+use super::{each_line, values, words};
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Builder, Direction, Disk, LinkProperties, space};
 
@@ -10,7 +10,7 @@ const DEFAULT_RANGE: f64 = 100.0;
 
 /// Whether a line is how a plain file starts: with its range, or with a mote.
 pub(crate) fn opens_plain(line: &str) -> bool {
-    match line.split_whitespace().collect::<Vec<_>>()[..] {
+    match words(line, |_| false)[..] {
         ["cR", range] => values::number(range).is_some(),
         [_, "[x", "=", ..] => true,
         _ => false,
@@ -19,9 +19,8 @@ pub(crate) fn opens_plain(line: &str) -> bool {
 
 pub(crate) fn read_plain(text: &str, builder: &mut Builder) -> Result<&'static str> {
     let (mut range, mut points) = (DEFAULT_RANGE, Vec::new());
-    each_line(text, |line| {
-        let is_gap = |c: char| c.is_whitespace() || "[],=".contains(c);
-        match line.split(is_gap).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
+    each_line(text, text, &mut |line| {
+        match words(line, |c| "[],=".contains(c))[..] {
             ["cR", value] => range = values::bounded(value)?,
             ["sR", _] => {}
             [id, "x", x, "y", y] => points.push(node(id, [x, y, "0"], builder)?),
@@ -51,19 +50,14 @@ pub(crate) fn read_xml(document: &mut Document, builder: &mut Builder) -> Result
             "node" => {
                 let [id, place @ ..] = element.attributes(["id", "x", "y", "z"])?;
                 let id = id.unwrap_or_else(|| points.len().to_string().into());
-                points.push(node(
-                    &id,
-                    place.each_ref().map(|axis| axis.as_deref().unwrap_or("0")),
-                    builder,
-                )?);
+                let place = place.each_ref().map(|axis| axis.as_deref().unwrap_or("0"));
+                points.push(node(&id, place, builder)?);
                 ranges.push(own_range);
             }
             "link" => {
                 let [from, to, directed] =
                     element.attributes(["src", "dst", "directed"])?.map(Option::unwrap_or_default);
-                let direction =
-                    if values::is_true(&directed) { Direction::OneWay } else { Direction::TwoWay };
-                wire(&from, &to, direction, builder)?;
+                wire(&from, &to, Direction::one_way_if(values::is_true(&directed)), builder)?;
             }
             "generators" => {
                 let cause = "JBotSim's <generators> are not run; save the network that they make";
@@ -87,7 +81,7 @@ fn node(id: &str, [x, y, z]: [&str; 3], builder: &mut Builder) -> Result<[f64; 3
 }
 
 fn wire(from: &str, to: &str, direction: Direction, builder: &mut Builder) -> Result<()> {
-    let find = |id| builder.find(id).ok_or_else(|| Error::expected("the id of a node above", id));
+    let find = |id| builder.listed_mote(id, "the id of a node above");
     builder.link(find(from)?, find(to)?, direction, LinkProperties::default())
 }
 

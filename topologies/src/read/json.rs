@@ -60,7 +60,7 @@ fn read_node_link(text: &str, builder: &mut Builder) -> Result<()> {
         Error::expected(&format!("node-link JSON ({cause})"), found).on_line(error.line().max(1))
     })?;
     if graph.get(&["nodes", "links", "edges"]).is_none() {
-        graph.unwrap(&["graph", "elements", "data"]);
+        graph.flatten(&["graph", "elements", "data"]);
     }
     let (nodes, links) = (graph.get(&["nodes", "vertices"]), graph.get(&["links", "edges"]));
     if links.is_none() && (nodes.is_none() || graph.get(&["adjacency"]).is_some()) {
@@ -72,7 +72,7 @@ fn read_node_link(text: &str, builder: &mut Builder) -> Result<()> {
         builder.note("the file has no \"links\" or \"edges\"");
     }
     // graphology says so in its options.
-    graph.unwrap(&["options"]);
+    graph.flatten(&["options"]);
     let directed =
         graph.get(&["directed", "type"]).is_some_and(|flag| values::is_true(&scalar(flag)));
     let mut reader =
@@ -81,7 +81,7 @@ fn read_node_link(text: &str, builder: &mut Builder) -> Result<()> {
     let has_ids = reader.nodes(&nodes)?;
     reader.links(&links, has_ids)?;
     // meshnet-lab's copies of Freifunk maps, which have `source_tq`, put the latitude in x and the longitude in y.
-    if links.first().is_some_and(|link| link.value.get().contains("\"source_tq\"")) {
+    if links.first().is_some_and(|link| link.1.get().contains("\"source_tq\"")) {
         builder.take_positions_as_degrees();
     }
     Ok(())
@@ -110,16 +110,13 @@ fn refuse_deep_nesting(text: &str) -> Result<()> {
 }
 
 /// An element of a list, or a member of an object with its name.
-struct Item<'a> {
-    name: Option<Cow<'a, str>>,
-    value: &'a RawValue,
-}
+type Item<'a> = (Option<Cow<'a, str>>, &'a RawValue);
 
 struct Reader<'a, 'b> {
     text: &'a str,
     builder: &'b mut Builder,
     /// Motes by their names, for files whose links use those.
-    by_name: HashMap<String, u32>,
+    by_name: HashMap<Cow<'a, str>, u32>,
     /// The mote of each entry in the list of nodes.
     by_place: Vec<u32>,
     directed: bool,
@@ -129,14 +126,10 @@ impl<'a> Reader<'a, '_> {
     fn items(&self, collection: Option<&'a RawValue>) -> Result<Vec<Item<'a>>> {
         let Some(collection) = collection else { return Ok(Vec::new()) };
         match (list(collection), Object::of(collection)) {
-            (Some(list), _) => {
-                Ok(list.into_iter().map(|value| Item { name: None, value }).collect())
+            (Some(list), _) => Ok(list.iter().map(|&value| (None, value)).collect()),
+            (_, Some(Object(members))) => {
+                Ok(members.into_iter().map(|(name, value)| (Some(name), value)).collect())
             }
-            (_, Some(object)) => Ok(object
-                .0
-                .into_iter()
-                .map(|(name, value)| Item { name: Some(name), value })
-                .collect()),
             _ => Err(self.blame(Error::expected("a list", collection.get()), collection)),
         }
     }
@@ -145,21 +138,21 @@ impl<'a> Reader<'a, '_> {
     fn nodes(&mut self, nodes: &[Item<'a>]) -> Result<bool> {
         let mut has_ids = None;
         for node in nodes {
-            self.node(node, &mut has_ids).map_err(|error| self.blame(error, node.value))?;
+            self.node(node, &mut has_ids).map_err(|error| self.blame(error, node.1))?;
         }
         Ok(has_ids.unwrap_or(true))
     }
 
-    fn node(&mut self, node: &Item<'a>, has_ids: &mut Option<bool>) -> Result<()> {
+    fn node(&mut self, (name, value): &Item<'a>, has_ids: &mut Option<bool>) -> Result<()> {
         let mut attributes = MoteAttributes::default();
-        let mut object = Object::of(node.value);
+        let mut object = Object::of(value);
         let id = match &mut object {
             Some(object) => {
-                object.unwrap(&WRAPPERS);
+                object.flatten(&WRAPPERS);
                 object.offer_to(&mut attributes, &[&ID], self.builder);
-                object.get(&ID).map(scalar).or(node.name.clone())
+                object.get(&ID).map(scalar).or(name.clone())
             }
-            None => Some(scalar(node.value)),
+            None => Some(scalar(value)),
         };
         let mote = match (*has_ids.get_or_insert(id.is_some()), id) {
             (true, Some(id)) => {
@@ -176,7 +169,10 @@ impl<'a> Reader<'a, '_> {
         if let Some(name) =
             object.as_ref().and_then(|object| object.get(&["name"]).or(object.get(&["label"])))
         {
-            self.by_name.entry(scalar(name).into_owned()).or_insert(mote);
+            let name = scalar(name);
+            if !self.by_name.contains_key(&*name) {
+                self.by_name.insert(name, mote);
+            }
         }
         self.by_place.push(mote);
         attributes.apply(mote, self.builder)
@@ -184,17 +180,19 @@ impl<'a> Reader<'a, '_> {
 
     fn links(&mut self, items: &[Item<'a>], has_ids: bool) -> Result<()> {
         let mut links = Vec::with_capacity(items.len());
-        for item in items {
-            links.push(self.link(item.value).map_err(|error| self.blame(error, item.value))?);
+        for (_, value) in items {
+            links.push(self.link(value).map_err(|error| self.blame(error, value))?);
         }
         // d3 and early networkx refer to a node by its place in the list.
         let listed = self.builder.mote_count();
         let by_place = std::mem::take(&mut self.by_place);
         let index = |end: &RawValue| by_place.get(end.get().parse::<usize>().ok()?).copied();
-        let ends = || links.iter().flat_map(|(ends, ..)| ends);
-        let by_id = has_ids && ends().all(|end| self.builder.find(&scalar(end)).is_some());
-        let by_index = !by_id && ends().all(|end| index(end).is_some());
-        for (item, (ends, direction, properties)) in items.iter().zip(&links) {
+        let all_ends = |test: &dyn Fn(&RawValue) -> bool| {
+            links.iter().all(|([source, target], ..)| test(source) && test(target))
+        };
+        let by_id = has_ids && all_ends(&|end| self.builder.find(&scalar(end)).is_some());
+        let by_index = !by_id && all_ends(&|end| index(end).is_some());
+        for ((_, value), (ends, direction, properties)) in items.iter().zip(&links) {
             let mut add = || {
                 let [source, target] = ends.map(|end| match index(end).filter(|_| by_index) {
                     Some(mote) => Ok(mote),
@@ -202,7 +200,7 @@ impl<'a> Reader<'a, '_> {
                 });
                 properties.add(source?, target?, *direction, self.builder)
             };
-            add().map_err(|error| self.blame(error, item.value))?;
+            add().map_err(|error| self.blame(error, value))?;
         }
         if listed > 0 && self.builder.mote_count() > listed {
             self.builder.note(UNLISTED_MOTES);
@@ -211,12 +209,8 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn named(&mut self, name: &str, has_ids: bool) -> Result<u32> {
-        match self
-            .builder
-            .find(name)
-            .filter(|_| has_ids)
-            .or_else(|| self.by_name.get(name).copied())
-        {
+        let by_id = self.builder.find(name).filter(|_| has_ids);
+        match by_id.or_else(|| self.by_name.get(name).copied()) {
             Some(mote) => Ok(mote),
             None if has_ids => self.builder.mote(name),
             None => Err(Error::expected("the name of a node, or its place in \"nodes\"", name)),
@@ -230,7 +224,7 @@ impl<'a> Reader<'a, '_> {
         let (mut properties, mut directed) = (LinkAttributes::default(), self.directed);
         let ends = match (Object::of(value), list(value).as_deref()) {
             (Some(mut object), _) => {
-                object.unwrap(&WRAPPERS);
+                object.flatten(&WRAPPERS);
                 object.rename_olsr_qualities();
                 object.offer_to(&mut properties, &[&SOURCE, &TARGET, &["directed"]], self.builder);
                 directed = object.get(&["directed"]).map_or(directed, |flag| flag.get() == "true");
@@ -250,7 +244,7 @@ impl<'a> Reader<'a, '_> {
         let reference = |end| {
             Object::of(end).and_then(|node| node.get(&["id", "index", "name"])).unwrap_or(end)
         };
-        let direction = if directed { Direction::OneWay } else { Direction::TwoWay };
+        let direction = Direction::one_way_if(directed);
         Ok(([ends.0, ends.1].map(reference), direction, properties))
     }
 
@@ -288,7 +282,7 @@ impl<'a> Object<'a> {
     fn around_list(value: &'a RawValue) -> Self {
         let is_link = |item: &RawValue| {
             Object::of(item).is_some_and(|mut item| {
-                item.unwrap(&WRAPPERS);
+                item.flatten(&WRAPPERS);
                 item.get(&SOURCE).is_some()
             })
         };
@@ -307,7 +301,7 @@ impl<'a> Object<'a> {
     }
 
     /// Adds the members of the members with these names.
-    fn unwrap(&mut self, names: &[&str]) {
+    fn flatten(&mut self, names: &[&str]) {
         for name in names {
             if let Some(inner) = self.get(&[name]).and_then(Self::of) {
                 self.0.extend(inner.0);
@@ -328,12 +322,12 @@ impl<'a> Object<'a> {
     /// Offers every member but those named in `structure`, which the caller reads.
     fn offer_to(
         &self,
-        attributes: &mut impl Attributes,
+        attributes: &mut dyn Attributes,
         structure: &[&[&str]],
         builder: &mut Builder,
     ) {
         for (name, value) in self.0.iter().filter(|(_, value)| value.get() != "null") {
-            let is_in = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
+            let is_in = |names: &[&str]| values::is_any(name, names);
             match value.get().starts_with('{') {
                 _ if structure.iter().any(|names| is_in(names)) => {}
                 true if is_in(&WRAPPERS) => {}

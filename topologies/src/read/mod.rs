@@ -109,7 +109,7 @@ pub(crate) fn movement(
         notes.extend(builder.take_notes());
         builder.arrangement.script.take().filter(|script| !script.motes.is_empty()).ok_or_else(|| {
             let cause = "expected movement: Cooja's positions.dat, BonnMotion, ns-2, or a table of id,time,x,y";
-            Error::of_kind(ErrorKind::Options, cause)
+            Error::options(cause)
         })
     };
     read().map_err(|error| error.in_origin(path.display()))
@@ -151,20 +151,28 @@ fn opening(text: &str) -> &str {
     &text[..text.floor_char_boundary(OPENING_BYTES)]
 }
 
-/// Visits each trimmed line that is not empty or a `#` comment. An error gets its line.
-fn each_line<'a>(text: &'a str, visit: impl FnMut(&'a str) -> Result<()>) -> Result<()> {
-    each_line_of(text, text, visit)
+/// The words between spaces and the characters that `is_gap` accepts.
+pub(crate) fn words(text: &str, is_gap: fn(char) -> bool) -> Vec<&str> {
+    text.split(|c: char| c.is_whitespace() || is_gap(c)).filter(|word| !word.is_empty()).collect()
 }
 
-/// As [`each_line`], for a part of the text.
-fn each_line_of<'a>(
+/// Visits each trimmed line of `part`, a slice of `text`, that is not empty or a `#` comment. An error gets its line.
+fn each_line<'a>(
     text: &str,
     part: &'a str,
-    mut visit: impl FnMut(&'a str) -> Result<()>,
+    visit: &mut dyn FnMut(&'a str) -> Result<()>,
 ) -> Result<()> {
-    let mut lines =
-        part.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.try_for_each(|line| visit(line).map_err(|error| error.at_part(text, line)))
+    for line in part.lines().map(str::trim) {
+        if !line.is_empty() && !line.starts_with('#') {
+            visit(line).map_err(|error| error.at_part(text, line))?;
+        }
+    }
+    Ok(())
+}
+
+/// The text up to the first line break.
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
 }
 
 /// Contents come before the extension, since GraphML is often saved as `.gml` and anything as `.txt`.
@@ -182,7 +190,7 @@ fn syntax<'a>(text: &'a str, extension: &str, wants_positions: bool) -> Syntax<'
     let any_line_opens = |marks: &[&str]| {
         start.lines().any(|line| marks.iter().any(|mark| line.trim_start().starts_with(mark)))
     };
-    let first_line = uncommented.lines().next().unwrap_or_default();
+    let first_line = first_line(uncommented);
     let is_table = matches!(extension, "csv" | "tsv" | "edgelist" | "edges");
     let tags = ["<?xml", "<!", "<graphml", "<simconf", "<gexf", "<jbotsim"];
     match (word, extension) {

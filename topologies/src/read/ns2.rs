@@ -2,23 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use super::{clock, each_line, values};
+use super::{clock, each_line, values, words};
 use crate::Builder;
 use crate::error::{Error, Result};
-use crate::movement::{Script, Step};
-
-#[derive(Default)]
-struct Node {
-    start: [Option<f64>; 3],
-    steps: Vec<(u64, Step)>,
-}
+use crate::movement::{Script, Step, Steps};
 
 pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
-    let mut nodes = BTreeMap::<u32, Node>::new();
-    each_line(text, |line| {
+    let mut motes = BTreeMap::new();
+    each_line(text, text, &mut |line| {
         let command = line.split('#').next().unwrap_or_default();
-        let is_gap = |c: char| c.is_whitespace() || "\"{};\\".contains(c);
-        let words: Vec<_> = command.split(is_gap).filter(|word| !word.is_empty()).collect();
+        let words = words(command, |c| "\"{};\\".contains(c));
         let (time, words) = match &words[..] {
             [_, "at", time, words @ ..] => (Some(*time), words),
             words => (None, words),
@@ -26,12 +19,12 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         let time = || time.map(|time| clock::micros(values::bounded(time)?)).transpose();
         match *words {
             [node, "set", axis @ ("X_" | "Y_" | "Z_"), value] => {
-                let (node, mut place) = (nodes.entry(index(node)?).or_default(), [None; 3]);
+                let (steps, mut place) = (steps_of(node, &mut motes)?, [None; 3]);
                 let axis = usize::from(axis.as_bytes()[0] - b'X');
                 place[axis] = Some(values::bounded(value)?);
-                match time()? {
-                    Some(time) => node.steps.push((time, Step::Jump(place))),
-                    None => node.start[axis] = place[axis],
+                match (time()?, &mut steps[0].1) {
+                    (None, Step::Jump(start)) => start[axis] = place[axis],
+                    (time, _) => steps.push((time.unwrap_or(0), Step::Jump(place))),
                 }
             }
             [node, "setdest", x, y, speed] => {
@@ -40,7 +33,7 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
                     speed @ 0.0.. => Step::Depart(to, speed),
                     _ => return Err(Error::expected("a speed of 0 or more", speed)),
                 };
-                nodes.entry(index(node)?).or_default().steps.push((time()?.unwrap_or(0), step));
+                steps_of(node, &mut motes)?.push((time()?.unwrap_or(0), step));
             }
             _ if words.iter().any(|word| matches!(*word, "setdest" | "X_" | "Y_" | "Z_")) => {
                 let what = "`$node_(0) set X_ 5` or `$ns_ at 1 \"$node_(0) setdest X Y SPEED\"`";
@@ -52,18 +45,18 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         }
         Ok(())
     })?;
-    let motes = nodes.into_iter().map(|(index, Node { start, mut steps })| {
-        if start != [None; 3] {
-            steps.insert(0, (0, Step::Jump(start)));
+    for steps in motes.values_mut() {
+        if let (_, Step::Jump([None, None, None])) = steps[0] {
+            steps.remove(0);
         }
-        (index.to_string(), steps)
-    });
-    builder.arrangement.script =
-        Some(Script { motes: motes.collect(), first_key: Some(0), period: None });
+    }
+    builder.arrangement.script = Some(Script::numbered(motes, 0, None));
     Ok("ns-2 movement")
 }
 
-fn index(node: &str) -> Result<u32> {
+/// A mote's steps. The first is a jump to its start, which the commands that have no time fill in.
+fn steps_of<'a>(node: &str, motes: &'a mut BTreeMap<u32, Steps>) -> Result<&'a mut Steps> {
     let index = || node.strip_suffix(')')?.split_once('(')?.1.parse().ok();
-    index().ok_or_else(|| Error::expected("a mote such as $node_(0)", node))
+    let index = index().ok_or_else(|| Error::expected("a mote such as $node_(0)", node))?;
+    Ok(motes.entry(index).or_insert_with(|| vec![(0, Step::Jump([None; 3]))]))
 }

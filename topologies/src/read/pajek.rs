@@ -4,7 +4,7 @@ use super::attributes::{Attributes, LinkAttributes, MoteAttributes};
 use super::{LATER_GRAPHS, table, values};
 use crate::error::{Error, ErrorKind, Result};
 use crate::limits::MAX_MOTES;
-use crate::{Builder, Direction};
+use crate::{Builder, Direction, LinkProperties};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Section {
@@ -28,7 +28,7 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         ))),
         _ => Ok(()),
     };
-    table::each_spaced_row(text, |cells| match (&mut section, cells) {
+    table::each_spaced_row(text, &mut |cells| match (&mut section, cells) {
         (Section::Rest, _) => Ok(()),
         (_, [word, rest @ ..]) if word.starts_with('*') => {
             check_end(section, builder)?;
@@ -47,10 +47,11 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
         }),
         (Section::Matrix(count), _) => cells.iter().try_for_each(|cell| {
             let (side, value) = (builder.mote_count(), values::bounded(cell)?);
-            let (from, to, mut link) = (*count / side, *count % side, LinkAttributes::default());
-            (*count, link.properties.weight) = (*count + 1, Some(value));
+            let (from, to, link) =
+                (*count / side, *count % side, LinkProperties::with_weight(Some(value)));
+            *count += 1;
             match value != 0.0 && from < side {
-                true => link.add(from as u32, to as u32, Direction::OneWay, builder),
+                true => builder.link(from as u32, to as u32, Direction::OneWay, link),
                 false => Ok(()),
             }
         }),
@@ -68,9 +69,7 @@ fn open(word: &str, rest: &[&str], builder: &mut Builder) -> Result<Section> {
             let count = rest.first().copied().unwrap_or_default();
             let what = format!("a number of vertices from 1 to {MAX_MOTES}");
             let motes = count.parse().ok().filter(|motes| (1..=MAX_MOTES).contains(motes));
-            for id in 1..=motes.ok_or_else(|| Error::expected(&what, count))? {
-                builder.mote(&id.to_string())?;
-            }
+            builder.numbered_motes(1, motes.ok_or_else(|| Error::expected(&what, count))?)?;
             Section::Vertices
         }
         _ if !has_motes => return Err(Error::expected("*Vertices", word)),
@@ -88,10 +87,8 @@ fn open(word: &str, rest: &[&str], builder: &mut Builder) -> Result<Section> {
             Section::Rest
         }
         _ => {
-            return Err(Error::of_kind(
-                ErrorKind::Unsupported,
-                format!("Pajek's {word} is not read"),
-            ));
+            let cause = format!("Pajek's {word} is not read");
+            return Err(Error::of_kind(ErrorKind::Unsupported, cause));
         }
     })
 }
@@ -116,7 +113,7 @@ fn vertex(mote: u32, cells: &[&str], builder: &mut Builder) -> Result<()> {
     attributes.apply(mote, builder)
 }
 
-fn offer_pairs(cells: &[&str], attributes: &mut impl Attributes, builder: &mut Builder) {
+fn offer_pairs(cells: &[&str], attributes: &mut dyn Attributes, builder: &mut Builder) {
     for pair in cells.chunks(2) {
         match *pair {
             [name, value] => attributes.offer(name, value, builder),

@@ -1,6 +1,6 @@
 //! Sinalgo's position files: any text, a marker line, then `x, y, z` for each mote.
 
-use super::{each_line_of, values};
+use super::{each_line, values};
 use crate::error::{Error, Result};
 use crate::load::require_range;
 use crate::{Builder, LoadOptions};
@@ -23,7 +23,7 @@ pub fn read(
 ) -> Result<&'static str> {
     require_range(options).map_err(|error| error.at_part(text, rows))?;
     builder.y_points_down();
-    each_line_of(text, rows, |line| {
+    each_line(text, rows, &mut |line| {
         let position = values::point(line).ok_or_else(|| Error::expected("x, y, z", line))?;
         let mote = builder.unnamed_mote()?;
         builder.position(mote, position)

@@ -32,9 +32,14 @@ pub fn bounded(text: &str) -> Result<f64> {
     value.ok_or_else(|| Error::expected("a number", text))
 }
 
+/// Whether the text is one of these words, in any letter case.
+pub fn is_any(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
 /// Whether a cell says that it has no value.
 pub(crate) fn is_absent(text: &str) -> bool {
-    ["", "-", "na", "n/a", "null", "none"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    is_any(text, &["", "-", "na", "n/a", "null", "none"])
 }
 
 /// An id as it is written, except that numpy and pandas write the whole number 3 as `3.0` or `3.000e+00`.
@@ -56,7 +61,7 @@ fn decimal(text: &str) -> Option<f64> {
 pub fn measure(text: &str, units: &[&str]) -> Option<f64> {
     number(text).or_else(|| {
         let (value, unit) = split_unit(text);
-        units.iter().any(|known| known.eq_ignore_ascii_case(unit)).then(|| number(value))?
+        is_any(unit, units).then(|| number(value))?
     })
 }
 
@@ -102,16 +107,13 @@ pub fn split_unit(text: &str) -> (&str, &str) {
 
 /// Two or three coordinates, as in `1,2!` or `[1.5, 2, 0]`.
 pub fn point(text: &str) -> Option<[f64; 3]> {
-    let parts = text
-        .split(|c: char| c.is_whitespace() || ",;!()[]\"".contains(c))
-        .filter(|part| !part.is_empty());
-    match parts.take(4).map(|part| part.parse().ok()).collect::<Option<Vec<_>>>()?[..] {
-        [x, y] => Some([x, y, 0.0]),
-        [x, y, z] => Some([x, y, z]),
+    match super::words(text, |c| ",;!()[]\"".contains(c))[..] {
+        [x, y] => Some([x.parse().ok()?, y.parse().ok()?, 0.0]),
+        [x, y, z] => Some([x.parse().ok()?, y.parse().ok()?, z.parse().ok()?]),
         _ => None,
     }
 }
 
 pub(crate) fn is_true(text: &str) -> bool {
-    ["1", "true", "yes", "directed"].iter().any(|word| word.eq_ignore_ascii_case(text))
+    is_any(text, &["1", "true", "yes", "directed"])
 }

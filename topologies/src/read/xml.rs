@@ -153,6 +153,14 @@ impl Element<'_> {
         names: [&str; N],
     ) -> Result<[Option<Cow<'_, str>>; N]> {
         let mut found = [const { None }; N];
+        self.find_attributes(&names, &mut found).map(|()| found)
+    }
+
+    fn find_attributes<'s>(
+        &'s self,
+        names: &[&str],
+        found: &mut [Option<Cow<'s, str>>],
+    ) -> Result<()> {
         for attribute in self.0.attributes().with_checks(false) {
             let attribute: Attribute = attribute.map_err(malformed)?;
             if let Some(index) = names.iter().position(|&name| name == attribute.key.0) {
@@ -160,7 +168,7 @@ impl Element<'_> {
                     Some(attribute.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?);
             }
         }
-        Ok(found)
+        Ok(())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use super::Values;
 use crate::Topology;
 use crate::read::FORMAT_VERSION;
 
@@ -14,33 +15,32 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     }
     let id = |mote| quoted(&topology.key(mote));
     for mote in topology.two_way().motes() {
-        // Graphviz expands entities in a label.
-        let label = topology
-            .label(mote)
-            .map(|label| format!("label={}", quoted(&label.replace('&', "&amp;"))));
-        let position = topology.coordinates(mote).filter(|_| !topology.is_geographic());
-        let values =
-            topology.mote_values(mote).filter(|(name, _)| position.is_none() || *name == "noise");
-        let position = position.map(|[x, y, z]| match z {
-            0.0 => format!("pos=\"{x},{y}\""),
-            _ => format!("pos=\"{x},{y},{z}\""),
-        });
+        let (mut attributes, mut values) = (Vec::new(), topology.mote_values(mote));
+        if let Some(label) = topology.label(mote) {
+            // Graphviz expands entities in a label.
+            attributes.push(format!("label={}", quoted(&label.replace('&', "&amp;"))));
+        }
+        if let Some([x, y, z]) = topology.coordinates(mote).filter(|_| !topology.is_geographic()) {
+            attributes.push(match z {
+                0.0 => format!("pos=\"{x},{y}\""),
+                _ => format!("pos=\"{x},{y},{z}\""),
+            });
+            values[..3].iter_mut().for_each(|(_, axis)| *axis = None);
+        }
         write!(out, "  {}", id(mote))?;
-        finish_line(label.into_iter().chain(position).chain(values.map(attribute)), out)?;
+        finish_line(attributes, values, out)?;
     }
-    for entry in topology.entries(symmetric) {
+    topology.each_entry(symmetric, &mut |entry| {
         write!(out, "  {} {arrow} {}", id(entry.from), id(entry.to))?;
-        finish_line(entry.values().map(attribute), out)?;
-    }
+        finish_line(Vec::new(), entry.values(), out)
+    })?;
     writeln!(out, "}}")
 }
 
-fn attribute((name, value): (&str, super::Value)) -> String {
-    format!("{name}=\"{value}\"")
-}
-
-fn finish_line(attributes: impl Iterator<Item = String>, out: &mut dyn Write) -> io::Result<()> {
-    let attributes: Vec<_> = attributes.collect();
+fn finish_line(mut attributes: Vec<String>, values: Values, out: &mut dyn Write) -> io::Result<()> {
+    for (name, value) in &values {
+        attributes.extend(value.as_ref().map(|value| format!("{name}=\"{value}\"")));
+    }
     if attributes.is_empty() {
         writeln!(out)
     } else {

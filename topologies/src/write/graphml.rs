@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::Value;
+use super::Values;
 use crate::Topology;
 use crate::read::FORMAT_VERSION;
 
@@ -31,11 +31,8 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
         )?;
     }
     let symmetric = topology.is_symmetric();
-    writeln!(
-        out,
-        r#"  <graph edgedefault="{}">"#,
-        if symmetric { "undirected" } else { "directed" }
-    )?;
+    let default = if symmetric { "undirected" } else { "directed" };
+    writeln!(out, r#"  <graph edgedefault="{default}">"#)?;
     writeln!(out, r#"    <data key="motenet_format">{FORMAT_VERSION}</data>"#)?;
     if let Some(disk) = topology.disk_text() {
         writeln!(out, r#"    <data key="motenet_disk">{disk}</data>"#)?;
@@ -48,20 +45,17 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
         write!(out, r#"    <node id="{}""#, id(mote))?;
         close("node", label.unwrap_or_default(), topology.mote_values(mote), out)?;
     }
-    for entry in topology.entries(symmetric) {
+    topology.each_entry(symmetric, &mut |entry| {
         write!(out, r#"    <edge source="{}" target="{}""#, id(entry.from), id(entry.to))?;
-        close("edge", String::new(), entry.values(), out)?;
-    }
+        close("edge", String::new(), entry.values(), out)
+    })?;
     writeln!(out, "  </graph>\n</graphml>")
 }
 
-fn close(
-    tag: &str,
-    mut data: String,
-    values: impl Iterator<Item = (&'static str, Value)>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    data.extend(values.map(|(name, value)| format!(r#"<data key="{name}">{value}</data>"#)));
+fn close(tag: &str, mut data: String, values: Values, out: &mut dyn Write) -> io::Result<()> {
+    for (name, value) in &values {
+        data.extend(value.as_ref().map(|value| format!(r#"<data key="{name}">{value}</data>"#)));
+    }
     if data.is_empty() { writeln!(out, "/>") } else { writeln!(out, ">{data}</{tag}>") }
 }
 

@@ -10,7 +10,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::{Delay, Falloff, Graph, LinkProperties, Topology};
+use crate::{Delay, Disk, Falloff, Graph, Link, LinkProperties, Topology};
 
 /// A format that motenet writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,24 +55,20 @@ impl Topology {
 
     /// What this network has that the format has no place for.
     pub fn lost_in(&self, format: Format) -> Vec<&'static str> {
-        let plain = [
-            ("names", self.has_names()),
-            ("positions", !self.motes.coordinates.is_empty()),
-            ("losses", self.has_losses()),
-            ("delays", self.has_delays()),
-            ("weights", self.has_weights()),
-        ];
-        let changing = [
+        let is_tossim = format == Format::Tossim;
+        let has_falloff = self.disk.is_some_and(|disk| disk.falloff != Falloff::Square);
+        let features = [
+            ("names", is_tossim && self.has_names()),
+            ("positions", is_tossim && !self.motes.coordinates.is_empty()),
+            ("losses", is_tossim && self.has_losses()),
+            ("delays", is_tossim && self.has_delays()),
+            ("weights", is_tossim && self.has_weights()),
             ("changes over time", self.trace().is_some_and(|trace| trace.end() > 0)),
             ("channels", self.trace().is_some_and(|trace| !trace.channels().is_empty())),
             ("movement", self.movement.is_some()),
-            (
-                "the rule for loss by distance",
-                self.disk.is_some_and(|disk| disk.falloff != Falloff::Square),
-            ),
+            ("the rule for loss by distance", has_falloff),
         ];
-        let at_risk = plain.into_iter().filter(|_| format == Format::Tossim).chain(changing);
-        at_risk.filter_map(|(what, held)| held.then_some(what)).collect()
+        features.iter().filter_map(|&(what, is_lost)| is_lost.then_some(what)).collect()
     }
 
     /// Whether each link is the same in both directions.
@@ -82,51 +78,52 @@ impl Topology {
         })
     }
 
-    /// Every link, in an order that keeps each mote's neighbours in theirs. `merge` makes one of two equal directions.
-    fn entries(&self, merge: bool) -> impl Iterator<Item = Entry> {
-        let find = |from, to| {
-            self.table
-                .as_ref()
-                .map_or(Some(LinkProperties::default()), |table| table.find(from, to))
+    /// Visits every link, in an order that keeps each mote's neighbours in theirs. `merge` makes one of two equal directions.
+    fn each_entry(
+        &self,
+        merge: bool,
+        visit: &mut dyn FnMut(Entry) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let find = |from, to| match &self.table {
+            Some(table) => table.find(from, to),
+            None => Some(LinkProperties::default()),
         };
-        let is_weak_pair = move |link: &crate::Link| {
-            !link.usable
-                && !self.reaches(link.to, link.from)
-                && (link.from < link.to || find(link.to, link.from).is_none())
-        };
-        let weak_pairs = self.links().filter(is_weak_pair).map(|link| (link.from, link.to));
-        edges_in_order(self.joined()).into_iter().chain(weak_pairs).flat_map(move |(a, b)| {
+        let mut pairs = edges_in_order(self.joined());
+        // Pairs that are too weak to count in either direction come last.
+        for Link { from, to, usable, .. } in self.links() {
+            if !usable && !self.reaches(to, from) && (from < to || find(to, from).is_none()) {
+                pairs.push((from, to));
+            }
+        }
+        for (a, b) in pairs {
             let (there, back) = (find(a, b), find(b, a));
             let two_way = merge && there == back;
-            let entry = |from, to, properties: Option<_>| {
-                Some(Entry { from, to, two_way, properties: properties? })
-            };
-            [entry(a, b, there), entry(b, a, back.filter(|_| !two_way))].into_iter().flatten()
-        })
+            if let Some(properties) = there {
+                visit(Entry { from: a, to: b, two_way, properties })?;
+            }
+            if let Some(properties) = back.filter(|_| !two_way) {
+                visit(Entry { from: b, to: a, two_way, properties })?;
+            }
+        }
+        Ok(())
     }
 
     /// A mote's numbers, under the names that the readers know.
-    fn mote_values(&self, mote: u32) -> impl Iterator<Item = (&'static str, Value)> {
+    fn mote_values(&self, mote: u32) -> Values {
         let [x, y] = if self.is_geographic() { ["longitude", "latitude"] } else { ["x", "y"] };
         let axis = |axis: usize| self.coordinates(mote).map(|coordinates| coordinates[axis]);
         [
-            (x, axis(0)),
-            (y, axis(1)),
-            ("z", axis(2).filter(|&z| z != 0.0)),
-            ("noise", self.noise_floor(mote)),
+            (x, axis(0).map(Value::Number)),
+            (y, axis(1).map(Value::Number)),
+            ("z", axis(2).filter(|&z| z != 0.0).map(Value::Number)),
+            ("noise", self.noise_floor(mote).map(Value::Number)),
         ]
-        .into_iter()
-        .filter_map(|(name, value)| Some((name, Value::Number(value?))))
     }
 
     /// The disk as one attribute of a whole graph.
     fn disk_text(&self) -> Option<String> {
-        self.disk.map(|disk| {
-            format!(
-                "{} {} {} {}",
-                disk.range, disk.interference_range, disk.success_tx, disk.success_rx
-            )
-        })
+        let Disk { range, interference_range, success_tx, success_rx, .. } = self.disk?;
+        Some(format!("{range} {interference_range} {success_tx} {success_rx}"))
     }
 }
 
@@ -139,14 +136,15 @@ struct Entry {
 }
 
 impl Entry {
-    fn values(&self) -> impl Iterator<Item = (&'static str, Value)> {
+    fn values(&self) -> Values {
         let LinkProperties { gain, loss, delay, weight } = self.properties;
         let [gain, loss, weight] = [gain, loss, weight].map(|value| value.map(Value::Number));
         [("gain", gain), ("loss", loss), ("delay", delay.map(Value::Delay)), ("weight", weight)]
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value?)))
     }
 }
+
+/// The attributes that a mote or a link may have, by name.
+type Values = [(&'static str, Option<Value>); 4];
 
 enum Value {
     Number(f64),

@@ -3,9 +3,9 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::Value;
-use crate::Topology;
+use super::{Value, Values};
 use crate::read::FORMAT_VERSION;
+use crate::{Disk, Topology};
 
 pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     let id = |mote| {
@@ -15,13 +15,12 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
         if is_number { key } else { Cow::Owned(quoted(&key)) }
     };
     writeln!(out, "topology_format = {FORMAT_VERSION}")?;
-    if let Some(disk) = topology.disk() {
+    if let Some(Disk { range, interference_range, success_tx, success_rx, .. }) = topology.disk() {
         write!(
             out,
-            "\ndisk = {{ range = {:?}, interference_range = {:?}, ",
-            disk.range, disk.interference_range
+            "\ndisk = {{ range = {range:?}, interference_range = {interference_range:?}, "
         )?;
-        writeln!(out, "success_tx = {:?}, success_rx = {:?} }}", disk.success_tx, disk.success_rx)?;
+        writeln!(out, "success_tx = {success_tx:?}, success_rx = {success_rx:?} }}")?;
     }
     writeln!(out, "\nmotes = [")?;
     for mote in topology.two_way().motes() {
@@ -32,22 +31,20 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
         finish_line(topology.mote_values(mote), out)?;
     }
     writeln!(out, "]\n\nlinks = [")?;
-    for entry in topology.entries(true) {
+    topology.each_entry(true, &mut |entry| {
         let direction = if entry.two_way { "" } else { ", one_way = true" };
         write!(out, "  {{ from = {}, to = {}{direction}", id(entry.from), id(entry.to))?;
-        finish_line(entry.values(), out)?;
-    }
+        finish_line(entry.values(), out)
+    })?;
     writeln!(out, "]")
 }
 
-fn finish_line(
-    values: impl Iterator<Item = (&'static str, Value)>,
-    out: &mut dyn Write,
-) -> io::Result<()> {
-    for (name, value) in values {
+fn finish_line(values: Values, out: &mut dyn Write) -> io::Result<()> {
+    for (name, value) in &values {
         match value {
-            Value::Number(_) => write!(out, ", {name} = {value}")?,
-            Value::Delay(_) => write!(out, ", {name} = \"{value}\"")?,
+            Some(value @ Value::Number(_)) => write!(out, ", {name} = {value}")?,
+            Some(value @ Value::Delay(_)) => write!(out, ", {name} = \"{value}\"")?,
+            None => {}
         }
     }
     writeln!(out, " }},")

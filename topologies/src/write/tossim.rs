@@ -21,13 +21,15 @@ pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     for mote in motes {
         writeln!(out, "noise\t{}\t{:?}\t0.0", ids[mote as usize], floor(mote))?;
     }
-    for entry in topology.entries(false).filter(|entry| entry.properties.loss != Some(1.0)) {
+    topology.each_entry(false, &mut |entry| {
+        if entry.properties.loss == Some(1.0) {
+            return Ok(());
+        }
         let mut gain = entry.properties.gain.unwrap_or(GOOD_GAIN);
         // A link that counts in spite of its gain must still count without its loss.
         if topology.reaches(entry.from, entry.to) {
             gain = gain.max(floor(entry.to) + LINK_MARGIN);
         }
-        writeln!(out, "gain\t{}\t{}\t{gain:?}", ids[entry.from as usize], ids[entry.to as usize])?;
-    }
-    Ok(())
+        writeln!(out, "gain\t{}\t{}\t{gain:?}", ids[entry.from as usize], ids[entry.to as usize])
+    })
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::error::{Error, Result};
+use crate::read::first_line;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token<'a> {
@@ -83,7 +84,12 @@ impl<'a> Lexer<'a> {
         Ok(found)
     }
 
-    pub(crate) fn is_keyword(&self, keyword: &str) -> bool {
+    /// Whether the token is a word or a string.
+    pub fn is_text(&self) -> bool {
+        matches!(self.token, Token::Word(_) | Token::Quoted(_) | Token::Html(_))
+    }
+
+    pub fn is_keyword(&self, keyword: &str) -> bool {
         matches!(self.token, Token::Word(word) if word.eq_ignore_ascii_case(keyword))
     }
 
@@ -97,7 +103,7 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn expected(&self, what: &str) -> Error {
-        Error::expected(what, self.here.lines().next().unwrap_or_default())
+        Error::expected(what, first_line(self.here))
     }
 
     /// Strings joined by `+`.
@@ -117,11 +123,8 @@ impl<'a> Lexer<'a> {
         self.take(1);
         let mut text = Cow::default();
         loop {
-            let plain = self
-                .rest
-                .find(['"', '\\'])
-                .ok_or_else(|| Error::new("expected a closing quote"))?;
-            text += self.take(plain);
+            let plain = self.rest.find(['"', '\\']);
+            text += self.take(plain.ok_or_else(|| Error::new("expected a closing quote"))?);
             match self.rest.as_bytes() {
                 [b'"', ..] => {
                     self.take(1);

@@ -50,13 +50,12 @@ fn header(lexer: &mut Lexer) -> Result<(bool, bool)> {
     if !directed && !lexer.accept_keyword("graph")? {
         return Err(lexer.expected("`graph` or `digraph`"));
     }
-    if matches!(lexer.token, Token::Word(_) | Token::Quoted(_) | Token::Html(_)) {
+    if lexer.is_text() {
         lexer.advance()?;
     }
-    if lexer.token == Token::Symbol('{') {
-        Ok((strict, directed))
-    } else {
-        Err(lexer.expected("`{`"))
+    match lexer.token {
+        Token::Symbol('{') => Ok((strict, directed)),
+        _ => Err(lexer.expected("`{`")),
     }
 }
 
@@ -143,7 +142,7 @@ impl<'a> Parser<'a, '_> {
             return self.link_attributes(&mut defaults.link);
         }
         if self.lexer.accept_keyword("graph")? {
-            return self.attribute_lists(|name, value, builder| {
+            return self.attribute_lists(&mut |name, value, builder| {
                 graph_attribute(name, &text_of(value), builder)
             });
         }
@@ -163,9 +162,7 @@ impl<'a> Parser<'a, '_> {
             let mut attributes = MoteAttributes::default();
             self.mote_attributes(&mut attributes)?;
             let Operand::Motes(motes) = first else { return Ok(()) };
-            motes
-                .into_iter()
-                .try_for_each(|mention| attributes.apply(self.mentions[mention], self.builder))
+            self.mentions[motes].iter().try_for_each(|&mote| attributes.apply(mote, self.builder))
         };
         outcome.map_err(|error| error.at_part(self.text, start))
     }
@@ -180,11 +177,8 @@ impl<'a> Parser<'a, '_> {
         let mut chain = vec![first];
         while let Token::Edge { directed } = self.lexer.token {
             if directed != self.directed {
-                return Err(self.lexer.expected(if self.directed {
-                    "`->` in a digraph"
-                } else {
-                    "`--` in a graph"
-                }));
+                let what = if self.directed { "`->` in a digraph" } else { "`--` in a graph" };
+                return Err(self.lexer.expected(what));
             }
             self.lexer.advance()?;
             let id = if self.at_subgraph() { None } else { Some(self.id("a node or a subgraph")?) };
@@ -196,8 +190,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn join(&mut self, tails: &Operand, heads: &Operand, link: EdgeAttributes) -> Result<()> {
-        let direction =
-            if self.directed && !link.both_ways { Direction::OneWay } else { Direction::TwoWay };
+        let direction = Direction::one_way_if(self.directed && !link.both_ways);
         let (tails, heads) = if link.backward { (heads, tails) } else { (tails, heads) };
         let (tails, tail_work) = members(tails, &self.subgraphs, &self.mentions);
         let (heads, head_work) = members(heads, &self.subgraphs, &self.mentions);
@@ -208,9 +201,9 @@ impl<'a> Parser<'a, '_> {
             )));
         }
         for &tail in tails.iter() {
-            heads
-                .iter()
-                .try_for_each(|&head| link.properties.add(tail, head, direction, self.builder))?;
+            for &head in heads.iter() {
+                link.properties.add(tail, head, direction, self.builder)?;
+            }
         }
         Ok(())
     }
@@ -272,7 +265,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn mote_attributes(&mut self, attributes: &mut MoteAttributes) -> Result<()> {
-        self.attribute_lists(|name, value, builder| {
+        self.attribute_lists(&mut |name, value, builder| {
             match Field::named(name) {
                 Some(Field::Label) => attributes.label = label_of(value),
                 field => attributes.offer_as(name, field, &text_of(value), builder),
@@ -282,7 +275,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn link_attributes(&mut self, link: &mut EdgeAttributes) -> Result<()> {
-        self.attribute_lists(|name, value, builder| {
+        self.attribute_lists(&mut |name, value, builder| {
             match name {
                 "dir" => {
                     let value = text_of(value);
@@ -297,7 +290,7 @@ impl<'a> Parser<'a, '_> {
 
     fn attribute_lists(
         &mut self,
-        mut take: impl FnMut(&str, Token, &mut Builder) -> Result<()>,
+        take: &mut dyn FnMut(&str, Token, &mut Builder) -> Result<()>,
     ) -> Result<()> {
         while self.lexer.accept('[')? {
             while !self.lexer.accept(']')? {
@@ -314,17 +307,16 @@ impl<'a> Parser<'a, '_> {
     }
 
     fn id(&mut self, what: &str) -> Result<Cow<'a, str>> {
-        let is_id = matches!(self.lexer.token, Token::Word(_) | Token::Quoted(_) | Token::Html(_));
-        if !is_id || KEYWORDS.iter().any(|keyword| self.lexer.is_keyword(keyword)) {
+        if !self.lexer.is_text() || KEYWORDS.iter().any(|keyword| self.lexer.is_keyword(keyword)) {
             return Err(self.lexer.expected(what));
         }
         self.lexer.advance().map(text_of)
     }
 
     fn value(&mut self) -> Result<Token<'a>> {
-        match self.lexer.token {
-            Token::Word(_) | Token::Quoted(_) | Token::Html(_) => self.lexer.advance(),
-            _ => Err(self.lexer.expected("a word, a number or a string")),
+        match self.lexer.is_text() {
+            true => self.lexer.advance(),
+            false => Err(self.lexer.expected("a word, a number or a string")),
         }
     }
 }
@@ -339,13 +331,11 @@ fn members<'m>(
         Operand::Motes(range) => (mentions[range.clone()].into(), 0),
         Operand::Subgraph(index) => {
             let parts = &subgraphs[*index];
-            let mut seen = HashSet::new();
-            let motes = parts
-                .iter()
-                .flat_map(|part| &mentions[part.clone()])
-                .copied()
-                .filter(|&mote| seen.insert(mote));
-            (motes.collect(), parts.iter().map(|part| part.len() + 1).sum())
+            let (mut motes, mut seen) = (Vec::new(), HashSet::new());
+            for part in parts {
+                motes.extend(mentions[part.clone()].iter().filter(|&&mote| seen.insert(mote)));
+            }
+            (motes.into(), parts.iter().map(|part| part.len() + 1).sum())
         }
     }
 }

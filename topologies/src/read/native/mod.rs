@@ -5,11 +5,10 @@ mod batches;
 use batches::Batches;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use toml::Spanned;
-use toml::de::ValueDeserializer;
+use toml::de::{DeTable, DeValue, Deserializer, ValueDeserializer};
 
 use super::attributes::{Attributes, Field, LinkAttributes};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, offset_in};
 use crate::links::Repeats;
 use crate::{Builder, Direction, Disk, LinkProperties};
 
@@ -33,12 +32,12 @@ fn version(text: &str) -> Option<&str> {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
-    topology_format: Spanned<u32>,
-    disk: Option<Spanned<DiskTable>>,
+    topology_format: u32,
+    disk: Option<DiskTable>,
     #[serde(default)]
-    motes: Vec<Spanned<Mote>>,
+    motes: Vec<Mote>,
     #[serde(default)]
-    links: Vec<Spanned<Link>>,
+    links: Vec<Link>,
 }
 
 #[derive(Deserialize)]
@@ -101,10 +100,9 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     };
     match version(text) {
         None => {
-            return Err(Error::new(format!(
-                "expected `{FORMAT_KEY} = {FORMAT_VERSION}` at the top of a topology"
-            ))
-            .on_line(1));
+            let cause =
+                format!("expected `{FORMAT_KEY} = {FORMAT_VERSION}` at the top of a topology");
+            return Err(Error::new(cause).on_line(1));
         }
         Some(found) if found.trim().parse().is_ok_and(|found: u32| found != FORMAT_VERSION) => {
             return Err(unknown_version(found.trim()).at_part(text, found));
@@ -113,55 +111,65 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
     }
     builder.links.repeats = Repeats::Last;
     let Batches { rest, motes, links } = Batches::of(text);
-    let file: File = toml::from_str(&rest).map_err(|error| {
-        Error::new(error.message()).at(&rest, error.span().unwrap_or_default().start)
-    })?;
-    add_each(&rest, 0, [file.topology_format], |found| match found {
-        FORMAT_VERSION => Ok(()),
-        _ => Err(unknown_version(&found.to_string())),
-    })?;
-    add_each(&rest, 0, file.disk, |disk| {
-        builder.disk(Disk {
+    let tree = DeTable::parse(&rest).map_err(|error| located(&error, &rest, 0))?;
+    // Taking the places from the tree costs far less to compile than `Spanned` fields do.
+    let value = |key| tree.get_ref().get(key);
+    let [format_start, disk_start] =
+        [FORMAT_KEY, "disk"].map(|key| value(key).map_or(0, |value| value.span().start));
+    let [mote_starts, link_starts] = ["motes", "links"]
+        .map(|key| value(key).map_or(Vec::new(), |list| starts(list.get_ref(), 0)));
+    let file =
+        File::deserialize(Deserializer::from(tree)).map_err(|error| located(&error, &rest, 0))?;
+    if file.topology_format != FORMAT_VERSION {
+        return Err(unknown_version(&file.topology_format.to_string()).at(&rest, format_start));
+    }
+    if let Some(disk) = file.disk {
+        let disk = Disk {
             interference_range: disk.interference_range.unwrap_or(disk.range),
             success_tx: disk.success_tx.unwrap_or(1.0),
             success_rx: disk.success_rx.unwrap_or(1.0),
             ..Disk::with_range(disk.range)
-        })
-    })?;
-    add_each(&rest, 0, file.motes, |mote| add_mote(mote, builder))?;
-    add_batches(text, &motes, |mote| add_mote(mote, builder))?;
+        };
+        builder.disk(disk).map_err(|error| error.at(&rest, disk_start))?;
+    }
+    add_each(&rest, file.motes, &mote_starts, &mut |mote| add_mote(mote, builder))?;
+    add_batches(text, &motes, &mut |mote| add_mote(mote, builder))?;
     let lists_motes = builder.mote_count() > 0;
-    add_each(&rest, 0, file.links, |link| add_link(link, lists_motes, builder))?;
-    add_batches(text, &links, |link| add_link(link, lists_motes, builder))
+    add_each(&rest, file.links, &link_starts, &mut |link| add_link(link, lists_motes, builder))?;
+    add_batches(text, &links, &mut |link| add_link(link, lists_motes, builder))
 }
 
-/// The items' spans count from `origin` in `text`.
-fn add_each<T>(
-    text: &str,
-    origin: usize,
-    items: impl IntoIterator<Item = Spanned<T>>,
-    mut add: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    items.into_iter().try_for_each(|item| {
-        let start = origin + item.span().start;
-        add(item.into_inner()).map_err(|error| error.at(text, start))
-    })
+/// Blames the line of an error whose span counts from `origin` in `text`.
+fn located(error: &toml::de::Error, text: &str, origin: usize) -> Error {
+    Error::new(error.message()).at(text, origin + error.span().unwrap_or_default().start)
 }
 
-fn add_batches<T: DeserializeOwned>(
-    text: &str,
-    batches: &[&str],
-    mut add: impl FnMut(T) -> Result<()>,
-) -> Result<()> {
-    batches.iter().try_for_each(|batch| {
+/// Where the items of a list start, if their spans count from `origin`.
+fn starts(list: &DeValue, origin: usize) -> Vec<usize> {
+    let items = list.as_array().map_or(&[][..], |items| items);
+    items.iter().map(|item| origin + item.span().start).collect()
+}
+
+type Add<'a, T> = &'a mut dyn FnMut(T) -> Result<()>;
+
+fn add_each<T>(text: &str, items: Vec<T>, starts: &[usize], add: Add<T>) -> Result<()> {
+    for (item, &start) in items.into_iter().zip(starts) {
+        add(item).map_err(|error| error.at(text, start))?;
+    }
+    Ok(())
+}
+
+fn add_batches<T: DeserializeOwned>(text: &str, batches: &[&str], add: Add<T>) -> Result<()> {
+    for batch in batches {
         // The bracket stands where the byte before the batch does.
-        let origin = batch.as_ptr().addr() - text.as_ptr().addr() - 1;
-        let items = ValueDeserializer::parse(&format!("[{batch}]")).and_then(Vec::deserialize);
-        let items = items.map_err(|error| {
-            Error::new(error.message()).at(text, origin + error.span().unwrap_or_default().start)
-        })?;
-        add_each(text, origin, items, &mut add)
-    })
+        let (list, origin) = (format!("[{batch}]"), offset_in(text, batch) - 1);
+        let blame = |error| located(&error, text, origin);
+        let list = DeValue::parse(&list).map_err(blame)?;
+        let starts = starts(list.get_ref(), origin);
+        let items = Vec::deserialize(ValueDeserializer::from(list)).map_err(blame)?;
+        add_each(text, items, &starts, add)?;
+    }
+    Ok(())
 }
 
 fn add_mote(entry: Mote, builder: &mut Builder) -> Result<()> {
@@ -186,16 +194,7 @@ fn add_link(link: Link, lists_motes: bool, builder: &mut Builder) -> Result<()> 
     });
     let mut timed = LinkAttributes::default();
     timed.set(Field::Delay(None), &link.delay.unwrap_or_default())?;
-    let properties = LinkProperties {
-        gain: link.gain,
-        loss: link.loss,
-        weight: link.weight,
-        ..timed.properties
-    };
-    builder.link(
-        from?,
-        to?,
-        if link.one_way { Direction::OneWay } else { Direction::TwoWay },
-        properties,
-    )
+    let Link { gain, loss, weight, one_way, .. } = link;
+    let properties = LinkProperties { gain, loss, weight, ..timed.properties };
+    builder.link(from?, to?, Direction::one_way_if(one_way), properties)
 }

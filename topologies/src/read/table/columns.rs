@@ -2,7 +2,7 @@
 
 use super::header::{Column, Header};
 use super::rows::Rows;
-use super::{each_under, is_total, mote};
+use super::{cell, each_under, is_total, mote};
 use crate::error::{Error, Result};
 use crate::links::Column as Values;
 use crate::read::attributes::{Attributes, Field, LinkAttributes};
@@ -20,20 +20,19 @@ pub fn read(
     direction: Option<Direction>,
     builder: &mut Builder,
 ) -> Result<&'static str> {
-    let fields = header.fields_of::<LinkAttributes>();
+    let fields = header.distinct_fields(|field| !field.is_of_motes());
     let has = |wanted: fn(Field) -> bool| fields.iter().any(|&(_, field)| wanted(field));
     let has_gains = has(|field| matches!(field, Field::Gain | Field::PathLoss));
     let is_measured = has_gains || has(|field| matches!(field, Field::Delivery { .. }));
     let direction = direction.or(has_gains.then_some(Direction::OneWay));
     let (times, kinds, channels) =
         (header.times(), header.find(Column::Direction), header.find(Column::Channel));
-    let used =
-        fields.iter().map(|field| field.0).chain([ends.0, ends.1]).chain(kinds).chain(channels);
-    header.note_unused(used.chain(times.iter().flat_map(|times| times.columns())), builder);
+    let used = [Some(ends.0), Some(ends.1), kinds, channels];
+    header.note_unused(&fields, times.as_ref(), &used, builder);
 
     let (mut states_directions, mut has_other_channels) = (direction.is_some(), false);
-    each_under(rows, header, |cells| {
-        let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
+    each_under(rows, header, &mut |cells| {
+        let cell = |column| cell(cells, column);
         let (from, to) = match (cell(ends.0), cell(ends.1)) {
             (from, to) if !from.is_empty() && !to.is_empty() => {
                 (mote(from, builder)?, mote(to, builder)?)
@@ -77,8 +76,9 @@ pub fn read(
 
         let before = builder.links.ends.len();
         link.add(from, to, stated.or(direction).unwrap_or(Direction::TwoWay), builder)?;
-        (before..builder.links.ends.len())
-            .for_each(|index| builder.links.stamp(index, time, channel));
+        for index in before..builder.links.ends.len() {
+            builder.links.stamp(index, time, channel);
+        }
         Ok(())
     })?;
 
@@ -92,8 +92,8 @@ pub fn read(
     for time in builder.links.times.values_mut() {
         *time = if Some(*time) == first { 0 } else { clock.elapsed(*time) };
     }
-    if !states_directions {
-        settle_directions(header.words.len() > 2, builder);
+    if !states_directions && header.words.len() > 2 {
+        infer_directions(builder);
     }
     Ok(match times {
         Some(_) => "link trace",
@@ -103,10 +103,7 @@ pub fn read(
 }
 
 /// A table lists directions if it measures any pair both ways, or has values for most pairs both ways.
-fn settle_directions(has_values: bool, builder: &mut Builder) {
-    if !has_values {
-        return;
-    }
+fn infer_directions(builder: &mut Builder) {
     let links = &mut builder.links;
     let is_measured = !links.properties.losses.is_empty() || !links.properties.delays.is_empty();
     let (both_ways, alone) = links.count_pairs();

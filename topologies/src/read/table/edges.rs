@@ -1,10 +1,8 @@
 //! Tables with a link on each row: edge lists with no header, and TOSSIM gains.
 
-use std::ops::ControlFlow;
-
-use super::rows::{Rows, Separator};
-use super::{each_filled, mote, refuse_grouped_digits};
-use crate::error::{Error, ErrorKind, Result};
+use super::rows::{Rows, Separator, filled};
+use super::{mote, refuse_grouped_digits};
+use crate::error::{Error, Result};
 use crate::links::Repeats;
 use crate::read::attributes::{Attributes, LinkAttributes};
 use crate::read::values;
@@ -37,14 +35,9 @@ pub(crate) fn read_tossim(rows: Rows, builder: &mut Builder) -> Result<&'static 
     let decibels = |cell: &str| gain(cell).ok_or_else(|| Error::expected("a number of dB", cell));
     let link = |builder: &mut Builder, from: &str, to: &str, gain| {
         let (from, to) = (mote(from, builder)?, mote(to, builder)?);
-        builder.link(
-            from,
-            to,
-            Direction::OneWay,
-            LinkProperties { gain: Some(gain), ..Default::default() },
-        )
+        builder.link(from, to, Direction::OneWay, LinkProperties::with_gain(gain))
     };
-    each_filled(rows, |cells| match *cells {
+    rows.each_filled(|cells| match *cells {
         [word, from, to, value] if word.eq_ignore_ascii_case("gain") => {
             link(builder, from, to, decibels(value)?)
         }
@@ -62,7 +55,7 @@ pub(crate) fn read_tossim(rows: Rows, builder: &mut Builder) -> Result<&'static 
 
 /// Each row is a mote and its neighbours.
 pub(crate) fn read_adjacency_list(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
-    each_filled(rows, |cells| {
+    rows.each_filled(|cells| {
         let from = mote(cells[0].trim_end_matches(':'), builder)?;
         cells[1..].iter().try_for_each(|cell| {
             let to = mote(cell, builder)?;
@@ -75,9 +68,9 @@ pub(crate) fn read_adjacency_list(rows: Rows, builder: &mut Builder) -> Result<&
 /// Two columns, and perhaps a third: gains if it has no positive value, else weights.
 pub(crate) fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
     let mut are_gains = None;
-    let (mut has_values, mut lacks_values) = (false, false);
+    let mut lacks_values = false;
     let mut weights = Weights::default();
-    each_filled(rows, |cells| {
+    rows.each_filled(|cells| {
         let (from, to, mut direction, rest) = match *cells {
             [from, "->" | "→", to, ref rest @ ..] => (from, to, Direction::OneWay, rest),
             [from, "-" | "--" | "<->", to, ref rest @ ..] | [from, to, ref rest @ ..] => {
@@ -93,7 +86,7 @@ pub(crate) fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static st
             }
             [cell] | [cell, "dB" | "dBm"] => {
                 if rows.separator == Separator::Character(b',') {
-                    refuse_grouped_digits([cell].into_iter())?;
+                    refuse_grouped_digits(cell)?;
                 }
                 let value = gain(cell).filter(|value| value.is_finite());
                 let value = value.ok_or_else(|| {
@@ -107,7 +100,6 @@ pub(crate) fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static st
                         "the third column has values both above zero (weights) and below (gains)";
                     return Err(Error::new(cause).advise(OR_POSITIONS));
                 }
-                has_values = true;
                 if are_gains {
                     (link.properties.gain, direction) = (Some(value), Direction::OneWay);
                 } else {
@@ -134,8 +126,8 @@ pub(crate) fn read_bare(rows: Rows, builder: &mut Builder) -> Result<&'static st
     weights.refuse_if_shares().map_err(|error| error.at(rows.text, rows.start))?;
     Ok(match are_gains {
         Some(true) => "edge list with gains",
-        _ if has_values => "edge list with weights",
-        _ => "edge list",
+        Some(false) => "edge list with weights",
+        None => "edge list",
     })
 }
 
@@ -165,11 +157,10 @@ impl Weights {
 }
 
 pub(crate) fn shares_or_weights(name: &str) -> Error {
-    Error::of_kind(
-        ErrorKind::Ambiguous,
+    Error::ambiguous(
         "the values could be shares of frames delivered, or weights",
+        &format!("give --columns from,to,{name} or --columns from,to,weight"),
     )
-    .advise(&format!("give --columns from,to,{name} or --columns from,to,weight"))
 }
 
 /// The ends of a link typed as one word: `a->b`, `a--b`, `1-2` or `(1, 2)`.
@@ -214,18 +205,10 @@ fn bare_mote(cell: &str, builder: &mut Builder) -> Result<u32> {
 fn third_column_starts_positive(rows: Rows) -> bool {
     let mut positive = false;
     // Errors are left to the pass that reads the links.
-    let _ = rows.until(|cells| {
-        let value = cells
-            .iter()
-            .filter(|cell| !cell.is_empty())
-            .skip(2)
-            .filter_map(|cell| gain(cell))
-            .last();
-        let Some(value) = value.filter(|&value| value != 0.0) else {
-            return Ok(ControlFlow::Continue(()));
-        };
+    let _ = rows.each_while(&mut |cells| {
+        let value = filled(cells).iter().skip(2).rev().find_map(|cell| gain(cell)).unwrap_or(0.0);
         positive = value > 0.0;
-        Ok(ControlFlow::Break(()))
+        Ok(value == 0.0)
     });
     positive
 }
@@ -235,10 +218,7 @@ fn dictionary(text: &str, link: &mut LinkAttributes, builder: &mut Builder) {
     for (name, value) in text.split(',').filter_map(|member| member.split_once(':')) {
         // numpy's numbers print as `np.float64(2.5)`.
         let value = value.rsplit('(').next().unwrap_or_default();
-        link.offer(
-            name.trim_matches([' ', '\'', '"', '{']),
-            value.trim_matches([' ', '\'', '"', ')', '}']),
-            builder,
-        );
+        let value = value.trim_matches([' ', '\'', '"', ')', '}']);
+        link.offer(name.trim_matches([' ', '\'', '"', '{']), value, builder);
     }
 }

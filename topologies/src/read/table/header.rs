@@ -3,8 +3,8 @@
 use std::mem::discriminant;
 
 use crate::Builder;
-use crate::error::{Error, ErrorKind, Result};
-use crate::read::attributes::{Attributes, Field, with_plain_name};
+use crate::error::{Error, Result};
+use crate::read::attributes::{Field, with_plain_name, without_prefix, without_suffix};
 use crate::read::clock::Clock;
 use crate::read::values;
 
@@ -31,50 +31,46 @@ pub enum Column {
 
 impl Column {
     fn named(name: &str) -> Self {
-        let column = with_plain_name(name, |name| match name {
-            b"node1" | b"nodea" | b"mote1" | b"motea" | b"vertex1" | b"v1" | b"id1" | b"u"
-            | b"parent" => Some(Self::Source),
-            b"node2" | b"nodeb" | b"mote2" | b"moteb" | b"vertex2" | b"v2" | b"id2" | b"v"
-            | b"child" => Some(Self::Target),
-            b"type" | b"directed" => Some(Self::Direction),
-            b"mac" | b"macaddress" | b"address" | b"eui64" => Some(Self::Address),
-            b"t" | b"ts" | b"time" | b"timestamp" | b"datetime" | b"epoch" => {
-                Some(Self::Time(None))
-            }
-            b"seconds" | b"secs" => Some(Self::Time(Some(1_000_000))),
-            b"date" => Some(Self::Date),
-            b"channel" | b"chan" | b"ch" => Some(Self::Channel),
-            b"" => None,
-            _ if let Some(unit) = time_unit(name) => Some(Self::Time(Some(unit))),
-            _ => {
-                // `FromNodeId`, `source_id` and `src` are all the same.
-                let stem = [&b"id"[..], b"node", b"mote", b"vertex"]
-                    .iter()
-                    .fold(name, |name, end| name.strip_suffix(*end).unwrap_or(name));
-                let end = [&b"mac"[..], b"addr", b"address", b"ip", b"name"]
-                    .iter()
-                    .find_map(|end| stem.strip_suffix(*end).filter(|rest| !rest.is_empty()));
-                match end.unwrap_or(stem) {
-                    b"source" | b"src" | b"from" | b"sender" | b"tx" | b"origin" | b"start" => {
-                        Some(Self::Source)
+        let column =
+            with_plain_name(name, |name| match name {
+                "node1" | "nodea" | "mote1" | "motea" | "vertex1" | "v1" | "id1" | "u"
+                | "parent" => Some(Self::Source),
+                "node2" | "nodeb" | "mote2" | "moteb" | "vertex2" | "v2" | "id2" | "v"
+                | "child" => Some(Self::Target),
+                "type" | "directed" => Some(Self::Direction),
+                "mac" | "macaddress" | "address" | "eui64" => Some(Self::Address),
+                "t" | "ts" | "time" | "timestamp" | "datetime" | "epoch" => Some(Self::Time(None)),
+                "seconds" | "secs" => Some(Self::Time(Some(1_000_000))),
+                "date" => Some(Self::Date),
+                "channel" | "chan" | "ch" => Some(Self::Channel),
+                "" => None,
+                _ if let Some(unit) = time_unit(name) => Some(Self::Time(Some(unit))),
+                _ => {
+                    // `FromNodeId`, `source_id` and `src` are all the same.
+                    let stem = ["id", "node", "mote", "vertex"]
+                        .iter()
+                        .fold(name, |name, end| name.strip_suffix(end).unwrap_or(name));
+                    let end = without_suffix(stem, &["mac", "addr", "address", "ip", "name"])
+                        .filter(|rest| !rest.is_empty());
+                    match end.unwrap_or(stem) {
+                        "source" | "src" | "from" | "sender" | "tx" | "origin" | "start" => {
+                            Some(Self::Source)
+                        }
+                        "target" | "dst" | "dest" | "destination" | "to" | "receiver" | "rx"
+                        | "end" => Some(Self::Target),
+                        "neighbor" | "neighbour" => Some(Self::Neighbour),
+                        "" | "sensor" if end.is_none() => Some(Self::Id),
+                        _ => None,
                     }
-                    b"target" | b"dst" | b"dest" | b"destination" | b"to" | b"receiver" | b"rx"
-                    | b"end" => Some(Self::Target),
-                    b"neighbor" | b"neighbour" => Some(Self::Neighbour),
-                    b"" | b"sensor" if end.is_none() => Some(Self::Id),
-                    _ => None,
                 }
-            }
-        });
+            });
         column.or_else(|| Field::named(name).map(Self::Attribute)).unwrap_or(Self::Other)
     }
 }
 
 /// The unit of a name such as `time_ms`.
-fn time_unit(name: &[u8]) -> Option<u32> {
-    let unit =
-        [&b"timestamp"[..], b"time", b"t"].iter().find_map(|stem| name.strip_prefix(*stem))?;
-    values::time_unit(str::from_utf8(unit).ok()?).filter(|_| name != b"th")
+fn time_unit(name: &str) -> Option<u32> {
+    values::time_unit(without_prefix(name, &["timestamp", "time", "t"])?).filter(|_| name != "th")
 }
 
 /// Where a row's time is.
@@ -85,14 +81,8 @@ pub struct Times {
 }
 
 impl Times {
-    pub fn columns(&self) -> impl Iterator<Item = usize> {
-        self.date.into_iter().chain(self.time)
-    }
-
     pub fn read(&self, cells: &[&str], clock: &mut Clock) -> Result<u64> {
-        let cell = |column: Option<usize>| {
-            column.and_then(|column| cells.get(column)).copied().unwrap_or_default()
-        };
+        let cell = |column: Option<usize>| column.map_or("", |column| super::cell(cells, column));
         match (cell(self.date), cell(self.time)) {
             (date, time) if !date.is_empty() && time.find(':').is_some_and(|at| at <= 2) => {
                 clock.read(&format!("{date} {time}"), None)
@@ -128,7 +118,7 @@ impl Header {
     /// The header that `--columns` gives.
     pub fn given(names: &str) -> Result<Self> {
         const ADVICE: &str = "name them as in from,to,prr or id,x,y, with - for a column to skip";
-        let refuse = |cause: String| Err(Error::of_kind(ErrorKind::Options, cause).advise(ADVICE));
+        let refuse = |cause: String| Err(Error::options(cause).advise(ADVICE));
         let words: Vec<_> = names.split(',').map(|word| word.trim().to_owned()).collect();
         let column = |word: &String| match word.as_str() {
             "" | "-" | "_" => Column::Skipped,
@@ -153,37 +143,46 @@ impl Header {
     }
 
     pub fn times(&self) -> Option<Times> {
-        let (time, unit) = self
-            .columns
-            .iter()
-            .enumerate()
-            .find_map(|(index, column)| match column {
-                Column::Time(unit) => Some((index, *unit)),
-                _ => None,
-            })
-            .unzip();
+        let time = self.columns.iter().position(|column| matches!(column, Column::Time(_)));
+        let unit = match time.map(|time| self.columns[time]) {
+            Some(Column::Time(unit)) => unit,
+            _ => None,
+        };
         let date = self.find(Column::Date);
-        date.or(time).map(|_| Times { date, time, unit: unit.flatten() })
+        date.or(time).map(|_| Times { date, time, unit })
     }
 
-    /// The attributes of a mote or of a link. Where two columns give the same one, the first stands.
-    pub(crate) fn fields_of<T: Attributes>(&self) -> Vec<(usize, Field)> {
+    /// The attributes that are `wanted`. Where two columns give the same one, the first stands.
+    pub fn distinct_fields(&self, wanted: fn(Field) -> bool) -> Vec<(usize, Field)> {
         let meaning = |field| match field {
             Field::PathLoss => (discriminant(&Field::Gain), 0),
             Field::Delivery { percent } => (discriminant(&Field::Loss { percent }), 0),
             Field::Axis(axis, _) => (discriminant(&field), axis),
             _ => (discriminant(&field), 0),
         };
-        let mut seen = hashbrown::HashSet::new();
-        self.fields().filter(|&(_, field)| T::takes(field) && seen.insert(meaning(field))).collect()
+        let mut fields = Vec::new();
+        for (column, field) in self.fields() {
+            if wanted(field) && !fields.iter().any(|&(_, other)| meaning(other) == meaning(field)) {
+                fields.push((column, field));
+            }
+        }
+        fields
     }
 
-    /// Names the columns that are not among those `used`.
-    pub(crate) fn note_unused(&self, used: impl Iterator<Item = usize>, builder: &mut Builder) {
-        let used: Vec<_> = used.collect();
-        for (index, (word, &column)) in self.words.iter().zip(&self.columns).enumerate() {
+    /// Names the columns that hold none of the `fields`, no part of the time, and are not among the `others` in use.
+    pub fn note_unused(
+        &self,
+        fields: &[(usize, Field)],
+        times: Option<&Times>,
+        others: &[Option<usize>],
+        builder: &mut Builder,
+    ) {
+        for (index, word) in self.words.iter().enumerate() {
+            let is_used = fields.iter().any(|field| field.0 == index)
+                || times.is_some_and(|times| [times.date, times.time].contains(&Some(index)))
+                || others.contains(&Some(index));
             // pandas leaves the column of row numbers without a name.
-            if !used.contains(&index) && column != Column::Skipped && !word.is_empty() {
+            if !is_used && self.columns[index] != Column::Skipped && !word.is_empty() {
                 builder.unused(word);
             }
         }

@@ -1,6 +1,6 @@
 //! The Inet generator's files: the numbers of motes and links, a row `id x y` for each mote, then `from to weight`.
 
-use super::{Table, each_filled};
+use super::{Table, key};
 use crate::error::{Error, Result};
 use crate::read::values;
 use crate::{Builder, Direction, LinkProperties};
@@ -15,12 +15,7 @@ pub fn counts(table: &Table) -> Option<(usize, usize)> {
         return None;
     }
     // A ring's weighted links start alike, and have no more rows than links.
-    let mut count = 0;
-    let counted = table.rows_from(1).each(|_| {
-        count += 1;
-        Ok(())
-    });
-    (counted.is_ok() && count != links).then_some((motes, links))
+    (table.rows_from(1).count().ok()? != links).then_some((motes, links))
 }
 
 pub fn read(
@@ -29,26 +24,20 @@ pub fn read(
     builder: &mut Builder,
 ) -> Result<&'static str> {
     let mut rows = 0;
-    each_filled(table.rows_from(1), |cells| {
+    table.rows_from(1).each_filled(|cells| {
         rows += 1;
         match *cells {
             [id, x, y] if rows <= motes => {
-                let mote = builder.new_mote(&super::key(id))?;
+                let mote = builder.new_mote(&key(id))?;
                 builder.position(mote, [values::bounded(x)?, values::bounded(y)?, 0.0])
             }
             [from, to, ref weight @ ..] if rows > motes && weight.len() < 2 => {
                 let find = |id| {
-                    builder
-                        .find(&super::key(id))
-                        .ok_or_else(|| Error::expected("a mote listed above", id))
+                    builder.find(&key(id)).ok_or_else(|| Error::expected("a mote listed above", id))
                 };
                 let weight = weight.first().map(|cell| values::bounded(cell)).transpose()?;
-                builder.link(
-                    find(from)?,
-                    find(to)?,
-                    Direction::TwoWay,
-                    LinkProperties { weight, ..Default::default() },
-                )
+                let link = LinkProperties::with_weight(weight);
+                builder.link(find(from)?, find(to)?, Direction::TwoWay, link)
             }
             _ => Err(Error::expected("Inet's `id x y` or `from to weight`", &cells.join(" "))),
         }

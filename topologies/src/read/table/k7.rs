@@ -3,11 +3,12 @@
 use hashbrown::HashSet;
 
 use super::{Table, columns};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, offset_in};
 use crate::limits::MAX_MOTES;
 use crate::links::Repeats;
 use crate::listing::Listing;
 use crate::read::clock::Clock;
+use crate::read::{dot, first_line};
 use crate::{Builder, Direction, LinkProperties};
 
 #[derive(serde::Deserialize)]
@@ -24,12 +25,12 @@ pub fn is_k7(opening: &str) -> bool {
 }
 
 pub fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
-    let first = crate::read::dot::skip_comments(text).lines().next().unwrap_or_default();
+    let first = first_line(dot::skip_comments(text));
     let blame = |error: Error| error.at_part(text, first);
     let preamble: Preamble = serde_json::from_str(first).map_err(|_| {
         blame(Error::expected("k7's JSON header, with node_count and start_date", first))
     })?;
-    let table = Table::study(text, first.as_ptr().addr() - text.as_ptr().addr() + first.len());
+    let table = Table::study(text, offset_in(text, first) + first.len());
     let header = table.header().and_then(|(line, header)| Some((line, header.ends()?, header)));
     let Some((line, ends, header)) = header else {
         return Err(blame(Error::new(
@@ -40,14 +41,14 @@ pub fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
 
     // Motes that are in no row count too, unless the ids do not run from 0.
     let (count, mut is_numbered) = (preamble.node_count.unwrap_or(0).min(MAX_MOTES + 1), true);
-    super::each_under(rows, &header, |cells| {
+    super::each_under(rows, &header, &mut |cells| {
         let fits =
             |id: &&str| id.is_empty() || super::key(id).parse().is_ok_and(|id: usize| id < count);
         is_numbered &= [ends.0, ends.1].iter().all(|&end| cells.get(end).is_none_or(fits));
         Ok(())
     })?;
     if is_numbered {
-        (0..count).try_for_each(|id| builder.mote(&id.to_string()).map(drop)).map_err(blame)?;
+        builder.numbered_motes(0, count).map_err(blame)?;
     }
     builder.links.repeats = Repeats::Mean;
     let mut clock = Clock::default();

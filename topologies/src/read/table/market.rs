@@ -1,6 +1,5 @@
 //! Matrix Market's coordinate form: a banner, the size, and then a row for each entry of a sparse matrix.
 
-use super::each_filled;
 use super::rows::Rows;
 use crate::error::{Error, Result};
 use crate::limits::MAX_MOTES;
@@ -11,33 +10,25 @@ use crate::{Builder, Direction, LinkProperties};
 pub fn direction(text: &str) -> Option<Direction> {
     let banner =
         text.trim_start_matches('%').strip_prefix("MatrixMarket")?.lines().next()?.to_lowercase();
-    let direction = if banner.contains("general") { Direction::OneWay } else { Direction::TwoWay };
-    banner.contains("coordinate").then_some(direction)
+    banner.contains("coordinate").then(|| Direction::one_way_if(banner.contains("general")))
 }
 
 pub fn read(rows: Rows, direction: Direction, builder: &mut Builder) -> Result<&'static str> {
-    each_filled(rows, |cells| match *cells {
+    rows.each_filled(|cells| match *cells {
         _ if builder.mote_count() == 0 => {
             let side = cells[0].parse().ok().filter(|side| (1..=MAX_MOTES).contains(side));
             let Some(side) = side.filter(|_| cells.len() == 3 && cells[0] == cells[1]) else {
                 let what = format!("the size of a square matrix of up to {MAX_MOTES} rows");
                 return Err(Error::expected(&what, &cells.join(" ")));
             };
-            (1..=side).try_for_each(|id| builder.mote(&id.to_string()).map(drop))
+            builder.numbered_motes(1, side)
         }
         [from, to, ref value @ ..] => {
-            let [from, to] = [from, to].map(|id| {
-                builder.find(id).ok_or_else(|| Error::expected("an index within the matrix", id))
-            });
-            let (from, to) = (from?, to?);
+            let find = |id| builder.listed_mote(id, "an index within the matrix");
+            let (from, to) = (find(from)?, find(to)?);
             match value.first().map(|cell| values::bounded(cell)).transpose()? {
                 Some(0.0) => Ok(()),
-                weight => builder.link(
-                    from,
-                    to,
-                    direction,
-                    LinkProperties { weight, ..Default::default() },
-                ),
+                weight => builder.link(from, to, direction, LinkProperties::with_weight(weight)),
             }
         }
         _ => Err(Error::expected("a row and a column", cells[0])),

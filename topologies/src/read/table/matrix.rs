@@ -1,9 +1,10 @@
 //! Adjacency matrices, with or without a count, a row of ids and a column of them.
 
+use std::ops::Range;
+
 use hashbrown::HashSet;
 
 use super::edges::shares_or_weights;
-use super::rows::Rows;
 use super::{Line, STUDIED_LINES, Table, key};
 use crate::error::{Error, Result};
 use crate::read::attributes::{Attributes, Field, LinkAttributes};
@@ -12,6 +13,8 @@ use crate::{Builder, Direction};
 
 pub struct Shape {
     motes: usize,
+    /// The columns that the table fills.
+    columns: Range<usize>,
     /// The row of ids if there is one, else the first row of values.
     pub first_line: usize,
     has_id_row: bool,
@@ -32,26 +35,21 @@ fn entry(cell: &str) -> Option<f64> {
 }
 
 /// The columns of a row from the table's first filled one to its last.
-fn window<'c, T>(cells: &'c [T], columns: &std::ops::Range<usize>) -> &'c [T] {
+fn window<'c, T>(cells: &'c [T], columns: &Range<usize>) -> &'c [T] {
     &cells[columns.start.min(cells.len())..columns.end.min(cells.len())]
 }
 
 impl Table<'_> {
     /// The columns that the later half of the studied lines fill. Spreadsheets may pad either side.
-    fn filled_columns(&self) -> std::ops::Range<usize> {
+    fn filled_columns(&self) -> Range<usize> {
         let lines = &self.lines[self.lines.len().saturating_sub(1) / 2..];
-        let first = lines
-            .iter()
-            .filter_map(|line| line.cells.iter().position(|cell| !cell.is_empty()))
-            .min();
+        let is_filled = |cell: &String| !cell.is_empty();
+        let first = lines.iter().filter_map(|line| line.cells.iter().position(is_filled)).min();
+        let end = |line: &Line| line.cells.iter().rposition(is_filled).map_or(0, |last| last + 1);
         // Where empty cells mean no link, only the row of ids may reach the last column.
-        let is_id_row = |line: &&Line| line.cells.first().is_some_and(String::is_empty);
-        let last = lines
-            .iter()
-            .chain(self.lines.iter().filter(is_id_row))
-            .filter_map(|line| line.cells.iter().rposition(|cell| !cell.is_empty()))
-            .max();
-        first.unwrap_or(0)..last.map_or(0, |last| last + 1)
+        let id_rows =
+            self.lines.iter().filter(|line| line.cells.first().is_some_and(String::is_empty));
+        first.unwrap_or(0)..lines.iter().chain(id_rows).map(end).max().unwrap_or(0)
     }
 }
 
@@ -64,11 +62,7 @@ pub fn recognize(table: &Table) -> Result<Option<Shape>> {
     }
     let mut rows = table.lines.len();
     if rows == STUDIED_LINES {
-        rows -= 1;
-        table.rows_from(rows).each(|_| {
-            rows += 1;
-            Ok(())
-        })?;
+        rows = rows - 1 + table.rows_from(rows - 1).count()?;
     }
     // The matrix is at the bottom, and what is left over above it must be ids, a count or a title.
     let sides = [(true, true), (true, false), (false, false), (false, true)];
@@ -77,7 +71,7 @@ pub fn recognize(table: &Table) -> Result<Option<Shape>> {
         let first_line = rows
             .checked_sub(motes + usize::from(has_id_row))
             .filter(|&line| line + 1 < table.lines.len())?;
-        Some(Shape { motes, first_line, has_id_row, has_id_column })
+        Some(Shape { motes, columns: columns.clone(), first_line, has_id_row, has_id_column })
     });
     Ok(shapes.find(|shape| shape.fits(table)))
 }
@@ -89,81 +83,77 @@ impl Shape {
         if ids.len() == self.motes + 1 {
             ids.remove(0);
         }
-        (self.has_id_row
-            && ids.len() == self.motes
-            && ids.iter().collect::<HashSet<_>>().len() == self.motes)
-            .then_some(ids)
+        (self.has_id_row && ids.len() == self.motes && are_distinct(&ids)).then_some(ids)
+    }
+
+    /// The studied rows below the row of ids.
+    fn rows<'t>(&self, table: &'t Table) -> Vec<&'t [String]> {
+        let lines = &table.lines[self.first_line + usize::from(self.has_id_row)..];
+        lines.iter().map(|line| window(&line.cells, &self.columns)).collect()
     }
 
     /// Whether it is a matrix even if `--columns` names three columns, which then only say what its values are.
-    pub(crate) fn is_beyond_doubt(&self, table: &Table) -> bool {
-        let (columns, skipped) = (table.filled_columns(), usize::from(self.has_id_column));
-        let lines = &table.lines[self.first_line + usize::from(self.has_id_row)..];
-        let rows: Vec<_> = lines.iter().map(|line| window(&line.cells, &columns)).collect();
+    pub(crate) fn is_certain(&self, table: &Table) -> bool {
+        let (rows, skipped) = (self.rows(table), usize::from(self.has_id_column));
         let has_values_for_ends =
-            || rows.iter().flat_map(|row| row.iter().take(2)).any(|cell| values::is_fraction(cell));
+            || rows.iter().any(|row| row.iter().take(2).any(|cell| values::is_fraction(cell)));
         (self.has_id_row && self.has_id_column)
-            || (is_plain(&rows, skipped) && (columns.len() > 3 || has_values_for_ends()))
+            || (is_typical(&rows, skipped) && (self.columns.len() > 3 || has_values_for_ends()))
     }
 
     fn fits(&self, table: &Table) -> bool {
-        let columns = table.filled_columns();
-        let (above, lines) = table.lines.split_at(self.first_line);
-        let lines = &lines[usize::from(self.has_id_row)..];
-        let rows: Vec<_> = lines.iter().map(|line| window(&line.cells, &columns)).collect();
+        let (above, rows) = (&table.lines[..self.first_line], self.rows(table));
         let is_data = |line: &Line| {
             let cells = line.filled();
-            cells.len() > 2.min(columns.len() - 1)
+            cells.len() > 2.min(self.columns.len() - 1)
                 && cells[1..].iter().all(|cell| entry(cell).is_some())
         };
         let ids = self.ids(table);
         if self.motes < 2 || above.iter().any(is_data) || (self.has_id_row && ids.is_none()) {
             return false;
         }
-        let side = || rows.iter().map(|row| row.first().map_or("", String::as_str));
+        let side: Vec<_> = rows.iter().map(|row| row.first().map_or("", String::as_str)).collect();
         if self.has_id_column {
-            return match ids {
-                Some(ids) => {
-                    // A table of distances also has its first row down its side, and a number in its corner.
-                    let top = table.lines[self.first_line].filled();
-                    if top.len() > self.motes
-                        && entry(top[0]).is_some()
-                        && !(self.motes > 2 && is_binary(&rows, 1))
-                    {
-                        return false;
-                    }
-                    let top: HashSet<_> = ids.iter().map(|id| key(id)).collect();
-                    let in_order = side().zip(&ids).all(|(side, top)| key(side) == key(top));
-                    (in_order && (self.motes > 2 || is_plain(&rows, 1)))
-                        || (self.motes > 2
-                            && side().all(|id| entry(id).is_none() && top.contains(&key(id))))
-                }
-                None => {
-                    self.motes > 2
-                        && side().collect::<HashSet<_>>().len() == rows.len()
-                        && is_plain(&rows, 1)
-                }
+            let Some(ids) = ids else {
+                return self.motes > 2 && are_distinct(&side) && is_typical(&rows, 1);
             };
+            // A table of distances also has its first row down its side, and a number in its corner.
+            let top = table.lines[self.first_line].filled();
+            if top.len() > self.motes
+                && entry(top[0]).is_some()
+                && !(self.motes > 2 && is_binary(&rows, 1))
+            {
+                return false;
+            }
+            let in_order = side.iter().zip(&ids).all(|(side, top)| key(side) == key(top));
+            let is_on_top =
+                |id: &&str| entry(id).is_none() && ids.iter().any(|top| key(top) == key(id));
+            return (in_order && (self.motes > 2 || is_typical(&rows, 1)))
+                || (self.motes > 2 && side.iter().all(is_on_top));
         }
         let counted = above.last().is_some_and(|line| line.filled() == [self.motes.to_string()]);
         let named = ids.is_some_and(|ids| ids.iter().all(|id| entry(id).is_none()));
         // Two or three columns are more often a short edge list, and four a few positions.
         match self.motes {
-            2 => (counted || named) && is_plain(&rows, 0),
-            3 | 4 => is_plain(&rows, 0),
-            _ => side().all(|cell| entry(cell).is_some()),
+            2 => (counted || named) && is_typical(&rows, 0),
+            3 | 4 => is_typical(&rows, 0),
+            _ => side.iter().all(|cell| entry(cell).is_some()),
         }
     }
 }
 
-fn is_binary(rows: &[&[String]], skipped_columns: usize) -> bool {
-    rows.iter()
-        .flat_map(|row| row.iter().skip(skipped_columns))
-        .all(|cell| matches!(entry(cell), Some(0.0 | 1.0)))
+fn are_distinct(ids: &[&str]) -> bool {
+    let mut seen = HashSet::new();
+    ids.iter().all(|&id| seen.insert(id))
 }
 
-/// Whether the values are as few other tables would have them: all from 0 to 1, or with nothing on the diagonal.
-fn is_plain(rows: &[&[String]], skipped_columns: usize) -> bool {
+fn is_binary(rows: &[&[String]], skipped_columns: usize) -> bool {
+    let is_bit = |cell: &String| matches!(entry(cell), Some(0.0 | 1.0));
+    rows.iter().all(|row| row.iter().skip(skipped_columns).all(is_bit))
+}
+
+/// Whether the values are typical of a matrix and of little else: all from 0 to 1, or with nothing on the diagonal.
+fn is_typical(rows: &[&[String]], skipped_columns: usize) -> bool {
     let value = |row: usize, column: usize| {
         entry(rows[row].get(column + skipped_columns).map_or("", String::as_str))
     };
@@ -186,17 +176,16 @@ pub fn read(
     field: Option<Field>,
     builder: &mut Builder,
 ) -> Result<&'static str> {
-    let (columns, skipped) = (table.filled_columns(), usize::from(shape.has_id_column));
-    let rows: Rows = table.rows_from(shape.first_line + usize::from(shape.has_id_row));
+    let (columns, skipped) = (&shape.columns, usize::from(shape.has_id_column));
+    let rows = table.rows_from(shape.first_line + usize::from(shape.has_id_row));
     let ids = shape.ids(table);
     for id in ids.iter().flatten() {
-        builder
-            .new_mote(&key(id))
-            .map_err(|error| error.at_part(table.text, table.lines[shape.first_line].text))?;
+        let top = table.lines[shape.first_line].text;
+        builder.new_mote(&key(id)).map_err(|error| error.at_part(table.text, top))?;
     }
     let (mut links, mut seen, mut count) = (Vec::new(), HashSet::new(), 0);
     rows.each(|row| {
-        let cells = window(row, &columns);
+        let cells = window(row, columns);
         let overflows = row.iter().skip(columns.end).any(|cell| !cell.is_empty());
         if cells.len() != columns.len() || overflows || count as usize == shape.motes {
             let found = row.len().saturating_sub(columns.start + skipped);
@@ -227,11 +216,8 @@ pub fn read(
         Ok(())
     })?;
     if (count as usize) < shape.motes {
-        return Err(Error::new(format!(
-            "expected {} rows in the matrix, found {count}",
-            shape.motes
-        ))
-        .at(table.text, usize::MAX));
+        let cause = format!("expected {} rows in the matrix, found {count}", shape.motes);
+        return Err(Error::new(cause).at(table.text, usize::MAX));
     }
     let blame = |error: Error| error.at(table.text, rows.start);
     let is_binary = field.is_none() && links.iter().all(|&(.., value)| value == 1.0);
@@ -244,7 +230,7 @@ pub fn read(
         builder
             .note("only one triangle of the matrix is filled, so its links were read as two-way");
     }
-    let direction = if is_triangle { Direction::TwoWay } else { Direction::OneWay };
+    let direction = Direction::one_way_if(!is_triangle);
     for (from, to, value) in links {
         let mut link = LinkAttributes::default();
         match field {

@@ -1,10 +1,13 @@
 //! Tables that would be read without complaint, and give the wrong network.
 
+use std::borrow::Cow;
+
 use hashbrown::HashMap;
 
 use super::{Line, Table};
 use crate::Builder;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
+use crate::read::attributes::without_prefix;
 use crate::read::{unsupported, values};
 
 const CONVERT: &str = "save it as GraphML, GML or an edge list";
@@ -23,9 +26,7 @@ pub(crate) fn refuse_other_formats(table: &Table, extension: &str) -> Result<()>
                 ("a UCINET file", CONVERT)
             }
             [word, ..]
-                if ["EDGE_WEIGHT_TYPE", "NODE_COORD_SECTION"]
-                    .iter()
-                    .any(|key| word.starts_with(key)) =>
+                if without_prefix(word, &["EDGE_WEIGHT_TYPE", "NODE_COORD_SECTION"]).is_some() =>
             {
                 ("a TSPLIB file", "save its rows of id, x and y alone")
             }
@@ -56,34 +57,41 @@ pub(crate) fn refuse_dgrm_import(table: &Table) -> Result<()> {
         return Ok(());
     }
     let cause = "these look like the nine columns that Cooja's DGRM plugin imports";
-    Err(Error::of_kind(ErrorKind::Ambiguous, cause)
-        .advise("give --columns from,to,prr,-,-,-,rssi,-,-")
+    Err(Error::ambiguous(cause, "give --columns from,to,prr,-,-,-,rssi,-,-")
         .at_part(table.text, table.lines[0].text))
 }
 
 /// A spreadsheet's error in place of a mote would pass for a comment or a name.
 pub(crate) fn refuse_spreadsheet_errors(text: &str) -> Result<()> {
     const ERRORS: [&str; 6] = ["#N/A", "#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!"];
-    let starts_row = |at: usize| matches!(text.as_bytes()[..at], [] | [.., b'\n']);
-    let found = text.match_indices('#').filter(|&(at, _)| starts_row(at)).find_map(|(at, _)| {
-        Some((at, ERRORS.iter().find(|error| text[at..].starts_with(**error))?))
-    });
-    found.map_or(Ok(()), |(at, error)| Err(Error::expected("a value", error).at(text, at)))
+    for (at, _) in text.match_indices('#') {
+        if matches!(text.as_bytes()[..at], [] | [.., b'\n'])
+            && let Some(error) = ERRORS.iter().find(|error| text[at..].starts_with(**error))
+        {
+            return Err(Error::expected("a value", error).at(text, at));
+        }
+    }
+    Ok(())
 }
 
 /// `Roof` and `roof.` are two motes, and more often one that was typed in two ways.
-pub(crate) fn note_near_twins(builder: &mut Builder) {
+pub(crate) fn note_similar_keys(builder: &mut Builder) {
     /// Nobody typed a longer list.
     const MOST_TYPED: usize = 10_000;
     if builder.mote_count() > MOST_TYPED {
         return;
     }
-    let mut seen = HashMap::new();
-    let note = builder.keys().filter(|key| key.len() > 1).find_map(move |key| {
-        let earlier = seen.insert(key.trim_end_matches('.').to_lowercase(), key)?;
-        Some(format!(
-            "{earlier:?} and {key:?} were read as two motes; spell them alike if they are one"
-        ))
-    });
-    note.into_iter().for_each(|note| builder.note(note));
+    let mut seen = HashMap::<Cow<str>, u32>::new();
+    for mote in 0..builder.mote_count() as u32 {
+        let key = builder.key(mote);
+        if key.len() > 1
+            && let Some(earlier) =
+                seen.insert(key.trim_end_matches('.').to_lowercase().into(), mote)
+        {
+            let earlier = builder.key(earlier);
+            return builder.note(format!(
+                "{earlier:?} and {key:?} were read as two motes; spell them alike if they are one"
+            ));
+        }
+    }
 }

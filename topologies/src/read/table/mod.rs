@@ -21,13 +21,13 @@ use std::borrow::Cow;
 
 use header::Header;
 pub use k7::{is_k7, read_k7};
-use rows::{Rows, Separator};
+use rows::{Rows, Separator, filled};
 use study::{Line, STUDIED_LINES, Table};
 use unicode_normalization::UnicodeNormalization;
 
 use super::clock::Clock;
 use super::values;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::links::Repeats;
 use crate::load::{needs_range, require_range};
 use crate::{Builder, LoadOptions};
@@ -45,7 +45,7 @@ pub fn read(
         Some(names) => read_named(&table, Header::given(names)?, options, builder),
         None => read_table(&table, extension, options, builder),
     }?;
-    mistakes::note_near_twins(builder);
+    mistakes::note_similar_keys(builder);
     Ok(format)
 }
 
@@ -63,7 +63,10 @@ pub(crate) fn read_movement(
 }
 
 /// Visits the cells of each row of a format that separates them by spaces, and may quote them.
-pub(crate) fn each_spaced_row(text: &str, visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+pub(crate) fn each_spaced_row(
+    text: &str,
+    visit: &mut dyn FnMut(&[&str]) -> Result<()>,
+) -> Result<()> {
     Rows { text, start: 0, separator: Separator::Space, skipped_columns: 0 }.each(visit)
 }
 
@@ -90,20 +93,16 @@ fn read_table(
     if let Some(counts) = inet::counts(table) {
         return inet::read(table, counts, builder);
     }
-    if let Some(first) = table.lines.iter().position(|line| edges::is_tossim(&line.filled())) {
-        let first = table.lines[..first]
-            .iter()
-            .position(|line| edges::is_bare_gain(&line.filled()))
-            .unwrap_or(first);
+    let first_row = |lines: &[Line], test: fn(&[&str]) -> bool| {
+        lines.iter().position(|line| test(&line.filled()))
+    };
+    if let Some(first) = first_row(&table.lines, edges::is_tossim) {
+        let first = first_row(&table.lines[..first], edges::is_bare_gain).unwrap_or(first);
         table.note_titles(first, builder);
         return edges::read_tossim(table.rows_from(first), builder);
     }
-    if extension == "adjlist"
-        || table
-            .lines
-            .iter()
-            .all(|line| line.filled().first().is_some_and(|cell| cell.ends_with(':')))
-    {
+    let opens_list = |line: &Line| line.filled().first().is_some_and(|cell| cell.ends_with(':'));
+    if extension == "adjlist" || table.lines.iter().all(opens_list) {
         return edges::read_adjacency_list(table.rows_from(0), builder);
     }
     if let Some((first, header)) = table.header() {
@@ -150,7 +149,7 @@ fn read_named(
     builder.arrangement.took_columns = true;
     if let (3, Some(_), Some((_, field))) =
         (header.words.len(), header.ends(), header.fields().next())
-        && let Some(shape) = matrix::recognize(table)?.filter(|shape| shape.is_beyond_doubt(table))
+        && let Some(shape) = matrix::recognize(table)?.filter(|shape| shape.is_certain(table))
     {
         table.note_titles(shape.first_line, builder);
         return matrix::read(table, &shape, Some(field), builder);
@@ -162,19 +161,16 @@ fn read_named(
         }
         None => table.bare_rows(header.ends().is_none(), builder)?,
     };
-    let width = table
-        .lines
-        .last()
-        .map_or(0, |line| line.filled().len() - rows.skipped_columns.min(line.filled().len()));
+    let width = table.lines.last().map_or(0, |line| line.filled().len());
     let widest = table.lines.iter().map(|line| line.cells.len()).max().unwrap_or(0);
     if let Some(missing) = header.words.get(widest) {
         let cause = format!(
             "--columns names {missing:?} as column {}, and the table has only {widest}",
             widest + 1
         );
-        return Err(Error::of_kind(ErrorKind::Options, cause).at(table.text, rows.start));
+        return Err(Error::options(cause).at(table.text, rows.start));
     }
-    header.widen(width);
+    header.widen(width.saturating_sub(rows.skipped_columns));
     read_under(rows, &header, options, builder)
 }
 
@@ -199,6 +195,11 @@ fn mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     }
 }
 
+/// A row's cell, which is empty past the row's end.
+fn cell<'a>(cells: &[&'a str], column: usize) -> &'a str {
+    cells.get(column).copied().unwrap_or_default()
+}
+
 fn key(cell: &str) -> Cow<'_, str> {
     // Neither a no-break space nor an accent typed apart shows, so they must not make a second mote.
     match cell.is_ascii() {
@@ -209,46 +210,34 @@ fn key(cell: &str) -> Cow<'_, str> {
 
 /// Whether a row's first cell is what a spreadsheet puts before the sums of its columns.
 fn is_total(cell: &str, builder: &mut Builder) -> bool {
-    let is_total = ["total", "totals", "grand total", "sum", "average"]
-        .iter()
-        .any(|word| word.eq_ignore_ascii_case(cell));
+    let is_total = values::is_any(cell, &["total", "totals", "grand total", "sum", "average"]);
     if is_total {
         builder.note(format!("skipped the row {cell:?}"));
     }
     is_total
 }
 
-/// Runs `visit` on each row without its empty cells, which in a table with no header are only padding.
-fn each_filled(rows: Rows, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
-    rows.each(|cells| match cells.contains(&"") {
-        true => visit(&cells.iter().copied().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()),
-        false => visit(cells),
-    })
-}
-
 /// Runs `visit` on each row below a header.
 fn each_under(
     rows: Rows,
     header: &Header,
-    mut visit: impl FnMut(&[&str]) -> Result<()>,
+    visit: &mut dyn FnMut(&[&str]) -> Result<()>,
 ) -> Result<()> {
     let width = header.words.len();
     rows.each(|cells| {
-        let filled = || cells.iter().copied().filter(|cell| !cell.is_empty());
-        if header.is_repeated_by(cells)
-            || filled().all(|cell| cell.bytes().all(|byte| b"-=".contains(&byte)))
-        {
+        let is_rule = || cells.iter().all(|cell| cell.bytes().all(|byte| b"-=".contains(&byte)));
+        if header.is_repeated_by(cells) || is_rule() {
             return Ok(());
         }
         if rows.separator == Separator::Character(b',') {
-            refuse_grouped_digits(
-                header.fields().filter_map(|(column, _)| cells.get(column).copied()),
-            )?;
+            for (column, _) in header.fields() {
+                refuse_grouped_digits(cell(cells, column))?;
+            }
         }
         match cells.get(width..).unwrap_or_default().iter().all(|cell| cell.is_empty()) {
             true => visit(cells),
             // Tabs may be doubled to line the columns up.
-            false if filled().count() == width => visit(&filled().collect::<Vec<_>>()),
+            false if filled(cells).len() == width => visit(&filled(cells)),
             false => Err(Error::new(format!(
                 "expected the header's {width} columns, found {}",
                 cells.len()
@@ -258,17 +247,14 @@ fn each_under(
 }
 
 /// Between commas, a quoted `1,234` may be a thousand or about one.
-fn refuse_grouped_digits<'a>(mut cells: impl Iterator<Item = &'a str>) -> Result<()> {
-    let is_ambiguous = |cell: &&str| {
-        cell.split_once(',').is_some_and(|(whole, rest)| {
-            rest.len() == 3
-                && rest.parse::<u16>().is_ok()
-                && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
-        })
-    };
-    match cells.find(is_ambiguous) {
-        Some(cell) => Err(Error::expected("a number whose comma can mean only one thing", cell)
-            .advise("write 1234 or 1.234")),
-        None => Ok(()),
+fn refuse_grouped_digits(cell: &str) -> Result<()> {
+    if let Some((whole, rest)) = cell.split_once(',')
+        && rest.len() == 3
+        && rest.parse::<u16>().is_ok()
+        && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
+    {
+        return Err(Error::expected("a number whose comma can mean only one thing", cell)
+            .advise("write 1234 or 1.234"));
     }
+    Ok(())
 }

@@ -1,38 +1,32 @@
 //! The `positions.dat` of Cooja's Mobility plugin: rows of `index seconds x y`.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 
-use hashbrown::HashSet;
-
-use super::each_filled;
-use super::rows::Rows;
+use super::rows::{Rows, filled};
 use crate::Builder;
-use crate::error::{Error, ErrorKind, Result};
-use crate::movement::{Script, Step};
+use crate::error::{Error, Result};
+use crate::movement::{Script, Step, Steps};
+use crate::names::count_distinct;
 use crate::read::{clock, values};
 
 /// Whether rows of four numbers are movement, and not `id x y z`. Fails if they could be either.
 pub(crate) fn is_movement(rows: Rows, extension: &str) -> Result<bool> {
-    let (mut pairs, mut fit, mut first) = (Vec::new(), true, None);
-    rows.until(|cells| {
-        let pair = match cells.iter().filter(|cell| !cell.is_empty()).collect::<Vec<_>>()[..] {
+    let (mut pairs, mut fit) = (Vec::new(), true);
+    rows.each_while(&mut |cells| {
+        let pair = match filled(cells)[..] {
             [index, time, _, _] => index_of(index).zip(values::number(time)),
             _ => None,
         };
         // A damaged row further down is left for the reader to refuse.
         fit &= pair.is_some() || pairs.len() > 1;
-        first = first.or(pair);
         pairs.extend(pair);
-        Ok(if pair.is_some() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        Ok(pair.is_some())
     })?;
-    let Some((first_index, first_time)) = first.filter(|_| fit) else { return Ok(false) };
-    let repeats = pairs.iter().map(|pair| pair.0).collect::<HashSet<_>>().len() < pairs.len();
+    let Some(&(first_index, first_time)) = pairs.first().filter(|_| fit) else { return Ok(false) };
+    let repeats = count_distinct(pairs.iter().map(|pair| pair.0.into()).collect()) < pairs.len();
     let in_order = pairs.iter().map(|pair| pair.1).is_sorted();
     let all_at_start = pairs.iter().all(|pair| pair.1 == 0.0);
-    let ambiguous = |cause, advice| {
-        Err(Error::of_kind(ErrorKind::Ambiguous, cause).advise(advice).at(rows.text, rows.start))
-    };
+    let ambiguous = |cause, advice| Err(Error::ambiguous(cause, advice).at(rows.text, rows.start));
     match (repeats, extension == "dat") {
         (true, true) if !pairs.iter().map(|pair| pair.0).is_sorted() => Ok(true),
         (true, _) if !in_order => ambiguous(
@@ -55,8 +49,8 @@ fn index_of(cell: &str) -> Option<u32> {
 
 /// Cooja takes the rows in the file's order, so an overdue one runs at once. After the last it starts again.
 pub fn read(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
-    let (mut motes, mut now) = (BTreeMap::<u32, Vec<_>>::new(), 0);
-    each_filled(rows, |cells| {
+    let (mut motes, mut now) = (BTreeMap::<u32, Steps>::new(), 0);
+    rows.each_filled(|cells| {
         let wrong = || Error::expected("Cooja's `index seconds x y`", &cells.join(" "));
         let [index, time, x, y] = *cells else { return Err(wrong()) };
         let time = clock::micros(values::bounded(time)?)?;
@@ -68,8 +62,7 @@ pub fn read(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
         motes.entry(index_of(index).ok_or_else(wrong)?).or_default().push((now, jump));
         Ok(())
     })?;
-    let motes = motes.into_iter().map(|(index, steps)| ((index + 1).to_string(), steps)).collect();
-    builder.arrangement.script = Some(Script { motes, first_key: Some(1), period: Some(now) });
+    builder.arrangement.script = Some(Script::numbered(motes, 1, Some(now)));
     builder.y_points_down();
     Ok("Cooja movement")
 }

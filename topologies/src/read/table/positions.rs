@@ -1,11 +1,10 @@
 //! Tables with a mote and its position on each row.
 
-use std::ops::ControlFlow;
-
 use super::header::{Column, Header};
-use super::rows::Rows;
-use super::{each_filled, each_under, is_total, key};
-use crate::error::{Error, ErrorKind, Result};
+use super::rows::{Rows, filled};
+use super::{cell, each_under, is_total, key};
+use crate::builder::check_position;
+use crate::error::{Error, Result};
 use crate::movement::{Script, Step};
 use crate::read::attributes::{Attributes, Field, MoteAttributes};
 use crate::read::clock::Clock;
@@ -18,25 +17,22 @@ pub(crate) fn read_with_header(
     header: &Header,
     builder: &mut Builder,
 ) -> Result<&'static str> {
-    let mut fields = header.fields_of::<MoteAttributes>();
-    fields.retain(|(_, field)| *field != Field::Position);
-    let id_column =
-        [Column::Id, Column::Address].into_iter().find_map(|column| header.find(column));
+    let fields = header.distinct_fields(|field| field.is_of_motes() && field != Field::Position);
+    let id_column = header.find(Column::Id).or(header.find(Column::Address));
     // Names may repeat, so they are labels. A first column of unknown meaning is most likely one.
     let has_names = fields.iter().any(|(_, field)| matches!(field, Field::Name | Field::Label));
     let unknown_first = (id_column.is_none() && header.columns[0] == Column::Other).then_some(0);
     let name_column = header.find(Column::Address).or(unknown_first).filter(|_| !has_names);
     let is_geographic = fields.iter().any(|(_, field)| *field == Field::Latitude);
     let times = header.times().filter(|_| id_column.is_some() && !is_geographic);
-    let used = fields.iter().map(|field| field.0).chain(id_column).chain(name_column);
-    header.note_unused(used.chain(times.iter().flat_map(|times| times.columns())), builder);
+    header.note_unused(&fields, times.as_ref(), &[id_column, name_column], builder);
 
     let (mut script, mut clock) = (Script::default(), Clock::default());
-    each_under(rows, header, |cells| {
+    each_under(rows, header, &mut |cells| {
         if is_total(cells[0], builder) {
             return Ok(());
         }
-        let cell = |column: usize| cells.get(column).copied().unwrap_or_default();
+        let cell = |column| cell(cells, column);
         let mut attributes = MoteAttributes::default();
         attributes.label = name_column.map(|column| cell(column).to_owned());
         for &(column, field) in &fields {
@@ -56,9 +52,7 @@ pub(crate) fn read_with_header(
                 script.motes.push((key(cell(id)).into_owned(), Vec::new()));
             }
             let place = std::mem::take(&mut attributes.position);
-            place
-                .iter()
-                .try_for_each(|&value| crate::builder::check_number("coordinate", value))?;
+            check_position(place)?;
             script.motes[mote as usize].1.push((times.read(cells, &mut clock)?, Step::Jump(place)));
         }
         attributes.apply(mote, builder)
@@ -66,11 +60,9 @@ pub(crate) fn read_with_header(
     if times.is_none() {
         return Ok("positions");
     }
-    script
-        .motes
-        .iter_mut()
-        .flat_map(|(_, steps)| steps)
-        .for_each(|(time, _)| *time = clock.elapsed(*time));
+    for (_, steps) in &mut script.motes {
+        steps.iter_mut().for_each(|(time, _)| *time = clock.elapsed(*time));
+    }
     builder.arrangement.script = Some(script);
     Ok("positions over time")
 }
@@ -79,29 +71,28 @@ pub(crate) fn read_with_header(
 pub(crate) fn are_likely(rows: Rows) -> bool {
     let (mut pairs, mut width, mut loudest) = (Vec::<[f64; 2]>::new(), 0, f64::MIN);
     let mut fit = true;
-    let read = rows.until(|cells| {
-        let filled = cells.iter().filter(|cell| !cell.is_empty());
-        let row: Vec<_> =
-            filled.map(|cell| values::measure(cell, &["m"]).unwrap_or(f64::NAN)).collect();
+    let read = rows.each_while(&mut |cells| {
+        let number = |cell: &&str| values::measure(cell, &["m"]).unwrap_or(f64::NAN);
+        let row: Vec<_> = filled(cells).iter().map(number).collect();
         width = if pairs.is_empty() { row.len() } else { width };
         fit = row.len() == width
             && (2..=4).contains(&width)
             && row.iter().all(|value| value.is_finite());
         if !fit {
-            return Ok(ControlFlow::Break(()));
+            return Ok(false);
         }
         let counts_up = pairs.last().is_none_or(|last| row[0] == last[0] + 1.0);
         pairs.push([row[0], row[1]]);
         loudest = loudest.max(row[width - 1]);
         fit = counts_up || pairs.len() < super::STUDIED_LINES;
-        Ok(if fit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        Ok(fit)
     });
     let is_not_id = |value: &f64| value.fract() != 0.0;
     let is_whole_table = read.is_ok() && fit;
     match width {
         _ if !is_whole_table && pairs.len() < super::STUDIED_LINES => false,
         4 => true,
-        _ if pairs.iter().flatten().any(is_not_id) => true,
+        _ if pairs.as_flattened().iter().any(is_not_id) => true,
         // Values that are all far below zero are gains.
         3 => is_whole_table && loudest > -20.0 && !are_likely_links(&pairs),
         _ => false,
@@ -113,11 +104,12 @@ fn are_likely_links(pairs: &[[f64; 2]]) -> bool {
     if pairs.len() < 3 || !pairs.is_sorted_by(|a, b| b[0] == a[0] + 1.0) {
         return true;
     }
-    let mut ids: Vec<_> = pairs.iter().flatten().map(|&id| id as i64).collect();
+    let bits = |id: f64| (id as i64).cast_unsigned();
+    let mut ids: Vec<_> = pairs.as_flattened().iter().map(|&id| bits(id)).collect();
     ids.sort_unstable();
     let are_rings = ids.chunk_by(|a, b| a == b).all(|same| same.len() == 2);
     ids.dedup();
-    let mote = |id: f64| ids.partition_point(|&other| other < id as i64) as u32;
+    let mote = |id: f64| ids.partition_point(|&other| other < bits(id)) as u32;
     let graph = Graph::from_edges(ids.len(), pairs.iter().map(|&[a, b]| (mote(a), mote(b))));
     pairs.iter().all(|[a, b]| a != b) && (are_rings || graph.components().count == 1)
 }
@@ -131,7 +123,7 @@ pub(crate) fn read_bare(
     const ADVICE: &str = "with --range, bare columns are `x y`, `id x y` or `id x y z`; \
                           name any others, as in --columns x,y,z, or leave --range out for a list of links";
     let mut width = None;
-    each_filled(rows, |cells| {
+    rows.each_filled(|cells| {
         let width = *width.get_or_insert(cells.len());
         let (mote, coordinates) = match cells {
             _ if cells.len() != width => {
@@ -161,12 +153,9 @@ pub(crate) fn read_bare(
     if builder.positions_look_like_degrees(range) {
         let (id, z) =
             (if width > Some(2) { "id," } else { "" }, if width > Some(3) { ",z" } else { "" });
-        return Err(Error::of_kind(
-            ErrorKind::Ambiguous,
-            "the coordinates could be degrees or metres",
-        )
-        .advise(&format!("give --columns {id}lat,lon{z}, {id}lon,lat{z} or {id}x,y{z}"))
-        .at(rows.text, rows.start));
+        let advice = format!("give --columns {id}lat,lon{z}, {id}lon,lat{z} or {id}x,y{z}");
+        let error = Error::ambiguous("the coordinates could be degrees or metres", &advice);
+        return Err(error.at(rows.text, rows.start));
     }
     Ok("positions")
 }

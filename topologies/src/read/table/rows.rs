@@ -1,9 +1,9 @@
 //! Splits a text table into rows of cells, whatever separates them.
 
-use std::ops::ControlFlow;
+use std::borrow::Cow;
 
 use crate::error::{Error, Result};
-use crate::read::values;
+use crate::read::{values, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
@@ -19,18 +19,11 @@ pub(crate) fn is_comment(line: &str) -> bool {
 impl Separator {
     /// The separator that most of `lines` use. Later lines count for more, since titles come first.
     pub fn of(lines: &[&str]) -> Self {
-        let share = |uses: &dyn Fn(&str) -> bool| {
-            let votes: usize = lines
-                .iter()
-                .zip(1..)
-                .filter(|(line, _)| uses(line))
-                .map(|(_, weight)| weight)
-                .sum();
-            votes * 4 > lines.len() * (lines.len() + 1)
+        let is_common = |&byte: &u8| {
+            let votes = |index: usize| if separates(byte, lines[index]) { index + 1 } else { 0 };
+            (0..lines.len()).map(votes).sum::<usize>() * 4 > lines.len() * (lines.len() + 1)
         };
-        let found = [b'\t', b';', b',', b'|']
-            .into_iter()
-            .find(|&byte| share(&|line| separates(byte, line)));
+        let found = b"\t;,|".iter().copied().find(is_common);
         found.map_or(Self::Space, Self::Character)
     }
 
@@ -66,9 +59,7 @@ fn separates(separator: u8, line: &str) -> bool {
 
 /// Whether spaces separate two names and a number, as in Rocketfuel's `Perth,+Australia1 Tokyo2 7`.
 fn has_commas_in_names(line: &str) -> bool {
-    let [from, to, value] = line.split_whitespace().take(4).collect::<Vec<_>>()[..] else {
-        return false;
-    };
+    let [from, to, value] = words(line, |_| false)[..] else { return false };
     let has_comma = |name: &str| name.trim_matches(',').contains(',');
     let is_place = |name: &str| {
         name.split(",+").nth(1).is_some_and(|rest| rest.starts_with(char::is_alphabetic))
@@ -86,7 +77,7 @@ fn without_groups(line: &str) -> String {
     while let Some(start) = rest.find(['"', '(', '{']) {
         let end = start + group_length(&rest.as_bytes()[start..]);
         let Some(after) = rest.get(end + 1..) else { return line.to_owned() };
-        outside.extend([&rest[..start], "_"]);
+        outside = outside + &rest[..start] + "_";
         rest = after;
     }
     outside + rest
@@ -113,18 +104,29 @@ pub struct Rows<'a> {
 impl Rows<'_> {
     /// Visits the trimmed cells of each row that is not empty or a comment. An error gets the row's line.
     pub fn each(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
-        self.until(|cells| visit(cells).map(ControlFlow::Continue))
+        self.each_while(&mut |cells| visit(cells).map(|()| true))
     }
 
-    /// As [`Self::each`], until `visit` breaks.
-    pub fn until(self, mut visit: impl FnMut(&[&str]) -> Result<ControlFlow<()>>) -> Result<()> {
-        let mut visit_row = |cells: &[&str]| match cells
-            .iter()
-            .skip(self.skipped_columns)
-            .find(|cell| !cell.is_empty())
-        {
-            Some(_) if !is_comment(cells[0]) => visit(&cells[self.skipped_columns..]),
-            _ => Ok(ControlFlow::Continue(())),
+    /// As [`Self::each`], without the empty cells, which in a table with no header are only padding.
+    pub fn each_filled(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+        self.each_while(&mut |cells| visit(&filled(cells)).map(|()| true))
+    }
+
+    pub fn count(self) -> Result<usize> {
+        let mut count = 0;
+        self.each(|_| {
+            count += 1;
+            Ok(())
+        })
+        .map(|()| count)
+    }
+
+    /// As [`Self::each`], for as long as `visit` returns true. It is not generic, so the splitting is compiled once.
+    pub fn each_while(self, visit: &mut dyn FnMut(&[&str]) -> Result<bool>) -> Result<()> {
+        let mut visit_row = |cells: &[&str]| {
+            let data = cells.get(self.skipped_columns..).unwrap_or_default();
+            let is_data = data.iter().any(|cell| !cell.is_empty()) && !is_comment(cells[0]);
+            if is_data { visit(data) } else { Ok(true) }
         };
         match self.separator {
             Separator::Space => self.spaced(&mut visit_row),
@@ -132,12 +134,12 @@ impl Rows<'_> {
         }
     }
 
-    fn spaced(self, visit: &mut impl FnMut(&[&str]) -> Result<ControlFlow<()>>) -> Result<()> {
+    fn spaced(self, visit: &mut impl FnMut(&[&str]) -> Result<bool>) -> Result<()> {
         let (mut rest, mut cells) = (&self.text[self.start..], Vec::new());
         while !rest.is_empty() {
             let line = rest;
             rest = split_spaced(line, &mut cells);
-            if visit(&cells).map_err(|error| error.at_part(self.text, line))?.is_break() {
+            if !visit(&cells).map_err(|error| error.at_part(self.text, line))? {
                 break;
             }
         }
@@ -147,7 +149,7 @@ impl Rows<'_> {
     fn delimited(
         self,
         delimiter: u8,
-        visit: &mut impl FnMut(&[&str]) -> Result<ControlFlow<()>>,
+        visit: &mut impl FnMut(&[&str]) -> Result<bool>,
     ) -> Result<()> {
         let body = &self.text[self.start..];
         let mut settings = csv::ReaderBuilder::new();
@@ -178,12 +180,21 @@ impl Rows<'_> {
             } else if record.as_slice().contains('#') {
                 strip_comment(&mut cells, written);
             }
-            if visit(&cells).map_err(blame)?.is_break() {
+            if !visit(&cells).map_err(blame)? {
                 break;
             }
             (spare, start) = (reuse(cells), end);
         }
         Ok(())
+    }
+}
+
+/// The cells that are not empty.
+#[inline]
+pub fn filled<'c, 'a>(cells: &'c [&'a str]) -> Cow<'c, [&'a str]> {
+    match cells.contains(&"") {
+        true => cells.iter().copied().filter(|cell| !cell.is_empty()).collect(),
+        false => cells.into(),
     }
 }
 

@@ -4,7 +4,7 @@ use super::header::{Column, Header};
 use super::rows::{Rows, Separator, is_comment};
 use super::{mistakes, titles};
 use crate::Builder;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, offset_in};
 use crate::read::attributes::{Field, METRE};
 use crate::read::{opening, values};
 
@@ -65,7 +65,7 @@ impl<'a> Table<'a> {
     }
 
     pub(crate) fn rows_from(&self, line: usize) -> Rows<'a> {
-        let offset = |line: &Line| line.text.as_ptr().addr() - self.text.as_ptr().addr();
+        let offset = |line: &Line| offset_in(self.text, line.text);
         Rows {
             text: self.text,
             start: self.lines.get(line).map_or(self.text.len(), offset),
@@ -129,22 +129,17 @@ impl<'a> Table<'a> {
             return false;
         }
         let Some((source, target)) = header.ends() else {
-            let mut coordinates =
-                header.fields().filter(|(_, field)| matches!(field, Field::Axis(0 | 1, _)));
-            return coordinates.all(|(column, _)| {
-                below.is_empty() && first == 1
-                    || below.iter().take(3).any(|line| {
-                        line.cells
-                            .get(column)
-                            .is_some_and(|cell| values::measure(cell, &["m"]).is_some())
-                    })
-            });
+            let has_numbers = |column: usize| {
+                let is_number = |cell: &String| values::measure(cell, &["m"]).is_some();
+                below.iter().take(3).any(|line| line.cells.get(column).is_some_and(is_number))
+            };
+            let fits =
+                |(column, field)| !matches!(field, Field::Axis(0 | 1, _)) || has_numbers(column);
+            return (below.is_empty() && first == 1) || header.fields().all(fits);
         };
+        let is_end = |cell: &String| *cell == header.words[source] || *cell == header.words[target];
         let names_a_mote = |line: &Line| {
-            let is_end =
-                |cell: &&String| [source, target].iter().any(|&end| **cell == header.words[end]);
-            [source, target].iter().filter_map(|&end| line.cells.get(end)).filter(is_end).count()
-                == 1
+            line.cells.get(source).is_some_and(is_end) != line.cells.get(target).is_some_and(is_end)
         };
         // `node1 node2` above `node3 node4` is a link.
         let stem = |word: &str| word.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
@@ -153,10 +148,7 @@ impl<'a> Table<'a> {
                 *cell != header.words[source] && stem(cell) == stem(&header.words[source])
             })
         };
-        let is_usual = ["source", "src", "from"]
-            .iter()
-            .any(|word| word.eq_ignore_ascii_case(&header.words[source]));
-        is_usual
+        values::is_any(&header.words[source], &["source", "src", "from"])
             || (!self.lines.iter().any(names_a_mote)
                 && !below.iter().any(is_like_header)
                 && self.has_only_titles_above(first.saturating_sub(1)))
@@ -206,11 +198,11 @@ impl<'a> Table<'a> {
     fn note_doubtful_title(&self, first: usize, builder: &mut Builder) {
         let (row, below) = (self.lines[first].filled(), &self.lines[first + 1..]);
         let is_new_word = |cell: &&str| {
-            values::number(cell).is_none()
-                && !below.iter().any(|line| line.cells.iter().any(|other| other == cell))
+            values::number(cell).is_none() && !below.iter().any(|line| line.filled().contains(cell))
         };
-        let numbers_below =
-            below.iter().flat_map(Line::filled).all(|cell| values::number(cell).is_some());
+        let numbers_below = below
+            .iter()
+            .all(|line| line.filled().iter().all(|cell| values::number(cell).is_some()));
         let new_words = row.iter().copied().filter(is_new_word).count();
         if row.len() == 2 && below.len() > 1 && new_words + usize::from(numbers_below) >= 2 {
             let start = shortened(&row);

@@ -1,9 +1,7 @@
 //! Tells the titles and counts above a table with no header from its first rows.
 
-use std::ops::ControlFlow;
-
-use super::rows::Rows;
-use crate::error::{Error, ErrorKind, Result};
+use super::rows::{Rows, filled};
+use crate::error::{Error, Result};
 use crate::read::values;
 
 /// How many of `rows` stand above the data. `rows` is not empty, and `continues` says that the table has more.
@@ -27,26 +25,21 @@ pub(crate) fn counts_links(row: &[&str], below: Rows) -> Result<bool> {
         return Ok(false);
     };
     let (mut rows, mut least, mut most) = (0, u64::MAX, 0);
-    below.until(|cells| {
-        for cell in cells.iter().filter(|cell| !cell.is_empty()).take(2) {
+    below.each_while(&mut |cells| {
+        for cell in filled(cells).iter().take(2) {
             let id = cell.parse().unwrap_or(u64::MAX);
             (least, most) = (least.min(id), most.max(id));
         }
         rows += 1;
-        Ok(if most > motes || rows > links {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        })
+        Ok(most <= motes && rows <= links)
     })?;
     // The ids run from 0 or from 1.
     let fits = rows == links && rows > SHORT && least <= 1 && most - least < motes;
     if fits && links <= most && links != motes {
-        return Err(Error::of_kind(
-            ErrorKind::Ambiguous,
-            format!("`{motes} {links}` could be a link, or the numbers of motes and links"),
-        )
-        .advise("put # before counts, or the header `source target` above a link"));
+        return Err(Error::ambiguous(
+            &format!("`{motes} {links}` could be a link, or the numbers of motes and links"),
+            "put # before counts, or the header `source target` above a link",
+        ));
     }
     Ok(fits)
 }
@@ -65,11 +58,9 @@ impl Shape<'_> {
 
     /// Whether a row is the numbers of motes and of links, above rows of three.
     fn is_counts(&self, row: &[&str], rows_below: usize, continues: bool) -> bool {
-        let Some(counts) = row.iter().map(|cell| cell.parse().ok()).collect::<Option<Vec<usize>>>()
-        else {
-            return false;
-        };
-        counts.len() == 2 && self.is_numeric(2) && (continues || counts.contains(&rows_below))
+        let [motes, links] = *row else { return false };
+        let (Ok(motes), Ok(links)) = (motes.parse(), links.parse()) else { return false };
+        self.is_numeric(2) && (continues || [motes, links].contains(&rows_below))
     }
 
     fn is_title(&self, row: &[&str], below: &[Vec<&str>]) -> bool {
