@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::limits::{MAX_LINKS, MAX_MAGNITUDE, MAX_MOTES};
 use crate::links::Column;
 use crate::listing::Listing;
-use crate::load::Arrangement;
+use crate::load::Findings;
 use crate::names::Interner;
 use crate::read::words;
 use crate::topology::Motes;
@@ -41,7 +41,7 @@ pub struct Builder {
     keys: Interner,
     motes: Motes,
     pub(crate) links: Listing,
-    pub(crate) arrangement: Arrangement,
+    pub(crate) findings: Findings,
     disk: Option<Disk>,
     longitudes_latitudes: Column<[f64; 3]>,
     unnamed: bool,
@@ -114,15 +114,10 @@ impl Builder {
     pub(crate) fn take_notes(&mut self) -> Vec<String> {
         const NAMED: u32 = 50;
         let unused = std::mem::take(&mut self.unused).names;
-        let names: Vec<_> = (0..NAMED)
-            .map_while(|index| unused.get(index))
-            .map(|name| {
-                name.chars()
-                    .take(60)
-                    .map(|c| if is_unprintable(c) { ' ' } else { c })
-                    .collect::<String>()
-            })
-            .collect();
+        let printable = |c| if is_unprintable(c) { ' ' } else { c };
+        let shown =
+            |index| unused.get(index).unwrap_or_default().chars().take(60).map(printable).collect();
+        let names: Vec<String> = (0..NAMED.min(unused.len() as u32)).map(shown).collect();
         match unused.len() - names.len() {
             _ if names.is_empty() => {}
             0 => self.note(format!("not used: {}", names.join(", "))),
@@ -269,11 +264,11 @@ impl Builder {
         if let Some(disk) = self.disk.filter(Disk::is_lossy) {
             self.links.apply_falloff(&disk, &motes);
         }
-        self.arrangement.lists_links = !self.links.ends.is_empty();
+        self.findings.lists_links = !self.links.ends.is_empty();
         let notes = self.take_notes();
         let mut topology = self.links.connect(n, motes, options.undirected);
         topology.notes.splice(..0, notes);
-        Topology { disk: self.disk, ..topology }.arranged(self.arrangement, options)
+        Topology { disk: self.disk, ..topology }.with_options(self.findings, options)
     }
 }
 

@@ -61,6 +61,7 @@ impl Disk {
             || matches!(self.falloff, Falloff::Logistic { .. })
     }
 
+    #[inline]
     pub(crate) fn quality(&self, distance: f64) -> LinkProperties {
         if !self.is_lossy() {
             return LinkProperties::default();
@@ -124,13 +125,17 @@ impl Topology {
 
     /// Every mote's position. `need` says why, if one has none.
     pub(crate) fn points(&self, need: &str) -> Result<Vec<[f64; 3]>> {
-        let missing = |mote| {
-            let who = match self.motes.coordinates.is_empty() {
-                true => "this network".to_owned(),
-                false => format!("mote {:?}", self.key(mote)),
+        let mut points = Vec::with_capacity(self.len());
+        for mote in self.two_way.motes() {
+            let Some(point) = self.position(mote) else {
+                let who = match self.motes.coordinates.is_empty() {
+                    true => "this network".to_owned(),
+                    false => format!("mote {:?}", self.key(mote)),
+                };
+                return Err(Error::options(format!("{need}, and {who} has none")));
             };
-            Error::options(format!("{need}, and {who} has none"))
-        };
-        self.two_way.motes().map(|mote| self.position(mote).ok_or_else(|| missing(mote))).collect()
+            points.push(point);
+        }
+        Ok(points)
     }
 }

@@ -5,7 +5,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::error::{Error, Result};
 use crate::limits::{MAX_LINKS, MAX_MOTES};
-use crate::load::Arrangement;
+use crate::load::Findings;
 use crate::write::edges_in_order;
 use crate::{Disk, Graph, LoadOptions, Topology, space};
 
@@ -140,7 +140,7 @@ impl Generator {
         let (size, edges) = listed.unwrap_or((size, ""));
         let (motes, columns) = self.parse_size(size)?;
         let topology = (self.make)(Spec { motes, columns, edges, seed: options.seed })?;
-        topology.arranged(Arrangement { lists_links: true, ..Arrangement::default() }, options)
+        topology.with_options(Findings { lists_links: true, ..Findings::default() }, options)
     }
 
     /// The number of motes, and how many of them make a row.

@@ -44,7 +44,7 @@ impl Default for LoadOptions {
 
 /// What a reader found that bears on how the options apply.
 #[derive(Default)]
-pub(crate) struct Arrangement {
+pub(crate) struct Findings {
     pub lists_links: bool,
     /// Whether the reader had a use for `--columns`.
     pub took_columns: bool,
@@ -74,7 +74,7 @@ impl Topology {
     }
 
     /// Applies `--mobility` and `--range`.
-    pub(crate) fn arranged(mut self, file: Arrangement, options: &LoadOptions) -> Result<Self> {
+    pub(crate) fn with_options(mut self, file: Findings, options: &LoadOptions) -> Result<Self> {
         let refuse = |cause| Err(Error::options(cause));
         let mut columns = options.columns.as_deref().filter(|_| !file.took_columns);
         if options.mobility.is_some() && self.trace.is_some() {

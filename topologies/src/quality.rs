@@ -11,7 +11,7 @@ const GOOD: f64 = 0.5;
 
 impl Topology {
     /// The chance that a frame and its answer both cross a link.
-    pub fn round_trip(&self, a: u32, b: u32) -> f64 {
+    fn round_trip(&self, a: u32, b: u32) -> f64 {
         let delivery = |from, to| match self.reaches(from, to) {
             true => 1.0 - self.link(from, to).loss.unwrap_or(0.0),
             false => 0.0,
@@ -21,7 +21,7 @@ impl Topology {
 
     /// The two-way links, without the poor ones that better links make needless.
     ///
-    /// A link is poor if its [round trip](Self::round_trip) succeeds less than half the time. It is left out if its
+    /// A link is poor if a frame and its answer both cross it less than half the time. It is left out if its
     /// ends are connected by links that are good, or twice as good as it is. The components stay the same.
     pub fn good_links(&self) -> Cow<'_, Graph> {
         if !self.has_losses() {

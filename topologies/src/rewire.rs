@@ -24,12 +24,7 @@ impl Topology {
         }
         let motes = Motes { noise_floors: floors, ..self.motes.clone() };
         let (trace, movement) = (self.trace.clone(), self.movement.clone());
-        Ok(Self {
-            motes,
-            trace,
-            movement,
-            format: self.format,
-            ..builder.finish(&LoadOptions::default())?
-        })
+        let network = builder.finish(&LoadOptions::default())?;
+        Ok(Self { motes, trace, movement, format: self.format, ..network })
     }
 }

@@ -16,6 +16,7 @@ fn squared_distance(a: [f64; 3], b: [f64; 3]) -> f64 {
 }
 
 /// The farthest that counts as within `range`. Points exactly one range apart in decimal may be slightly farther in binary.
+#[inline]
 pub(crate) fn reach(range: f64) -> f64 {
     range * (1.0 + 1e-9)
 }

@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
                 && longest < WIDEST_FOR_BATCHES
                 && before - candidates.len() < BATCH
             {
-                return self.finish_in_batches(members, candidates, longest);
+                return self.finish_in_batches(members, &candidates, longest);
             }
             source = self.next_source(members, &candidates, searches, radius);
         }
@@ -193,13 +193,11 @@ impl<'a> Search<'a> {
     }
 
     /// For networks in which most motes are about equally central, so that bounds rule few out.
-    fn finish_in_batches(
-        &mut self,
-        members: &[u32],
-        mut candidates: Vec<u32>,
-        mut longest: u32,
-    ) -> u32 {
-        candidates.sort_by_key(|&mote| self.from_centre[mote as usize]);
+    fn finish_in_batches(&mut self, members: &[u32], candidates: &[u32], mut longest: u32) -> u32 {
+        let mut by_distance: Vec<_> =
+            candidates.iter().map(|&mote| (self.from_centre[mote as usize], mote)).collect();
+        by_distance.sort_unstable();
+        let mut candidates: Vec<_> = by_distance.iter().map(|&(_, mote)| mote).collect();
         while candidates.len() > 1 {
             let sources = candidates.split_off(candidates.len().saturating_sub(BATCH));
             longest = longest.max(self.greatest_eccentricity(members, &sources));

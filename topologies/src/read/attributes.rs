@@ -54,10 +54,12 @@ pub(crate) fn with_plain_name<T>(name: &str, lookup: fn(&str) -> Option<T>) -> O
 }
 
 /// The name without the first of these prefixes that it has.
+#[inline]
 pub fn without_prefix<'a>(name: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
+#[inline]
 pub fn without_suffix<'a>(name: &'a str, suffixes: &[&str]) -> Option<&'a str> {
     suffixes.iter().find_map(|suffix| name.strip_suffix(suffix))
 }
@@ -238,9 +240,7 @@ impl Attributes for MoteAttributes {
 
     fn take(&mut self, field: Field, text: &str) -> Option<()> {
         // igraph writes NaN for the places that a map leaves out.
-        let degrees = || {
-            values::number(text).map(|degrees| Some(degrees).filter(|degrees| !degrees.is_nan()))
-        };
+        let degrees = || values::number(text).map(|value| (!value.is_nan()).then_some(value));
         match field {
             Field::Label | Field::Name if text.is_empty() => {}
             Field::Label => self.label = Some(text.to_owned()),

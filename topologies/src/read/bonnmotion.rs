@@ -46,7 +46,7 @@ pub fn read(text: &str, options: &LoadOptions, builder: &mut Builder) -> Result<
         }
         script.motes.push((index.to_string(), steps));
     }
-    (builder.arrangement.script, builder.arrangement.took_columns) = (Some(script), true);
+    (builder.findings.script, builder.findings.took_columns) = (Some(script), true);
     Ok("BonnMotion movement")
 }
 

@@ -158,7 +158,7 @@ fn follow(named: &str, simulation: &Path, builder: &mut Builder) -> Result<()> {
         [relative, named.rsplit('/').next().unwrap_or_default()].map(|name| folder.join(name));
     let mut notes = Vec::new();
     match places.iter().find(|path| path.is_file()) {
-        Some(path) => builder.arrangement.script = Some(super::movement(path, None, &mut notes)?),
+        Some(path) => builder.findings.script = Some(super::movement(path, None, &mut notes)?),
         None => notes.push(format!(
             "the Mobility plugin's file {named:?} is missing, so the motes keep their saved positions unless --mobility moves them"
         )),

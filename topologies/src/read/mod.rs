@@ -77,10 +77,10 @@ pub(crate) fn topology(bytes: &[u8], path: &Path, options: &LoadOptions) -> Resu
     };
     // A movement file that stands alone has the motes that it names.
     if builder.mote_count() == 0
-        && let Some(script) = builder.arrangement.script.take()
+        && let Some(script) = builder.findings.script.take()
     {
         script.motes.iter().try_for_each(|(key, _)| builder.mote(key).map(drop))?;
-        builder.arrangement.script = Some(Script { first_key: None, ..script });
+        builder.findings.script = Some(Script { first_key: None, ..script });
     }
     Ok(Topology { format: Some(format), ..builder.finish(options)? })
 }
@@ -107,7 +107,7 @@ pub(crate) fn movement(
             _ => "",
         };
         notes.extend(builder.take_notes());
-        builder.arrangement.script.take().filter(|script| !script.motes.is_empty()).ok_or_else(|| {
+        builder.findings.script.take().filter(|script| !script.motes.is_empty()).ok_or_else(|| {
             let cause = "expected movement: Cooja's positions.dat, BonnMotion, ns-2, or a table of id,time,x,y";
             Error::options(cause)
         })

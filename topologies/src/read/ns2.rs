@@ -50,7 +50,7 @@ pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
             steps.remove(0);
         }
     }
-    builder.arrangement.script = Some(Script::numbered(motes, 0, None));
+    builder.findings.script = Some(Script::numbered(motes, 0, None));
     Ok("ns-2 movement")
 }
 

@@ -30,7 +30,7 @@ pub fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
     let preamble: Preamble = serde_json::from_str(first).map_err(|_| {
         blame(Error::expected("k7's JSON header, with node_count and start_date", first))
     })?;
-    let table = Table::study(text, offset_in(text, first) + first.len());
+    let table = Table::sniff(text, offset_in(text, first) + first.len());
     let header = table.header().and_then(|(line, header)| Some((line, header.ends()?, header)));
     let Some((line, ends, header)) = header else {
         return Err(blame(Error::new(
@@ -60,7 +60,7 @@ pub fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
             builder.mote_count()
         ));
     }
-    add_silences(builder)?;
+    add_missed_bursts(builder)?;
     start_with_first_round(&mut builder.links);
     Ok("k7 trace")
 }
@@ -87,7 +87,7 @@ fn bursts(links: &Listing) -> Vec<Burst> {
 }
 
 /// On a testbed the motes take turns to send, and some traces have no row for a mote that heard nothing.
-fn add_silences(builder: &mut Builder) -> Result<()> {
+fn add_missed_bursts(builder: &mut Builder) -> Result<()> {
     let links = &builder.links;
     if links.properties.losses.values().any(|&loss| loss == 1.0) {
         return Ok(());

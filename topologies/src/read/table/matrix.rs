@@ -5,7 +5,7 @@ use std::ops::Range;
 use hashbrown::HashSet;
 
 use super::edges::shares_or_weights;
-use super::{Line, STUDIED_LINES, Table, key};
+use super::{Line, SNIFFED_LINES, Table, key};
 use crate::error::{Error, Result};
 use crate::read::attributes::{Attributes, Field, LinkAttributes};
 use crate::read::values;
@@ -40,7 +40,7 @@ fn window<'c, T>(cells: &'c [T], columns: &Range<usize>) -> &'c [T] {
 }
 
 impl Table<'_> {
-    /// The columns that the later half of the studied lines fill. Spreadsheets may pad either side.
+    /// The columns that the later half of the sniffed lines fill. Spreadsheets may pad either side.
     fn filled_columns(&self) -> Range<usize> {
         let lines = &self.lines[self.lines.len().saturating_sub(1) / 2..];
         let is_filled = |cell: &String| !cell.is_empty();
@@ -57,11 +57,11 @@ impl Table<'_> {
 pub fn recognize(table: &Table) -> Result<Option<Shape>> {
     let columns = table.filled_columns();
     let width = columns.len();
-    if width < 2 || (table.lines.len() == STUDIED_LINES && width < STUDIED_LINES / 2) {
+    if width < 2 || (table.lines.len() == SNIFFED_LINES && width < SNIFFED_LINES / 2) {
         return Ok(None);
     }
     let mut rows = table.lines.len();
-    if rows == STUDIED_LINES {
+    if rows == SNIFFED_LINES {
         rows = rows - 1 + table.rows_from(rows - 1).count()?;
     }
     // The matrix is at the bottom, and what is left over above it must be ids, a count or a title.
@@ -86,7 +86,7 @@ impl Shape {
         (self.has_id_row && ids.len() == self.motes && are_distinct(&ids)).then_some(ids)
     }
 
-    /// The studied rows below the row of ids.
+    /// The sniffed rows below the row of ids.
     fn rows<'t>(&self, table: &'t Table) -> Vec<&'t [String]> {
         let lines = &table.lines[self.first_line + usize::from(self.has_id_row)..];
         lines.iter().map(|line| window(&line.cells, &self.columns)).collect()

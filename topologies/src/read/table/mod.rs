@@ -1,6 +1,6 @@
 //! Text tables: TOSSIM gains, edge lists, traces, adjacency matrices, positions and movement.
 //!
-//! None of them says what it is, so the first lines are studied to find the separator, any title, count or header,
+//! None of them says what it is, so the first lines are sniffed to find the separator, any title, count or header,
 //! and the kind of table. Then the rows are read in one pass.
 
 mod columns;
@@ -14,7 +14,7 @@ mod mistakes;
 mod moves;
 mod positions;
 mod rows;
-mod study;
+mod sniff;
 mod titles;
 
 use std::borrow::Cow;
@@ -22,7 +22,7 @@ use std::borrow::Cow;
 use header::Header;
 pub use k7::{is_k7, read_k7};
 use rows::{Rows, Separator, filled};
-use study::{Line, STUDIED_LINES, Table};
+use sniff::{Line, SNIFFED_LINES, Table};
 use unicode_normalization::UnicodeNormalization;
 
 use super::clock::Clock;
@@ -77,7 +77,7 @@ pub fn each_row(
 ) -> Result<()> {
     let text = super::with_line_feeds(text.into());
     mistakes::refuse_spreadsheet_errors(&text)?;
-    Table::study(&text, 0).rows_from(0).each(|cells| visit(cells).map_err(Error::new))
+    Table::sniff(&text, 0).rows_from(0).each(|cells| visit(cells).map_err(Error::new))
 }
 
 fn read_table(
@@ -146,7 +146,7 @@ fn read_named(
     options: &LoadOptions,
     builder: &mut Builder,
 ) -> Result<&'static str> {
-    builder.arrangement.took_columns = true;
+    builder.findings.took_columns = true;
     if let (3, Some(_), Some((_, field))) =
         (header.words.len(), header.ends(), header.fields().next())
         && let Some(shape) = matrix::recognize(table)?.filter(|shape| shape.is_certain(table))
@@ -225,8 +225,9 @@ fn each_under(
 ) -> Result<()> {
     let width = header.words.len();
     rows.each(|cells| {
-        let is_rule = || cells.iter().all(|cell| cell.bytes().all(|byte| b"-=".contains(&byte)));
-        if header.is_repeated_by(cells) || is_rule() {
+        let is_underline =
+            || cells.iter().all(|cell| cell.bytes().all(|byte| b"-=".contains(&byte)));
+        if header.is_repeated_by(cells) || is_underline() {
             return Ok(());
         }
         if rows.separator == Separator::Character(b',') {
@@ -250,7 +251,7 @@ fn each_under(
 fn refuse_grouped_digits(cell: &str) -> Result<()> {
     if let Some((whole, rest)) = cell.split_once(',')
         && rest.len() == 3
-        && rest.parse::<u16>().is_ok()
+        && rest.parse::<u32>().is_ok()
         && whole.parse::<i16>().is_ok_and(|whole| whole != 0)
     {
         return Err(Error::expected("a number whose comma can mean only one thing", cell)

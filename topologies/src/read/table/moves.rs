@@ -62,7 +62,7 @@ pub fn read(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
         motes.entry(index_of(index).ok_or_else(wrong)?).or_default().push((now, jump));
         Ok(())
     })?;
-    builder.arrangement.script = Some(Script::numbered(motes, 1, Some(now)));
+    builder.findings.script = Some(Script::numbered(motes, 1, Some(now)));
     builder.y_points_down();
     Ok("Cooja movement")
 }

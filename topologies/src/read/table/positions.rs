@@ -63,7 +63,7 @@ pub(crate) fn read_with_header(
     for (_, steps) in &mut script.motes {
         steps.iter_mut().for_each(|(time, _)| *time = clock.elapsed(*time));
     }
-    builder.arrangement.script = Some(script);
+    builder.findings.script = Some(script);
     Ok("positions over time")
 }
 
@@ -84,13 +84,13 @@ pub(crate) fn are_likely(rows: Rows) -> bool {
         let counts_up = pairs.last().is_none_or(|last| row[0] == last[0] + 1.0);
         pairs.push([row[0], row[1]]);
         loudest = loudest.max(row[width - 1]);
-        fit = counts_up || pairs.len() < super::STUDIED_LINES;
+        fit = counts_up || pairs.len() < super::SNIFFED_LINES;
         Ok(fit)
     });
     let is_not_id = |value: &f64| value.fract() != 0.0;
     let is_whole_table = read.is_ok() && fit;
     match width {
-        _ if !is_whole_table && pairs.len() < super::STUDIED_LINES => false,
+        _ if !is_whole_table && pairs.len() < super::SNIFFED_LINES => false,
         4 => true,
         _ if pairs.as_flattened().iter().any(is_not_id) => true,
         // Values that are all far below zero are gains.

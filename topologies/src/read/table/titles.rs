@@ -44,7 +44,7 @@ pub(crate) fn counts_links(row: &[&str], below: Rows) -> Result<bool> {
     Ok(fits)
 }
 
-/// What the table's rows look like, going by the later half of those studied.
+/// What the table's rows look like, going by the later half of those sniffed.
 struct Shape<'a> {
     typical: &'a [Vec<&'a str>],
     width: usize,

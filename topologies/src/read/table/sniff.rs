@@ -1,4 +1,4 @@
-//! Studies a table's first lines, to find its separator, its titles and its header.
+//! Sniffs a table's first lines, to find its separator, its titles and its header.
 
 use super::header::{Column, Header};
 use super::rows::{Rows, Separator, is_comment};
@@ -8,8 +8,8 @@ use crate::error::{Error, Result, offset_in};
 use crate::read::attributes::{Field, METRE};
 use crate::read::{opening, values};
 
-/// How many lines are studied.
-pub(crate) const STUDIED_LINES: usize = 64;
+/// How many lines are sniffed.
+pub(crate) const SNIFFED_LINES: usize = 64;
 /// How far down a header may stand, not counting comments and empty rows.
 const HEADER_LINES: usize = 24;
 
@@ -34,10 +34,10 @@ pub struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    /// Studies a table that must have some rows.
+    /// Sniffs a table that must have some rows.
     pub fn checked(text: &'a str) -> Result<Self> {
         mistakes::refuse_spreadsheet_errors(text)?;
-        let table = Self::study(text, 0);
+        let table = Self::sniff(text, 0);
         if table.lines.is_empty() {
             let cause = "the file has only comments and empty rows; expected motes and links";
             return Err(Error::new(cause).on_line(1));
@@ -46,14 +46,14 @@ impl<'a> Table<'a> {
     }
 
     /// Looks at the lines from the byte `start` on.
-    pub(crate) fn study(text: &'a str, start: usize) -> Self {
+    pub(crate) fn sniff(text: &'a str, start: usize) -> Self {
         let (mut lines, mut comment) = (Vec::new(), None);
         for line in text[start..].lines() {
             if is_comment(line.trim_start().trim_start_matches('"')) {
                 comment = Some(line.trim_start().trim_start_matches(['#', '%', '/']));
             } else if !line.chars().all(|c| c.is_whitespace() || ",;|\"-=".contains(c)) {
                 lines.push(Line { text: line, comment: comment.take(), cells: Vec::new() });
-                if lines.len() == STUDIED_LINES {
+                if lines.len() == SNIFFED_LINES {
                     break;
                 }
             }
@@ -191,7 +191,7 @@ impl<'a> Table<'a> {
     /// The first line that is like those below it, in a table with no known header.
     fn first_data_line(&self, positions: bool) -> usize {
         let rows: Vec<_> = self.lines.iter().map(Line::filled).collect();
-        titles::count(&rows, positions, rows.len() == STUDIED_LINES)
+        titles::count(&rows, positions, rows.len() == SNIFFED_LINES)
     }
 
     /// `Floor 2` above rows of numbers may be a title or a link.
