@@ -11,6 +11,20 @@ use crate::{Currents, Curve};
 /// The output powers of the nRF52840, in dBm.
 const NRF52840_LEVELS: [i8; 14] = [-40, -20, -16, -12, -8, -4, 0, 2, 3, 4, 5, 6, 7, 8];
 
+/// What each radio alone draws while it sends, as output power in dBm and current in mA.
+const CC2420_SENDING: [(i8, f64); 8] = [
+    (-25, 8.5),
+    (-15, 9.9),
+    (-10, 11.2),
+    (-7, 12.5),
+    (-5, 13.9),
+    (-3, 15.2),
+    (-1, 16.5),
+    (0, 17.4),
+];
+const NRF52840_SENDING: [(i8, f64); 8] =
+    [(-40, 2.3), (-20, 2.7), (-16, 2.8), (-12, 3.0), (-8, 3.3), (0, 4.8), (4, 9.6), (8, 14.8)];
+
 /// A radio, on the mote that usually carries it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -38,7 +52,7 @@ impl Chip {
     }
 
     /// How its chance of receiving a frame follows the SINR.
-    pub fn curve(self) -> Curve {
+    pub(crate) fn curve(self) -> Curve {
         match self {
             Chip::Cc2420 => Curve::Cc2420,
             Chip::Ideal | Chip::Nrf52840 => Curve::Oqpsk,
@@ -94,19 +108,7 @@ impl Chip {
                 sleep: 0.0226,
                 listening: 18.8,
                 receiving: 18.8 + 1.8,
-                sending: plus(
-                    &[
-                        (-25, 8.5),
-                        (-15, 9.9),
-                        (-10, 11.2),
-                        (-7, 12.5),
-                        (-5, 13.9),
-                        (-3, 15.2),
-                        (-1, 16.5),
-                        (0, 17.4),
-                    ],
-                    1.8,
-                ),
+                sending: plus(&CC2420_SENDING, 1.8),
                 start_up: 192,
             },
             // With its DC/DC converter on and all RAM kept. The clocks add 1.6 mA to the radio block.
@@ -115,19 +117,7 @@ impl Chip {
                 sleep: 0.00316,
                 listening: 6.26,
                 receiving: 6.26,
-                sending: plus(
-                    &[
-                        (-40, 2.3),
-                        (-20, 2.7),
-                        (-16, 2.8),
-                        (-12, 3.0),
-                        (-8, 3.3),
-                        (0, 4.8),
-                        (4, 9.6),
-                        (8, 14.8),
-                    ],
-                    1.6,
-                ),
+                sending: plus(&NRF52840_SENDING, 1.6),
                 start_up: 40,
             },
         }

@@ -7,12 +7,12 @@ use std::sync::LazyLock;
 
 use crate::phy::{BYTE_TIME, to_decibels};
 
-/// The frame that a curve speaks of, preamble included.
+/// The length of frame that the curves are defined for, preamble included.
 const REFERENCE_BYTES: u64 = 37;
 
 /// The chance that 37 bytes on the air arrive intact, as a function of SINR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Curve {
+pub(crate) enum Curve {
     /// TOSSIM's fit to measurements of the CC2420, squared because TOSSIM tries each frame twice.
     Cc2420,
     /// The bit error formula for O-QPSK in IEEE 802.15.4.
@@ -23,6 +23,7 @@ pub enum Curve {
 
 impl Curve {
     /// The chance that 37 bytes arrive at `sinr`, which is a ratio and not in decibels.
+    #[cfg(test)]
     pub fn success(self, sinr: f64) -> f64 {
         libm::exp(-self.hazard(sinr))
     }
@@ -32,10 +33,10 @@ impl Curve {
         match self {
             Curve::Cc2420 => {
                 let margin = 0.9794 * (to_decibels(sinr) - 2.3851) / std::f64::consts::SQRT_2;
-                hazard_of(libm::erfc(margin) / 2.0, 2.0 * 46.0).min(HOPELESS)
+                hazard_of(libm::erfc(margin) / 2.0, 2.0 * 46.0).min(MAX_HAZARD)
             }
             Curve::Oqpsk => hazard_of(oqpsk_bit_error(sinr), 8.0 * REFERENCE_BYTES as f64),
-            Curve::Step if sinr < 2.0 => HOPELESS,
+            Curve::Step if sinr < 2.0 => MAX_HAZARD,
             Curve::Step => 0.0,
         }
     }
@@ -64,7 +65,7 @@ fn oqpsk_bit_error(sinr: f64) -> f64 {
 }
 
 /// Enough to destroy a frame in a microsecond, yet finite, so that no time means no hazard.
-const HOPELESS: f64 = 1e5;
+const MAX_HAZARD: f64 = 1e5;
 /// A receiver does not lock on a frame whose chance is under 1 in 10^10: it misses the preamble.
 const UNDETECTABLE: f64 = 23.0;
 const NEGLIGIBLE: f64 = 1e-12;

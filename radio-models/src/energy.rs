@@ -111,6 +111,7 @@ pub struct Meter {
 
 impl Meter {
     /// The state that it last entered.
+    #[inline]
     pub fn state(&self) -> RadioState {
         self.state
     }

@@ -20,7 +20,7 @@ pub mod phy;
 
 pub use air::{Air, Alteration, Path, Signal, sampled};
 pub use chip::Chip;
-pub use curve::Curve;
+use curve::Curve;
 pub use disk::Disk;
 pub use energy::{Currents, JoulesByState, Meter, RadioState, Usage};
 pub use loss::{Loss, Losses};

@@ -19,11 +19,13 @@ pub struct Bursts {
 
 impl Bursts {
     /// The share of time spent in bursts.
+    #[inline]
     pub fn share(&self) -> f64 {
         self.length as f64 / (self.length as f64 + self.gap as f64)
     }
 
     /// The chance of being in a burst, `elapsed` after the state was last seen.
+    #[inline]
     pub fn chance_after(&self, was_in_burst: bool, elapsed: u64) -> f64 {
         let rate = 1.0 / self.length as f64 + 1.0 / self.gap as f64;
         let memory = libm::exp(-rate * elapsed as f64);
@@ -100,6 +102,7 @@ impl LossyLinks {
     }
 
     /// Whether a link is not cut.
+    #[inline]
     pub fn is_up(&self, link: usize) -> bool {
         self.links[link].is_up
     }

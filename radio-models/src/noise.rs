@@ -1,7 +1,7 @@
 //! Background noise: constant, or replayed from a recording.
 
 use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::Chip;
@@ -48,69 +48,41 @@ pub struct NoiseTrace {
     lower_quartile: f64,
 }
 
-/// Why a noise file is refused.
+/// Why a noise file is refused, with the file's name and the line.
 #[derive(Debug, thiserror::Error)]
-pub enum NoiseError {
-    /// It cannot be read.
-    #[error("cannot read the noise file {}: {cause}", file.display())]
-    Unreadable {
-        /// The noise file.
-        file: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
-    },
-    /// A line holds something else than a number.
-    #[error("{}:{line}: `{text}` is not a number; a noise file has one reading in dBm on each line", file.display())]
-    NotANumber {
-        /// The noise file.
-        file: PathBuf,
-        /// Counted from 1.
-        line: usize,
-        /// The start of that line.
-        text: String,
-    },
-    /// A reading lies outside [`Noise::LEVELS`].
-    #[error("{}:{line}: {dbm} is not a noise level; readings are in dBm, from -200 to 0", file.display())]
-    OutOfRange {
-        /// The noise file.
-        file: PathBuf,
-        /// Counted from 1.
-        line: usize,
-        /// The reading.
-        dbm: f64,
-    },
-    /// It has no readings.
-    #[error("{}: the noise file has no readings", file.display())]
-    Empty {
-        /// The noise file.
-        file: PathBuf,
-    },
-}
+#[error("{0}")]
+pub struct NoiseError(String);
 
 impl NoiseTrace {
     /// Reads a file with one reading in dBm on each line, as TOSSIM's traces have.
     pub fn read(file: &Path) -> Result<Self, NoiseError> {
-        let bytes = std::fs::read(file)
-            .map_err(|cause| NoiseError::Unreadable { file: file.into(), cause })?;
+        let bytes = std::fs::read(file).map_err(|cause| {
+            NoiseError(format!("cannot read the noise file {}: {cause}", file.display()))
+        })?;
         Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, file)
     }
 
     /// Parses the text of `file`, skipping blank lines and `#` comments.
     pub fn parse(text: &str, file: &Path) -> Result<Self, NoiseError> {
-        let mut readings = Vec::new();
+        let (file, mut readings) = (file.display(), Vec::new());
         for (line, row) in (1..).zip(rows(text)) {
             let whole = row.parse::<i16>().map(|dbm| Some(dbm.into()));
             let Ok(reading) = whole.or_else(|_| parse_untidy(row)) else {
                 let start: String = row.trim().chars().take(40).collect();
-                let text = start.escape_debug().to_string();
-                return Err(NoiseError::NotANumber { file: file.into(), line, text });
+                let text = start.escape_debug();
+                return Err(NoiseError(format!(
+                    "{file}:{line}: `{text}` is not a number; a noise file has one reading in dBm on each line"
+                )));
             };
             if let Some(dbm) = reading.filter(|dbm| !Noise::LEVELS.contains(dbm)) {
-                return Err(NoiseError::OutOfRange { file: file.into(), line, dbm });
+                return Err(NoiseError(format!(
+                    "{file}:{line}: {dbm} is not a noise level; readings are in dBm, from -200 to 0"
+                )));
             }
             readings.extend(reading.map(|dbm| dbm as f32));
         }
-        Self::of(&mut readings).ok_or_else(|| NoiseError::Empty { file: file.into() })
+        Self::of(&mut readings)
+            .ok_or_else(|| NoiseError(format!("{file}: the noise file has no readings")))
     }
 
     fn of(readings: &mut [f32]) -> Option<Self> {

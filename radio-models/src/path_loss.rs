@@ -34,6 +34,7 @@ impl PathLoss {
     }
 
     /// The mean gain over `distance` metres.
+    #[inline]
     pub fn mean_gain(&self, distance: f64) -> f64 {
         -self.at_one_metre - 10.0 * self.exponent * libm::log10(distance.max(1.0))
     }
@@ -51,8 +52,8 @@ impl PathLoss {
             deviation * normal.clamp(-Self::MOST_DEVIATIONS, Self::MOST_DEVIATIONS)
         };
         let powers: Vec<f64> = positions.iter().map(|_| deviate(self.variation)).collect();
-        let luck = Self::MOST_DEVIATIONS * self.shadowing.hypot(self.variation);
-        let reach = self.distance_at(weakest_gain - luck);
+        let best_case = Self::MOST_DEVIATIONS * self.shadowing.hypot(self.variation);
+        let reach = self.distance_at(weakest_gain - best_case);
         let mut paths = Vec::new();
         nearby::for_each_pair(positions, reach, |a, b, distance| {
             let shared = self.mean_gain(distance) + deviate(self.shadowing);

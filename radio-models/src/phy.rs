@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 /// One byte at 250 kbit/s.
 pub const BYTE_TIME: u64 = 32;
 /// The preamble, the start delimiter and the length byte.
-pub(crate) const PREAMBLE_BYTES: usize = 6;
+const PREAMBLE_BYTES: usize = 6;
 /// The switch between listening and sending, in either direction.
 pub const TURNAROUND: u64 = 192;
 /// How long a clear-channel assessment listens.

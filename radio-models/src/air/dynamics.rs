@@ -18,6 +18,7 @@ static RATIOS: LazyLock<Vec<f32>> = LazyLock::new(|| {
 
 impl Air {
     /// The channel that a radio is tuned to.
+    #[inline]
     pub fn channel(&self, mote: u32) -> u8 {
         self.receivers[mote as usize].channel
     }

@@ -31,7 +31,7 @@ struct Frame {
     slot: u32,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 struct Transmitter {
     /// Sorted by mote.
     listeners: Vec<Listener>,
@@ -44,12 +44,10 @@ struct Transmitter {
 }
 
 impl Transmitter {
-    fn find(&self, mote: u32) -> Result<usize, usize> {
-        self.listeners.binary_search_by_key(&mote, |listener| listener.mote)
-    }
-
+    #[inline]
     fn listener(&mut self, mote: u32) -> Option<&mut Listener> {
-        self.find(mote).ok().map(|index| &mut self.listeners[index])
+        let index = self.listeners.binary_search_by_key(&mote, |listener| listener.mote).ok()?;
+        Some(&mut self.listeners[index])
     }
 }
 
@@ -64,7 +62,7 @@ pub struct Air {
     /// Each mote's noise floor in dBm.
     floors: Vec<f64>,
     transmitters: Vec<Transmitter>,
-    /// The paths that have been altered, as they were made.
+    /// The original of each path that has been altered.
     unaltered: FxHashMap<(u32, u32), Listener>,
     /// The motes with a frame on the air.
     senders: Vec<u32>,
@@ -92,24 +90,15 @@ impl Air {
         let receivers = receivers.collect();
         let floors = noise.floors(motes, chip);
 
-        let silent = Transmitter {
-            listeners: Vec::new(),
-            dbm: 0,
-            milliwatts: 1.0,
-            frame: None,
-            microamperes: 0,
-            meter: Meter::default(),
-        };
-        let mut transmitters = vec![silent; motes];
+        let mut transmitters = vec![Transmitter::default(); motes];
         let mut degrees = vec![0; motes];
         paths.iter().for_each(|path| degrees[path.from as usize] += 1);
         for (transmitter, degree) in transmitters.iter_mut().zip(degrees) {
             transmitter.listeners.reserve_exact(degree);
         }
         for path in paths.iter().filter(|path| path.from != path.to) {
-            transmitters[path.from as usize]
-                .listeners
-                .push(Listener::new(*path, floors[path.to as usize]));
+            let listener = Listener::new(*path, floors[path.to as usize]);
+            transmitters[path.from as usize].listeners.push(listener);
         }
         for Transmitter { listeners, .. } in &mut transmitters {
             listeners.sort_by(|a, b| {
@@ -165,6 +154,7 @@ impl Air {
         self.meter(mote).at(now, u64::MAX, receiving).usage(now, &self.currents)
     }
 
+    #[inline]
     fn meter(&self, mote: u32) -> &Meter {
         &self.transmitters[mote as usize].meter
     }
@@ -184,7 +174,7 @@ impl Air {
         self.finish(now, mote, true, |receiver, fate| {
             report(receiver, fate.err().unwrap_or(Loss::SenderOff))
         });
-        self.deafen(now, mote, Loss::ReceiverOff);
+        self.stop_receiving(now, mote, Loss::ReceiverOff);
         let receiver = &mut self.receivers[mote as usize];
         receiver.is_on = state == RadioState::Listening;
         if receiver.is_on {
@@ -240,12 +230,14 @@ impl Air {
 
     /// The motes that `mote`'s frames reach, however weakly, in ascending order, with what arrives
     /// of a frame sent at 0 dBm.
+    #[inline]
     pub fn earshot(&self, mote: u32) -> impl Iterator<Item = (u32, Signal)> {
         let listeners = &self.transmitters[mote as usize].listeners;
         listeners.iter().map(|listener| (listener.mote, listener.signal))
     }
 
     /// The result of a clear-channel assessment that ends now.
+    #[inline]
     pub fn is_clear(&self, now: u64, mote: u32) -> bool {
         self.receivers[mote as usize].is_clear(&self.physics, now)
     }
@@ -257,22 +249,29 @@ impl Air {
     }
 
     /// Stops listening in order to send. The frame should begin [`phy::TURNAROUND`] later.
+    #[inline]
     pub fn turn_around(&mut self, now: u64, mote: u32) {
-        self.deafen(now, mote, Loss::ReceiverBusy);
+        self.stop_receiving(now, mote, Loss::ReceiverBusy);
         self.fetch_receivers(mote);
         let transmitter = &mut self.transmitters[mote as usize];
-        transmitter
-            .meter
-            .enter(now, RadioState::Sending { microamperes: transmitter.microamperes });
+        let microamperes = transmitter.microamperes;
+        transmitter.meter.enter(now, RadioState::Sending { microamperes });
     }
 
-    fn deafen(&mut self, now: u64, mote: u32, reason: Loss) {
+    #[inline]
+    fn stop_receiving(&mut self, now: u64, mote: u32, reason: Loss) {
         let receiver = &mut self.receivers[mote as usize];
         receiver.ready_at = u64::MAX;
         let sender = receiver.unlock(now).map(|sender| &mut self.transmitters[sender as usize]);
         if let Some(listener) = sender.and_then(|sender| sender.listener(mote)) {
             listener.lost = Some(reason);
         }
+    }
+
+    /// Draws whether a frame reaches nobody at all.
+    #[inline]
+    fn send_fails(&mut self) -> bool {
+        self.send_failure > 0.0 && self.random.random::<f64>() < self.send_failure
     }
 
     /// Puts a frame from `sender` on the air.
@@ -284,7 +283,7 @@ impl Air {
             self.turn_around(now, sender);
         }
         let channel = self.receivers[sender as usize].channel;
-        let fails = self.send_failure > 0.0 && self.random.random::<f64>() < self.send_failure;
+        let fails = self.send_fails();
         let transmitter = &mut self.transmitters[sender as usize];
         let Transmitter { dbm, milliwatts, .. } = *transmitter;
         let frame = Frame { start: now, channel, dbm, milliwatts, slot: self.senders.len() as u32 };
@@ -363,7 +362,8 @@ impl Air {
     }
 }
 
-/// Decides a frame's fate. One draw of how much hazard it can bear also says what destroyed it.
+/// Decides whether a frame arrives, by drawing how much hazard it tolerates. If noise alone exceeds
+/// that, the loss is put down to a weak signal, and otherwise to a collision.
 #[inline(always)]
 fn decide(
     random: &mut Random,
@@ -376,10 +376,10 @@ fn decide(
     } else if loss > 0.0 && random.random::<f32>() < loss {
         return Err(Loss::LinkLoss);
     }
-    let bearable: f32 = random.sample(rand_distr::Exp1);
-    if hazard <= bearable {
+    let tolerance: f32 = random.sample(rand_distr::Exp1);
+    if hazard <= tolerance {
         Ok(())
-    } else if of_noise() > bearable {
+    } else if of_noise() > tolerance {
         Err(Loss::WeakSignal)
     } else {
         Err(Loss::Collision)

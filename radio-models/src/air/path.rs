@@ -82,7 +82,7 @@ pub(super) struct Listener {
 
 impl Listener {
     pub fn new(path: Path, floor: f64) -> Self {
-        // Decimals exactly 6.00 apart may be a hair closer in binary.
+        // Decimals exactly 6.00 apart may be slightly closer in binary.
         let margin = (path.gain - floor + 1e-9).floor() as i8;
         Listener {
             mote: path.to,

@@ -14,7 +14,7 @@ pub(super) struct Physics {
 }
 
 /// Everything that a passing frame touches, in one cache line.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 #[repr(align(64))]
 pub(super) struct Receiver {
     /// The sum over the frames that reach it on its channel.
@@ -42,21 +42,8 @@ pub(super) struct Receiver {
 
 impl Receiver {
     pub fn new(floor: f32, trace_offset: u64) -> Self {
-        Receiver {
-            power: 0.0,
-            ready_at: u64::MAX,
-            quiet_since: 0,
-            receiving: 0,
-            stretch_start: 0,
-            trace_offset,
-            locked_on: NOBODY,
-            signal: 0.0,
-            hazard: 0.0,
-            floor,
-            frames: 0,
-            channel: phy::DEFAULT_CHANNEL,
-            is_on: false,
-        }
+        let (ready_at, locked_on, channel) = (u64::MAX, NOBODY, phy::DEFAULT_CHANNEL);
+        Receiver { ready_at, locked_on, channel, floor, trace_offset, ..Receiver::default() }
     }
 
     #[inline(always)]
@@ -82,11 +69,13 @@ impl Receiver {
     }
 
     /// Everything it hears at this instant.
+    #[inline]
     pub fn total_power(&self, physics: &Physics, now: u64) -> f64 {
         self.power + f64::from(self.noise(physics, now))
     }
 
     /// Whether an assessment that ends now finds neither energy nor a frame being received.
+    #[inline]
     pub fn is_clear(&self, physics: &Physics, now: u64) -> bool {
         self.locked_on == NOBODY
             && now >= self.ready_at
@@ -190,6 +179,7 @@ impl Receiver {
     }
 
     /// Lets go of the locked frame, and names its sender.
+    #[inline]
     pub fn unlock(&mut self, now: u64) -> Option<u32> {
         (self.locked_on != NOBODY).then(|| {
             self.end_stretch(now);

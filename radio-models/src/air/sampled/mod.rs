@@ -9,13 +9,11 @@ mod sampler;
 mod tests;
 mod train;
 
-use rand::Rng;
-
 use super::{Air, Alteration, Signal, decide};
 use crate::phy::{TURNAROUND, from_decibels};
 use crate::{Loss, RadioState, Usage};
 use node::{Activity, Node};
-use sampler::{Sampler, Schedule};
+use sampler::Schedule;
 use train::{Arrival, Train};
 
 /// How radios sample and repeat. Times are in microseconds.
@@ -51,7 +49,7 @@ pub struct Alarm {
     pub time: u64,
     /// For whom.
     pub mote: u32,
-    /// Tells it from those that have been called off.
+    /// Distinguishes it from alarms that have been cancelled.
     pub ticket: u32,
 }
 
@@ -105,16 +103,19 @@ impl SampledAir {
     }
 
     /// Its paths, powers and currents.
+    #[inline]
     pub fn air(&self) -> &Air {
         &self.air
     }
 
     /// For changes to powers and paths, which hold from a mote's next train.
+    #[inline]
     pub fn air_mut(&mut self) -> &mut Air {
         &mut self.air
     }
 
     /// The alarms that have been set since the last call.
+    #[inline]
     pub fn take_alarms(&mut self) -> impl Iterator<Item = Alarm> {
         self.alarms.drain(..)
     }
@@ -128,16 +129,19 @@ impl SampledAir {
         node.plan_reception(&self.air, &self.timing, &mut self.alarms);
     }
 
+    #[inline]
     fn enter(&mut self, now: u64, mote: u32, state: RadioState) {
         self.air.transmitters[mote as usize].meter.enter(now, state);
     }
 
     /// Whether a radio is switched on.
+    #[inline]
     pub fn is_on(&self, mote: u32) -> bool {
         self.nodes[mote as usize].is_on
     }
 
     /// Switches a radio. One that is sending finishes first.
+    #[inline]
     pub fn set_on(&mut self, now: u64, mote: u32, is_on: bool) {
         self.nodes[mote as usize].is_on = is_on;
         if self.nodes[mote as usize].activity == Activity::Idle {
@@ -153,14 +157,11 @@ impl SampledAir {
                 node.sampler.stop(now);
             } else if node.sampler.at == u64::MAX {
                 node.sampler.at = ready;
-                node.sampler.tally.awake += ready - now;
+                node.sampler.counters.awake += ready - now;
             }
         });
-        self.enter(
-            now,
-            mote,
-            if self.is_on(mote) { RadioState::Listening } else { RadioState::Asleep },
-        );
+        let state = if self.is_on(mote) { RadioState::Listening } else { RadioState::Asleep };
+        self.enter(now, mote, state);
     }
 
     /// Takes a mote's power away. Says whether that has cut a train short.
@@ -168,15 +169,14 @@ impl SampledAir {
         let node = &mut self.nodes[mote as usize];
         let was_sending = matches!(node.activity, Activity::Sending | Activity::Ending);
         if was_sending {
-            node.fates
-                .iter_mut()
-                .flat_map(|fate| &mut fate.1)
-                .for_each(|loss| *loss = Loss::SenderOff);
+            for (_, loss) in &mut node.fates {
+                *loss = loss.and(Some(Loss::SenderOff));
+            }
             self.shorten(now, mote, now);
         }
         self.change(now, mote, |node| {
             node.sampler.stop(now);
-            node.sampler = Sampler::new(node.sampler.tally);
+            node.sampler.reset();
             (node.activity, node.is_on) = (Activity::Idle, false);
         });
         self.enter(now, mote, RadioState::Down);
@@ -189,6 +189,7 @@ impl SampledAir {
     }
 
     /// Keeps a receiver on at least until `time`.
+    #[inline]
     pub fn listen_until(&mut self, now: u64, mote: u32, time: u64) {
         self.change(now, mote, |node| node.sampler.held_until = node.sampler.held_until.max(time));
     }
@@ -213,6 +214,7 @@ impl SampledAir {
     }
 
     /// Takes a sample, and sends the frame if that finds nothing.
+    #[inline]
     pub fn repeat_if_clear(&mut self, now: u64, mote: u32, request: Request) {
         let end = now + self.timing.sample;
         self.listen_until(now, mote, end);
@@ -266,7 +268,7 @@ impl SampledAir {
                 let (copies, end) = (node.train.copies(), node.train.end);
                 // In the gaps the radio listened, or turned around.
                 let gaps = u64::from(copies - 1) * self.timing.gap + (now - end);
-                node.sampler.tally.awake += gaps;
+                node.sampler.counters.awake += gaps;
                 self.enter(now - gaps, mote, RadioState::Listening);
                 self.rest(now, mote, end + TURNAROUND);
                 Some(Happening::Ended { copies })
@@ -279,8 +281,7 @@ impl SampledAir {
         let period = airtime + self.timing.gap;
         let end = now + lasting / period * period + airtime;
         let train = Train { start: now, end, airtime: airtime as u32, period: period as u32 };
-        let fails =
-            self.air.send_failure > 0.0 && self.air.random.random::<f64>() < self.air.send_failure;
+        let fails = self.air.send_fails();
         let (air, mut acked) = (&self.air, Vec::new());
         let (transmitter, channel) =
             (&air.transmitters[sender as usize], air.receivers[sender as usize].channel);
@@ -302,13 +303,8 @@ impl SampledAir {
                 let signal = listener.signal.sent_at(transmitter.dbm);
                 let arrival =
                     Arrival { train, sender, power, loss: listener.loss, signal, carries };
-                node.meet(
-                    arrival,
-                    self.loudest_noise.max(receiver.floor),
-                    air,
-                    &self.timing,
-                    &mut self.alarms,
-                );
+                let loudest = self.loudest_noise.max(receiver.floor);
+                node.meet(arrival, loudest, air, &self.timing, &mut self.alarms);
                 if node.hears_ack(now, air) {
                     acked.push(listener.mote);
                 }
@@ -336,12 +332,8 @@ impl SampledAir {
     fn shorten(&mut self, now: u64, sender: u32, end: u64) {
         self.nodes[sender as usize].train.end = end;
         for index in 0..self.air.transmitters[sender as usize].listeners.len() {
-            self.cut(
-                now,
-                sender,
-                self.air.transmitters[sender as usize].listeners[index].mote,
-                end,
-            );
+            let mote = self.air.transmitters[sender as usize].listeners[index].mote;
+            self.cut(now, sender, mote, end);
         }
     }
 
@@ -375,15 +367,8 @@ impl SampledAir {
         } else if arrival.train.end < now {
             Err(Loss::LinkDown)
         } else {
-            let of_noise = || {
-                receivers[mote as usize].hazard_between(
-                    physics,
-                    lock.start,
-                    now,
-                    arrival.power,
-                    0.0,
-                )
-            };
+            let receiver = &receivers[mote as usize];
+            let of_noise = || receiver.hazard_between(physics, lock.start, now, arrival.power, 0.0);
             decide(random, arrival.loss, hazard, of_noise)
         };
         self.nodes[mote as usize].sampler.release(now, fate.is_ok());
@@ -394,34 +379,30 @@ impl SampledAir {
             fates.binary_search_by_key(&mote, |fate| fate.0).ok().map(|index| &mut fates[index].1);
         let is_delivery =
             own.filter(|loss| loss.is_some()).map(|loss| *loss = fate.err()).is_some();
-        fate.ok().map(|()| Happening::Heard {
-            from: lock.sender,
-            signal: arrival.signal,
-            is_delivery,
-        })
+        let Arrival { sender: from, signal, .. } = arrival;
+        fate.ok().map(|()| Happening::Heard { from, signal, is_delivery })
     }
 
     /// The motes that a mote's latest train was meant for and that got no copy, each with the reason.
+    #[inline]
     pub fn missed(&self, sender: u32) -> impl Iterator<Item = (u32, Loss)> {
         let Node { fates, train, .. } = &self.nodes[sender as usize];
-        // A mote that is switched on and has locked on no copy was kept from it, or else slept.
-        let obstacle = move |node: &Node| {
-            let mut rivals = node
-                .arrivals
-                .iter()
-                .filter(|other| other.sender != sender && other.train.end > train.start);
+        // A mote that is on and locked on no copy was busy, or heard only a collision, or slept through the train.
+        let cause = move |node: &Node| {
+            let contends =
+                |other: &Arrival| other.sender != sender && other.train.end > train.start;
+            let is_busy = || {
+                node.train.end > train.start
+                    || node.arrivals.iter().any(|other| contends(other) && other.carries)
+            };
             match node.is_on {
-                true if node.train.end > train.start
-                    || rivals.clone().any(|other| other.carries) =>
-                {
-                    Loss::ReceiverBusy
-                }
-                true if rivals.next().is_some() => Loss::Collision,
+                true if is_busy() => Loss::ReceiverBusy,
+                true if node.arrivals.iter().any(contends) => Loss::Collision,
                 _ => Loss::ReceiverOff,
             }
         };
         fates.iter().filter_map(move |&(mote, loss)| match loss? {
-            Loss::ReceiverOff => Some((mote, obstacle(&self.nodes[mote as usize]))),
+            Loss::ReceiverOff => Some((mote, cause(&self.nodes[mote as usize]))),
             loss => Some((mote, loss)),
         })
     }
@@ -429,10 +410,11 @@ impl SampledAir {
     /// What a mote has used up to `now`. False wake-ups in its idle samples count at their mean rate.
     pub fn usage(&self, now: u64, mote: u32) -> Usage {
         let Timing { sample, wake, .. } = self.timing;
-        let tally = self.nodes[mote as usize].sampler_at(now, &self.air, &self.timing).tally;
+        let counters = self.nodes[mote as usize].sampler_at(now, &self.air, &self.timing).counters;
         let idle_sample = sample as f64 + self.false_wake_ups * (wake - sample) as f64;
-        let start_ups = (tally.wake_ups + tally.idle_samples) * self.air.currents.start_up;
-        let awake = tally.awake + start_ups + (tally.idle_samples as f64 * idle_sample) as u64;
-        self.air.meter(mote).at(now, awake, tally.receiving).usage(now, &self.air.currents)
+        let start_ups = (counters.wake_ups + counters.idle_samples) * self.air.currents.start_up;
+        let awake =
+            counters.awake + start_ups + (counters.idle_samples as f64 * idle_sample) as u64;
+        self.air.meter(mote).at(now, awake, counters.receiving).usage(now, &self.air.currents)
     }
 }

@@ -1,13 +1,14 @@
 //! One radio on the sampled air.
 
-use super::sampler::{Sampler, Tally};
+use super::sampler::Sampler;
 use super::train::{Arrival, Surroundings, Train};
 use super::{Alarm, Request, Timing};
 use crate::{Air, Loss};
 
 /// What a transmitter is doing until its next step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) enum Activity {
+    #[default]
     Idle,
     Assessing,
     TurningAround,
@@ -16,7 +17,7 @@ pub(super) enum Activity {
     Ending,
 }
 
-#[derive(Clone)]
+#[derive(Default)]
 pub(super) struct Node {
     pub mote: u32,
     /// The milliwatts from which a sample finds energy.
@@ -45,33 +46,13 @@ pub(super) struct Node {
 
 impl Node {
     pub fn new(mote: u32, threshold: f32) -> Self {
-        Self {
-            mote,
-            threshold,
-            arrivals: Vec::new(),
-            quiet_from: 0,
-            activity: Activity::Idle,
-            is_on: false,
-            sampler: Sampler::new(Tally::default()),
-            reception: None,
-            planned: Sampler::new(Tally::default()),
-            step: 0,
-            tickets: 0,
-            request: Request::default(),
-            train: Train::default(),
-            fates: Vec::new(),
-        }
+        Self { mote, threshold, ..Self::default() }
     }
 
     #[inline]
     pub fn around<'a>(&'a self, air: &'a Air) -> Surroundings<'a> {
-        let receiver = &air.receivers[self.mote as usize];
-        Surroundings {
-            arrivals: &self.arrivals,
-            receiver,
-            physics: &air.physics,
-            threshold: self.threshold,
-        }
+        let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
+        Surroundings { arrivals: &self.arrivals, receiver, physics, threshold: self.threshold }
     }
 
     /// Its receiver as it will be at `time`, unless another train begins or one stops early.
@@ -86,12 +67,8 @@ impl Node {
     pub fn catch_up(&mut self, now: u64, air: &Air, timing: &Timing) {
         if self.sampler.at < now {
             let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
-            let around = Surroundings {
-                arrivals: &self.arrivals,
-                receiver,
-                physics,
-                threshold: self.threshold,
-            };
+            let (arrivals, threshold) = (&self.arrivals, self.threshold);
+            let around = Surroundings { arrivals, receiver, physics, threshold };
             self.sampler.advance(now, self.quiet_from, &around, timing);
         }
     }
@@ -113,6 +90,7 @@ impl Node {
         }
     }
 
+    #[inline]
     pub fn begin(&mut self, activity: Activity, until: u64, alarms: &mut Vec<Alarm>) {
         (self.activity, self.step) = (activity, self.set_alarm(until, alarms));
     }

@@ -12,8 +12,6 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub const NONE: Self = Self { first: u64::MAX, interval: 1.0 };
-
     #[inline(always)]
     fn time(&self, sample: u64) -> u64 {
         self.first.saturating_add((sample as i64 as f64 * self.interval) as i64 as u64)
@@ -35,7 +33,7 @@ pub(super) struct Lock {
     pub end: u64,
 }
 
-/// A receiver's state at the time `at`. It is brought forward only when somebody needs to know.
+/// A receiver's state at the time `at`. It is advanced lazily.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sampler {
     /// It is `u64::MAX` while the radio sends or is off, and stays at the start of a locked copy.
@@ -51,12 +49,12 @@ pub(super) struct Sampler {
     /// The number of the next sample.
     sample: u64,
     is_asleep: bool,
-    pub tally: Tally,
+    pub counters: Counters,
 }
 
-/// What a receiver's energy follows from.
+/// What a receiver's energy is computed from.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Tally {
+pub(super) struct Counters {
     /// Microseconds, without those of the idle samples.
     pub awake: u64,
     /// The part of them in which a frame came in.
@@ -67,27 +65,35 @@ pub(super) struct Tally {
     pub idle_samples: u64,
 }
 
-impl Sampler {
+impl Default for Sampler {
     /// Switched off. Once on, it listens all the time until it is given a schedule.
-    pub fn new(tally: Tally) -> Self {
+    fn default() -> Self {
         Self {
             at: u64::MAX,
             lock: None,
             held_until: u64::MAX,
             sampling_until: 0,
             woken_until: 0,
-            schedule: Schedule::NONE,
+            schedule: Schedule { first: u64::MAX, interval: 1.0 },
             sample: 0,
             is_asleep: false,
-            tally,
+            counters: Counters::default(),
         }
+    }
+}
+
+impl Sampler {
+    /// Forgets all but its counters, as in a crash.
+    pub fn reset(&mut self) {
+        *self = Self { counters: self.counters, ..Self::default() };
     }
 
     pub fn follow(&mut self, schedule: Schedule) {
         (self.schedule, self.sample, self.held_until) = (schedule, 0, 0);
     }
 
-    /// Stops listening at `now`, up to which it has been brought.
+    /// Stops listening. It must have been advanced to `now`.
+    #[inline]
     pub fn stop(&mut self, now: u64) {
         self.release(now, true);
         self.at = u64::MAX;
@@ -97,8 +103,8 @@ impl Sampler {
     #[inline]
     pub fn release(&mut self, now: u64, is_intact: bool) {
         if let Some(lock) = self.lock.take() {
-            self.tally.awake += now - lock.start;
-            self.tally.receiving += now - lock.start;
+            self.counters.awake += now - lock.start;
+            self.counters.receiving += now - lock.start;
             self.at = now;
         }
         if is_intact {
@@ -141,7 +147,7 @@ impl Sampler {
             }
             if next >= quiet_from && next.saturating_add(timing.wake) < until {
                 let later = self.schedule.first_from(until - timing.wake);
-                self.tally.idle_samples += later - self.sample;
+                self.counters.idle_samples += later - self.sample;
                 (self.sample, next) = (later, self.schedule.time(later));
             }
             (self.at, self.is_asleep) = (next.min(until), true);
@@ -155,8 +161,8 @@ impl Sampler {
             let end = start + u64::from(arrival.train.airtime);
             (self.lock, until) = (Some(Lock { sender: arrival.sender, start, end }), start);
         }
-        self.tally.wake_ups += u64::from(std::mem::take(&mut self.is_asleep));
-        self.tally.awake += until - self.at;
+        self.counters.wake_ups += u64::from(std::mem::take(&mut self.is_asleep));
+        self.counters.awake += until - self.at;
         self.at = until;
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rand::SeedableRng;
+use rand::{Rng, SeedableRng};
 
 use super::*;
 use crate::{Chip, Currents, Curve, Noise, NoiseTrace, Path, Random};

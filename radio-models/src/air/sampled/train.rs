@@ -3,7 +3,7 @@
 use crate::Signal;
 use crate::air::receiver::{Physics, Receiver};
 
-/// Copies of one frame at even distances. An ack is a train of one.
+/// Copies of one frame at regular intervals. An ack is a train of one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Train {
     pub start: u64,
@@ -46,6 +46,7 @@ impl Train {
         }
     }
 
+    #[inline]
     pub fn copies(&self) -> u32 {
         ((self.end - self.start) as u32).div_ceil(self.period)
     }
