@@ -5,6 +5,7 @@
 pub mod canvas;
 pub mod chart;
 mod error;
+#[cfg(feature = "fidelity")]
 pub mod fidelity;
 pub mod network;
 mod page;
