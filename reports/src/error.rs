@@ -1,5 +1,6 @@
 //! Why a sweep could not be read, run or merged.
 
+use std::fmt::Display;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,14 @@ use crate::canvas::PictureError;
 
 /// A result whose error is this crate's.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Returns an [`Error::Input`] with a formatted message.
+macro_rules! bail {
+    ($($message:tt)+) => {
+        return Err($crate::Error::Input(format!($($message)+)))
+    };
+}
+pub(crate) use bail;
 
 /// What went wrong. Its text says what to do about it.
 #[derive(Debug, thiserror::Error)]
@@ -53,12 +62,14 @@ impl Error {
         |source| Self::Write { path: path.to_owned(), source }
     }
 
+    /// Bad input in a file.
+    pub(crate) fn in_file(path: &Path, problem: &dyn Display) -> Self {
+        Self::Input(format!("{}: {problem}", path.display()))
+    }
+
     /// An unknown name, with the nearest known one or else all of them.
-    pub(crate) fn unknown<'a>(
-        what: &str,
-        name: &str,
-        known: impl IntoIterator<Item = &'a str>,
-    ) -> Self {
+    pub(crate) fn unknown(what: &str, name: &str, known: &[String]) -> Self {
+        let known = known.iter().map(String::as_str);
         Self::Input(format!("unknown {what} `{name}`: {}", suggestion(name, known)))
     }
 }

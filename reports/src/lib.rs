@@ -7,6 +7,7 @@ pub mod chart;
 mod error;
 #[cfg(feature = "fidelity")]
 pub mod fidelity;
+mod groups;
 pub mod network;
 mod page;
 pub mod pool;

@@ -2,15 +2,8 @@
 
 use crate::text::escape_markup;
 
-const STYLE: &str = include_str!("../web/page.css");
-
-/// A whole page in the report's style.
-pub(crate) fn page(title: &str, body: &str, script: &str) -> String {
-    page_with_style(title, STYLE, body, script)
-}
-
 /// A whole page. `body` is markup, in which users' text is already escaped.
-pub(crate) fn page_with_style(title: &str, style: &str, body: &str, script: &str) -> String {
+pub(crate) fn page(title: &str, style: &str, body: &str, script: &str) -> String {
     format!(
         r#"<!doctype html>
 <html lang="en">

@@ -1,13 +1,17 @@
 //! Spreads jobs over threads and hands their results back in order, within a memory budget.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
-use std::sync::{Condvar, Mutex, PoisonError};
+use std::convert::Infallible;
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
 
 use crossbeam_channel::{Sender, bounded, unbounded};
 
 /// How far each thread may run ahead of the oldest unfinished job. This bounds the results that wait in memory.
 const JOBS_AHEAD: usize = 64;
+
+type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
 
 /// Runs `work` on each job, and gives the results to `finish` in the jobs' order until it fails.
 pub fn in_order<Job: Send, Done: Send, Error>(
@@ -16,30 +20,70 @@ pub fn in_order<Job: Send, Done: Send, Error>(
     work: impl Fn(Job) -> Done + Sync,
     mut finish: impl FnMut(Done) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let (queue, waiting) = unbounded::<(Job, Sender<Done>)>();
+    let (work, slots, mut status) = (&work, RefCell::new(VecDeque::new()), Ok(()));
+    let mut next_task = || -> Option<Task> {
+        let (job, slot) = (jobs.next()?, Arc::new(Mutex::new(None)));
+        slots.borrow_mut().push_back(slot.clone());
+        Some(Box::new(move || *slot.lock().expect("only this task locks it") = Some(work(job))))
+    };
+    run_tasks(threads, &mut next_task, &mut || {
+        let done = slots.borrow_mut().pop_front().and_then(|slot| slot.lock().ok()?.take());
+        status = finish(done.expect("the oldest task has ended"));
+        status.is_ok()
+    });
+    status
+}
+
+/// The results of `work` on each index below `count`.
+pub(crate) fn map<Done: Send>(
+    threads: usize,
+    count: usize,
+    work: &(dyn Fn(usize) -> Done + Sync),
+) -> Vec<Done> {
+    let mut results = Vec::new();
+    let Ok(()) = in_order(threads, 0..count, work, |done| {
+        results.push(done);
+        Ok::<_, Infallible>(())
+    });
+    results
+}
+
+/// Calls `finish` each time that the oldest task has ended, until it returns false.
+/// It is not generic, so that its threads and channels are compiled once.
+fn run_tasks<'a>(
+    threads: usize,
+    next_task: &mut dyn FnMut() -> Option<Task<'a>>,
+    finish: &mut dyn FnMut() -> bool,
+) {
+    let (queue, waiting) = unbounded::<(Task, Sender<()>)>();
+    let work = || {
+        waiting.iter().try_for_each(|(task, reply)| {
+            task();
+            reply.send(()).ok()
+        })
+    };
     thread::scope(|scope| {
         // Owned here, so that returning early closes them and the workers stop.
         let (queue, mut replies) = (queue, VecDeque::new());
         let mut workers = 0;
         loop {
-            for job in jobs.by_ref().take(threads.saturating_mul(JOBS_AHEAD) - replies.len()) {
-                let (reply, result) = bounded(1);
-                queue.send((job, reply)).expect("the queue's receiver outlives the scope");
-                replies.push_back(result);
+            while replies.len() < threads.saturating_mul(JOBS_AHEAD)
+                && let Some(task) = next_task()
+            {
+                let (reply, ended) = bounded(1);
+                queue.send((task, reply)).expect("the queue's receiver outlives the scope");
+                replies.push_back(ended);
                 if workers < threads {
                     workers += 1;
-                    scope.spawn(|| {
-                        waiting.iter().try_for_each(|(job, reply)| reply.send(work(job)).ok())
-                    });
+                    scope.spawn(work);
                 }
             }
             // A reply is missing only if its worker panicked, which the scope passes on.
-            let Some(Ok(done)) = replies.pop_front().map(|result| result.recv()) else {
-                return Ok(());
-            };
-            finish(done)?;
+            if replies.pop_front().is_none_or(|ended| ended.recv().is_err()) || !finish() {
+                return;
+            }
         }
-    })
+    });
 }
 
 /// Bytes that running jobs share.

@@ -2,20 +2,16 @@
 
 use std::borrow::Cow;
 
-use crate::text::{escape_markup, number, printable};
+use crate::text::{escape_markup, joined, number, printable, strings};
 
-/// One cell of a table.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Cell {
-    /// Nothing, which sorts last.
+pub(crate) enum Cell {
+    /// It sorts last.
     Empty,
-    /// Words.
     Text(String),
-    /// A number, which is aligned right and sorted by `value`.
+    /// It is aligned right, and sorted by `value`.
     Number {
-        /// What it is sorted by.
         value: f64,
-        /// What is shown.
         text: String,
     },
 }
@@ -37,39 +33,30 @@ impl From<f64> for Cell {
 
 impl From<&str> for Cell {
     fn from(text: &str) -> Self {
-        Self::Text(text.to_owned())
+        text.to_owned().into()
     }
 }
 
 impl From<String> for Cell {
     fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl<T: Into<Cell>> From<Option<T>> for Cell {
-    fn from(value: Option<T>) -> Self {
-        value.map_or(Self::Empty, Into::into)
+        if text.is_empty() { Self::Empty } else { Self::Text(text) }
     }
 }
 
 /// Rows under a header.
 #[derive(Clone, Debug, Default)]
-pub struct Table {
-    /// The columns' names.
+pub(crate) struct Table {
     pub header: Vec<String>,
     /// Each as long as the header.
     pub rows: Vec<Vec<Cell>>,
 }
 
 impl Table {
-    /// A table with no rows yet.
-    pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        Self { header: header.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    pub fn new(header: &[&str]) -> Self {
+        Self { header: strings(header), rows: Vec::new() }
     }
 
-    /// The table without the columns that hold nothing.
-    pub(crate) fn without_empty_columns(mut self) -> Self {
+    pub fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column] == Cell::Empty) {
                 self.header.remove(column);
@@ -81,26 +68,27 @@ impl Table {
 
     /// Aligned for a terminal.
     pub fn plain(&self) -> String {
-        let lines = self.aligned(|text| text.chars().map(printable).collect());
-        lines.iter().map(|line| format!("{}\n", line.join("  ").trim_end())).collect()
+        joined(
+            self.aligned(printable).iter().map(|line| format!("{}\n", line.join("  ").trim_end())),
+            "",
+        )
     }
 
     /// As GitHub's Markdown.
-    pub(crate) fn markdown(&self) -> String {
+    pub fn markdown(&self) -> String {
         let mut lines = self.aligned(escape_markdown);
         let rule = |(name, numeric): (&String, bool)| {
             "-".repeat(name.chars().count().max(3) - 1) + if numeric { ":" } else { "-" }
         };
-        lines.insert(1, lines[0].iter().zip(self.numeric()).map(rule).collect());
-        lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect()
+        lines.insert(1, strings(lines[0].iter().zip(self.numeric()).map(rule)));
+        joined(lines.iter().map(|line| format!("| {} |\n", line.join(" | "))), "")
     }
 
     /// A `tabular` that needs no package.
-    pub(crate) fn latex(&self) -> String {
-        let columns: String =
-            self.numeric().map(|numeric| if numeric { 'r' } else { 'l' }).collect();
-        let mut lines: Vec<_> =
-            self.aligned(escape_latex).iter().map(|line| line.join(" & ") + " \\\\\n").collect();
+    pub fn latex(&self) -> String {
+        let columns = joined(self.numeric().map(|numeric| if numeric { "r" } else { "l" }), "");
+        let mut lines =
+            strings(self.aligned(escape_latex).iter().map(|line| line.join(" & ") + " \\\\\n"));
         lines.insert(1, "\\hline\n".to_owned());
         format!(
             "\\begin{{tabular}}{{{columns}}}\n\\hline\n{}\\hline\n\\end{{tabular}}\n",
@@ -109,13 +97,10 @@ impl Table {
     }
 
     /// A `<table>` whose numbers carry their values, for sorting.
-    pub(crate) fn html(&self) -> String {
+    pub fn html(&self) -> String {
         let heading = |(name, numeric): (&String, bool)| {
-            format!(
-                "<th{}>{}</th>",
-                if numeric { " class=\"number\"" } else { "" },
-                escape_markup(name)
-            )
+            let class = if numeric { " class=\"number\"" } else { "" };
+            format!("<th{class}>{}</th>", escape_markup(name))
         };
         let cell = |cell: &Cell| match cell {
             Cell::Number { value, text } => {
@@ -123,15 +108,10 @@ impl Table {
             }
             other => format!("<td>{}</td>", escape_markup(other.text())),
         };
-        let header: String = self.header.iter().zip(self.numeric()).map(heading).collect();
-        let rows = self
-            .rows
-            .iter()
-            .map(|row| format!("<tr>{}</tr>\n", row.iter().map(cell).collect::<String>()));
-        format!(
-            "<table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{}</tbody>\n</table>\n",
-            rows.collect::<String>()
-        )
+        let header = joined(self.header.iter().zip(self.numeric()).map(heading), "");
+        let row = |row: &Vec<Cell>| format!("<tr>{}</tr>\n", joined(row.iter().map(cell), ""));
+        let rows = joined(self.rows.iter().map(row), "");
+        format!("<table>\n<thead><tr>{header}</tr></thead>\n<tbody>\n{rows}</tbody>\n</table>\n")
     }
 
     fn numeric(&self) -> impl Iterator<Item = bool> {
@@ -141,10 +121,10 @@ impl Table {
 
     /// The header and the rows, escaped and padded to their columns' widths.
     fn aligned(&self, escape: fn(&str) -> String) -> Vec<Vec<String>> {
-        let mut lines = vec![self.header.iter().map(|name| escape(name)).collect::<Vec<_>>()];
-        lines.extend(
-            self.rows.iter().map(|row| row.iter().map(|cell| escape(cell.text())).collect()),
-        );
+        let mut lines = vec![strings(self.header.iter().map(|name| escape(name)))];
+        for row in &self.rows {
+            lines.push(strings(row.iter().map(|cell| escape(cell.text()))));
+        }
         for (column, numeric) in self.numeric().enumerate() {
             let width =
                 lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(120);
@@ -158,7 +138,7 @@ impl Table {
 
 pub(crate) fn escape_markdown(text: &str) -> String {
     let mut escaped = String::new();
-    for character in text.chars().map(printable) {
+    for character in printable(text).chars() {
         if "\\`*_[]<>|&~$".contains(character) {
             escaped.push('\\');
         }
@@ -183,14 +163,14 @@ fn escape_latex(text: &str) -> String {
         char::REPLACEMENT_CHARACTER => "?".to_owned(),
         other => other.to_string(),
     };
-    text.chars().map(printable).map(escape).collect()
+    printable(text).chars().map(escape).collect()
 }
 
 /// `text` as a CSV field on one line that no spreadsheet takes for a formula. Numbers stay numbers.
 pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     let mut field = Cow::Borrowed(text);
     if text.contains(char::is_control) {
-        field = text.chars().map(printable).collect();
+        field = printable(text).into();
     }
     if is_formula(&field) {
         field.to_mut().insert(0, '\'');
@@ -198,14 +178,23 @@ pub fn spreadsheet_text(text: &str) -> Cow<'_, str> {
     field
 }
 
-/// Rows of one length as a CSV file.
-pub(crate) fn csv_text(rows: &mut dyn Iterator<Item = Vec<String>>) -> Vec<u8> {
+/// A row as a line of a CSV file.
+pub(crate) fn csv_line(row: &[String]) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    for row in rows {
-        let fields = row.iter().map(|field| spreadsheet_text(field).into_owned());
-        writer.write_record(fields).expect("every row is as long as the header");
+    writer
+        .write_record(strings(row.iter().map(|field| spreadsheet_text(field))))
+        .expect("memory takes any row");
+    writer.into_inner().expect("memory takes any row")
+}
+
+/// The header and the rows of a CSV file.
+pub(crate) fn read_csv(text: &[u8]) -> csv::Result<(Vec<String>, Vec<Vec<String>>)> {
+    let (mut reader, mut rows) = (csv::Reader::from_reader(text), Vec::new());
+    let header = strings(reader.headers()?);
+    for row in reader.records() {
+        rows.push(strings(&row?));
     }
-    writer.into_inner().expect("memory takes any bytes")
+    Ok((header, rows))
 }
 
 /// The text of a field that [`spreadsheet_text`] wrote.
@@ -222,7 +211,7 @@ mod tests {
     use super::*;
 
     fn table() -> Table {
-        let mut table = Table::new(["name", "unused", "mean"]);
+        let mut table = Table::new(&["name", "unused", "mean"]);
         table.rows.push(vec!["[a|b]_<i>".into(), Cell::Empty, 1234.0.into()]);
         table.rows.push(vec!["50%\n".into(), Cell::Empty, 0.5.into()]);
         table.without_empty_columns()

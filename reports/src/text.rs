@@ -3,7 +3,7 @@
 /// `text` as the content or a quoted attribute of an HTML or SVG element.
 pub(crate) fn escape_markup(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
-    for character in text.chars().map(printable) {
+    for character in printable(text).chars() {
         match character {
             '<' => escaped.push_str("&lt;"),
             '>' => escaped.push_str("&gt;"),
@@ -17,13 +17,14 @@ pub(crate) fn escape_markup(text: &str) -> String {
 }
 
 /// Replaces the characters that XML forbids or a terminal would act on.
-pub(crate) fn printable(character: char) -> char {
-    match character {
+pub(crate) fn printable(text: &str) -> String {
+    let replace = |character| match character {
         '\t' | '\n' | '\r' => ' ',
         '\u{fffe}' | '\u{ffff}' => char::REPLACEMENT_CHARACTER,
-        control if control.is_control() => char::REPLACEMENT_CHARACTER,
+        control if char::is_control(control) => char::REPLACEMENT_CHARACTER,
         other => other,
-    }
+    };
+    text.chars().map(replace).collect()
 }
 
 /// `text`, cut to `limit` characters by an ellipsis in its middle, since names often differ only at their ends.
@@ -34,7 +35,8 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
     let head = limit / 2;
     let tail = limit.saturating_sub(head + 1);
-    text.chars().take(head).chain(['…']).chain(text.chars().skip(length - tail)).collect()
+    let offset = |index| text.char_indices().nth(index).map_or(text.len(), |(offset, _)| offset);
+    format!("{}…{}", &text[..offset(head)], &text[offset(length - tail)..])
 }
 
 /// A number with commas between thousands and three significant digits, or all of its whole digits.
@@ -76,13 +78,31 @@ pub(crate) fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }
 
+/// `least to most`, or one of them if they are the same.
+pub(crate) fn span(least: String, most: String) -> String {
+    if least == most { most } else { format!("{least} to {most}") }
+}
+
 /// `a, b and c`, with `last` in place of "and".
-pub(crate) fn listed(items: &[String], last: &str) -> String {
-    match items {
+pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, last: &str) -> String {
+    match &strings(items)[..] {
         [] => String::new(),
         [only] => only.clone(),
         [rest @ .., end] => format!("{} {last} {end}", rest.join(", ")),
     }
+}
+
+pub(crate) fn joined(items: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    strings(items).join(separator)
+}
+
+/// A loop, since `collect` compiles to several times as much code for each iterator.
+pub(crate) fn strings(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<String> {
+    let mut strings = Vec::new();
+    for item in items {
+        strings.push(item.as_ref().to_owned());
+    }
+    strings
 }
 
 #[cfg(test)]

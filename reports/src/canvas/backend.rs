@@ -1,11 +1,10 @@
-//! Lets plotters draw on a [`Picture`].
+//! Lets plotters draw axes on a [`Picture`]. They need only lines and level text.
 
 use std::convert::Infallible;
 
 use plotters_backend::text_anchor::{HPos, VPos};
 use plotters_backend::{
     BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
-    FontTransform,
 };
 
 use super::{Align, Color, Picture, Point, Stroke, Text, text_width};
@@ -23,10 +22,6 @@ fn color(BackendColor { rgb, alpha }: BackendColor) -> Color {
     Color { rgb, alpha }
 }
 
-fn stroke(style: &impl BackendStyle) -> Stroke {
-    Stroke::new(color(style.color()), style.stroke_width().into())
-}
-
 impl DrawingBackend for Canvas<'_> {
     type ErrorType = Infallible;
 
@@ -42,8 +37,9 @@ impl DrawingBackend for Canvas<'_> {
         Ok(())
     }
 
-    fn draw_pixel(&mut self, (x, y): BackendCoord, color: BackendColor) -> Drawn {
-        self.draw_rect((x, y), (x + 1, y + 1), &color, true)
+    fn draw_pixel(&mut self, (x, y): BackendCoord, fill: BackendColor) -> Drawn {
+        self.0.rectangle(point((x, y)), point((x + 1, y + 1)), color(fill));
+        Ok(())
     }
 
     fn draw_line<S: BackendStyle>(
@@ -55,51 +51,15 @@ impl DrawingBackend for Canvas<'_> {
         self.draw_path([from, to], style)
     }
 
-    fn draw_rect<S: BackendStyle>(
-        &mut self,
-        from: BackendCoord,
-        to: BackendCoord,
-        style: &S,
-        fill: bool,
-    ) -> Drawn {
-        let corners = [from, (to.0, from.1), to, (from.0, to.1), from];
-        if fill { self.fill_polygon(corners, style) } else { self.draw_path(corners, style) }
-    }
-
     fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
         &mut self,
         path: I,
         style: &S,
     ) -> Drawn {
         if style.color().alpha > 0.0 {
-            self.0.line(path.into_iter().map(point), stroke(style));
+            let stroke = Stroke::new(color(style.color()), style.stroke_width().into());
+            self.0.line(Vec::from_iter(path.into_iter().map(point)), stroke);
         }
-        Ok(())
-    }
-
-    fn draw_circle<S: BackendStyle>(
-        &mut self,
-        center: BackendCoord,
-        radius: u32,
-        style: &S,
-        fill: bool,
-    ) -> Drawn {
-        let stroke = stroke(style);
-        self.0.circle(
-            point(center),
-            radius.into(),
-            fill.then_some(stroke.color),
-            (!fill).then_some(stroke),
-        );
-        Ok(())
-    }
-
-    fn fill_polygon<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
-        &mut self,
-        corners: I,
-        style: &S,
-    ) -> Drawn {
-        self.0.polygon(corners.into_iter().map(point), color(style.color()));
         Ok(())
     }
 
@@ -114,16 +74,8 @@ impl DrawingBackend for Canvas<'_> {
             VPos::Center => 0.0,
             VPos::Bottom => -style.size() / 2.0,
         };
-        let rotation: f64 = match style.transform() {
-            FontTransform::None => 0.0,
-            FontTransform::Rotate90 => 90.0,
-            FontTransform::Rotate180 => 180.0,
-            FontTransform::Rotate270 => 270.0,
-        };
-        let ((x, y), (sin, cos)) = (point(at), rotation.to_radians().sin_cos());
-        let look =
-            Text::new(style.size()).color(color(style.color())).align(align).rotate(rotation);
-        self.0.text((x - drop * sin, y + drop * cos), text, look);
+        let ((x, y), look) = (point(at), Text::new(style.size()).color(color(style.color())));
+        self.0.text((x, y + drop), text, look.align(align));
         Ok(())
     }
 

@@ -12,9 +12,13 @@ pub(super) static FACE: LazyLock<Face<'static>> =
     LazyLock::new(|| Face::parse(FILE, 0).expect("the built-in font is valid"));
 
 /// The width in pixels of `text` at `size` pixels to the em.
-pub fn text_width(text: &str, size: f64) -> f64 {
+pub(crate) fn text_width(text: &str, size: f64) -> f64 {
     text.chars().map(|character| f64::from(glyph(character).1)).sum::<f64>() * size
         / f64::from(FACE.units_per_em())
+}
+
+pub(crate) fn widest(texts: impl IntoIterator<Item = impl AsRef<str>>, size: f64) -> f64 {
+    texts.into_iter().fold(0.0, |most, text| text_width(text.as_ref(), size).max(most))
 }
 
 /// The outline of `text`, starting at the origin on its baseline. Blank text has none.

@@ -1,17 +1,6 @@
 //! A picture that is drawn once and saved as SVG, PNG or PDF, with no system fonts.
 //!
 //! Places are in pixels from the top left corner.
-//!
-//! ```
-//! use motenet_reports::canvas::{Align, Look, Picture, Text};
-//!
-//! let picture = Picture::new(200, 100);
-//! let look = Look::nth(0);
-//! picture.line([(10.0, 90.0), (190.0, 30.0)], look.stroke());
-//! picture.marker((190.0, 30.0), look.marker, 4.0, look.color);
-//! picture.text((100.0, 12.0), "a < b", Text::new(14.0).align(Align::Center));
-//! assert!(picture.svg().contains("a &lt; b"));
-//! ```
 
 mod backend;
 mod font;
@@ -27,11 +16,23 @@ use plotters::coord::Shift;
 use plotters::drawing::{DrawingArea, DrawingAreaErrorKind, IntoDrawingArea};
 
 use backend::Canvas;
-pub use font::text_width;
-pub use style::{Align, Color, Dash, Look, Marker, Stroke, Text};
+pub(crate) use font::{text_width, widest};
+pub(crate) use style::{Align, Color, Dash, Look, Marker, Stroke, Text};
 
 /// Pixels right of and below the top left corner.
-pub type Point = (f64, f64);
+pub(crate) type Point = (f64, f64);
+
+/// The top left and bottom right corners of a rectangle.
+pub(crate) type Area = [Point; 2];
+
+pub(crate) fn overlap([a, b]: &Area, [start, end]: &Area) -> bool {
+    a.0 < end.0 && start.0 < b.0 && a.1 < end.1 && start.1 < b.1
+}
+
+/// The closed line around a rectangle.
+pub(crate) fn border([(left, top), (right, bottom)]: Area) -> [Point; 5] {
+    [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)]
+}
 
 /// Why a picture could not be drawn or saved.
 #[derive(Debug, thiserror::Error)]
@@ -83,28 +84,13 @@ impl Format {
     }
 }
 
+/// `Series` starts the shapes of a named series, which a page can hide, or with `None` ends them.
 #[derive(Clone, Debug)]
 enum Shape {
-    Line {
-        points: Vec<Point>,
-        stroke: Stroke,
-    },
-    Polygon {
-        points: Vec<Point>,
-        fill: Color,
-    },
-    Circle {
-        center: Point,
-        radius: f64,
-        fill: Option<Color>,
-        stroke: Option<Stroke>,
-    },
-    Text {
-        at: Point,
-        text: String,
-        style: Text,
-    },
-    /// The start of the shapes of a named series, which a page can hide, or their end.
+    Line { points: Vec<Point>, stroke: Stroke },
+    Polygon { points: Vec<Point>, fill: Color },
+    Circle { center: Point, radius: f64, fill: Option<Color>, stroke: Option<Stroke> },
+    Text { at: Point, text: String, style: Text },
     Series(Option<String>),
 }
 
@@ -117,12 +103,11 @@ pub struct Picture {
 
 impl Picture {
     /// An empty picture, with its size in pixels.
-    pub fn new(width: u32, height: u32) -> Self {
+    pub(crate) fn new(width: u32, height: u32) -> Self {
         Self { size: (width, height), shapes: RefCell::default() }
     }
 
-    /// Its width and height.
-    pub fn size(&self) -> (u32, u32) {
+    pub(crate) fn size(&self) -> (u32, u32) {
         self.size
     }
 
@@ -131,14 +116,12 @@ impl Picture {
         Canvas(self).into_drawing_area()
     }
 
-    /// A line through some points.
-    pub fn line(&self, points: impl IntoIterator<Item = Point>, stroke: Stroke) {
-        self.add(Shape::Line { points: points.into_iter().collect(), stroke });
+    pub(crate) fn line(&self, points: impl Into<Vec<Point>>, stroke: Stroke) {
+        self.add(Shape::Line { points: points.into(), stroke });
     }
 
-    /// A filled polygon.
-    pub(crate) fn polygon(&self, points: impl IntoIterator<Item = Point>, fill: Color) {
-        self.add(Shape::Polygon { points: points.into_iter().collect(), fill });
+    pub(crate) fn polygon(&self, points: impl Into<Vec<Point>>, fill: Color) {
+        self.add(Shape::Polygon { points: points.into(), fill });
     }
 
     /// A filled rectangle between two opposite corners.
@@ -147,26 +130,27 @@ impl Picture {
     }
 
     /// A circle that is filled, outlined or both.
-    pub fn circle(&self, center: Point, radius: f64, fill: Option<Color>, stroke: Option<Stroke>) {
+    pub(crate) fn circle(
+        &self,
+        center: Point,
+        radius: f64,
+        fill: Option<Color>,
+        stroke: Option<Stroke>,
+    ) {
         self.add(Shape::Circle { center, radius, fill, stroke });
     }
 
     /// One line of text, whose middle is at the height of `at`.
-    pub fn text(&self, at: Point, text: &str, style: Text) {
-        if text.is_empty() {
-            return;
+    pub(crate) fn text(&self, at: Point, text: &str, style: Text) {
+        if !text.is_empty() {
+            self.add(Shape::Text { at, text: crate::text::printable(text), style });
         }
-        self.add(Shape::Text {
-            at,
-            text: text.chars().map(crate::text::printable).collect(),
-            style,
-        });
     }
 
     /// A chart's marker, centred on a point.
-    pub fn marker(&self, (x, y): Point, marker: Marker, radius: f64, color: Color) {
-        let place = |corners: &'static [Point]| {
-            corners.iter().map(move |(dx, dy)| (x + dx * radius, y + dy * radius))
+    pub(crate) fn marker(&self, (x, y): Point, marker: Marker, radius: f64, color: Color) {
+        let place = |corners: &[Point]| {
+            Vec::from_iter(corners.iter().map(|(dx, dy)| (x + dx * radius, y + dy * radius)))
         };
         let stroke = Stroke::new(color, radius * 0.45);
         match marker {
@@ -218,11 +202,6 @@ impl Picture {
         svg::write(self.size, &self.shapes.borrow())
     }
 
-    /// A PNG file, at twice the picture's size so that it is sharp in print.
-    pub fn png(&self) -> Result<Vec<u8>, PictureError> {
-        raster::write(self.size, &self.shapes.borrow())
-    }
-
     /// Saves the picture in the format that the file's extension names.
     pub fn save(&self, path: &Path) -> Result<(), PictureError> {
         Ok(motenet_emulator::output::save(path, self.encode(Format::of(path)?)?)?)
@@ -231,7 +210,7 @@ impl Picture {
     pub(crate) fn encode(&self, format: Format) -> Result<Vec<u8>, PictureError> {
         match format {
             Format::Svg => Ok(self.svg().into_bytes()),
-            Format::Png => self.png(),
+            Format::Png => raster::write(self.size, &self.shapes.borrow()),
             Format::Pdf => Ok(pdf::write(self.size, &self.shapes.borrow())),
         }
     }
@@ -251,7 +230,9 @@ mod tests {
         picture.rectangle((0.0, 0.0), (10.0, 10.0), Color::rgb(200, 10, 20));
         picture.text((100.0, 10.0), "MM", Text::new(16.0).align(Align::Right));
         let mut reader =
-            png::Decoder::new(std::io::Cursor::new(picture.png().unwrap())).read_info().unwrap();
+            png::Decoder::new(std::io::Cursor::new(picture.encode(Format::Png).unwrap()))
+                .read_info()
+                .unwrap();
         let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
         let info = reader.next_frame(&mut pixels).unwrap();
         assert_eq!((info.width, info.height), (200, 40));
@@ -262,6 +243,15 @@ mod tests {
             |columns: std::ops::Range<usize>| columns.filter(|&x| pixel(x, 20)[0] < 100).count();
         assert_eq!(inked(22..140), 0);
         assert!(inked(140..200) > 8);
+    }
+
+    #[test]
+    fn an_svg_keeps_text_as_text() {
+        let (picture, look) = (Picture::new(200, 100), Look::nth(0));
+        picture.line([(10.0, 90.0), (190.0, 30.0)], look.stroke());
+        picture.marker((190.0, 30.0), look.marker, 4.0, look.color);
+        picture.text((100.0, 12.0), "a < b", Text::new(14.0).align(Align::Center));
+        assert!(picture.svg().contains("a &lt; b"));
     }
 
     #[test]

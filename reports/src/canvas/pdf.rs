@@ -1,7 +1,5 @@
 //! Shapes as a PDF of one page, with the used part of the font embedded, as publishers ask.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use pdf_writer::types::{CidFontType, FontFlags, LineJoinStyle, SystemInfo, UnicodeCmap};
 use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str};
 use subsetter::GlyphRemapper;
@@ -21,18 +19,18 @@ struct Page {
     content: Content,
     glyphs: GlyphRemapper,
     /// By a glyph's number in the subset.
-    characters: BTreeMap<u16, char>,
-    /// In percent.
-    opacities: BTreeSet<u8>,
+    characters: Vec<Option<char>>,
+    /// By percent: whether that opacity is used.
+    opacities: [bool; 101],
 }
 
 pub(super) fn write((width, height): (u32, u32), shapes: &[Shape]) -> Vec<u8> {
-    let [width, height] = [width, height].map(|pixels| pixels as f32 * POINTS_PER_PIXEL);
+    let (width, height) = (width as f32 * POINTS_PER_PIXEL, height as f32 * POINTS_PER_PIXEL);
     let mut page = Page {
         content: Content::new(),
         glyphs: GlyphRemapper::new(),
-        characters: BTreeMap::new(),
-        opacities: BTreeSet::new(),
+        characters: Vec::new(),
+        opacities: [false; 101],
     };
     page.content.transform([POINTS_PER_PIXEL, 0.0, 0.0, -POINTS_PER_PIXEL, 0.0, height]);
     page.content.set_line_join(LineJoinStyle::RoundJoin);
@@ -48,7 +46,7 @@ pub(super) fn write((width, height): (u32, u32), shapes: &[Shape]) -> Vec<u8> {
         let mut resources = leaf.resources();
         resources.fonts().pair(FONT, font);
         let mut states = resources.ext_g_states();
-        for &percent in &page.opacities {
+        for percent in (0..=100).filter(|&percent| page.opacities[usize::from(percent)]) {
             let opacity = f32::from(percent) / 100.0;
             let mut state = states.insert(Name(opacity_name(percent).as_bytes())).dict();
             state.pair(Name(b"CA"), opacity).pair(Name(b"ca"), opacity);
@@ -112,14 +110,15 @@ impl Page {
         let mut numbers = Vec::new();
         for character in text.chars() {
             let number = self.glyphs.remap(font::glyph(character).0.0);
-            self.characters.insert(number, character);
+            self.characters.resize(self.glyphs.num_gids().into(), None);
+            self.characters[usize::from(number)] = Some(character);
             numbers.extend(number.to_be_bytes());
         }
         let ((left, down), (sin, cos)) = (style.start(text), style.rotation.to_radians().sin_cos());
         let (x, y) = (x + left * cos - down * sin, y + left * sin + down * cos);
         self.set_fill(style.color);
         self.content.begin_text().set_font(FONT, style.size as f32);
-        let [sin, cos] = [sin as f32, cos as f32];
+        let (sin, cos) = (sin as f32, cos as f32);
         self.content.set_text_matrix([cos, sin, sin, -cos, short(x), short(y)]);
         self.content.show(Str(&numbers)).end_text();
     }
@@ -135,10 +134,10 @@ impl Page {
         self.content.set_dash_pattern(dash.pattern().iter().copied(), 0.0);
     }
 
-    /// It returns the colour's channels, from 0 to 1.
+    /// Sets the opacity, and returns the colour's channels, from 0 to 1.
     fn set_opacity(&mut self, Color { rgb, alpha }: Color) -> [f32; 3] {
         let percent = (alpha * 100.0).round() as u8;
-        self.opacities.insert(percent);
+        self.opacities[usize::from(percent)] = true;
         self.content.set_parameters(Name(opacity_name(percent).as_bytes()));
         <[u8; 3]>::from(rgb).map(|channel| short(f64::from(channel) / 255.0))
     }
@@ -175,7 +174,9 @@ impl Page {
             subsetter::subset(font::FILE, 0, &self.glyphs).expect("the built-in font is valid");
         pdf.stream(file, &subset).pair(Name(b"Length1"), subset.len() as i32);
         let mut characters = UnicodeCmap::new(Name(b"Custom"), GLYPH_NUMBERS);
-        self.characters.iter().for_each(|(&number, &character)| characters.pair(number, character));
+        for (number, character) in (0u16..).zip(&self.characters) {
+            character.inspect(|&character| characters.pair(number, character));
+        }
         pdf.cmap(unicode, &characters.finish());
     }
 }

@@ -6,6 +6,7 @@ use tiny_skia::{
 
 use super::{Color, PictureError, Point, Shape, Stroke, font};
 
+/// A PNG has twice the picture's size, so that it is sharp in print.
 const SCALE: u32 = 2;
 const MOST_PIXELS: u64 = 1 << 26;
 

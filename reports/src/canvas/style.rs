@@ -3,43 +3,33 @@
 /// A colour and its opacity, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color {
-    /// Red, green and blue.
     pub rgb: (u8, u8, u8),
-    /// From clear at 0 to opaque at 1.
     pub alpha: f64,
 }
 
 impl Color {
-    /// The ground.
-    pub(crate) const WHITE: Self = Self::rgb(255, 255, 255);
+    pub const WHITE: Self = Self::rgb(255, 255, 255);
     /// Text and axes.
-    pub(crate) const INK: Self = Self::rgb(30, 30, 30);
+    pub const INK: Self = Self::rgb(30, 30, 30);
     /// Guides, links and notes.
-    pub(crate) const GREY: Self = Self::rgb(115, 115, 115);
+    pub const GREY: Self = Self::rgb(115, 115, 115);
     /// Grid lines.
-    pub(crate) const FAINT: Self = Self::rgb(228, 228, 228);
+    pub const FAINT: Self = Self::rgb(228, 228, 228);
     /// This and the colours below are Okabe and Ito's, which stay apart under colour blindness.
-    pub(crate) const BLUE: Self = Self::rgb(0, 114, 178);
-    /// Vermilion.
-    pub(crate) const RED: Self = Self::rgb(213, 94, 0);
-    /// Bluish green.
+    pub const BLUE: Self = Self::rgb(0, 114, 178);
+    pub const RED: Self = Self::rgb(213, 94, 0);
     pub const GREEN: Self = Self::rgb(0, 158, 115);
-    /// Reddish purple.
-    pub(crate) const PURPLE: Self = Self::rgb(204, 121, 167);
-    /// Orange.
-    pub(crate) const ORANGE: Self = Self::rgb(230, 159, 0);
-    /// Sky blue.
-    pub(crate) const SKY: Self = Self::rgb(86, 180, 233);
+    pub const PURPLE: Self = Self::rgb(204, 121, 167);
+    pub const ORANGE: Self = Self::rgb(230, 159, 0);
+    pub const SKY: Self = Self::rgb(86, 180, 233);
     /// Yellow, which is too pale for lines.
-    pub(crate) const YELLOW: Self = Self::rgb(240, 228, 66);
+    pub const YELLOW: Self = Self::rgb(240, 228, 66);
 
-    /// An opaque colour.
     pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self { rgb: (red, green, blue), alpha: 1.0 }
     }
 
-    /// The same colour with another opacity.
-    pub(crate) const fn alpha(self, alpha: f64) -> Self {
+    pub const fn alpha(self, alpha: f64) -> Self {
         Self { alpha, ..self }
     }
 
@@ -63,18 +53,13 @@ impl From<Color> for plotters::style::RGBAColor {
     }
 }
 
-/// A line's pattern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dash {
-    /// No gaps.
     Solid,
-    /// Short dashes.
     Dashed,
     /// Dashes and dots in turn.
-    DashDot,
-    /// Dots.
+    Alternating,
     Dotted,
-    /// Long dashes.
     Long,
 }
 
@@ -84,7 +69,7 @@ impl Dash {
         match self {
             Self::Solid => &[],
             Self::Dashed => &[6.0, 4.0],
-            Self::DashDot => &[9.0, 3.0, 2.0, 3.0],
+            Self::Alternating => &[9.0, 3.0, 2.0, 3.0],
             Self::Dotted => &[2.0, 3.0],
             Self::Long => &[14.0, 4.0],
         }
@@ -94,32 +79,23 @@ impl Dash {
 /// The shape that marks a point of a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Marker {
-    /// A filled circle.
     Circle,
-    /// A square.
     Square,
-    /// A triangle that points up.
     Triangle,
-    /// A diamond.
     Diamond,
     /// A triangle that points down.
     Wedge,
     /// A hollow circle.
     Ring,
-    /// An ×.
     Cross,
-    /// A +.
     Plus,
 }
 
-/// How a line is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stroke {
-    /// Its colour.
     pub color: Color,
     /// In pixels.
     pub width: f64,
-    /// Its pattern.
     pub dash: Dash,
 }
 
@@ -129,7 +105,6 @@ impl Stroke {
         Self { color, width, dash: Dash::Solid }
     }
 
-    /// The same in another pattern.
     pub const fn dash(self, dash: Dash) -> Self {
         Self { dash, ..self }
     }
@@ -138,11 +113,8 @@ impl Stroke {
 /// How one series differs from the others, in colour and without it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Look {
-    /// Its colour.
     pub color: Color,
-    /// What marks its points.
     pub marker: Marker,
-    /// Its pattern.
     pub dash: Dash,
 }
 
@@ -168,7 +140,7 @@ impl Look {
         ];
         const MARKERS: [Marker; 8] = [Circle, Square, Triangle, Diamond, Wedge, Ring, Cross, Plus];
         const DASHES: [Dash; 5] =
-            [Dash::Solid, Dash::Dashed, Dash::DashDot, Dash::Dotted, Dash::Long];
+            [Dash::Solid, Dash::Dashed, Dash::Alternating, Dash::Dotted, Dash::Long];
         Self {
             color: COLORS[index % COLORS.len()],
             marker: MARKERS[index % MARKERS.len()],
@@ -176,7 +148,6 @@ impl Look {
         }
     }
 
-    /// Its line.
     pub fn stroke(self) -> Stroke {
         Stroke::new(self.color, 1.8).dash(self.dash)
     }
@@ -185,22 +156,16 @@ impl Look {
 /// Which part of a text stands at its point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Align {
-    /// Its left end.
     Left,
-    /// Its middle.
     Center,
-    /// Its right end.
     Right,
 }
 
-/// How a text is drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Text {
     /// In pixels to the em.
     pub size: f64,
-    /// Its colour.
     pub color: Color,
-    /// Which part of it stands at its point.
     pub align: Align,
     /// In degrees, clockwise about the text's point.
     pub rotation: f64,
@@ -212,18 +177,15 @@ impl Text {
         Self { size, color: Color::INK, align: Align::Left, rotation: 0.0 }
     }
 
-    /// The same in another colour.
     pub const fn color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    /// The same with another alignment.
     pub const fn align(self, align: Align) -> Self {
         Self { align, ..self }
     }
 
-    /// The same, turned clockwise by some degrees.
-    pub(crate) const fn rotate(self, rotation: f64) -> Self {
+    pub const fn rotate(self, rotation: f64) -> Self {
         Self { rotation, ..self }
     }
 

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use super::{Align, Color, Point, Shape, Stroke, font};
-use crate::text::escape_markup;
+use crate::text::{escape_markup, joined};
 
 pub(super) fn write((width, height): (u32, u32), shapes: &[Shape]) -> String {
     let mut svg = format!(
@@ -29,13 +29,8 @@ fn element(svg: &mut String, shape: &Shape) -> fmt::Result {
             writeln!(svg, "<polygon points=\"{}\"{}/>", list(points), paint("fill", *fill))
         }
         Shape::Circle { center: (x, y), radius, fill, stroke } => {
-            write!(
-                svg,
-                "<circle cx=\"{}\" cy=\"{}\" r=\"{}\"",
-                round(*x),
-                round(*y),
-                round(*radius)
-            )?;
+            let (x, y, radius) = (round(*x), round(*y), round(*radius));
+            write!(svg, "<circle cx=\"{x}\" cy=\"{y}\" r=\"{radius}\"")?;
             fill.iter().try_for_each(|fill| write!(svg, "{}", paint("fill", *fill)))?;
             stroke.iter().try_for_each(|stroke| write!(svg, "{}", pen(*stroke)))?;
             writeln!(svg, "/>")
@@ -51,12 +46,8 @@ fn element(svg: &mut String, shape: &Shape) -> fmt::Result {
             if style.rotation != 0.0 {
                 write!(svg, " transform=\"rotate({} {x} {middle})\"", style.rotation)?;
             }
-            writeln!(
-                svg,
-                " text-anchor=\"{anchor}\"{}>{}</text>",
-                paint("fill", style.color),
-                escape_markup(text)
-            )
+            let (fill, text) = (paint("fill", style.color), escape_markup(text));
+            writeln!(svg, " text-anchor=\"{anchor}\"{fill}>{text}</text>")
         }
     }
 }
@@ -81,11 +72,7 @@ fn paint(attribute: &str, Color { rgb: (red, green, blue), alpha }: Color) -> im
 fn pen(stroke: Stroke) -> impl Display {
     fmt::from_fn(move |f| {
         write!(f, "{} stroke-width=\"{}\"", paint("stroke", stroke.color), round(stroke.width))?;
-        let lengths: Vec<_> = stroke.dash.pattern().iter().map(f32::to_string).collect();
-        if lengths.is_empty() {
-            Ok(())
-        } else {
-            write!(f, " stroke-dasharray=\"{}\"", lengths.join(" "))
-        }
+        let lengths = joined(stroke.dash.pattern().iter().map(f32::to_string), " ");
+        if lengths.is_empty() { Ok(()) } else { write!(f, " stroke-dasharray=\"{lengths}\"") }
     })
 }

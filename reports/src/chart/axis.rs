@@ -5,23 +5,20 @@ use std::ops::Range;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint, Ranged};
 use plotters::coord::types::RangedCoordf64;
 
+use crate::groups::extremes;
 use crate::text::number;
 
-/// How values are spaced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scale {
-    /// Evenly.
     Linear,
     /// Values that are not positive are left out.
     Log,
 }
 
-/// One axis of a chart.
 #[derive(Clone, Debug)]
 pub struct Axis {
     /// What it measures. A chart adds "(log scale)" where that applies.
     pub label: String,
-    /// How values are spaced.
     pub scale: Scale,
     /// Fits the data if not given.
     pub range: Option<Range<f64>>,
@@ -31,17 +28,15 @@ pub struct Axis {
 
 impl Axis {
     /// An axis that fits its data.
-    pub fn new(label: impl Into<String>, scale: Scale) -> Self {
+    pub fn new(label: &str, scale: Scale) -> Self {
         Self { label: label.into(), scale, range: None, ticks: Vec::new() }
     }
 
-    /// A linear axis.
-    pub fn linear(label: impl Into<String>) -> Self {
+    pub fn linear(label: &str) -> Self {
         Self::new(label, Scale::Linear)
     }
 
-    /// A logarithmic axis.
-    pub fn log(label: impl Into<String>) -> Self {
+    pub fn log(label: &str) -> Self {
         Self::new(label, Scale::Log)
     }
 
@@ -50,13 +45,8 @@ impl Axis {
         Self { range: Some(range), ..self }
     }
 
-    /// Puts the ticks at these values.
-    pub fn ticks(self, values: impl IntoIterator<Item = f64>) -> Self {
-        Self { ticks: values.into_iter().map(|value| (value, number(value))).collect(), ..self }
-    }
-
     /// Fixes its ends around `values`, so that several panels can share it.
-    pub(crate) fn around(self, values: &[f64]) -> Self {
+    pub fn around(self, values: &[f64]) -> Self {
         let range = self.fit(values, true).range;
         self.range(range)
     }
@@ -66,18 +56,13 @@ impl Axis {
     }
 
     /// Fits the axis around `values`. With `from_zero`, a linear axis of amounts starts at zero.
-    pub(super) fn fit(&self, values: &[f64], from_zero: bool) -> Ruler {
+    pub(super) fn fit(&self, values: &[f64], from_zero: bool) -> FittedAxis {
         let scale = self.scale;
         let range =
             self.range.clone().filter(|range| self.shows(range.start) && range.start < range.end);
         let range = range.unwrap_or_else(|| {
-            let values = values
-                .iter()
-                .filter(|&&value| self.shows(value))
-                .map(|&value| scale.forward(value));
-            let extremes =
-                values.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-            let (low, high) = extremes.unwrap_or((0.0, 1.0));
+            let shown = values.iter().filter(|&&value| self.shows(value));
+            let (low, high) = extremes(shown.map(|&it| scale.forward(it))).unwrap_or((0.0, 1.0));
             if from_zero && scale == Scale::Linear && low >= 0.0 {
                 return 0.0..if high > 0.0 { high * 1.05 } else { 1.0 };
             }
@@ -93,7 +78,7 @@ impl Axis {
         let slack = (range.end - range.start) * if scale == Scale::Linear { 1e-9 } else { 0.0 };
         ticks.retain(|(value, _)| (range.start - slack..=range.end + slack).contains(value));
         let caption = self.label.clone() + if scale == Scale::Log { " (log scale)" } else { "" };
-        Ruler { caption, scale, range, ticks }
+        FittedAxis { caption, scale, range, ticks }
     }
 }
 
@@ -112,11 +97,14 @@ fn round_ticks(scale: Scale, range: &Range<f64>) -> Vec<(f64, String)> {
     if scale == Scale::Log && decades >= 0.8 {
         let multiples: &[f64] = if decades < 2.5 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let exponents = range.start.log10().floor() as i32..=range.end.log10().ceil() as i32;
-        let powers =
-            exponents.step_by((decades / 9.0).ceil() as usize).map(|exponent| 10f64.powi(exponent));
-        let values =
-            powers.flat_map(|power| multiples.iter().map(move |multiple| multiple * power));
-        return values.map(|value| (value, number(value))).collect();
+        let mut ticks = Vec::new();
+        for exponent in exponents.step_by((decades / 9.0).ceil() as usize) {
+            for multiple in multiples {
+                let value = multiple * 10f64.powi(exponent);
+                ticks.push((value, number(value)));
+            }
+        }
+        return ticks;
     }
     let values = RangedCoordf64::from(range.clone()).key_points(9);
     let label = |value: f64| {
@@ -134,31 +122,28 @@ fn round_ticks(scale: Scale, range: &Range<f64>) -> Vec<(f64, String)> {
 
 /// An axis fitted to its data.
 #[derive(Clone, Debug)]
-pub(super) struct Ruler {
+pub(super) struct FittedAxis {
     pub caption: String,
     pub scale: Scale,
     pub range: Range<f64>,
     pub ticks: Vec<(f64, String)>,
 }
 
-impl Ruler {
+impl FittedAxis {
     /// How far along the axis `value` lies, from 0 to 1 if it is in range.
     pub fn share(&self, value: f64) -> f64 {
-        let [start, end, value] =
-            [self.range.start, self.range.end, value].map(|value| self.scale.forward(value));
-        (value - start) / (end - start)
+        let (start, end) =
+            (self.scale.forward(self.range.start), self.scale.forward(self.range.end));
+        (self.scale.forward(value) - start) / (end - start)
     }
 
     pub fn label(&self, value: f64) -> String {
-        self.ticks
-            .iter()
-            .find(|tick| tick.0 == value)
-            .map(|tick| tick.1.clone())
-            .unwrap_or_default()
+        let tick = self.ticks.iter().find(|tick| tick.0 == value);
+        tick.map(|tick| tick.1.clone()).unwrap_or_default()
     }
 }
 
-impl Ranged for Ruler {
+impl Ranged for FittedAxis {
     type FormatOption = DefaultFormatting;
     type ValueType = f64;
 

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, LABEL_SIZE, Layout, SMALL_SIZE, fitted};
 use super::{Axis, PANEL};
-use crate::canvas::{Color, Picture, PictureError, Stroke, Text, text_width};
+use crate::canvas::{Color, Picture, PictureError, Stroke, Text, widest};
 use crate::text::number;
 
 const ROW: f64 = 22.0;
@@ -32,7 +32,7 @@ pub(crate) struct BarChart {
 
 impl BarChart {
     pub fn draw(&self) -> Result<Picture, PictureError> {
-        let values: Vec<_> = self.bars.iter().filter_map(|bar| bar.values).flatten().collect();
+        let values = Vec::from_iter(self.bars.iter().filter_map(|bar| bar.values)).concat();
         let rows = self.bars.len().max(1) as f64;
         let middle = |row: usize| rows - row as f64 - 0.5;
         let mut names = Axis::linear("").range(0.0..rows).fit(&[], true);
@@ -41,21 +41,15 @@ impl BarChart {
         names.ticks = self.bars.iter().enumerate().map(name).collect();
 
         let has_remarks = self.bars.iter().any(|bar| !bar.remark.is_empty());
-        let widest_value = values.iter().map(|&value| text_width(&number(value), LABEL_SIZE));
         let layout = Layout {
-            width: PANEL.0,
-            plot_height: rows * if has_remarks { TALL_ROW } else { ROW },
-            footer: 0.0,
-            title: &self.title,
-            note: "",
-            right_margin: widest_value.fold(0.0, f64::max) + 12.0,
+            right_margin: widest(values.iter().map(|&value| number(value)), LABEL_SIZE) + 12.0,
             horizontal_grid: false,
+            ..Layout::panel(&self.title, rows * if has_remarks { TALL_ROW } else { ROW })
         };
         let frame = Frame::new(layout, self.axis.fit(&values, true), names)?;
         for (row, bar) in self.bars.iter().enumerate() {
-            frame
-                .picture
-                .series(&bar.series, &|| bar.draw(&frame, frame.place(0.0, middle(row)).1));
+            let y = frame.place(0.0, middle(row)).1;
+            frame.picture.series(&bar.series, &|| bar.draw(&frame, y));
         }
         Ok(frame.picture)
     }
@@ -80,10 +74,7 @@ impl Bar {
             picture.line([(low, y - 4.0), (low, y + 4.0)], whisker);
             picture.line([(high, y - 4.0), (high, y + 4.0)], whisker);
         }
-        picture.text(
-            (start.max(end).max(high) + 6.0, y),
-            &number(values[1]),
-            Text::new(LABEL_SIZE),
-        );
+        let right = start.max(end).max(high);
+        picture.text((right + 6.0, y), &number(values[1]), Text::new(LABEL_SIZE));
     }
 }

@@ -3,8 +3,9 @@
 use plotters::chart::ChartBuilder;
 use plotters::style::{Color as _, IntoFont, RGBAColor};
 
-use super::axis::Ruler;
-use crate::canvas::{Align, Color, Picture, PictureError, Point, Text, text_width};
+use super::PANEL;
+use super::axis::FittedAxis;
+use crate::canvas::{Align, Color, Picture, PictureError, Point, Text, text_width, widest};
 use crate::text::shorten;
 
 pub(super) const LABEL_SIZE: f64 = 13.0;
@@ -16,8 +17,8 @@ const BOTTOM: f64 = 46.0;
 /// A picture with its heading and axes drawn, ready for data.
 pub(super) struct Frame {
     pub picture: Picture,
-    pub x: Ruler,
-    pub y: Ruler,
+    pub x: FittedAxis,
+    pub y: FittedAxis,
     pub left: f64,
     pub right: f64,
     pub top: f64,
@@ -35,14 +36,29 @@ pub(super) struct Layout<'a> {
     pub horizontal_grid: bool,
 }
 
+impl<'a> Layout<'a> {
+    /// A panel with a grid, and with no note or legend.
+    pub fn panel(title: &'a str, plot_height: f64) -> Self {
+        Self {
+            width: PANEL.0,
+            plot_height,
+            footer: 0.0,
+            title,
+            note: "",
+            right_margin: 14.0,
+            horizontal_grid: true,
+        }
+    }
+}
+
 impl Frame {
-    pub fn new(layout: Layout, mut x: Ruler, y: Ruler) -> Result<Self, PictureError> {
+    pub fn new(layout: Layout, mut x: FittedAxis, y: FittedAxis) -> Result<Self, PictureError> {
         let Layout { width, plot_height, footer, right_margin, .. } = layout;
         let heading = heading(layout.title, layout.note, width, 15.0);
         let top = f64::from(heading.size().1) + MARGIN;
         let picture = Picture::new(width as u32, (top + plot_height + BOTTOM + footer) as u32);
         picture.paste(&heading, (0.0, 0.0));
-        let left = widest(y.ticks.iter().map(|tick| &tick.1))
+        let left = widest(y.ticks.iter().map(|tick| &tick.1), LABEL_SIZE)
             + if y.caption.is_empty() { 14.0 } else { 34.0 };
         thin_ticks(&mut x, left, width - left - right_margin, width);
 
@@ -84,8 +100,8 @@ impl Frame {
 
     /// Where a value is drawn. One out of range is drawn at the edge.
     pub fn place(&self, x: f64, y: f64) -> Point {
-        let share = |ruler: &Ruler, value| {
-            Some(ruler.share(value)).filter(|share| *share > 0.0).unwrap_or(0.0).min(1.0)
+        let share = |axis: &FittedAxis, value| {
+            Some(axis.share(value)).filter(|share| *share > 0.0).unwrap_or(0.0).min(1.0)
         };
         (
             self.left + share(&self.x, x) * (self.right - self.left),
@@ -105,8 +121,9 @@ pub(super) fn heading(title: &str, note: &str, width: f64, title_size: f64) -> P
     for (text, style) in
         [(title, Text::new(title_size)), (note, Text::new(SMALL_SIZE).color(Color::GREY))]
     {
-        let wrapped = wrap(text, style.size, width - 2.0 * MARGIN);
-        lines.extend(wrapped.into_iter().map(|line| (line, style)));
+        for line in wrap(text, style.size, width - 2.0 * MARGIN) {
+            lines.push((line, style));
+        }
     }
     let step = |style: Text| (style.size * 1.35).ceil();
     let mut top = if lines.is_empty() { 0.0 } else { MARGIN / 2.0 };
@@ -124,17 +141,12 @@ fn wrap(text: &str, size: f64, room: f64) -> Vec<String> {
     for word in text.split_whitespace() {
         match lines.last_mut() {
             Some(line) if text_width(&format!("{line} {word}"), size) <= room => {
-                line.extend([" ", word]);
+                *line = format!("{line} {word}");
             }
             _ => lines.push(fitted(word, size, room)),
         }
     }
     lines
-}
-
-/// The width of the widest of some labels.
-pub(super) fn widest(labels: impl Iterator<Item = impl AsRef<str>>) -> f64 {
-    labels.map(|label| text_width(label.as_ref(), LABEL_SIZE)).fold(0.0, f64::max)
 }
 
 /// `text`, shortened until it is no wider than `room`.
@@ -145,15 +157,15 @@ pub(super) fn fitted(text: &str, size: f64, room: f64) -> String {
 }
 
 /// Drops the ticks whose labels would run into the one before, or off the picture.
-fn thin_ticks(ruler: &mut Ruler, left: f64, length: f64, width: f64) {
+fn thin_ticks(axis: &mut FittedAxis, left: f64, length: f64, width: f64) {
     let mut taken = -MARGIN;
-    let mut ticks = std::mem::take(&mut ruler.ticks);
+    let mut ticks = std::mem::take(&mut axis.ticks);
     ticks.retain(|(value, label)| {
-        let center = left + ruler.share(*value) * length;
+        let center = left + axis.share(*value) * length;
         let half = text_width(label, LABEL_SIZE) / 2.0;
         let free = center - half >= taken + MARGIN && center + half <= width;
         taken = if free { center + half } else { taken };
         free
     });
-    ruler.ticks = ticks;
+    axis.ticks = ticks;
 }

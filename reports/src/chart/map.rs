@@ -7,6 +7,7 @@ use motenet_topologies::Topology;
 use super::PANEL;
 use super::frame::{LABEL_SIZE, heading};
 use crate::canvas::{Align, Color, Picture, Point, Stroke, Text};
+use crate::network::layout::bounds;
 use crate::text::number;
 
 /// More links than this would only grey the ground, and make the file large.
@@ -34,7 +35,7 @@ impl HeatMap<'_> {
         picture.paste(&heading, (0.0, 0.0));
         let graph = self.topology.joined();
         for (a, b) in graph.edges().filter(|_| graph.edge_count() <= MOST_LINKS) {
-            let ends = [a, b].map(|mote| points[mote as usize]);
+            let ends = [points[a as usize], points[b as usize]];
             picture.line(ends, Stroke::new(Color::GREY.alpha(0.45), 0.7));
         }
         let radius = (55.0 / (points.len() as f64).sqrt()).clamp(2.2, 7.0);
@@ -51,11 +52,7 @@ impl HeatMap<'_> {
 
     /// The motes' pixels below `top`, and where the map ends.
     fn points(&self, top: f64) -> (Vec<Point>, f64) {
-        let [(left, width), (high, height)] = [0, 1].map(|axis| {
-            let along = || self.places.iter().map(|place| place[axis]);
-            let least = along().fold(f64::INFINITY, f64::min);
-            (least, along().fold(least, f64::max) - least)
-        });
+        let ([left, high], [width, height]) = bounds(self.places.iter().copied());
         let zoom = ((PANEL.0 - 2.0 * BORDER) / width.max(1e-9)).min(PANEL.1 / height.max(1e-9));
         let margin = (PANEL.0 - width * zoom) / 2.0;
         let pixel =

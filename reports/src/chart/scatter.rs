@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, LABEL_SIZE, Layout, fitted};
 use super::{Axis, PANEL};
-use crate::canvas::{Color, Look, Picture, PictureError, Point, Stroke, Text, text_width};
+use crate::canvas::{Area, Color, Look, Picture, PictureError, Stroke, Text, overlap, text_width};
 
 const LABEL_HEIGHT: f64 = 15.0;
 
@@ -24,30 +24,22 @@ pub(crate) struct ScatterChart {
     pub dots: Vec<Dot>,
 }
 
-/// The top left and bottom right corners.
-type Area = [Point; 2];
-
 impl ScatterChart {
     pub fn draw(&self) -> Result<Picture, PictureError> {
-        let xs: Vec<_> = self.dots.iter().flat_map(|dot| dot.x).collect();
-        let ys: Vec<_> = self.dots.iter().flat_map(|dot| dot.y).collect();
-        let layout = Layout {
-            width: PANEL.0,
-            plot_height: PANEL.1 + 30.0,
-            footer: 0.0,
-            title: &self.title,
-            note: "",
-            right_margin: 14.0,
-            horizontal_grid: true,
-        };
+        let (mut xs, mut ys) = (Vec::new(), Vec::new());
+        for dot in &self.dots {
+            xs.extend_from_slice(&dot.x);
+            ys.extend_from_slice(&dot.y);
+        }
+        let layout = Layout::panel(&self.title, PANEL.1 + 30.0);
         let frame = Frame::new(layout, self.x.fit(&xs, true), self.y.fit(&ys, true))?;
-        let around = |dot: &Dot| {
+        // Labels avoid the dots and their horizontal whiskers.
+        let mut taken = Vec::new();
+        for dot in &self.dots {
             let (x, y) = frame.place(dot.x[1], dot.y[1]);
-            [(x - dot.radius, y - dot.radius), (x + dot.radius, y + dot.radius)]
-        };
-        let across = |dot: &Dot| [frame.place(dot.x[0], dot.y[1]), frame.place(dot.x[2], dot.y[1])];
-        let mut taken: Vec<Area> =
-            self.dots.iter().flat_map(|dot| [around(dot), across(dot)]).collect();
+            taken.push([(x - dot.radius, y - dot.radius), (x + dot.radius, y + dot.radius)]);
+            taken.push([frame.place(dot.x[0], dot.y[1]), frame.place(dot.x[2], dot.y[1])]);
+        }
         for dot in &self.dots {
             let label = fitted(&dot.label, LABEL_SIZE, PANEL.0 / 2.0);
             let area = free_area(&frame, dot, text_width(&label, LABEL_SIZE), &taken);
@@ -67,13 +59,13 @@ fn free_area(frame: &Frame, dot: &Dot, width: f64, taken: &[Area]) -> Area {
         let top = y + (f64::from(rows) - 0.5) * LABEL_HEIGHT;
         [(left, top), (left + width, top + LABEL_HEIGHT)]
     };
-    let is_free = |[start, end]: &Area| {
-        let overlaps = |[a, b]: &Area| a.0 < end.0 && start.0 < b.0 && a.1 < end.1 && start.1 < b.1;
-        start.1 >= frame.top - 8.0 && end.1 <= frame.bottom && !taken.iter().any(overlaps)
+    let is_free = |area: &Area| {
+        area[0].1 >= frame.top - 8.0
+            && area[1].1 <= frame.bottom
+            && !taken.iter().any(|other| overlap(other, area))
     };
-    let rows = (0..20).flat_map(|rows| [-rows, rows]);
-    let mut areas = rows.flat_map(|rows| [at(x + gap, rows), at(x - gap - width, rows)]);
-    areas.find(is_free).unwrap_or(at(x + gap, 0))
+    let in_row = |rows| [at(x + gap, rows), at(x - gap - width, rows)].into_iter().find(is_free);
+    (0..20).find_map(|rows| in_row(-rows).or_else(|| in_row(rows))).unwrap_or(at(x + gap, 0))
 }
 
 impl Dot {

@@ -1,10 +1,11 @@
 //! Who believed whom: a row for each mote, shaded by the leader that it knew at each time, with the faults marked.
 
-use std::collections::BTreeMap;
-
 use super::Axis;
 use super::frame::{Frame, LABEL_SIZE, Layout};
-use crate::canvas::{Align, Color, Dash, Look, Picture, PictureError, Stroke, Text, text_width};
+use crate::canvas::{
+    Align, Color, Dash, Look, Picture, PictureError, Stroke, Text, border, text_width,
+};
+use crate::groups::{Interner, sorted_by};
 use crate::text::{number, shorten};
 
 /// Of more motes, the leaders and an even sample are shown.
@@ -17,6 +18,7 @@ const MOST_LEADERS_LISTED: usize = 12;
 const MOST_FAULTS_NAMED: usize = 12;
 const FAULT_LANES: usize = 3;
 const LANE: f64 = 15.0;
+const FAULT: Stroke = Stroke::new(Color::INK, 1.0).dash(Dash::Dashed);
 const DOWN: Color = Color::rgb(70, 70, 70);
 
 /// What a mote makes of the election.
@@ -43,11 +45,8 @@ pub struct Timeline {
 impl Timeline {
     /// Motes start undecided.
     pub fn new(names: Vec<String>) -> Self {
-        Self {
-            changes: vec![vec![(0.0, Standing::Undecided)]; names.len()],
-            names,
-            faults: Vec::new(),
-        }
+        let changes = vec![vec![(0.0, Standing::Undecided)]; names.len()];
+        Self { names, changes, faults: Vec::new() }
     }
 
     /// Changes must come in order of time.
@@ -64,7 +63,11 @@ impl Timeline {
 
     /// Whether any mote ever led.
     pub fn has_leaders(&self) -> bool {
-        self.changes.iter().flatten().any(|change| matches!(change.1, Standing::Leads(_)))
+        (0..self.names.len()).any(|mote| self.has_led(mote))
+    }
+
+    fn has_led(&self, mote: usize) -> bool {
+        self.changes[mote].iter().any(|change| matches!(change.1, Standing::Leads(_)))
     }
 
     /// The picture, up to `end` seconds.
@@ -85,22 +88,17 @@ impl Timeline {
             "Each row is shaded by the leader that the mote knew, and has that leader's id."
                 .to_owned();
         if motes.len() < self.names.len() {
-            note += &format!(
-                " {} of {} motes are shown.",
-                motes.len(),
-                number(self.names.len() as f64)
-            );
+            let all = number(self.names.len() as f64);
+            note += &format!(" {} of {all} motes are shown.", motes.len());
         }
         let leaders = self.leaders(&motes);
         let legend_height = (leaders.len().min(MOST_LEADERS_LISTED) + 5) as f64 * LEGEND_ROW;
         let layout = Layout {
             width: WIDTH,
-            plot_height: (rows * row).max(legend_height),
-            footer: 0.0,
-            title,
             note: &note,
             right_margin: LEGEND_WIDTH,
             horizontal_grid: false,
+            ..Layout::panel(title, (rows * row).max(legend_height))
         };
         let x = Axis::linear("time (s)").range(self.span(end));
         let frame = Frame::new(layout, x.fit(&[], false), y.fit(&[], false))?;
@@ -114,58 +112,53 @@ impl Timeline {
 
     /// From a little before anything happens to a little after the end, where the last beliefs need room.
     fn span(&self, end: f64) -> std::ops::Range<f64> {
-        let changes =
-            self.changes.iter().flatten().filter(|change| change.1 != Standing::Undecided);
-        let times = changes.map(|change| change.0).chain(self.faults.iter().map(|fault| fault.0));
-        let (first, last) =
-            times.fold((end, 0.0f64), |(first, last), time| (first.min(time), last.max(time)));
+        let (mut first, mut last) = (end, 0.0f64);
+        let mut include = |time: f64| (first, last) = (first.min(time), last.max(time));
+        self.faults.iter().for_each(|fault| include(fault.0));
+        for changes in &self.changes {
+            changes.iter().filter(|it| it.1 != Standing::Undecided).for_each(|it| include(it.0));
+        }
         let margin = ((end - first) * 0.08).max(0.001);
         (first - margin).max(0.0)..end.max(last + margin)
     }
 
     fn shown(&self) -> Vec<usize> {
-        let all = 0..self.names.len();
-        let led = |&mote: &usize| {
-            self.changes[mote].iter().any(|change| matches!(change.1, Standing::Leads(_)))
+        let (step, mut leaders) = (self.names.len().div_ceil(MOST_ROWS).max(1), 0);
+        let is_shown = |&mote: &usize| {
+            let has_led = self.has_led(mote);
+            leaders += usize::from(has_led);
+            mote % step == 0 || has_led && leaders <= MOST_ROWS / 4
         };
-        let mut motes: Vec<_> = all.clone().step_by(all.len().div_ceil(MOST_ROWS).max(1)).collect();
-        motes.extend(all.filter(led).take(MOST_ROWS / 4));
-        motes.sort_unstable();
-        motes.dedup();
-        motes
+        (0..self.names.len()).filter(is_shown).collect()
     }
 
-    /// Each leader's place in the order of their first appearance.
-    fn leaders(&self, motes: &[usize]) -> BTreeMap<u32, usize> {
-        let mut changes: Vec<_> = motes.iter().flat_map(|&mote| &self.changes[mote]).collect();
-        changes.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut places = BTreeMap::new();
-        for (_, standing) in changes {
-            if let Standing::Follows(id) | Standing::Leads(id) = *standing {
-                let next = places.len();
-                places.entry(id).or_insert(next);
+    /// The leaders' ids, numbered in the order of their first appearance.
+    fn leaders(&self, motes: &[usize]) -> Interner {
+        let (mut changes, mut leaders) = (Vec::new(), Interner::default());
+        motes.iter().for_each(|&mote| changes.extend_from_slice(&self.changes[mote]));
+        for (_, standing) in sorted_by(&changes, &|change| change.0) {
+            if let Standing::Follows(id) | Standing::Leads(id) = standing {
+                leaders.intern(&id.to_string());
             }
         }
-        places
+        leaders
     }
 
     fn draw_faults(&self, frame: &Frame, named: bool) {
-        let (pen, style) = (Stroke::new(Color::INK, 1.0), Text::new(12.0));
+        let style = Text::new(12.0);
         let mut drawn = f64::NEG_INFINITY;
         for (index, (time, text)) in self.faults.iter().enumerate() {
             let x = frame.place(*time, 0.0).0;
             if named {
                 let y = frame.top + LANE * ((index % FAULT_LANES) as f64 + 0.5);
-                frame.picture.line([(x, y - 5.0), (x, frame.bottom)], pen.dash(Dash::Dashed));
+                frame.picture.line([(x, y - 5.0), (x, frame.bottom)], FAULT);
                 let text = shorten(text, 36);
                 let fits = x + text_width(&text, style.size) < frame.right;
                 let (x, align) =
                     if fits { (x + 4.0, Align::Left) } else { (x - 4.0, Align::Right) };
                 frame.picture.text((x, y), &text, style.align(align));
             } else if x >= drawn + 1.0 {
-                frame
-                    .picture
-                    .line([(x, frame.top + 3.0), (x, frame.top + LANE)], pen.dash(Dash::Dashed));
+                frame.picture.line([(x, frame.top + 3.0), (x, frame.top + LANE)], FAULT);
                 drawn = x;
             }
         }
@@ -177,43 +170,33 @@ fn color(place: usize, leads: bool) -> Color {
     Look::nth(place % 6).color.alpha(if leads { 1.0 } else { 0.35 })
 }
 
-fn draw_row(
-    frame: &Frame,
-    changes: &[(f64, Standing)],
-    height: f64,
-    leaders: &BTreeMap<u32, usize>,
-) {
+fn draw_row(frame: &Frame, changes: &[(f64, Standing)], height: f64, leaders: &Interner) {
     let [top, middle, bottom] =
         [0.44, 0.0, -0.44].map(|offset| frame.place(0.0, height + offset).1);
-    let ends =
-        changes.iter().skip(1).map(|change| frame.place(change.0, 0.0).0).chain([frame.right]);
     let mut left = frame.left;
-    for (&(_, standing), right) in changes.iter().zip(ends) {
-        // What is too brief to see goes to the next stretch, which bounds the picture's size.
+    for (index, &(_, standing)) in changes.iter().enumerate() {
+        let right = changes.get(index + 1).map_or(frame.right, |next| frame.place(next.0, 0.0).0);
+        // A span too brief to see is merged into the next, which bounds the picture's size.
         if right - left < 0.5 {
             continue;
         }
-        let corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
+        let corners = border([(left, top), (right, bottom)]);
         match standing {
             Standing::Undecided => {}
             Standing::Down => {
                 frame.picture.rectangle((left, middle - 1.0), (right, middle + 1.0), DOWN)
             }
             Standing::Follows(id) | Standing::Leads(id) => {
-                let leads = standing == Standing::Leads(id);
-                frame.picture.polygon(corners, color(leaders[&id], leads));
+                let (label, leads) = (id.to_string(), standing == Standing::Leads(id));
+                frame.picture.polygon(corners, color(leaders.get(&label).unwrap_or(0), leads));
                 if leads {
                     frame.picture.line(corners, Stroke::new(Color::INK, 1.2));
                 }
-                let (label, size) = (id.to_string(), (bottom - top).min(12.0));
+                let size = (bottom - top).min(12.0);
                 if size >= 8.0 && text_width(&label, size) + 6.0 < right - left {
-                    let style =
-                        Text::new(size).color(if leads { Color::WHITE } else { Color::INK });
-                    frame.picture.text(
-                        ((left + right) / 2.0, middle),
-                        &label,
-                        style.align(Align::Center),
-                    );
+                    let ink = if leads { Color::WHITE } else { Color::INK };
+                    let style = Text::new(size).color(ink).align(Align::Center);
+                    frame.picture.text(((left + right) / 2.0, middle), &label, style);
                 }
             }
         }
@@ -221,22 +204,15 @@ fn draw_row(
     }
 }
 
-fn draw_legend(frame: &Frame, leaders: &BTreeMap<u32, usize>, has_faults: bool) {
+fn draw_legend(frame: &Frame, leaders: &Interner, has_faults: bool) {
     let (picture, left) = (&frame.picture, frame.right + 24.0);
     let mut y = frame.top - LEGEND_ROW / 2.0;
     let mut entry = |meaning: &str| {
         y += LEGEND_ROW;
         picture.text((left + 34.0, y), meaning, Text::new(LABEL_SIZE));
-        (
-            y,
-            [(0.0, -6.0), (26.0, -6.0), (26.0, 6.0), (0.0, 6.0), (0.0, -6.0)]
-                .map(|(dx, dy)| (left + dx, y + dy)),
-        )
+        (y, border([(left, y - 6.0), (left + 26.0, y + 6.0)]))
     };
-    let mut listed: Vec<_> =
-        leaders.iter().filter(|(_, place)| **place < MOST_LEADERS_LISTED).collect();
-    listed.sort_by_key(|(_, place)| **place);
-    for (id, &place) in listed {
+    for (place, id) in leaders.texts().iter().enumerate().take(MOST_LEADERS_LISTED) {
         picture.polygon(entry(&format!("follows {id}")).1, color(place, false));
     }
     if leaders.len() > MOST_LEADERS_LISTED {
@@ -250,10 +226,7 @@ fn draw_legend(frame: &Frame, leaders: &BTreeMap<u32, usize>, has_faults: bool) 
         let (y, _) = entry("down");
         picture.rectangle((left, y - 1.0), (left + 26.0, y + 1.0), DOWN);
         let (y, _) = entry("fault");
-        picture.line(
-            [(left + 13.0, y - 8.0), (left + 13.0, y + 8.0)],
-            Stroke::new(Color::INK, 1.0).dash(Dash::Dashed),
-        );
+        picture.line([(left + 13.0, y - 8.0), (left + 13.0, y + 8.0)], FAULT);
     }
 }
 

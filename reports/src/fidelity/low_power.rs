@@ -4,8 +4,8 @@ use motenet_emulator::Scenario;
 use motenet_emulator::scenario::Time;
 
 use super::traffic::{Load, Trial};
-use super::{Check, Comparison, Failure, Point, plot, worst};
-use crate::chart::{Axis, LineChart};
+use super::{Check, Comparison, Failure, Point, chart, log_axis, plot, worst};
+use crate::chart::Axis;
 
 // All times are in milliseconds.
 const SAMPLE: f64 = 0.672;
@@ -100,14 +100,9 @@ impl Traffic {
 /// Duty cycle and latency, against the wake interval and the load.
 pub fn low_power() -> Result<[Comparison; 2], Failure> {
     let comparison = |name, title, y, method| {
-        let x = Axis::log("wake interval (ms)")
-            .ticks([16.0, 32.0, 64.0, 125.0, 250.0, 500.0, 1000.0, 2000.0]);
-        Comparison {
-            name,
-            method,
-            chart: LineChart::new(title, x, Axis::log(y)),
-            checks: Vec::new(),
-        }
+        let x =
+            log_axis("wake interval (ms)", [16.0, 32.0, 64.0, 125.0, 250.0, 500.0, 1000.0, 2000.0]);
+        Comparison { name, method, chart: chart(title, x, Axis::log(y)), checks: Vec::new() }
     };
     let mut both = [
         comparison(

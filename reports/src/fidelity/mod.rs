@@ -12,8 +12,9 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 
 use crate::canvas::Look;
-use crate::chart::{LineChart, Series, Trace};
+use crate::chart::{Axis, LineChart, Series, Trace};
 use crate::table::Table;
+use crate::text::number;
 pub use low_power::low_power;
 
 /// Why an experiment could not run.
@@ -83,7 +84,7 @@ pub fn write(comparisons: &[Comparison], folder: &Path) -> Result<(), Failure> {
     let mut page = String::from(INTRODUCTION);
     for Comparison { name, method, chart, checks } in comparisons {
         chart.draw()?.save(&folder.join(name).with_extension("svg"))?;
-        let mut table = Table::new(["Check", "Measured", "At most", "Holds"]);
+        let mut table = Table::new(&["Check", "Measured", "At most", "Holds"]);
         table.rows.extend(checks.iter().map(|check| {
             let (value, holds) =
                 (format!("{:.3}", check.value), if check.holds() { "yes" } else { "no" });
@@ -121,13 +122,23 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
         .fold(0.0, f64::max)
 }
 
+/// A chart with no series yet.
+fn chart(title: &str, x: Axis, y: Axis) -> LineChart {
+    LineChart { title: title.into(), x, y, series: Vec::new(), flag: "", size: (700.0, 370.0) }
+}
+
+fn log_axis(label: &str, ticks: impl IntoIterator<Item = f64>) -> Axis {
+    Axis { ticks: ticks.into_iter().map(|tick| (tick, number(tick))).collect(), ..Axis::log(label) }
+}
+
 /// Draws our results as a line, and theirs as markers of the same colour.
 fn plot(chart: &mut LineChart, peer: &str, case: &str, points: &[Point]) {
     let look = Look::nth(chart.series.len() / 2);
-    let name = |who: &str| if case.is_empty() { who.into() } else { format!("{who}, {case}") };
-    let ours = Series::new(name("motenet"), points.iter().map(|point| (point.x, point.ours)));
-    let theirs = Series::new(name(peer), points.iter().map(|point| (point.x, point.theirs)));
-    chart
-        .series
-        .extend([ours.trace(Trace::Line).look(look), theirs.trace(Trace::Markers).look(look)]);
+    let mut add = |who: &str, trace, y: fn(&Point) -> f64| {
+        let name = if case.is_empty() { who.into() } else { format!("{who}, {case}") };
+        let samples = points.iter().map(|point| (point.x, y(point)).into()).collect();
+        chart.series.push(Series { trace, ..Series::new(name, samples, look) });
+    };
+    add("motenet", Trace::Line, |point| point.ours);
+    add(peer, Trace::Markers, |point| point.theirs);
 }

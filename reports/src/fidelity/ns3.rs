@@ -3,8 +3,8 @@
 use serde::Deserialize;
 
 use super::traffic::{Load, Tally, Trial};
-use super::{Check, Comparison, Failure, Point, plot, rows, worst};
-use crate::chart::{Axis, LineChart};
+use super::{Check, Comparison, Failure, Point, chart, log_axis, plot, rows, worst};
+use crate::chart::Axis;
 
 const LIKE_NS3: Trial = Trial {
     radio: "ideal",
@@ -28,7 +28,7 @@ pub(super) fn delivery() -> Result<Comparison, Failure> {
         points.push(Point { x: rx_dbm, theirs: prr, ours: tallies[0].delivery() });
     }
     let (x, y) = (Axis::linear("received power (dBm)"), Axis::linear("share of frames received"));
-    let mut chart = LineChart::new("Delivery against ns-3", x, y);
+    let mut chart = chart("Delivery against ns-3", x, y);
     plot(&mut chart, "ns-3", "", &points);
     Ok(Comparison {
         name: "ns3-delivery",
@@ -51,9 +51,9 @@ pub(super) fn goodput() -> Result<Comparison, Failure> {
         let ours = Tally::sum(&trial.run()?).received / trial.seconds as f64;
         points.push(Point { x: senders as f64, theirs: frames_per_s, ours });
     }
-    let x = Axis::log("senders").ticks(points.iter().map(|point| point.x));
+    let x = log_axis("senders", points.iter().map(|point| point.x));
     let y = Axis::linear("packets delivered a second").range(0.0..400.0);
-    let mut chart = LineChart::new("Goodput against ns-3", x, y);
+    let mut chart = chart("Goodput against ns-3", x, y);
     plot(&mut chart, "ns-3", "", &points);
     let check = |point: &Point| {
         let what = format!(

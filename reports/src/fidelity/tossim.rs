@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::traffic::{Load, Tally, Trial};
-use super::{Check, Comparison, Failure, Point, plot, rows, worst};
-use crate::chart::{Axis, LineChart};
+use super::{Check, Comparison, Failure, Point, chart, log_axis, plot, rows, worst};
+use crate::chart::Axis;
 
 const LIKE_TOSSIM: Trial = Trial {
     radio: "cc2420",
@@ -36,7 +36,7 @@ pub(super) fn delivery(traces: &Path) -> Result<Comparison, Failure> {
         ));
     }
     let (x, y) = (Axis::linear("received power (dBm)"), Axis::linear("share of frames received"));
-    let (mut chart, mut checks) = (LineChart::new("Delivery against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Delivery against TOSSIM", x, y), Vec::new());
     for (case, key, noise) in &cases {
         let mut points = Vec::new();
         for row in rows.iter().filter(|row| row.noise == *key && row.mode == "broadcast") {
@@ -80,9 +80,9 @@ pub(super) fn contention() -> Result<Comparison, Failure> {
         delivery: f64,
     }
     let rows: Vec<Row> = rows(include_str!("data/tossim-contention.csv"))?;
-    let x = Axis::log("senders").ticks([1.0, 2.0, 4.0, 8.0, 16.0]);
+    let x = log_axis("senders", [1.0, 2.0, 4.0, 8.0, 16.0]);
     let y = Axis::linear("share of frames received").range(0.0..1.0);
-    let (mut chart, mut checks) = (LineChart::new("Contention against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Contention against TOSSIM", x, y), Vec::new());
     for (mode, case) in [("noack", "without acks"), ("ack", "with acks")] {
         let (mut points, mut goodputs) = (Vec::new(), Vec::new());
         for row in rows.iter().filter(|row| row.noise == "const:-98" && row.mode == mode) {
@@ -136,8 +136,7 @@ pub(super) fn hidden_terminals() -> Result<Comparison, Failure> {
         Axis::linear("frames a second from each sender"),
         Axis::linear("share of A's frames received"),
     );
-    let (mut chart, mut checks) =
-        (LineChart::new("Hidden terminals against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Hidden terminals against TOSSIM", x, y), Vec::new());
     let mut better: Option<(&str, Point)> = None;
     for (key, case) in [
         ("audible_equal", "audible"),

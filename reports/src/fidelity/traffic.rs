@@ -26,7 +26,7 @@ pub(super) enum Load {
 }
 
 #[state]
-struct Station {
+struct TrafficMote {
     load: Load,
     to: Address,
     next: Deadline,
@@ -36,7 +36,7 @@ struct Station {
 }
 
 #[component(is Board, uses(boot: Boot, alarm: Alarm, random: Random, packets: Packets, probe: Probe))]
-impl Station {
+impl TrafficMote {
     #[event(boot)]
     fn booted(&mut self) {
         if self.load != Load::None {
@@ -145,19 +145,19 @@ impl Trial<'_> {
             scenario.with("noise", self.noise)?.with("duration", Time::seconds(self.seconds))?;
         let topology = Arc::new(builder.finish(&LoadOptions::default())?);
         let mut simulation =
-            Simulation::of(&App::new::<Station>("traffic", ""), &scenario, topology)?;
+            Simulation::of(&App::new::<TrafficMote>("traffic", ""), &scenario, topology)?;
         for mote in 0..motes as u32 {
-            let mut program = Mote::<Station>::default();
+            let mut program = Mote::<TrafficMote>::default();
             let to = if self.acked { SINK } else { BROADCAST };
             program.component = match mote == sink {
-                true => Station { received: vec![0; motes], ..Station::default() },
-                false => Station { load: self.load, to, ..Station::default() },
+                true => TrafficMote { received: vec![0; motes], ..TrafficMote::default() },
+                false => TrafficMote { load: self.load, to, ..TrafficMote::default() },
             };
             simulation.install(mote, Box::new(program));
         }
         simulation.run_until(Time::seconds(self.seconds).0)?;
         let received =
-            simulation.state::<Station>(sink).ok_or("the sink is gone")?.received.clone();
+            simulation.state::<TrafficMote>(sink).ok_or("the sink is gone")?.received.clone();
         let outcome = simulation.finish()?;
         if let Some(violation) = outcome.violation {
             return Err(violation.text.into());

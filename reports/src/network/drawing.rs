@@ -7,7 +7,8 @@ use motenet_topologies::Topology;
 use super::labels::Labels;
 use super::layout::{bounds, layout};
 use crate::canvas::{Align, Color, Picture, Point, Stroke, Text, text_width};
-use crate::text::{number, shorten};
+use crate::groups::{filtered, sorted_by};
+use crate::text::{counted, number, shorten};
 
 const MARGIN: f64 = 60.0;
 const HEADING_HEIGHT: f64 = 40.0;
@@ -19,8 +20,7 @@ const MOST_NAMED: usize = 1000;
 const CROWD: usize = 20_000;
 /// Past this many links, an even sample of them is drawn.
 const MOST_LINKS: usize = 200_000;
-/// The steps from palest to darkest.
-const SHADES: f64 = 32.0;
+
 /// The colour and meaning of each state of the three LEDs.
 const LEDS: [(Color, &str); 8] = [
     (Color::WHITE, "LEDs off"),
@@ -46,9 +46,9 @@ const GRADES_TITLE: &str = "Delivery, the worse way:";
 pub struct Drawing<'a> {
     topology: &'a Topology,
     title: String,
-    fill: Box<dyn Fn(u32) -> Option<Color> + 'a>,
+    /// By mote: an index into `LEDS`. It is empty if they are not shown.
+    leds: Vec<u8>,
     name: Box<dyn Fn(u32) -> String + 'a>,
-    legend: Vec<(Color, String)>,
 }
 
 /// The motes' places in pixels, and the size of the page.
@@ -61,13 +61,8 @@ struct Page {
 impl<'a> Drawing<'a> {
     /// A plain drawing of `topology`.
     pub fn new(topology: &'a Topology) -> Self {
-        Self {
-            topology,
-            title: String::new(),
-            fill: Box::new(|_| None),
-            name: Box::new(|mote| topology.name(mote).into_owned()),
-            legend: Vec::new(),
-        }
+        let name = Box::new(|mote| topology.name(mote).into_owned());
+        Self { topology, title: String::new(), leds: Vec::new(), name }
     }
 
     /// Adds a title.
@@ -75,43 +70,14 @@ impl<'a> Drawing<'a> {
         Self { title: shorten(title, 50), ..self }
     }
 
-    /// Colours each mote. `None` leaves it white.
-    pub fn fill(self, fill: impl Fn(u32) -> Option<Color> + 'a) -> Self {
-        Self { fill: Box::new(move |mote| fill(mote).or(Some(Color::WHITE))), ..self }
-    }
-
     /// Colours each mote by its LEDs: bit 0 is red, bit 1 green and bit 2 blue. The legend lists those that occur.
     pub fn leds(self, leds: impl Fn(u32) -> u8 + 'a) -> Self {
-        let lit = move |mote| usize::from(leds(mote) & 7);
-        let occurs = |&state: &usize| self.topology.joined().motes().any(|mote| lit(mote) == state);
-        let legend: Vec<_> = (0..LEDS.len()).filter(occurs).map(|state| LEDS[state]).collect();
-        self.fill(move |mote| Some(LEDS[lit(mote)].0)).legend(legend)
-    }
-
-    /// Shades each mote by an amount of 0 or more, such as messages sent, from pale to dark.
-    pub fn heat(self, unit: &str, amount: impl Fn(u32) -> f64 + 'a) -> Self {
-        let most = self.topology.joined().motes().map(&amount).fold(0.0, f64::max);
-        let steps: &[f64] = if most > 0.0 { &[0.0, 0.25, 0.5, 0.75, 1.0] } else { &[0.0] };
-        let legend = steps.iter().enumerate().map(|(index, &share)| {
-            let unit = if index + 1 == steps.len() { unit } else { "" };
-            (Color::heat(share), format!("{} {unit}", number(share * most)).trim_end().to_owned())
-        });
-        let share = move |mote| if most > 0.0 { amount(mote) / most } else { 0.0 };
-        self.fill(move |mote| Some(Color::heat((share(mote) * SHADES).round() / SHADES)))
-            .legend(legend)
+        Self { leds: self.topology.joined().motes().map(|mote| leds(mote) & 7).collect(), ..self }
     }
 
     /// Calls the motes something other than their names in the topology, such as their ids.
     pub fn names(self, name: impl Fn(u32) -> String + 'a) -> Self {
         Self { name: Box::new(name), ..self }
-    }
-
-    /// Says what the colours mean.
-    pub fn legend(self, entries: impl IntoIterator<Item = (Color, impl Into<String>)>) -> Self {
-        Self {
-            legend: entries.into_iter().map(|(color, meaning)| (color, meaning.into())).collect(),
-            ..self
-        }
     }
 
     /// Lays it out and draws it.
@@ -131,15 +97,20 @@ impl<'a> Drawing<'a> {
         picture
     }
 
+    /// The states of the LEDs that occur.
+    fn legend(&self) -> impl Iterator<Item = (Color, &'static str)> {
+        (0..8).filter(|state| self.leds.contains(state)).map(|state| LEDS[usize::from(state)])
+    }
+
     fn legend_height(&self) -> f64 {
-        if self.legend.is_empty() { 0.0 } else { LEGEND_HEIGHT }
+        if self.leds.is_empty() { 0.0 } else { LEGEND_HEIGHT }
     }
 
     /// An index into `GRADES`, by the worse of a link's usable directions, if the network has losses.
     fn grade(&self, a: u32, b: u32) -> Option<usize> {
         let topology = Some(self.topology).filter(|topology| topology.has_losses())?;
-        let usable = [(a, b), (b, a)].into_iter().filter(|&(from, to)| topology.reaches(from, to));
-        let loss = usable.filter_map(|(from, to)| topology.link(from, to).loss).fold(0.0, f64::max);
+        let loss = |from, to| topology.reaches(from, to).then(|| topology.link(from, to).loss)?;
+        let loss = loss(a, b).unwrap_or(0.0).max(loss(b, a).unwrap_or(0.0));
         GRADES.iter().position(|&(least, ..)| 1.0 - loss + 1e-9 >= least)
     }
 
@@ -149,9 +120,9 @@ impl<'a> Drawing<'a> {
         let (corner, [width, height]) = bounds(places.iter().copied());
         let side = (250.0 + 85.0 * n.sqrt()).min(1400.0);
         let scale = side / width.max(1.2 * height).max(1e-100);
-        let legend_width: f64 = self.legend.iter().map(|(_, meaning)| legend_step(meaning)).sum();
-        let grades_width =
-            GRADES.iter().map(|grade| grade.2).chain([GRADES_TITLE]).map(legend_step).sum();
+        let legend_width: f64 = self.legend().map(|(_, meaning)| legend_step(meaning)).sum();
+        let grades_width = GRADES.iter().map(|grade| legend_step(grade.2)).sum::<f64>()
+            + legend_step(GRADES_TITLE);
         let (legend_width, grades_height) = match self.topology.has_losses() {
             true => (legend_width.max(grades_width), LEGEND_HEIGHT),
             false => (legend_width, 0.0),
@@ -174,11 +145,14 @@ impl<'a> Drawing<'a> {
         let graph = self.topology.joined();
         let crowded = graph.edge_count() > CROWD;
         let step = graph.edge_count().div_ceil(MOST_LINKS).max(1);
-        let lines = || {
-            graph.edges().step_by(step).map(|(a, b)| [a, b].map(|mote| page.points[mote as usize]))
-        };
+        let links: Vec<_> = graph.edges().step_by(step).collect();
+        let ends_of = |(a, b): (u32, u32)| [page.points[a as usize], page.points[b as usize]];
         // The more of the page the links would cover, the fainter they are.
-        let length: f64 = lines().map(|[from, to]| (to.0 - from.0).hypot(to.1 - from.1)).sum();
+        let length: f64 = links
+            .iter()
+            .map(|&it| ends_of(it))
+            .map(|[from, to]| (to.0 - from.0).hypot(to.1 - from.1))
+            .sum();
         let cover = length / (page.size.0 * page.size.1);
         let stroke = Stroke::new(
             Color::GREY.alpha((0.1 / cover.max(0.01)).clamp(0.14, 0.8)),
@@ -187,15 +161,13 @@ impl<'a> Drawing<'a> {
         let has_arrows = self.topology.one_way_links() > 0 && !crowded;
         let mut drawn = HashSet::new();
         // Good links go on top.
-        let mut links: Vec<_> =
-            graph.edges().step_by(step).map(|(a, b)| (self.grade(a, b), a, b)).collect();
-        links.sort_by_key(|link| std::cmp::Reverse(link.0));
-        for (grade, a, b) in links {
+        let quality = |(a, b)| -(self.grade(a, b).unwrap_or(0) as f64);
+        for (a, b) in sorted_by(&links, &quality) {
             let colored =
                 |color: Color| Stroke { color: color.alpha(stroke.color.alpha.max(0.5)), ..stroke };
-            let graded = grade.map(|grade| colored(GRADES[grade].1));
+            let graded = self.grade(a, b).map(|grade| colored(GRADES[grade].1));
             let one_way = graded.unwrap_or(colored(Color::RED));
-            let ends = [a, b].map(|mote| page.points[mote as usize]);
+            let ends = ends_of((a, b));
             if crowded && (cell(ends[0]) == cell(ends[1]) || !drawn.insert(ends.map(cell))) {
                 continue;
             }
@@ -208,26 +180,24 @@ impl<'a> Drawing<'a> {
     }
 
     fn draw_motes(&self, picture: &Picture, page: &Page) {
-        let fill = |mote: usize| (self.fill)(mote as u32).unwrap_or(Color::SKY);
+        let fill =
+            |mote: usize| self.leds.get(mote).map_or(Color::SKY, |&lit| LEDS[lit as usize].0);
         // Rare colours go on top, and larger in a large network, so that one leader shows among thousands.
-        let mut groups: Vec<(Color, Vec<usize>)> = Vec::new();
+        let mut colors = Vec::new();
         for mote in 0..page.points.len() {
-            let color = fill(mote);
-            match groups.iter_mut().find(|group| group.0 == color) {
-                Some(group) => group.1.push(mote),
-                None => groups.push((color, vec![mote])),
-            }
+            colors.extend(Some(fill(mote)).filter(|color| !colors.contains(color)));
         }
-        groups.sort_by_key(|(_, motes)| std::cmp::Reverse(motes.len()));
-        let few_colours = groups.len() <= 8;
-        for (color, motes) in groups {
-            let is_rare = few_colours && motes.len() <= 3 && page.points.len() > 50;
+        let all = Vec::from_iter(0..page.points.len());
+        let motes_of = |color| filtered(&all, &|mote| fill(mote) == color);
+        for color in sorted_by(&colors, &|color| -(motes_of(color).len() as f64)) {
+            let motes = motes_of(color);
+            let is_rare = motes.len() <= 3 && page.points.len() > 50;
             let radius = if is_rare { (1.4 * page.radius).max(7.0) } else { page.radius };
             let outline = Stroke::new(Color::INK, radius / 7.0);
             let outline = Some(outline).filter(|_| radius > 2.0 || color == Color::WHITE);
             let mut drawn = HashSet::new();
             for point in motes.iter().map(|&mote| page.points[mote]) {
-                if motes.len() <= CROWD || drawn.insert(cell(point)) {
+                if motes.len() <= CROWD || drawn.insert([cell(point); 2]) {
                     picture.circle(point, radius, Some(color), outline);
                 }
             }
@@ -239,9 +209,8 @@ impl<'a> Drawing<'a> {
         let graph = self.topology.joined();
         let size = (page.radius + 4.5).clamp(9.0, 13.0);
         let mut labels = Labels::around(&page.points, page.radius, page.size.0);
-        let mut motes: Vec<_> = graph.motes().collect();
-        motes.sort_by_key(|&mote| std::cmp::Reverse(graph.degree(mote)));
-        for mote in motes {
+        for mote in sorted_by(&Vec::from_iter(graph.motes()), &|mote| -(graph.degree(mote) as f64))
+        {
             let name = shorten(&(self.name)(mote), 24);
             let neighbours: Vec<_> =
                 graph.neighbours(mote).iter().map(|&other| page.points[other as usize]).collect();
@@ -253,10 +222,8 @@ impl<'a> Drawing<'a> {
 
     fn draw_heading(&self, picture: &Picture) {
         let links = self.topology.joined().edge_count();
-        let count = |count: usize, noun| {
-            format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
-        };
-        let mut facts = format!("{}, {}", count(self.topology.len(), "mote"), count(links, "link"));
+        let motes = counted(self.topology.len() as u64, "mote");
+        let mut facts = format!("{motes}, {}", counted(links as u64, "link"));
         if self.topology.one_way_links() > 0 {
             facts += &format!(", {} of them one-way", number(self.topology.one_way_links() as f64));
         }
@@ -269,8 +236,8 @@ impl<'a> Drawing<'a> {
 
     fn draw_legend(&self, picture: &Picture, page: &Page) {
         let (mut x, y) = (24.0, page.size.1 - LEGEND_HEIGHT * 0.75);
-        for (color, meaning) in &self.legend {
-            picture.circle((x, y), 6.0, Some(*color), Some(Stroke::new(Color::INK, 0.9)));
+        for (color, meaning) in self.legend() {
+            picture.circle((x, y), 6.0, Some(color), Some(Stroke::new(Color::INK, 0.9)));
             picture.text((x + 11.0, y), meaning, Text::new(12.0));
             x += legend_step(meaning);
         }

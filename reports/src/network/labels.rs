@@ -1,6 +1,7 @@
 //! Finds each name a spot beside its mote that covers no mote and no other name.
 
 use crate::canvas::{Point, text_width};
+use crate::groups::sorted_by;
 
 #[derive(Clone, Copy)]
 struct Area {
@@ -23,11 +24,8 @@ pub(super) struct Labels {
 
 impl Labels {
     pub fn around(motes: &[Point], radius: f64, page_width: f64) -> Self {
-        Self {
-            taken: motes.iter().map(|&centre| Area { centre, half: (radius, radius) }).collect(),
-            radius,
-            page_width,
-        }
+        let taken = motes.iter().map(|&centre| Area { centre, half: (radius, radius) }).collect();
+        Self { taken, radius, page_width }
     }
 
     /// The centre of a free spot for the text, on the side farthest from the mote's links.
@@ -49,15 +47,15 @@ impl Labels {
             (-0.8, 0.8),
         ];
         let half = (text_width(text, size) / 2.0 + 1.5, size / 2.0);
-        let crowding = |side: &Point| {
+        let crowding = |side: Point| {
             let cosine = |&(x, y): &Point| {
                 let (dx, dy) = (x - mote.0, y - mote.1);
                 (dx * side.0 + dy * side.1) / (dx.hypot(dy) * side.0.hypot(side.1)).max(1e-9)
             };
-            (neighbours.iter().map(cosine).fold(-1.0, f64::max) * 8.0).round() as i32
+            // Rounded, so that sides that are about as free keep their order of preference.
+            f64::from((neighbours.iter().map(cosine).fold(-1.0, f64::max) * 8.0).round() as i32)
         };
-        let mut sides = SIDES;
-        sides.sort_by_cached_key(crowding);
+        let sides = sorted_by(&SIDES, &crowding);
         let gap = self.radius + 2.0;
         let offset =
             |side: f64, half: f64| if side == 0.0 { 0.0 } else { side * gap + half.copysign(side) };

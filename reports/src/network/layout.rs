@@ -6,6 +6,7 @@ use std::f64::consts::TAU;
 use motenet_topologies::{Graph, Topology};
 
 use super::stress;
+use crate::groups::sorted_by;
 
 pub(crate) type Place = [f64; 2];
 
@@ -29,8 +30,8 @@ pub fn layout(topology: &Topology) -> Vec<[f64; 2]> {
         return places;
     }
     let graph = topology.joined();
-    let mut components = graph.components().members();
-    components.sort_by_key(|motes| std::cmp::Reverse(motes.len()));
+    let components = graph.components().members();
+    let components = sorted_by(&Vec::from_iter(&components), &|motes| -(motes.len() as f64));
     let mut shapes: Vec<_> =
         components.iter().map(|motes| shape(&induced(graph, motes), graph.len())).collect();
     pack(&mut shapes);
@@ -39,7 +40,7 @@ pub fn layout(topology: &Topology) -> Vec<[f64; 2]> {
 }
 
 /// The top left corner and the size of the box around some places.
-pub(super) fn bounds(places: impl IntoIterator<Item = Place>) -> (Place, Place) {
+pub(crate) fn bounds(places: impl IntoIterator<Item = Place>) -> (Place, Place) {
     let (mut low, mut high) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
     for place in places {
         for axis in 0..2 {
@@ -92,11 +93,8 @@ fn fill_in(graph: &Graph, places: &mut [Option<Place>]) {
         while let Some(mote) = reached.pop_front() {
             for &next in graph.neighbours(mote) {
                 if places[next as usize].is_none() {
-                    let around: Vec<_> = graph
-                        .neighbours(next)
-                        .iter()
-                        .filter_map(|&other| places[other as usize])
-                        .collect();
+                    let neighbours = graph.neighbours(next).iter();
+                    let around: Vec<_> = neighbours.filter_map(|&it| places[it as usize]).collect();
                     let mean = |axis: usize| {
                         around.iter().map(|place| place[axis]).sum::<f64>() / around.len() as f64
                     };
@@ -107,7 +105,7 @@ fn fill_in(graph: &Graph, places: &mut [Option<Place>]) {
             }
         }
         let Some(stray) = unvisited.find(|&mote| places[mote as usize].is_none()) else { return };
-        let [column, row] = [strays % ROW, strays / ROW + 2].map(|count| count as f64 * step);
+        let (column, row) = ((strays % ROW) as f64 * step, (strays / ROW + 2) as f64 * step);
         places[stray as usize] = Some([corner[0] + column, corner[1] + height + row]);
         reached.push_back(stray);
         strays += 1;
@@ -126,12 +124,12 @@ fn induced(graph: &Graph, motes: &[u32]) -> Graph {
     if motes.len() == graph.len() {
         return graph.clone();
     }
-    let edges = motes.iter().zip(0..).flat_map(|(&mote, index)| {
-        graph
-            .neighbours(mote)
-            .iter()
-            .filter_map(move |other| Some((index, motes.binary_search(other).ok()? as u32)))
-    });
+    let mut edges = Vec::new();
+    for (index, &mote) in motes.iter().enumerate() {
+        for other in graph.neighbours(mote) {
+            edges.extend(motes.binary_search(other).ok().map(|other| (index as u32, other as u32)));
+        }
+    }
     Graph::from_edges(motes.len(), edges)
 }
 
@@ -161,7 +159,7 @@ fn pack(shapes: &mut [Vec<Place>]) {
             (cursor, row_height) = ([0.0, cursor[1] + row_height + GAP], 0.0);
         }
         for place in shape {
-            *place = [0, 1].map(|axis| place[axis] - corner[axis] + cursor[axis]);
+            *place = [place[0] - corner[0] + cursor[0], place[1] - corner[1] + cursor[1]];
         }
         cursor[0] += width + GAP;
         row_height = height.max(row_height);

@@ -1,14 +1,12 @@
 //! Lays a network out and draws it.
 //!
 //! ```
-//! use motenet_reports::canvas::Color;
 //! use motenet_reports::network::Drawing;
 //! use motenet_topologies::{LoadOptions, Topology};
 //!
 //! let ring = Topology::load("ring:5", &LoadOptions::default())?;
-//! let fill = |mote| (mote == 4).then_some(Color::GREEN);
-//! let picture = Drawing::new(&ring).fill(fill).legend([(Color::GREEN, "leader")]).draw();
-//! assert!(picture.svg().contains("leader"));
+//! let picture = Drawing::new(&ring).leds(|mote| if mote == 4 { 2 } else { 0 }).draw();
+//! assert!(picture.svg().contains("green LED"));
 //! # Ok::<(), motenet_topologies::Error>(())
 //! ```
 

@@ -38,7 +38,7 @@ pub(super) fn scatter(index: usize) -> Place {
     [cosine, sine]
 }
 
-/// Pivots are taken in turn from the outskirts, which give the outline, and evenly from all motes, which gives the bulk.
+/// Pivots alternate between the mote farthest from those so far, for the outline, and an even sample, for the interior.
 fn spread_pivots(graph: &Graph, count: usize) -> Vec<Pivot> {
     let mut nearest = vec![u32::MAX; graph.len()];
     let next = |index: usize| {

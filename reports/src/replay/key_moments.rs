@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::Clock;
 use super::recording::about;
-use crate::text::number;
+use crate::text::{joined, number};
 
 const MOST_KEY_MOMENTS: usize = 10_000;
 const MOST_LEADERS_NAMED: usize = 4;
@@ -33,7 +33,7 @@ pub(super) struct KeyMoments {
     has_begun: bool,
     has_ever_agreed: bool,
     has_crashed: Vec<bool>,
-    /// A rule set is judged as a whole, and the beliefs on its way there are noise.
+    /// Whether the trace says when a rule set is legitimate. Single beliefs are then no key moments.
     has_legitimacy: bool,
 }
 
@@ -121,8 +121,8 @@ impl KeyMoments {
                 format!("{} parts have a leader each", number(leaders.len() as f64))
             }
             _ => {
-                let ids: Vec<_> = leaders.iter().map(Id::to_string).collect();
-                format!("{} parts have a leader each: {}", ids.len(), ids.join(", "))
+                let ids = joined(leaders.iter().map(Id::to_string), ", ");
+                format!("{} parts have a leader each: {ids}", leaders.len())
             }
         })
     }
@@ -141,7 +141,7 @@ struct Beliefs {
     /// By id: how many motes take it for the leader's, and how many of those lead.
     followers: BTreeMap<Id, (isize, isize)>,
     /// The motes that know no leader, and the links whose ends name different ones.
-    doubts: isize,
+    disagreements: isize,
 }
 
 impl Beliefs {
@@ -150,7 +150,7 @@ impl Beliefs {
             motes: vec![if are_up { Standing::Up(None) } else { Standing::Down }; graph.len()],
             neighbours: graph.motes().map(|mote| graph.neighbours(mote).to_vec()).collect(),
             followers: BTreeMap::new(),
-            doubts: if are_up { graph.len() as isize } else { 0 },
+            disagreements: if are_up { graph.len() as isize } else { 0 },
         }
     }
 
@@ -172,9 +172,9 @@ impl Beliefs {
     /// Adds a mote and its links to the sums, or takes them out.
     fn count(&mut self, mote: u32, sign: isize) {
         let Standing::Up(belief) = self.motes[mote as usize] else { return };
-        let Some(Belief { leader, is_leader }) = belief else { return self.doubts += sign };
+        let Some(Belief { leader, is_leader }) = belief else { return self.disagreements += sign };
         let differs = |&&other: &&u32| matches!(self.motes[other as usize], Standing::Up(Some(belief)) if belief.leader != leader);
-        self.doubts +=
+        self.disagreements +=
             sign * self.neighbours[mote as usize].iter().filter(differs).count() as isize;
         let count = self.followers.entry(leader).or_default();
         *count = (count.0 + sign, count.1 + sign * isize::from(is_leader));
@@ -185,7 +185,7 @@ impl Beliefs {
 
     /// The leaders, if every mote that is up names one that leads, and its neighbours name the same.
     fn agreed(&self) -> Option<Vec<Id>> {
-        let agree = self.doubts == 0 && self.followers.values().all(|count| count.1 == 1);
+        let agree = self.disagreements == 0 && self.followers.values().all(|count| count.1 == 1);
         (agree && !self.followers.is_empty()).then(|| self.followers.keys().copied().collect())
     }
 }

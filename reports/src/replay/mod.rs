@@ -11,6 +11,7 @@ use motenet_emulator::trace::{Record, What};
 use motenet_topologies::Topology;
 
 use crate::canvas::Picture;
+use crate::text::joined;
 use key_moments::{KeyMoments, Tone};
 use recording::Recording;
 
@@ -110,9 +111,9 @@ impl<'a> Replay<'a> {
     pub fn omissions(&self) -> Option<String> {
         let cuts = self.recording.cuts().chain(self.keys.cut_at.map(|time| ("key moments", time)));
         let clock = self.recording.clock;
-        let cuts: Vec<_> =
-            cuts.map(|(what, time)| format!("{what} after {}", clock.read(time))).collect();
-        (!cuts.is_empty()).then(|| cuts.join("; "))
+        let cuts =
+            joined(cuts.map(|(what, time)| format!("{what} after {}", clock.read(time))), "; ");
+        (!cuts.is_empty()).then_some(cuts)
     }
 
     /// Whether it has stopped keeping the motes' states.

@@ -6,7 +6,7 @@ use super::key_moments::Tone;
 use super::recording::Event;
 use super::{Clock, Replay};
 use crate::network;
-use crate::page::page_with_style;
+use crate::page::page;
 use crate::text::escape_markup;
 
 const BODY: &str = include_str!("../../web/replay.html");
@@ -34,7 +34,7 @@ struct Data<'a> {
     moves: Vec<[f64; 2]>,
     links: Vec<(u32, u32)>,
     texts: Vec<&'a str>,
-    /// Gaps stay exact in JavaScript's numbers where times, after ages of idling, would not.
+    /// The time between moments. Absolute times can be too large for JavaScript's numbers to hold exactly.
     gaps: Vec<u64>,
     events: Vec<u32>,
     keys: &'a [(u32, Tone, String)],
@@ -59,16 +59,16 @@ pub(super) fn html(replay: &Replay) -> String {
         "<main>\n<header>{heading}</header>\n{BODY}</main>\n\
          <script type=\"application/json\" id=\"recording\">{json}</script>"
     );
-    page_with_style(&replay.title, STYLE, &body, SCRIPT)
+    page(&replay.title, STYLE, &body, SCRIPT)
 }
 
 fn data<'a>(replay: &'a Replay) -> Data<'a> {
     let Replay { topology, recording, .. } = replay;
     let project = network::layout::projection(topology).unwrap_or(Box::new(|[x, y, _]| [x, -y]));
-    let fields = |event: &Event| {
-        let Event { moment, kind, mote, detail, text, note, extra } = *event;
-        [moment, kind as u32, mote, detail, text, note, extra]
-    };
+    let mut events = Vec::new();
+    for &Event { moment, kind, mote, detail, text, note, extra } in &recording.events {
+        events.extend_from_slice(&[moment, kind as u32, mote, detail, text, note, extra]);
+    }
     Data {
         steps: recording.clock == Clock::Steps,
         dozes: replay.is_duty_cycled,
@@ -76,9 +76,9 @@ fn data<'a>(replay: &'a Replay) -> Data<'a> {
         places: network::layout(topology),
         moves: recording.places.iter().copied().map(project).collect(),
         links: topology.joined().edges().collect(),
-        texts: recording.texts(),
+        texts: recording.texts.texts(),
         gaps: recording.times.windows(2).map(|pair| pair[1] - pair[0]).collect(),
-        events: recording.events.iter().flat_map(fields).collect(),
+        events,
         keys: &replay.keys.list,
         r#loop: replay.loop_start,
     }

@@ -4,6 +4,7 @@ use motenet_emulator::trace::{Purpose, Record, What};
 use rustc_hash::FxHashMap;
 
 use super::Clock;
+use crate::groups::Interner;
 
 /// The kinds of event, numbered as in `web/replay/recording.js`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +49,7 @@ pub(super) struct Event {
     pub extra: u32,
 }
 
-/// Each part of the trace has room of its own, so that a flood of hellos cannot push out a late crash.
+/// Each part of the trace has a quota of its own, so that a flood of hellos cannot push out a late crash.
 #[derive(Clone, Copy)]
 enum Part {
     Upkeep,
@@ -74,8 +75,9 @@ pub(super) struct Recording {
     pub events: Vec<Event>,
     /// Where motes have moved to, in the topology's coordinates.
     pub places: Vec<[f64; 3]>,
-    texts: FxHashMap<String, u32>,
-    /// By sender, addressee, text and time: the sends, of which all but one leave as they arrive.
+    pub texts: Interner,
+    /// By sender, addressee, text and time: the sends. Each arrival removes the oldest, but the last stays,
+    /// since a broadcast arrives many times.
     sends: FxHashMap<(u32, u32, u32, u64), Vec<u32>>,
     /// By sender and addressee: [`UPKEEP`] if the last frame was, since its ack then is too.
     upkeep: FxHashMap<(u32, u32), u32>,
@@ -85,12 +87,14 @@ pub(super) struct Recording {
 
 impl Recording {
     pub fn new(clock: Clock) -> Self {
+        let mut texts = Interner::default();
+        texts.intern("");
         Self {
             clock,
             times: vec![0],
             events: Vec::new(),
             places: Vec::new(),
-            texts: [(String::new(), 0)].into_iter().collect(),
+            texts,
             sends: FxHashMap::default(),
             upkeep: FxHashMap::default(),
             parts: Default::default(),
@@ -165,13 +169,6 @@ impl Recording {
         self.times.iter().rposition(|&other| other == time).map(|moment| moment as u32)
     }
 
-    /// By their numbers.
-    pub fn texts(&self) -> Vec<&str> {
-        let mut texts = vec![""; self.texts.len()];
-        self.texts.iter().for_each(|(text, &number)| texts[number as usize] = text);
-        texts
-    }
-
     /// The parts that ran out of room, and when.
     pub fn cuts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         PARTS.iter().zip(self.parts).filter_map(|((name, _), (_, cut))| Some((*name, cut?)))
@@ -201,8 +198,8 @@ impl Recording {
     /// Keeps an arrival if its send was kept, so that no message is left hanging where the trace is cut.
     fn arrive(&mut self, record: &Record, kind: Kind, sent: (u32, u64, &str), note: &str) {
         let ((from, sent_at, text), Some(mote)) = (sent, record.mote) else { return };
-        let send = self.texts.get(text).and_then(|&text| {
-            let key = [mote, from].map(|to| (from, to, text, sent_at));
+        let send = self.texts.get(text).and_then(|text| {
+            let key = [(from, mote, text as u32, sent_at), (from, from, text as u32, sent_at)];
             let key = key.iter().find(|key| self.sends.contains_key(key))?;
             let sends = self.sends.get_mut(key)?;
             Some(if sends.len() > 1 { sends.remove(0) } else { sends[0] })
@@ -254,9 +251,7 @@ impl Recording {
     }
 
     fn text(&mut self, text: &str) -> u32 {
-        let next = self.texts.len() as u32;
-        let known = self.texts.get(text).copied();
-        known.unwrap_or_else(|| *self.texts.entry(text.to_owned()).or_insert(next))
+        self.texts.intern(text) as u32
     }
 }
 

@@ -1,19 +1,20 @@
 //! The space-time diagram as a picture: a line for each mote, and an arrow for each message.
 
-use std::collections::BTreeMap;
-
 use super::Replay;
 use super::key_moments::Tone;
 use super::recording::{ACK, Event, Kind, RETRY, UPKEEP};
-use crate::canvas::{Align, Color, Dash, Marker, Picture, Point, Stroke, Text, text_width};
-use crate::text::{number, shorten};
+use crate::canvas::{
+    Align, Area, Color, Dash, Marker, Picture, Point, Stroke, Text, overlap, text_width, widest,
+};
+use crate::groups::{Interner, sorted_by};
+use crate::text::{number, shorten, strings};
 
 const WIDTH: f64 = 1000.0;
 const TOP: f64 = 92.0;
 const BOTTOM: f64 = 74.0;
 const MARGIN: f64 = 20.0;
 const LABEL: Text = Text::new(12.0);
-/// The picture ends after this many messages. More would be a blot.
+/// The picture ends after this many messages. More could not be told apart.
 const MOST_MESSAGES: usize = 3000;
 const MOST_MESSAGES_NAMED: usize = 80;
 const MOST_LEADERS_LISTED: usize = 4;
@@ -53,8 +54,8 @@ struct Sheet<'a> {
     xs: Vec<f64>,
     left: f64,
     row: f64,
-    /// The boxes of the texts so far, by two corners.
-    taken: Vec<(Point, Point)>,
+    /// The boxes of the texts so far.
+    taken: Vec<Area>,
 }
 
 pub(super) fn draw(replay: &Replay) -> Picture {
@@ -71,8 +72,8 @@ pub(super) fn draw(replay: &Replay) -> Picture {
         notes.push("Idle time is cut short where the axis is broken.".to_owned());
     }
 
-    let names: Vec<_> = replay.names.iter().map(|name| shorten(name, 24)).collect();
-    let widest = names.iter().map(|name| text_width(name, LABEL.size)).fold(0.0, f64::max);
+    let names = strings(replay.names.iter().map(|name| shorten(name, 24)));
+    let widest = widest(&names, LABEL.size);
     let (left, row) = (MARGIN + widest + 12.0, (600.0 / names.len() as f64).min(48.0));
     let scale = (WIDTH - 2.0 * MARGIN - left) / places[last].max(1.0);
     let mut sheet = Sheet {
@@ -97,7 +98,7 @@ pub(super) fn draw(replay: &Replay) -> Picture {
         legend.extend(legend.iter().all(|key| key.0 != meaning).then(|| (meaning.into(), stroke)));
     }
     if flights.len() <= MOST_MESSAGES_NAMED {
-        let texts = replay.recording.texts();
+        let texts = replay.recording.texts.texts();
         let named = flights.iter().filter(|flight| flight.send.extra & ACK == 0);
         named.for_each(|flight| sheet.name_flight(flight, texts[flight.send.text as usize]));
     }
@@ -108,13 +109,14 @@ pub(super) fn draw(replay: &Replay) -> Picture {
 /// The messages to draw, in order of arrival, and a note if some are left out.
 fn flights<'a>(replay: &'a Replay) -> (Vec<Flight<'a>>, Vec<String>) {
     let events = &replay.recording.events;
-    let arrivals = events
-        .iter()
-        .enumerate()
-        .filter(|(_, event)| matches!(event.kind, Kind::Receive | Kind::Lose) && event.extra > 0);
-    let (upkeep, others): (Vec<_>, Vec<_>) = arrivals
-        .map(|(index, arrival)| Flight { send: &events[index - arrival.extra as usize], arrival })
-        .partition(|flight| flight.send.extra & UPKEEP != 0);
+    let (mut upkeep, mut others) = (Vec::new(), Vec::new());
+    for (index, arrival) in events.iter().enumerate() {
+        if matches!(arrival.kind, Kind::Receive | Kind::Lose) && arrival.extra > 0 {
+            let send = &events[index - arrival.extra as usize];
+            if send.extra & UPKEEP != 0 { &mut upkeep } else { &mut others }
+                .push(Flight { send, arrival });
+        }
+    }
     match (upkeep.is_empty(), others.is_empty()) {
         (false, false) => (others, vec!["Upkeep is left out.".to_owned()]),
         (false, true) => (upkeep, Vec::new()),
@@ -125,18 +127,17 @@ fn flights<'a>(replay: &'a Replay) -> (Vec<Flight<'a>>, Vec<String>) {
 /// A place along the axis for each moment up to `last`, and the idle stretches that are cut, by their moments.
 fn compress(replay: &Replay, flights: &[Flight], last: usize) -> (Vec<f64>, Vec<[usize; 2]>) {
     let times = &replay.recording.times[..=last];
-    let spans =
-        flights.iter().map(|flight| [flight.send, flight.arrival].map(|end| end.moment as usize));
-    let mut lengths: Vec<_> = spans.clone().map(|[from, to]| times[to] - times[from]).collect();
+    let mut busy: Vec<_> =
+        flights.iter().map(|it| [it.send.moment as usize, it.arrival.moment as usize]).collect();
+    let mut lengths: Vec<_> = busy.iter().map(|&[from, to]| times[to] - times[from]).collect();
     lengths.sort_unstable();
     let longest =
         lengths.get(lengths.len() / 2).map_or(u64::MAX, |&length| length.max(1) * LONGEST_IDLE);
 
-    let keys = replay.keys.list.iter().map(|key| key.0 as usize).filter(|&moment| moment <= last);
-    let mut busy: Vec<_> = spans.chain(keys.chain([last]).map(|moment| [moment; 2])).collect();
-    busy.sort_unstable();
+    replay.keys.list.iter().for_each(|key| busy.push([last.min(key.0 as usize); 2]));
+    busy.push([last; 2]);
     let (mut places, mut cuts) = (vec![0.0], Vec::new());
-    for [from, to] in busy {
+    for [from, to] in sorted_by(&busy, &|span| span[0] as f64) {
         let reached = places.len() - 1;
         let idle = times[from].saturating_sub(times[reached]);
         let squeeze = (longest as f64 / idle as f64).min(1.0);
@@ -163,14 +164,11 @@ impl Sheet<'_> {
         let half = (text_width(text, style.size) / 2.0 + 2.0, style.size * 0.55);
         let (middle, corners) = points.iter().find_map(|&(x, y)| {
             let x = x.min(WIDTH - half.0 - 4.0).max(half.0 + 4.0);
-            let (low, high) = ((x - half.0, y - half.1), (x + half.0, y + half.1));
-            let meets = |(from, to): &(Point, Point)| {
-                low.0 < to.0 && from.0 < high.0 && low.1 < to.1 && from.1 < high.1
-            };
-            (!self.taken.iter().any(meets)).then_some(((x, y), (low, high)))
+            let area = [(x - half.0, y - half.1), (x + half.0, y + half.1)];
+            (!self.taken.iter().any(|other| overlap(other, &area))).then_some(((x, y), area))
         })?;
         self.taken.push(corners);
-        self.picture.rectangle(corners.0, corners.1, Color::WHITE.alpha(0.85));
+        self.picture.rectangle(corners[0], corners[1], Color::WHITE.alpha(0.85));
         self.picture.text(middle, text, style.align(Align::Center));
         Some(middle)
     }
@@ -203,13 +201,15 @@ impl Sheet<'_> {
         }
     }
 
-    /// Faults get the first choice of room. One that finds none has no line either.
+    /// Faults are labelled first. A moment whose label does not fit gets no line either.
     fn draw_key_moments(&mut self) {
-        let mut keys: Vec<_> = self.replay.keys.list.iter().collect();
-        keys.sort_by_key(|key| {
-            [Tone::Bad, Tone::Good, Tone::Plain].iter().position(|&tone| tone == key.1)
-        });
-        for (moment, tone, text) in keys {
+        let rank = |tone| match tone {
+            Tone::Bad => 0.0,
+            Tone::Good => 1.0,
+            Tone::Plain => 2.0,
+        };
+        let keys = Vec::from_iter(&self.replay.keys.list);
+        for (moment, tone, text) in sorted_by(&keys, &|key| rank(key.1)) {
             let Some(&x) = self.xs.get(*moment as usize) else { continue };
             let color = if *tone == Tone::Bad { Color::RED } else { Color::GREY };
             let lanes = [(x, TOP - 12.0), (x, TOP - 27.0)];
@@ -224,11 +224,10 @@ impl Sheet<'_> {
     /// Draws each mote's line in the colour of its leader, and returns what the colours mean.
     fn draw_motes(&self) -> Vec<(String, Stroke)> {
         let thin = (self.row * 0.3).min(1.0);
-        let mut colors = BTreeMap::new();
-        let mut legend = Vec::new();
+        let mut leaders = Interner::default();
         let mut lines = vec![(self.left, None); self.replay.names.len()];
         let finish = |mote: u32, (from, stroke): (f64, Option<Stroke>), to: f64| {
-            let ends = [from, to].map(|x| (x, self.y(mote)));
+            let ends = [(from, self.y(mote)), (to, self.y(mote))];
             stroke.into_iter().for_each(|stroke| self.picture.line(ends, stroke));
         };
         for event in &self.replay.recording.events {
@@ -236,12 +235,7 @@ impl Sheet<'_> {
             let stroke = match event.kind {
                 Kind::Boot | Kind::Undecided => Some(Stroke::new(Color::GREY.alpha(0.6), thin)),
                 Kind::Follows | Kind::Leads => {
-                    let next = colors.len();
-                    let color =
-                        *colors.entry(event.detail).or_insert(LEADERS[next % LEADERS.len()]);
-                    if colors.len() > next && next < MOST_LEADERS_LISTED {
-                        legend.push((format!("follows {}", event.detail), Stroke::new(color, 2.5)));
-                    }
+                    let color = LEADERS[leaders.intern(&event.detail.to_string()) % LEADERS.len()];
                     let width =
                         if event.kind == Kind::Leads { 6.0 * thin.max(0.4) } else { 2.5 * thin };
                     Some(Stroke::new(color, width))
@@ -252,24 +246,24 @@ impl Sheet<'_> {
                 }
                 _ => continue,
             };
-            if lines[event.mote as usize].1 != stroke {
-                finish(
-                    event.mote,
-                    std::mem::replace(&mut lines[event.mote as usize], (x, stroke)),
-                    x,
-                );
+            let line = &mut lines[event.mote as usize];
+            if line.1 != stroke {
+                finish(event.mote, std::mem::replace(line, (x, stroke)), x);
             }
         }
         lines.into_iter().zip(0..).for_each(|(line, mote)| finish(mote, line, WIDTH - MARGIN));
-        legend
-            .extend((!colors.is_empty()).then(|| ("leads".into(), Stroke::new(Color::GREY, 6.0))));
+        let mut legend = Vec::new();
+        for (id, color) in leaders.texts().iter().zip(&LEADERS).take(MOST_LEADERS_LISTED) {
+            legend.push((format!("follows {id}"), Stroke::new(*color, 2.5)));
+        }
+        legend.extend((leaders.len() > 0).then(|| ("leads".into(), Stroke::new(Color::GREY, 6.0))));
         legend
     }
 
     /// The point that is a `share` of the way along a flight's arrow.
     fn along(&self, Flight { send, arrival }: &Flight, share: f64) -> Point {
-        let [from, to] =
-            [send, arrival].map(|end| (self.xs[end.moment as usize], self.y(end.mote)));
+        let place = |end: &Event| (self.xs[end.moment as usize], self.y(end.mote));
+        let (from, to) = (place(send), place(arrival));
         let reach = if arrival.kind == Kind::Lose { LOST_AT } else { 1.0 };
         (from.0 + (to.0 - from.0) * share, from.1 + (to.1 - from.1) * share * reach)
     }

@@ -1,14 +1,14 @@
-//! A summary with all that is needed to speak of it.
+//! Queries on a summary that the answer, the tables and the charts share.
 
 use super::dimensions::{Dimensions, is_generated_ring};
-use super::groups::{extremes, group_by, sorted_by};
 use super::summary::{Cell, Summary};
 use super::theory::Theory;
 use super::worst::WorstOrder;
 use crate::canvas::Look;
+use crate::groups::{extremes, filtered, group_by, sorted_by};
 use crate::statistics::{Fit, Statistics};
 use crate::sweep::{Metric, Shown, Topic};
-use crate::text::number;
+use crate::text::{number, span, strings};
 
 /// Means that differ by less than this share are level, however many runs tell them apart.
 const LEAST_GAP: f64 = 0.01;
@@ -45,8 +45,8 @@ impl<'a> Ranking<'a> {
         let scores: Vec<_> = cells.iter().filter_map(score).collect();
         let scores = sorted_by(&scores, &|score| sign * score.statistics.mean);
         let best = scores.first()?.statistics;
-        let (leaders, others) =
-            scores.into_iter().partition(|score| are_level(best, score.statistics));
+        let leaders = filtered(&scores, &|score| are_level(best, score.statistics));
+        let others = filtered(&scores, &|score| !are_level(best, score.statistics));
         Some(Self { metric, leaders, others })
     }
 
@@ -55,7 +55,12 @@ impl<'a> Ranking<'a> {
     }
 
     pub fn names(&self) -> Vec<String> {
-        self.leaders.iter().map(|score| score.cell.algorithm.clone()).collect()
+        strings(self.leaders.iter().map(|score| &score.cell.algorithm))
+    }
+
+    /// The score of a cell that is not among the leaders.
+    pub fn behind(&self, cell: &Cell) -> Option<&Score<'a>> {
+        self.others.iter().find(|score| score.cell.algorithm == cell.algorithm)
     }
 }
 
@@ -69,6 +74,14 @@ pub(super) fn are_level(a: &Statistics, b: &Statistics) -> bool {
 impl<'a> Analysis<'a> {
     pub fn cells(&self) -> Vec<&'a Cell> {
         self.summary.cells.iter().collect()
+    }
+
+    pub fn cells_where(&self, keep: &dyn Fn(&Cell) -> bool) -> Vec<&'a Cell> {
+        filtered(&self.cells(), &|cell| keep(cell))
+    }
+
+    pub fn metrics_where(&self, keep: &dyn Fn(&Metric) -> bool) -> Vec<&'a Metric> {
+        self.summary.metrics.iter().filter(|metric| keep(metric)).collect()
     }
 
     pub fn theory(&self, cell: &Cell) -> Theory {
@@ -100,21 +113,20 @@ impl<'a> Analysis<'a> {
             && (theory.claims.is_some() || cell.statistics("time").is_some())
     }
 
-    /// The cells that can be ranked: elections or rule sets, of which no run failed.
-    pub fn contenders(&self, cells: &[&'a Cell]) -> Vec<&'a Cell> {
-        let competes = |cell: &&Cell| self.is_of_rules() || self.is_election(cell);
-        cells
-            .iter()
-            .copied()
-            .filter(|cell| cell.runs > 0 && cell.failed == 0)
-            .filter(competes)
-            .collect()
+    /// Whether a cell is of a kind that is ranked: an election or a rule set.
+    pub fn is_ranked(&self, cell: &Cell) -> bool {
+        self.is_of_rules() || self.is_election(cell)
     }
 
-    /// The metrics that have a chart and are no details, the most telling first.
+    /// The cells that can be ranked, since none of their runs failed.
+    pub fn contenders(&self, cells: &[&'a Cell]) -> Vec<&'a Cell> {
+        filtered(cells, &|cell| cell.runs > 0 && cell.failed == 0 && self.is_ranked(cell))
+    }
+
+    /// The metrics that have a chart and are no details, the most important first.
     pub fn main_metrics(&self) -> Vec<&'a Metric> {
-        let is_main = |metric: &&Metric| matches!(metric.shown, Shown::Chart(topic) if topic != Topic::Detail);
-        let main: Vec<_> = self.summary.metrics.iter().filter(is_main).collect();
+        let main = self
+            .metrics_where(&|it| matches!(it.shown, Shown::Chart(topic) if topic != Topic::Detail));
         let (own, complexity) = (if self.has_elections() { 1.0 } else { -1.0 }, self.complexity());
         sorted_by(&main, &|metric| match metric.topic() {
             _ if complexity.is_some_and(|first| first.name == metric.name) => -2.0,
@@ -132,45 +144,42 @@ impl<'a> Analysis<'a> {
         }
     }
 
-    /// The costs that decide which of these cells' elections to use, the weightiest first.
+    /// The costs that decide which of these cells' elections to use, the most important first.
     pub fn deciding_costs(&self, cells: &[&Cell]) -> Vec<&'a Metric> {
-        let frames = self.first_had(&["frames_per_hour", "cold_frames", "frames"], cells);
-        self.first_had(&["lifetime"], cells).into_iter().chain(frames).collect()
+        let frames = self.first_measured(&["frames_per_hour", "cold_frames", "frames"], cells);
+        self.first_measured(&["lifetime"], cells).into_iter().chain(frames).collect()
     }
 
     /// The time that those costs are traded against.
     pub fn deciding_time(&self, cells: &[&Cell]) -> Option<&'a Metric> {
-        self.first_had(&["recovery_time", "cold_time", "time"], cells)
+        self.first_measured(&["recovery_time", "cold_time", "time"], cells)
     }
 
-    fn first_had(&self, names: &[&str], cells: &[&Cell]) -> Option<&'a Metric> {
-        let had =
-            names.iter().filter(|name| cells.iter().any(|cell| cell.statistics(name).is_some()));
-        had.filter_map(|name| self.summary.metric(name)).next()
+    fn first_measured(&self, names: &[&str], cells: &[&Cell]) -> Option<&'a Metric> {
+        let is_measured = |name| cells.iter().any(|cell| cell.statistics(name).is_some());
+        names.iter().find_map(|name| self.summary.metric(name).filter(|_| is_measured(name)))
     }
 
     /// For each network, the cells of the point that stands for it: its largest topology, with the
     /// settings that are nearest to the baseline and leave it in one piece.
-    pub fn chief_points(&self) -> Vec<Vec<&'a Cell>> {
+    pub fn reference_points(&self) -> Vec<Vec<&'a Cell>> {
         let dimensions = &self.dimensions;
         let swept = dimensions.swept();
         let distance = |cells: &[&Cell]| {
-            let differs = |&&it: &&_| dimensions.value(it, cells[0]) != dimensions.baseline(it);
+            let differs = |&&it: &&_| !dimensions.is_at_baseline(it, cells[0]);
             let is_in_pieces = self.is_in_pieces(cells);
             (swept.iter().filter(differs).count() + usize::from(is_in_pieces) * 1000) as f64
         };
-        let chief = |cells: Vec<&'a Cell>| {
+        let mut chosen = Vec::new();
+        for cells in group_by(&dimensions.largest(&self.cells()), &|cell| cell.topology.clone()) {
             let points: Vec<_> = cells.chunks(self.theories.len()).collect();
-            sorted_by(&points, &distance)[0].to_vec()
-        };
-        group_by(&dimensions.largest(&self.cells()), &|cell| cell.topology.clone())
-            .into_iter()
-            .map(chief)
-            .collect()
+            chosen.push(sorted_by(&points, &distance)[0].to_vec());
+        }
+        chosen
     }
 
-    /// Whether most runs of some cell ended in several components. Moving motes part and meet all the
-    /// time, so for them the end says little.
+    /// Whether most runs of some cell ended in several components. A network of moving motes splits
+    /// and rejoins all the time, so its final state says little.
     pub fn is_in_pieces(&self, cells: &[&Cell]) -> bool {
         !self.has_movement() && cells.iter().any(|cell| 2 * cell.split.0 > cell.runs)
     }
@@ -186,12 +195,10 @@ impl<'a> Analysis<'a> {
 
     /// Whether some of these runs ended before their first death.
     pub fn is_projected(&self, cells: &[&Cell]) -> bool {
-        cells
-            .iter()
-            .any(|cell| cell.statistics("lifetime_projected").is_some_and(|found| found.max > 0.0))
+        cells.iter().any(|cell| cell.is_nonzero("lifetime_projected"))
     }
 
-    /// Whether a point is a generated ring on links that use no energy, where theory is the question.
+    /// Whether a point is a generated ring on ideal links, which is run to test theory and not to choose.
     pub fn is_textbook(&self, cells: &[&Cell]) -> bool {
         is_generated_ring(&cells[0].topology)
             && cells.iter().all(|cell| cell.statistics("energy").is_none())
@@ -203,31 +210,41 @@ impl<'a> Analysis<'a> {
         let curve = |cell: &Cell| {
             format!("{:?}", (self.dimensions.network_of(&cell.topology), &cell.settings))
         };
-        let point = |cell: &&Cell| Some((cell.motes as f64, cell.statistics(&metric.name)?.mean));
-        let algorithms = group_by(&self.cells(), &|cell| cell.algorithm.clone());
-        let curves = algorithms.iter().flat_map(|cells| group_by(cells, &curve));
-        let fit = |cells: Vec<&'a Cell>| {
-            let mut fit = Fit::of(cells.iter().filter_map(point).collect())?;
-            let found = cells
-                .iter()
-                .filter_map(|cell| cell.statistics(&metric.name))
-                .filter(|it| it.mean > 0.0);
-            let squares: f64 = found.map(|it| (it.margin.unwrap_or(0.0) / it.mean).powi(2)).sum();
-            fit.noise = (squares / cells.len() as f64).sqrt();
-            Some((cells[0], fit))
-        };
-        curves.filter_map(fit).collect()
+        let mut fits = Vec::new();
+        for cells in group_by(&self.cells(), &|cell| cell.algorithm.clone()) {
+            for cells in group_by(&cells, &curve) {
+                let (mut points, mut squares) = (Vec::new(), 0.0);
+                for cell in &cells {
+                    let Some(found) = cell.statistics(&metric.name).filter(|it| it.mean > 0.0)
+                    else {
+                        continue;
+                    };
+                    points.push((cell.motes as f64, found.mean));
+                    squares += (found.margin.unwrap_or(0.0) / found.mean).powi(2);
+                }
+                if let Some(mut fit) = Fit::of(points) {
+                    fit.noise = (squares / cells.len() as f64).sqrt();
+                    fits.push((cells[0], fit));
+                }
+            }
+        }
+        fits
     }
+}
+
+/// Whether any of these figures is of several runs.
+pub(super) fn has_spread(cells: &[&Cell], metrics: &[&Metric]) -> bool {
+    let has = |cell: &Cell, it: &Metric| cell.statistics(&it.name).is_some_and(|it| it.count > 1);
+    cells.iter().any(|cell| metrics.iter().any(|metric| has(cell, metric)))
 }
 
 /// Such as `Mean of 28 to 30 runs`, by the runs that these figures really have.
 pub(super) fn mean_of(cells: &[&Cell], metrics: &[&Metric]) -> String {
     let of = |cell: &Cell, metric: &Metric| Some(cell.statistics(&metric.name)?.count as f64);
     let counts = cells.iter().flat_map(|cell| metrics.iter().filter_map(|metric| of(cell, metric)));
-    match extremes(&counts.collect::<Vec<_>>()) {
+    match extremes(counts) {
         None => "No run has a figure".to_owned(),
         Some((_, 1.0)) => "One run each".to_owned(),
-        Some((least, most)) if least == most => format!("Mean of {} runs", number(most)),
-        Some((least, most)) => format!("Mean of {} to {} runs", number(least), number(most)),
+        Some((least, most)) => format!("Mean of {} runs", span(number(least), number(most))),
     }
 }

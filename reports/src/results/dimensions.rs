@@ -7,9 +7,10 @@ use motenet_emulator::Scenario;
 use motenet_emulator::scenario::{Probability, TimeRange};
 use motenet_topologies::Generator;
 
-use super::groups::{group_by, sorted_by};
 use super::summary::Cell;
+use crate::groups::{filtered, group_by, sorted_by};
 use crate::sweep::Sweep;
+use crate::text::{joined, strings};
 use crate::{Error, Result};
 
 /// This many files make a family of their own, to be charted against their sizes.
@@ -37,7 +38,7 @@ struct Setting<'a> {
     values: &'a [String],
     /// Where each value lies on an axis. Names, such as those of media, have no place on one.
     positions: Option<HashMap<&'a str, f64>>,
-    /// Whether its values are files that their names alone tell apart.
+    /// Whether its values are files with distinct names, so that labels can leave out their folders.
     needs_no_folder: bool,
 }
 
@@ -51,8 +52,9 @@ impl<'a> Dimensions<'a> {
         let mut networks = HashMap::new();
         for namesakes in group_by(&all, &|index| file_name(spec(index)).into()) {
             let name = |spec| if namesakes.len() == 1 { file_name(spec) } else { spec };
-            networks
-                .extend(namesakes.iter().map(|&index| (spec(index), (name(spec(index)), false))));
+            for &index in &namesakes {
+                networks.insert(spec(index), (name(spec(index)), false));
+            }
         }
         for members in group_by(&all, &|index| family(index).into()) {
             // Two shapes of one size, such as grid:4x4 and grid:2x8, lie on no curve.
@@ -61,8 +63,9 @@ impl<'a> Dimensions<'a> {
                 FILES => members.len() >= MANY_FILES && distinct > 1,
                 _ => distinct > 1 && distinct == members.len(),
             };
-            let members = members.iter().filter(|_| is_family);
-            networks.extend(members.map(|&index| (spec(index), (family(index), true))));
+            for &index in members.iter().filter(|_| is_family) {
+                networks.insert(spec(index), (family(index), true));
+            }
         }
         let setting = |(key, values): (&'a String, &'a Vec<String>)| {
             let all: Vec<_> = (0..values.len()).collect();
@@ -80,19 +83,18 @@ impl<'a> Dimensions<'a> {
     }
 
     pub fn named(&self, name: &str) -> Result<Dimension> {
-        let own = [Dimension::Algorithm, Dimension::Network, Dimension::Size];
-        let all = || (0..self.settings.len()).map(Dimension::Setting).chain(own);
+        let mut all = Vec::from_iter((0..self.settings.len()).map(Dimension::Setting));
+        all.extend_from_slice(&[Dimension::Algorithm, Dimension::Network, Dimension::Size]);
+        let names = strings(all.iter().map(|&dimension| self.name(dimension)));
         let name = name.to_lowercase().replace('_', "-");
-        let find = |name: &str| all().find(|&dimension| self.name(dimension) == name);
+        let find = |name: &str| Some(all[names.iter().position(|known| known == name)?]);
         let usual = match name.as_str() {
             "size" | "sizes" | "n" => "motes",
             "algorithms" => "algorithm",
             "topologies" => "topology",
             other => other.trim_start_matches("param."),
         };
-        find(&name).or(find(usual)).ok_or_else(|| {
-            Error::unknown("swept setting", &name, all().map(|dimension| self.name(dimension)))
-        })
+        find(&name).or(find(usual)).ok_or_else(|| Error::unknown("swept setting", &name, &names))
     }
 
     pub fn name(&self, dimension: Dimension) -> &'a str {
@@ -143,10 +145,18 @@ impl<'a> Dimensions<'a> {
         }
     }
 
-    /// The labels of the settings that have one value.
-    pub fn fixed(&self) -> Vec<String> {
+    /// A cell's value with its setting's name.
+    pub fn label_of(&self, dimension: Dimension, cell: &Cell) -> String {
+        self.label(dimension, &self.value(dimension, cell))
+    }
+
+    /// The labels of the settings that have one value, with commas between them.
+    pub fn fixed(&self) -> String {
         let settings = self.settings.iter().enumerate().filter(|(_, it)| it.values.len() == 1);
-        settings.map(|(index, it)| self.label(Dimension::Setting(index), &it.values[0])).collect()
+        joined(
+            settings.map(|(index, it)| self.label(Dimension::Setting(index), &it.values[0])),
+            ", ",
+        )
     }
 
     pub fn network_of(&self, spec: &str) -> &'a str {
@@ -163,8 +173,8 @@ impl<'a> Dimensions<'a> {
 
     /// A cell's topology and swept settings.
     pub fn describe_point(&self, cell: &Cell) -> String {
-        let settings = self.swept().into_iter().map(|it| self.label(it, &self.value(it, cell)));
-        [self.topology(cell).to_owned()].into_iter().chain(settings).collect::<Vec<_>>().join(", ")
+        let settings = self.swept().into_iter().map(|it| format!(", {}", self.label_of(it, cell)));
+        self.topology(cell).to_owned() + &joined(settings, "")
     }
 
     pub fn has_sizes(&self) -> bool {
@@ -180,6 +190,11 @@ impl<'a> Dimensions<'a> {
     pub fn swept(&self) -> Vec<Dimension> {
         let swept = (0..self.settings.len()).filter(|&index| self.settings[index].values.len() > 1);
         swept.map(Dimension::Setting).collect()
+    }
+
+    /// All that can tell two cells of one size apart.
+    pub fn besides_size(&self) -> Vec<Dimension> {
+        [&[Dimension::Algorithm, Dimension::Network], &self.swept()[..]].concat()
     }
 
     /// A setting's values, in the sweep's order.
@@ -198,6 +213,10 @@ impl<'a> Dimensions<'a> {
         values.iter().find(is_random).unwrap_or(&values[0])
     }
 
+    pub fn is_at_baseline(&self, setting: Dimension, cell: &Cell) -> bool {
+        self.value(setting, cell) == self.baseline(setting)
+    }
+
     /// The point at which the topology at `index` has every setting's baseline.
     pub fn baseline_point(&self, index: usize) -> usize {
         self.swept().into_iter().fold(index, |point, setting| {
@@ -211,7 +230,7 @@ impl<'a> Dimensions<'a> {
         let mut largest = Vec::new();
         for members in group_by(cells, &|cell| self.network_of(&cell.topology).into()) {
             let topology = &sorted_by(&members, &|cell| -(cell.motes as f64))[0].topology;
-            largest.extend(members.iter().filter(|cell| cell.topology == *topology));
+            largest.extend(filtered(&members, &|cell| cell.topology == *topology));
         }
         largest
     }
@@ -225,11 +244,13 @@ fn file_name(path: &str) -> &str {
     Path::new(path).file_name().and_then(|name| name.to_str()).unwrap_or(path)
 }
 
-/// Values such as `5min/20s` have several amounts. The first in which they all differ places them.
+/// Values such as `5min/20s` have several amounts. They are placed by the first amount that differs in all of them.
 fn positions(values: &[String]) -> Option<HashMap<&str, f64>> {
     (0..2).find_map(|part| {
-        let amounts = values.iter().map(|value| amount(value.split('/').nth(part)?));
-        let amounts: Vec<_> = amounts.collect::<Option<_>>()?;
+        let mut amounts = Vec::new();
+        for value in values {
+            amounts.push(amount(value.split('/').nth(part)?)?);
+        }
         let order = sorted_by(&amounts, &|amount| amount);
         let are_distinct = order.windows(2).all(|pair| pair[0] < pair[1]);
         are_distinct.then(|| values.iter().map(String::as_str).zip(amounts).collect())

@@ -12,15 +12,12 @@ pub(super) struct Failure {
     /// The reason and the command of the first.
     pub reason: String,
     pub command: String,
-    kind: String,
-    seeds: Vec<String>,
+    pub kind: String,
+    /// The first few.
+    pub seeds: Vec<String>,
 }
 
 impl Failure {
-    pub fn new(cell: usize, kind: String, reason: String, command: String, seed: String) -> Self {
-        Self { cell, runs: 1, reason, command, kind, seeds: vec![seed] }
-    }
-
     /// Such as `seeds 3, 7 and 12 more`.
     pub fn seeds(&self) -> String {
         let (listed, rest) = (self.seeds.join(", "), self.runs - self.seeds.len() as u64);
@@ -35,7 +32,7 @@ impl Failure {
 #[derive(Default)]
 pub(super) struct Failures {
     pub kinds: Vec<Failure>,
-    /// With those that no kind lists.
+    /// All failed runs, including those of kinds beyond the limit.
     runs: u64,
 }
 
@@ -46,7 +43,8 @@ impl Failures {
         match self.kinds.iter_mut().rfind(|old| old.cell == new.cell && old.kind == new.kind) {
             Some(old) => {
                 old.runs += 1;
-                old.seeds.extend(new.seeds.into_iter().take(MOST_SEEDS - old.seeds.len()));
+                old.seeds.extend(new.seeds);
+                old.seeds.truncate(MOST_SEEDS);
             }
             None if has_room => self.kinds.push(new),
             None => {}

@@ -1,5 +1,6 @@
 //! A results folder. Nothing in it is overwritten with something else: what is in the way moves to `earlier-N/`.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
@@ -9,7 +10,9 @@ use super::manifest::{MANIFEST, Manifest};
 use super::rows::{Progress, RUNS, Rows};
 use super::runs_file::RunsFile;
 use super::{Listener, Notice};
+
 use crate::canvas::{Format, Picture};
+use crate::error::bail;
 use crate::sweep::Batch;
 use crate::{Error, Result};
 
@@ -45,11 +48,13 @@ impl<'a> Folder<'a> {
         let mut folder = Self { manifest, path, earlier, listener, _lock: lock };
 
         let old = Manifest::read(path)?;
-        let old_names: Vec<_> = old.iter().flat_map(|old| &old.files).collect();
-        folder.refuse_inputs(&old_names)?;
-        let is_new = |name: &&String| !old_names.contains(name);
-        folder
-            .refuse_strangers(&folder.manifest.files.iter().filter(is_new).collect::<Vec<_>>())?;
+        let old_names = old.as_ref().map_or(const { &BTreeSet::new() }, |old| &old.files);
+        for name in old_names {
+            folder.refuse_input(name)?;
+        }
+        for name in folder.manifest.files.iter().filter(|name| !old_names.contains(*name)) {
+            folder.refuse_foreign(name)?;
+        }
         let kept = match old {
             Some(old) => folder.take_over(old, recheck)?,
             None => Progress::default(),
@@ -71,11 +76,13 @@ impl<'a> Folder<'a> {
 
     /// Writes files, each whole or not at all.
     pub fn write(&mut self, files: &Files) -> Result<()> {
-        let names = files.iter().map(|(name, _)| name);
-        let new: Vec<_> = names.filter(|name| !self.manifest.files.contains(*name)).collect();
-        if !new.is_empty() {
-            self.refuse_strangers(&new)?;
-            self.manifest.files.extend(new.into_iter().cloned());
+        let known = self.manifest.files.len();
+        for (name, _) in files {
+            if self.manifest.files.insert(name.clone()) {
+                self.refuse_foreign(name)?;
+            }
+        }
+        if self.manifest.files.len() > known {
             self.save_manifest()?;
         }
         for (name, bytes) in files {
@@ -83,10 +90,7 @@ impl<'a> Folder<'a> {
                 continue;
             } else if self.has(name) {
                 self.move_aside(name)?;
-                self.note(format!(
-                    "{name} has changed: the old one is now in {}",
-                    self.earlier.display()
-                ));
+                self.note_moved(&format!("{name} has changed: the old one is"));
             }
             output::save(&self.path.join(name), bytes)?;
         }
@@ -95,7 +99,7 @@ impl<'a> Folder<'a> {
 
     /// Keeps the rows of earlier results of the same runs, and moves any others aside.
     fn take_over(&mut self, old: Manifest, recheck: Recheck) -> Result<Progress> {
-        let (kept, stays, news) = match self.resumable(&old, recheck)? {
+        let (kept, keeps_runs, news) = match self.resumable(&old, recheck)? {
             Ok(kept) if old.is_current() => {
                 self.manifest.add_counts(&old.counts);
                 self.manifest.files.extend(old.files);
@@ -103,23 +107,22 @@ impl<'a> Folder<'a> {
             }
             Ok(kept) => {
                 let news = "an earlier release's runs, which repeat, and so are kept without the newer metrics; its charts";
-                (kept, &[MANIFEST, RUNS][..], news.to_owned())
+                (kept, true, news.to_owned())
             }
             Err(difference) => {
-                (Progress::default(), &[][..], format!("results of {difference}: they"))
+                (Progress::default(), false, format!("results of {difference}: they"))
             }
         };
         // The manifest goes last, so that an interruption leaves no file of ours unaccounted for.
-        let names = old.files.iter().map(String::as_str).filter(|name| *name != MANIFEST);
-        names
-            .chain([MANIFEST])
-            .filter(|name| !stays.contains(name))
-            .try_for_each(|name| self.move_aside(name))?;
-        self.note(format!(
-            "{} held {news} are now in {}",
-            self.path.display(),
-            self.earlier.display()
-        ));
+        for name in old.files.iter().filter(|name| *name != MANIFEST) {
+            if !keeps_runs || name != RUNS {
+                self.move_aside(name)?;
+            }
+        }
+        if !keeps_runs {
+            self.move_aside(MANIFEST)?;
+        }
+        self.note_moved(&format!("{} held {news} are", self.path.display()));
         Ok(kept)
     }
 
@@ -135,7 +138,7 @@ impl<'a> Folder<'a> {
         } else if !self.has(RUNS) {
             return Ok(Ok(Progress::default()));
         }
-        match Rows::survey(self.path, old) {
+        match Rows::progress(self.path, old) {
             Ok(kept) if old.is_current() || recheck(old)? => Ok(Ok(kept)),
             Err(Error::Input(_)) if old.is_current() => {
                 Ok(Err(format!("this sweep, with an edited {RUNS}")))
@@ -148,17 +151,23 @@ impl<'a> Folder<'a> {
     }
 
     /// An input must neither be replaced nor moved aside, even if an earlier command wrote it.
-    fn refuse_inputs(&self, names: &[&String]) -> Result<()> {
-        let mut files = names.iter().map(|name| self.path.join(name)).filter(|path| path.is_file());
-        Ok(files.try_for_each(|file| output::check(self.manifest.inputs.keys(), [file]))?)
+    fn refuse_input(&self, name: &str) -> Result<()> {
+        let file = self.path.join(name);
+        if file.is_file() {
+            output::check(self.manifest.inputs.keys(), [file])?;
+        }
+        Ok(())
     }
 
-    fn refuse_strangers(&self, names: &[&String]) -> Result<()> {
-        let Some(name) = names.iter().find(|name| self.has(name)) else { return Ok(()) };
-        Err(Error::Input(format!(
-            "{} is in the way, and motenet did not write it: move it, or choose another folder with --out",
-            self.path.join(name).display()
-        )))
+    /// Refuses to replace a file that the manifest does not list.
+    fn refuse_foreign(&self, name: &str) -> Result<()> {
+        if self.has(name) {
+            bail!(
+                "{} is in the way, and motenet did not write it: move it, or choose another folder with --out",
+                self.path.join(name).display()
+            );
+        }
+        Ok(())
     }
 
     fn save_manifest(&self) -> Result<()> {
@@ -171,7 +180,7 @@ impl<'a> Folder<'a> {
     }
 
     fn move_aside(&self, name: &str) -> Result<()> {
-        // A manifest may have come from elsewhere, and has no say over other folders.
+        // A manifest may have come from elsewhere, so a name with a folder in it is ignored.
         if Path::new(name).file_name().is_some_and(|plain| plain == name) && self.has(name) {
             fs::create_dir_all(&self.earlier).map_err(Error::writing(&self.earlier))?;
             fs::rename(self.path.join(name), self.earlier.join(name))
@@ -180,8 +189,8 @@ impl<'a> Folder<'a> {
         Ok(())
     }
 
-    fn note(&self, text: String) {
-        (self.listener)(Notice::Note(text));
+    fn note_moved(&self, subject: &str) {
+        (self.listener)(Notice::Note(format!("{subject} now in {}", self.earlier.display())));
     }
 }
 
@@ -192,9 +201,7 @@ fn lock(path: &Path) -> Result<File> {
     // Some clusters' file systems have no locks, which is no reason to stop.
     if let Err(TryLockError::WouldBlock) = lock.try_lock() {
         let path = path.display();
-        return Err(Error::Input(format!(
-            "another motenet is writing to {path}: give each its own --out"
-        )));
+        bail!("another motenet is writing to {path}: give each its own --out");
     }
     Ok(lock)
 }
@@ -210,7 +217,9 @@ pub(super) fn plain_name(text: &str) -> String {
 
 /// A picture in every format, with the SVG first.
 pub(super) fn picture_files(name: &str, picture: &Picture) -> Result<Files> {
-    let file =
-        |format: Format| Ok((format!("{name}.{}", format.extension()), picture.encode(format)?));
-    Format::ALL.into_iter().map(file).collect()
+    let mut files = Files::new();
+    for format in Format::ALL {
+        files.push((format!("{name}.{}", format.extension()), picture.encode(format)?));
+    }
+    Ok(files)
 }

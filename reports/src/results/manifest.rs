@@ -8,8 +8,11 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::DOCUMENTS;
 use super::rows::RUNS;
+use crate::error::bail;
 use crate::sweep::{Counts, Shard, Sweep};
+use crate::text::strings;
 use crate::{Error, Result};
 
 pub(super) const MANIFEST: &str = "manifest.json";
@@ -37,20 +40,29 @@ impl Manifest {
     pub fn new(sweep: &Sweep, shard: Shard) -> Result<Self> {
         let program =
             std::env::current_exe().map_err(Error::reading(Path::new("the running program")))?;
-        let inputs = sweep
-            .input_files()
-            .into_iter()
-            .map(|file| Ok((file.to_owned(), hash_file(Path::new(file))?)));
-        Ok(Self {
+        let (build, mut inputs) = (hash_file(&program)?, BTreeMap::new());
+        for file in sweep.input_files() {
+            inputs.insert(file.to_owned(), hash_file(Path::new(file))?);
+        }
+        let mut manifest = Self {
             motenet_results_format: FORMAT,
             release: env!("CARGO_PKG_VERSION").to_owned(),
-            build: hash_file(&program)?,
+            build,
             shard,
             sweep: sweep.clone(),
-            inputs: inputs.collect::<Result<_>>()?,
+            inputs,
             counts: Counts::new(),
-            files: [MANIFEST, RUNS].map(String::from).into(),
-        })
+            files: BTreeSet::new(),
+        };
+        manifest.reset_files();
+        Ok(manifest)
+    }
+
+    /// Lists only the files that every folder of this shard has.
+    pub fn reset_files(&mut self) {
+        let documents = if self.shard == Shard::WHOLE { &DOCUMENTS[..] } else { &[] };
+        self.files.clear();
+        self.files.extend(strings([&[MANIFEST, RUNS], documents].concat()));
     }
 
     /// The manifest in `folder`, if motenet wrote one there.
@@ -60,20 +72,18 @@ impl Manifest {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
             other => other.map_err(Error::reading(&path))?,
         };
-        let json: serde_json::Value = serde_json::from_slice(&bytes).unwrap_or_default();
-        let fault = |problem: &dyn std::fmt::Display| {
-            Error::Input(format!("{}: {problem}", path.display()))
-        };
-        match json["motenet_results_format"].as_u64() {
+        let json: Option<serde_json::Value> =
+            str::from_utf8(&bytes).ok().and_then(|text| text.parse().ok());
+        match json.unwrap_or_default()["motenet_results_format"].as_u64() {
             None => Ok(None),
             Some(1..=FORMAT) => {
-                let manifest: Self =
-                    serde_json::from_slice(&bytes).map_err(|error| fault(&error))?;
-                manifest.sweep.check_size().map_err(|error| fault(&error))?;
+                let manifest: Self = serde_json::from_slice(&bytes)
+                    .map_err(|error| Error::in_file(&path, &error))?;
+                manifest.sweep.check_size().map_err(|error| Error::in_file(&path, &error))?;
                 Ok(Some(manifest))
             }
             Some(later) => {
-                Err(fault(&format!("format {later} is from a later release: update motenet")))
+                bail!("{}: format {later} is from a later release: update motenet", path.display())
             }
         }
     }
@@ -88,7 +98,7 @@ impl Manifest {
         Self { motenet_results_format: FORMAT, ..self }
     }
 
-    /// It returns whether any was new.
+    /// Adds to the columns that are counts, and returns whether any was new.
     pub fn add_counts(&mut self, counts: &Counts) -> bool {
         let mut has_grown = false;
         for (algorithm, names) in counts {
@@ -100,22 +110,18 @@ impl Manifest {
 
     /// How the runs of `other` could differ from these, leaving aside the program and the shard.
     pub fn difference(&self, other: &Self) -> Option<String> {
-        let changed_input =
-            self.inputs.iter().find(|(file, hash)| other.inputs.get(*file) != Some(hash));
         if !self.sweep.has_the_runs_of(&other.sweep) {
-            Some("a different sweep".to_owned())
-        } else {
-            changed_input.map(|(file, _)| format!("a different version of {file}"))
+            return Some("a different sweep".to_owned());
         }
+        let changed = self.inputs.iter().find(|(file, hash)| other.inputs.get(*file) != Some(hash));
+        changed.map(|(file, _)| format!("a different version of {file}"))
     }
 }
 
 fn hash_file(path: &Path) -> Result<String> {
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         let path = path.display();
-        return Err(Error::Input(format!(
-            "{path} is not a plain file, and a sweep reads its input more than once"
-        )));
+        bail!("{path} is not a plain file, and a sweep reads its input more than once");
     }
     let mut hasher = Sha256::new();
     File::open(path)

@@ -5,12 +5,12 @@ use motenet_topologies::Generator;
 
 use super::dimensions::Dimensions;
 use super::folder::plain_name;
-use super::groups::{extremes, group_by, sorted_by};
 use crate::canvas::Picture;
 use crate::chart::HeatMap;
+use crate::groups::{extremes, filtered, group_by, order, sorted_by};
 use crate::network::{Drawing, layout};
 use crate::sweep::Scheduler;
-use crate::text::number;
+use crate::text::{joined, number};
 use crate::{Result, pool};
 
 pub(super) const MOST_MOTES: u64 = 3000;
@@ -61,7 +61,7 @@ pub(super) const NETWORK: &str = "network";
 
 pub(super) fn draw(scheduler: &Scheduler, dimensions: &Dimensions) -> Result<Vec<Named>> {
     let (sweep, sizes) = (scheduler.sweep, scheduler.sizes());
-    let drawable: Vec<_> = (0..sizes.len()).filter(|&index| sizes[index] <= MOST_MOTES).collect();
+    let drawable = filtered(&Vec::from_iter(0..sizes.len()), &|index| sizes[index] <= MOST_MOTES);
     let networks =
         group_by(&drawable, &|index| dimensions.network_of(&sweep.topologies[index]).into());
     let mut pictures = Vec::new();
@@ -85,16 +85,12 @@ fn of_point(
     let (algorithms, spec) = (&scheduler.sweep.algorithms, scheduler.sweep.point(point).0);
     let network = std::path::Path::new(spec).file_name().unwrap_or_default().to_string_lossy();
     let swept = dimensions.swept().into_iter();
-    let settings: String =
-        swept.map(|it| format!(", {}", dimensions.label(it, dimensions.baseline(it)))).collect();
+    let settings =
+        joined(swept.map(|it| format!(", {}", dimensions.label(it, dimensions.baseline(it)))), "");
     let run = |algorithm| {
         scheduler.run_once(algorithm, &scheduler.setup(point, algorithm).ok()?.scenario).ok()
     };
-    let mut outcomes = Vec::new();
-    pool::in_order(scheduler.resources.threads, 0..algorithms.len(), run, |outcome| {
-        outcomes.push(outcome);
-        Result::<()>::Ok(())
-    })?;
+    let outcomes = pool::map(scheduler.resources.threads, algorithms.len(), &run);
     let topology = scheduler.setup(point, 0)?.scenario.load_topology()?;
     let (places, mut pictures) = (layout(&topology), Vec::new());
     if Generator::of_spec(spec).is_none() && topology.len() <= MOST_NAMED {
@@ -104,16 +100,15 @@ fn of_point(
     for kind in &KINDS {
         let amounts: Vec<_> =
             outcomes.iter().map(|it| it.as_ref().map(kind.amounts).unwrap_or_default()).collect();
-        let finite: Vec<_> =
-            amounts.concat().into_iter().filter(|amount| amount.is_finite()).collect();
-        let Some((least, most)) = extremes(&finite).filter(|range| range.1 > 0.0) else { continue };
+        let finite = amounts.concat().into_iter().filter(|amount| amount.is_finite());
+        let Some((least, most)) = extremes(finite).filter(|range| range.1 > 0.0) else { continue };
         let scale = if kind.is_darkest_least { most..least } else { 0.0..most };
         let map = HeatMap { topology: &topology, places: &places, unit: kind.unit, scale };
-        for ((algorithm, amounts), outcome) in algorithms.iter().zip(&amounts).zip(&outcomes) {
+        for (index, outcome) in outcomes.iter().enumerate() {
+            let (algorithm, amounts) = (&algorithms[index], &amounts[index]);
             let Some(outcome) = outcome.as_ref().filter(|_| !amounts.is_empty()) else { continue };
             let sign = if kind.is_darkest_least { 1.0 } else { -1.0 };
-            let darkest =
-                sorted_by(&Vec::from_iter(0..amounts.len()), &|mote| sign * amounts[mote])[0];
+            let darkest = order(amounts.len(), &|mote| sign * amounts[mote])[0];
             let (name, amount) = (topology.name(darkest as u32), number(amounts[darkest]));
             let mut note =
                 format!("Mote {name}, ringed, {}: {amount} {}.", kind.darkest, kind.unit);

@@ -1,6 +1,5 @@
 //! Joins the shards of a sweep.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::folder::Folder;
@@ -8,8 +7,13 @@ use super::manifest::{MANIFEST, Manifest};
 use super::rows::{Realignment, Rows};
 use super::runs_file::RunsFile;
 use super::{Listener, Notice};
+use crate::Result;
+use crate::error::bail;
+use crate::groups::sorted_set;
 use crate::sweep::{Batch, Counts, Shard, columns};
-use crate::{Error, Result};
+use crate::text::joined;
+
+const MOST_LISTED: usize = 20;
 
 /// All the finished shards of one sweep, in order.
 pub(super) struct Parts<'a>(Vec<(&'a Path, Manifest)>);
@@ -20,27 +24,18 @@ impl<'a> Parts<'a> {
         let mut parts = Vec::new();
         for folder in folders {
             let name = folder.display();
-            let missing = || {
-                format!(
+            let Some(manifest) = Manifest::read(folder)? else {
+                bail!(
                     "{name} holds no results of `motenet compare`: it has no {MANIFEST} of motenet's"
-                )
+                );
             };
-            parts.push((
-                folder.as_path(),
-                Manifest::read(folder)?.ok_or_else(|| Error::Input(missing()))?,
-            ));
-            if out
-                .canonicalize()
-                .is_ok_and(|out| folder.canonicalize().is_ok_and(|folder| folder == out))
-            {
-                return Err(Error::Input(format!(
-                    "{name} is one of the parts: choose another folder with --out"
-                )));
+            parts.push((folder.as_path(), manifest));
+            if out.canonicalize().is_ok_and(|out| folder.canonicalize().is_ok_and(|it| it == out)) {
+                bail!("{name} is one of the parts: choose another folder with --out");
             }
         }
         parts.sort_by_key(|(_, manifest)| manifest.shard.number());
-        let (first_folder, first) =
-            parts.first().ok_or(Error::input("name the folders to merge"))?;
+        let Some((first_folder, first)) = parts.first() else { bail!("name the folders to merge") };
         let count = first.shard.count();
 
         for pair in parts.windows(2) {
@@ -50,32 +45,26 @@ impl<'a> Parts<'a> {
             let release = (manifest.release != first.release)
                 .then(|| format!("release {}, not {}", manifest.release, first.release));
             if let Some(difference) = manifest.difference(first).or(release) {
-                return Err(Error::Input(format!(
-                    "{folder} does not belong with {first_folder}: it is from {difference}"
-                )));
+                bail!("{folder} does not belong with {first_folder}: it is from {difference}");
             } else if manifest.shard.count() != count {
                 let (shard, other) = (manifest.shard, first.shard);
-                return Err(Error::Input(format!(
-                    "{folder} is shard {shard}, but {first_folder} is shard {other}"
-                )));
+                bail!("{folder} is shard {shard}, but {first_folder} is shard {other}");
             } else if manifest.shard == before.shard {
                 let shard = manifest.shard;
-                return Err(Error::Input(format!(
-                    "shard {shard} is repeated, in {earlier} and {folder}: leave one out"
-                )));
+                bail!("shard {shard} is repeated, in {earlier} and {folder}: leave one out");
             }
         }
-        let present: BTreeSet<_> =
-            parts.iter().map(|(_, manifest)| manifest.shard.number()).collect();
-        let missing: Vec<_> = (1..=count).filter(|number| !present.contains(number)).collect();
+        let mut missing = Vec::from_iter(1..=count);
+        missing.retain(|number| {
+            parts.binary_search_by_key(number, |part| part.1.shard.number()).is_err()
+        });
         if let Some(next) = missing.first() {
-            let listed: Vec<_> = missing.iter().take(20).map(u64::to_string).collect();
-            return Err(Error::Input(format!(
+            bail!(
                 "missing {} of the {count} shards ({}{}): add their folders, or make them with --shard {next}/{count}",
                 missing.len(),
-                listed.join(", "),
-                if missing.len() > listed.len() { ", ..." } else { "" },
-            )));
+                joined(missing.iter().take(MOST_LISTED).map(u64::to_string), ", "),
+                if missing.len() > MOST_LISTED { ", ..." } else { "" },
+            );
         }
         let parts = Self(parts);
         parts.each_row(&mut |_, _| Ok(()))?;
@@ -88,22 +77,20 @@ impl<'a> Parts<'a> {
 
     /// The manifest that a single run of the sweep would have.
     pub fn manifest(&self, listener: Listener) -> Manifest {
-        let builds: BTreeSet<_> =
-            self.0.iter().map(|(_, manifest)| manifest.build.as_str()).collect();
+        let builds = sorted_set(self.0.iter().map(|(_, manifest)| &*manifest.build).collect());
         if builds.len() > 1 {
             let note = "the parts come from different builds of one release: their rows compare only if no app changed";
             listener(Notice::Note(note.to_owned()));
         }
         let mut manifest = self.0[0].1.clone().migrated();
         self.0.iter().for_each(|(_, part)| _ = manifest.add_counts(&part.counts));
-        (manifest.shard, manifest.build) = (Shard::WHOLE, Vec::from_iter(builds).join(" "));
+        (manifest.shard, manifest.build) = (Shard::WHOLE, builds.join(" "));
         manifest
     }
 
     /// Adds the rows that `runs` still lacks.
     pub fn copy_to(&self, folder: &mut Folder, runs: &mut RunsFile) -> Result<()> {
-        let headers = self.0.iter().map(|(folder, _)| Ok(Rows::open(folder)?.columns));
-        let headers = headers.collect::<Result<Vec<_>>>()?;
+        let headers = Vec::from_iter(self.open()?.into_iter().map(|rows| rows.columns));
         let columns = columns(&folder.manifest.sweep, &headers.concat());
         let realignments: Vec<_> =
             headers.iter().map(|own| Realignment::new(own, &columns)).collect();
@@ -126,19 +113,20 @@ impl<'a> Parts<'a> {
         folder.append(runs, &batch)
     }
 
+    fn open(&self) -> Result<Vec<Rows>> {
+        self.0.iter().map(|(folder, _)| Rows::open(folder)).collect()
+    }
+
     /// Visits the rows of all parts in the order of their runs, each with the index of its part.
     fn each_row(&self, visit: &mut dyn FnMut(usize, &[u8]) -> Result<()>) -> Result<()> {
         let first = &self.0[0].1;
-        let mut readers: Vec<_> =
-            self.0.iter().map(|(folder, _)| Rows::open(folder)).collect::<Result<_>>()?;
+        let mut readers = self.open()?;
         let grid = first.sweep.grid();
         for run in 0..grid.runs() {
             let part = grid.shard_of(run, first.shard) as usize - 1;
             let Some(row) = readers[part].next(Some(run))? else {
                 let (folder, shard) = (self.0[part].0.display(), self.0[part].1.shard);
-                return Err(Error::Input(format!(
-                    "{folder} is unfinished: run shard {shard} again, and it will resume"
-                )));
+                bail!("{folder} is unfinished: run shard {shard} again, and it will resume");
             };
             visit(part, row)?;
         }

@@ -6,7 +6,7 @@ mod dimensions;
 mod failures;
 mod figures;
 mod folder;
-mod groups;
+
 mod manifest;
 mod maps;
 mod merge;
@@ -36,6 +36,8 @@ use summary::Summary;
 use theory::Theory;
 
 use crate::sweep::{METRICS, Metric, Resources, Scheduler, Shard, Sweep};
+use crate::table::read_csv;
+use crate::text::strings;
 use crate::{Error, Result, pool};
 
 const REPORT: &str = "report.html";
@@ -55,7 +57,7 @@ pub enum Notice {
     },
 }
 
-/// Who is told.
+/// What receives a command's notices.
 pub type Listener<'a> = &'a dyn Fn(Notice);
 
 /// Runs a sweep, or merges its shards, into a results folder.
@@ -80,7 +82,7 @@ pub struct SweepRunner<'a> {
     pub out: &'a Path,
     /// What it may use of the machine.
     pub resources: Resources,
-    /// Who is told of progress.
+    /// What receives its notes and its progress.
     pub listener: Listener<'a>,
 }
 
@@ -100,21 +102,17 @@ pub struct Conclusion {
 impl Conclusion {
     /// The verdict, the file, and the rows of `summary.csv` as objects.
     pub fn json(&self) -> Result<Value> {
-        let mut table = csv::Reader::from_reader(&self.table[..]);
-        let header = table.headers().map_err(Error::input)?.clone();
-        let value = |field: &str| match field {
+        let (header, records) = read_csv(&self.table).map_err(Error::input)?;
+        let value = |field: &String| match field.as_str() {
             "" => Value::Null,
-            _ => field.parse().map_or_else(|_| field.into(), Value::Number),
+            _ => field.parse().map_or_else(|_| field.as_str().into(), Value::Number),
         };
-        let object =
-            |row: csv::StringRecord| Value::from_iter(header.iter().zip(row.iter().map(value)));
-        let rows: Vec<_> = table
-            .records()
-            .map(|row| row.map(object))
-            .collect::<Result<_, _>>()
-            .map_err(Error::input)?;
+        let object = |row: &Vec<String>| Value::from_iter(header.iter().zip(row.iter().map(value)));
+        let rows = Value::from_iter(records.iter().map(object));
         let verdict = if self.ok { "ok" } else { "violated" };
-        Ok(json!({ "verdict": verdict, "file": self.file.to_string_lossy(), "summary": rows }))
+        let mut json = json!({ "verdict": verdict, "file": self.file.to_string_lossy() });
+        json["summary"] = rows;
+        Ok(json)
     }
 }
 
@@ -125,20 +123,14 @@ impl SweepRunner<'_> {
         scheduler.notes.iter().for_each(|note| self.note(note.clone()));
         let dimensions = Dimensions::of(sweep, &scheduler.sizes());
         check_charts(&scheduler, &dimensions)?;
-        let mut manifest = Manifest::new(sweep, shard)?;
-        manifest
-            .files
-            .extend(DOCUMENTS.map(String::from).into_iter().filter(|_| shard == Shard::WHOLE));
+        let manifest = Manifest::new(sweep, shard)?;
 
         let recheck = |old: &Manifest| migration::runs_repeat(self.out, old, &scheduler);
         let (mut folder, mut runs) = Folder::open(self.out, manifest, &recheck, self.listener)?;
         let total = sweep.grid().count_of(shard);
         if runs.rows > 0 {
-            self.note(format!(
-                "{} already has {} of these {total} runs",
-                self.out.display(),
-                runs.rows
-            ));
+            let (out, done) = (self.out.display(), runs.rows);
+            self.note(format!("{out} already has {done} of these {total} runs"));
         }
         (self.listener)(Notice::Progress { done: runs.rows, total });
         // The first shard makes these, so that merging needs neither the programs nor their input files.
@@ -146,7 +138,7 @@ impl SweepRunner<'_> {
             let maps = maps::draw(&scheduler, &dimensions)?;
             let mut files = self.encode(&mut maps.into_iter())?;
             let worst =
-                worst::measure(&scheduler, &dimensions, &Theory::of_each(sweep, self.catalogue))?;
+                worst::measure(&scheduler, &dimensions, &Theory::of_each(sweep, self.catalogue));
             files.extend(worst.map(|text| (worst::FILE.to_owned(), text)));
             folder.write(&files)?;
         }
@@ -163,8 +155,7 @@ impl SweepRunner<'_> {
         let parts = Parts::gather(folders, self.out)?;
         let mut manifest = parts.manifest(self.listener);
         let carried = read_carried(parts.first_folder(), &manifest)?;
-        manifest.files.retain(|name| [manifest::MANIFEST, rows::RUNS].contains(&name.as_str()));
-        manifest.files.extend(DOCUMENTS.map(String::from));
+        manifest.reset_files();
         let (mut folder, mut runs) =
             Folder::open(self.out, manifest, &|_| Ok(false), self.listener)?;
         folder.write(&carried)?;
@@ -181,12 +172,8 @@ impl SweepRunner<'_> {
         let sizes = summary.cells.chunks(summary.cells.len() / sweep.topologies.len());
         let sizes: Vec<_> =
             sizes.map(|cells| cells.iter().map(|cell| cell.motes).max().unwrap_or(0)).collect();
-        let mut analysis = Analysis {
-            summary,
-            dimensions: Dimensions::of(sweep, &sizes),
-            theories,
-            worst_orders: Vec::new(),
-        };
+        let dimensions = Dimensions::of(sweep, &sizes);
+        let mut analysis = Analysis { summary, dimensions, theories, worst_orders: Vec::new() };
         let ok = summary.total(|cell| cell.failed) == 0;
         if shard != Shard::WHOLE {
             let mut text = answer::warnings::about_the_network(&analysis);
@@ -198,28 +185,24 @@ impl SweepRunner<'_> {
         }
 
         let mut pictures = read_carried(self.out, manifest)?;
-        if pictures.iter().any(|(name, _)| name == worst::FILE) {
-            analysis.worst_orders = worst::read(&self.out.join(worst::FILE))?;
+        if let Some((name, text)) = pictures.iter().find(|(name, _)| name == worst::FILE) {
+            analysis.worst_orders = worst::read(&self.out.join(name), text)?;
         }
         let figures = figures::draw(&analysis, &|note| self.note(note))?;
         let mut files =
             self.encode(&mut figures.iter().map(|it| (it.name.clone(), it.sheet.picture())))?;
         pictures.extend(files.iter().filter(|(name, _)| name.ends_with(".svg")).cloned());
         let program = self.catalogue.command();
-        let report = Report {
-            analysis: &analysis,
-            manifest,
-            figures: &figures,
-            pictures: &pictures,
-            program,
-        };
-        let (table, [markdown, latex]) =
-            (tables::summary_csv(summary), plain::documents(&analysis));
+        let analysis = &analysis;
+        let report = Report { analysis, manifest, figures: &figures, pictures: &pictures, program };
+        let (table, [markdown, latex]) = (tables::summary_csv(summary), plain::documents(analysis));
         let documents = [table.clone(), markdown.into(), latex.into(), report.html().into()];
-        files.extend(DOCUMENTS.map(String::from).into_iter().zip(documents));
-        files.extend(tables::growth_csv(&analysis).map(|text| ("growth.csv".to_owned(), text)));
+        for (name, text) in DOCUMENTS.iter().zip(documents) {
+            files.push((name.to_string(), text));
+        }
+        files.extend(tables::growth_csv(analysis).map(|text| ("growth.csv".to_owned(), text)));
         folder.write(&files)?;
-        Ok(Conclusion { ok, text: plain::terminal(&analysis), file: self.out.join(REPORT), table })
+        Ok(Conclusion { ok, text: plain::terminal(analysis), file: self.out.join(REPORT), table })
     }
 
     /// Encodes pictures in every format, on all cores.
@@ -242,25 +225,19 @@ fn check_charts(scheduler: &Scheduler, dimensions: &Dimensions) -> Result<()> {
     for request in &scheduler.sweep.charts {
         figures::resolve(dimensions, request)?;
         let mut known = METRICS.to_vec();
+        let has_it =
+            |known: &[Metric]| known.iter().any(|metric| metric.is_called(&request.metric));
         for algorithm in 0..scheduler.sweep.algorithms.len() {
-            if !known.iter().any(|metric| metric.is_called(&request.metric)) {
-                let outcome =
-                    scheduler.run_once(algorithm, &scheduler.setup(0, algorithm)?.scenario);
-                known.extend(
-                    outcome
-                        .unwrap_or_default()
-                        .metrics
-                        .keys()
-                        .map(|name| Metric::reported(name, false)),
-                );
+            if !has_it(&known)
+                && let Ok(outcome) =
+                    scheduler.run_once(algorithm, &scheduler.setup(0, algorithm)?.scenario)
+            {
+                outcome.metrics.keys().for_each(|name| known.push(Metric::reported(name, false)));
             }
         }
-        if !known.iter().any(|metric| metric.is_called(&request.metric)) {
-            return Err(Error::unknown(
-                "metric",
-                &request.metric,
-                known.iter().map(|metric| &*metric.name),
-            ));
+        if !has_it(&known) {
+            let names = strings(known.iter().map(|metric| &metric.name));
+            return Err(Error::unknown("metric", &request.metric, &names));
         }
     }
     Ok(())
@@ -275,14 +252,12 @@ fn is_carried(name: &str) -> bool {
 }
 
 fn read_carried(folder: &Path, manifest: &Manifest) -> Result<Files> {
-    let read = |name: &String| {
+    let mut files = Files::new();
+    for name in &manifest.files {
         let path = folder.join(name);
-        Ok((name.clone(), fs::read(&path).map_err(Error::reading(&path))?))
-    };
-    manifest
-        .files
-        .iter()
-        .filter(|name| is_carried(name) && folder.join(name).exists())
-        .map(read)
-        .collect()
+        if is_carried(name) && path.exists() {
+            files.push((name.clone(), fs::read(&path).map_err(Error::reading(&path))?));
+        }
+    }
+    Ok(files)
 }

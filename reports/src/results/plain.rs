@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use super::answer::{self, warnings};
 use super::tables::{self, Captioned, rest};
 use crate::sweep::Topic;
-use crate::text::printable;
+use crate::text::{joined, printable, strings};
 
 const MOST_ROWS: usize = 40;
 const MOST_FAILURES: usize = 3;
@@ -15,7 +15,7 @@ const MOST_TABLES: usize = 3;
 pub(super) fn terminal(analysis: &Analysis) -> String {
     let table = |Captioned { caption, mut table, .. }, rows, file| {
         table.rows.truncate(MOST_ROWS);
-        lines([caption, String::new()]) + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
+        lines(vec![caption, String::new()]) + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
     };
     let mut blocks = vec![lines(warnings::about_the_network(analysis))];
     let points = analysis.summary.points().len();
@@ -23,16 +23,14 @@ pub(super) fn terminal(analysis: &Analysis) -> String {
         let mut topics = tables::topics(analysis);
         topics.retain(|&topic| topic != Topic::Detail);
         let rows = analysis.summary.cells.len();
-        blocks.extend(
-            tables::means(analysis, &topics, MOST_ROWS)
-                .into_iter()
-                .map(|it| table(it, rows, "summary.csv")),
-        );
+        for means in tables::means(analysis, &topics, MOST_ROWS) {
+            blocks.push(table(means, rows, "summary.csv"));
+        }
     } else {
-        let each = |metric| {
-            table(tables::side_by_side(analysis, metric, MOST_ROWS), points, "summary.csv")
-        };
-        blocks.extend(terminal_metrics(analysis).into_iter().take(MOST_TABLES).map(each));
+        for metric in terminal_metrics(analysis).iter().take(MOST_TABLES) {
+            let means = tables::side_by_side(analysis, metric, MOST_ROWS);
+            blocks.push(table(means, points, "summary.csv"));
+        }
     }
     if let Some(growth) = tables::growth(analysis) {
         let rows = growth.table.rows.len();
@@ -47,7 +45,9 @@ pub(super) fn terminal(analysis: &Analysis) -> String {
         let sentences = finding.sentences.iter().chain(&finding.choice);
         let sentences = lines(sentences.map(|sentence| format!("  {sentence}")));
         blocks.push(
-            lines([finding.subject + if sentences.is_empty() { "." } else { ":" }]) + &sentences,
+            printable(&finding.subject)
+                + if sentences.is_empty() { ".\n" } else { ":\n" }
+                + &sentences,
         );
     }
     blocks.retain(|block| !block.is_empty());
@@ -77,10 +77,8 @@ pub(super) fn verdicts(analysis: &Analysis) -> String {
     let failures = &analysis.summary.failures;
     let mut text = vec![warnings::verdicts(analysis.summary)];
     for failure in failures.kinds.iter().take(MOST_FAILURES) {
-        text.extend([
-            format!("  {}", warnings::describe(analysis, failure)),
-            format!("    {}", failure.command),
-        ]);
+        text.push(format!("  {}", warnings::describe(analysis, failure)));
+        text.push(format!("    {}", failure.command));
     }
     text.extend(failures.rest(MOST_FAILURES).map(|rest| format!("  {rest}")));
     lines(text)
@@ -92,9 +90,10 @@ pub(super) fn documents(analysis: &Analysis) -> [String; 2] {
     notes.extend(answer::assumed(analysis));
     let comments = lines(notes.iter().map(|note| format!("% {note}")));
     let notes = notes.iter().map(|note| crate::table::escape_markdown(note) + "\n");
-    let (mut markdown, mut latex) = (Vec::from_iter(notes), vec![comments]);
-    let all = tables::means(analysis, &tables::topics(analysis), usize::MAX);
-    for Captioned { caption, table, .. } in all.into_iter().chain(tables::growth(analysis)) {
+    let (mut markdown, mut latex) = (strings(notes), vec![comments]);
+    let mut all = tables::means(analysis, &tables::topics(analysis), usize::MAX);
+    all.extend(tables::growth(analysis));
+    for Captioned { caption, table, .. } in all {
         markdown.push(format!("{caption}\n\n{}", table.markdown()));
         latex.push(format!("% {caption}\n{}", table.latex()));
     }
@@ -102,7 +101,5 @@ pub(super) fn documents(analysis: &Analysis) -> [String; 2] {
 }
 
 pub(super) fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    let mut text = String::new();
-    lines.into_iter().for_each(|line| text.extend(line.chars().map(printable).chain(['\n'])));
-    text
+    joined(lines.into_iter().map(|line| printable(&line) + "\n"), "")
 }

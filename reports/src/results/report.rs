@@ -9,8 +9,10 @@ use super::maps::{self, KINDS, NETWORK};
 use super::tables::{self, Captioned, rest};
 use crate::page::page;
 use crate::table::Table;
-use crate::text::{counted, escape_markup, listed, number};
+use crate::text::{counted, escape_markup, joined, listed, number, strings};
 
+const STYLE: &str = include_str!("../../web/page.css");
+const SCRIPT: &str = include_str!("../../web/report.js");
 /// Longer tables are cut, and point to their file.
 const MOST_ROWS: usize = 2000;
 
@@ -43,14 +45,14 @@ impl Report<'_> {
         sections.retain(|section| !section.2.is_empty());
 
         let mut body = format!("<main>\n{}<nav>\n", element("h1", "", &title));
-        body.extend(
-            sections.iter().map(|(id, heading, _)| format!("<a href=\"#{id}\">{heading}</a>\n")),
-        );
+        for (id, heading, _) in &sections {
+            body += &format!("<a href=\"#{id}\">{heading}</a>\n");
+        }
         body += &format!("</nav>\n{}{}", self.answer(), self.filter());
         for (id, heading, content) in sections {
             body += &format!("<section id=\"{id}\">\n<h2>{heading}</h2>\n{content}</section>\n");
         }
-        page(&title, &(body + "</main>"), include_str!("../../web/report.js"))
+        page(&title, STYLE, &(body + "</main>"), SCRIPT)
     }
 
     fn answer(&self) -> String {
@@ -58,37 +60,26 @@ impl Report<'_> {
         let mut html = paragraphs("verdict failed", warnings::about_the_network(analysis));
         let lead = self.figures.iter().find(|figure| figure.rank == Rank::Lead);
         let is_beside = lead.is_some_and(|figure| figure.sheet.panels.len() == 1);
-        html += &format!(
-            "<div id=\"answer\" class=\"{}\">\n<div class=\"findings\">\n",
-            if is_beside { "beside" } else { "" }
-        );
+        let class = if is_beside { "beside" } else { "" };
+        html += &format!("<div id=\"answer\" class=\"{class}\">\n<div class=\"findings\">\n");
         for Finding { subject, choice, sentences, is_detail } in answer::findings(analysis) {
-            let items: String =
-                sentences.iter().map(|sentence| element("li", "", sentence)).collect();
+            let items = joined(sentences.iter().map(|it| element("li", "", it)), "");
             html += &if is_detail {
                 let summary =
                     choice.map_or(subject.clone(), |choice| format!("{subject}: {choice}"));
                 format!("{}<ul>\n{items}</ul>\n</details>\n", folded(&summary))
             } else {
-                format!(
-                    "{}{}<ul>\n{items}</ul>\n",
-                    element("h2", "", &subject),
-                    paragraphs("verdict", choice)
-                )
+                let heading = element("h2", "", &subject) + &paragraphs("verdict", choice);
+                format!("{heading}<ul>\n{items}</ul>\n")
             };
         }
         html += &element("p", "note", &answer::assumed(analysis).join(" "));
         let is_ok = analysis.summary.failures.kinds.is_empty();
-        html += &element(
-            "p",
-            if is_ok { "note ok" } else { "verdict failed" },
-            &warnings::verdicts(analysis.summary),
-        );
+        let class = if is_ok { "note ok" } else { "verdict failed" };
+        html += &element("p", class, &warnings::verdicts(analysis.summary));
         html += &paragraphs("verdict warning", warnings::about_algorithms(analysis));
-        format!(
-            "{html}</div>\n{}</div>\n",
-            lead.map(|figure| self.figure(figure)).unwrap_or_default()
-        )
+        let lead = lead.map(|figure| self.figure(figure)).unwrap_or_default();
+        format!("{html}</div>\n{lead}</div>\n")
     }
 
     /// A box to tick for each algorithm, in its colour.
@@ -124,17 +115,13 @@ impl Report<'_> {
     }
 
     fn charts(&self) -> String {
-        let [main, details] = [Rank::Main, Rank::Detail].map(|rank| {
-            let ranked = self.figures.iter().filter(|figure| figure.rank == rank);
-            ranked.map(|figure| self.figure(figure)).collect::<Vec<_>>()
-        });
-        let mut html = gallery(&main);
+        let ranked = |rank| {
+            strings(self.figures.iter().filter(|it| it.rank == rank).map(|it| self.figure(it)))
+        };
+        let (mut html, details) = (gallery(&ranked(Rank::Main)), ranked(Rank::Detail));
         if !details.is_empty() {
-            html += &format!(
-                "{}{}</details>\n",
-                folded(&counted(details.len() as u64, "more chart")),
-                gallery(&details)
-            );
+            html += &folded(&counted(details.len() as u64, "more chart"));
+            html += &(gallery(&details) + "</details>\n");
         }
         html
     }
@@ -148,7 +135,7 @@ impl Report<'_> {
             sheet.panels.len().min(3),
             element("strong", "", &sheet.title),
             element("span", "note", &sheet.note),
-            sheet.panels.iter().map(|panel| panel.svg()).collect::<String>(),
+            joined(sheet.panels.iter().map(|panel| panel.svg()), ""),
             file.map(|(_, svg)| String::from_utf8_lossy(svg)).unwrap_or_default(),
         )
     }
@@ -156,11 +143,9 @@ impl Report<'_> {
     fn tables(&self) -> String {
         let (analysis, mut html) = (self.analysis, String::new());
         for means in tables::means(analysis, &tables::topics(analysis), MOST_ROWS) {
-            html += &(table(&means, "summary")
-                + &paragraphs(
-                    "note",
-                    rest(analysis.summary.cells.len(), MOST_ROWS, "summary.csv"),
-                ));
+            html += &table(&means, "summary");
+            html +=
+                &paragraphs("note", rest(analysis.summary.cells.len(), MOST_ROWS, "summary.csv"));
         }
         if let Some(mut growth) = tables::growth(analysis) {
             let rest = rest(growth.table.rows.len(), MOST_ROWS, "growth.csv");
@@ -173,19 +158,14 @@ impl Report<'_> {
     fn maps(&self) -> String {
         let figures = |prefix: &str, class: &str| -> Vec<_> {
             let figure = |(name, svg): &(String, Vec<u8>)| {
-                let name = escape_markup(
-                    name.strip_suffix(".svg").filter(|name| name.starts_with(prefix))?,
-                );
+                let is_wanted = super::is_carried(name) && name.starts_with(prefix);
+                let name = escape_markup(name.strip_suffix(".svg").filter(|_| is_wanted)?);
                 let svg = String::from_utf8_lossy(svg);
                 Some(format!(
                     "<figure data-name=\"{name}\" class=\"{class}\">\n<div class=\"panels\">{svg}</div>\n</figure>\n"
                 ))
             };
-            self.pictures
-                .iter()
-                .filter(|(name, _)| super::is_carried(name))
-                .filter_map(figure)
-                .collect()
+            strings(self.pictures.iter().filter_map(figure))
         };
         let mut html = figures(NETWORK, "drawing").concat();
         for kind in &KINDS {
@@ -208,27 +188,28 @@ impl Report<'_> {
 
     fn definitions(&self) -> String {
         let mut algorithms =
-            Table::new(["algorithm", "what it is", "assumes", "messages in theory"]);
+            Table::new(&["algorithm", "what it is", "assumes", "messages in theory"]);
         for (name, theory) in self.manifest.sweep.algorithms.iter().zip(&self.analysis.theories) {
-            let texts =
-                [name.clone(), theory.about.into(), theory.assumptions(), theory.messages()];
-            algorithms
-                .rows
-                .push(texts.map(|text| (!text.is_empty()).then_some(text).into()).to_vec());
+            let (assumes, messages) = (theory.assumptions().into(), theory.messages().into());
+            algorithms.rows.push(vec![
+                name.as_str().into(),
+                theory.about.into(),
+                assumes,
+                messages,
+            ]);
         }
         let mut html = "<dl>\n".to_owned();
-        for metric in self.analysis.summary.metrics.iter().filter(|metric| metric.topic().is_some())
-        {
+        for metric in self.analysis.metrics_where(&|metric| metric.topic().is_some()) {
             html += &(element("dt", "", &metric.heading()) + &element("dd", "", metric.definition));
         }
         let caption =
-            "What each algorithm assumes. n counts motes and E links, and D is the diameter."
-                .to_owned();
-        html + "</dl>\n"
-            + &table(
-                &Captioned { caption, table: algorithms.without_empty_columns(), names: 1 },
-                "algorithms",
-            )
+            "What each algorithm assumes. n counts motes and E links, and D is the diameter.";
+        let algorithms = Captioned {
+            caption: caption.into(),
+            table: algorithms.without_empty_columns(),
+            names: 1,
+        };
+        html + "</dl>\n" + &table(&algorithms, "algorithms")
     }
 
     fn reproduction(&self) -> String {
@@ -240,15 +221,11 @@ impl Report<'_> {
                     + &preformatted(&format!("{} compare sweep.toml", self.program))
             }
         };
-        html += &element(
-            "p",
-            "",
-            &format!("These results are from motenet {release}, and this sweep:"),
-        );
+        let source = format!("These results are from motenet {release}, and this sweep:");
+        html += &element("p", "", &source);
         html += &preformatted(&sweep.to_toml());
         if !inputs.is_empty() {
-            let lines: String =
-                inputs.iter().map(|(file, hash)| format!("{hash}  {file}\n")).collect();
+            let lines = joined(inputs.iter().map(|(file, hash)| format!("{hash}  {file}\n")), "");
             html += &(element("p", "", "The SHA-256 of its input files:") + &preformatted(&lines));
         }
         html + &element("p", "note", "Each row of runs.csv has the command that repeats its run.")
@@ -265,11 +242,11 @@ fn element(tag: &str, class: &str, text: &str) -> String {
 }
 
 fn paragraphs(class: &str, texts: impl IntoIterator<Item = String>) -> String {
-    texts.into_iter().map(|text| element("p", class, &text)).collect()
+    joined(texts.into_iter().map(|text| element("p", class, &text)), "")
 }
 
 fn preformatted(text: &str) -> String {
-    format!("<pre>{}</pre>\n", text.lines().map(escape_markup).collect::<Vec<_>>().join("\n"))
+    format!("<pre>{}</pre>\n", joined(text.lines().map(escape_markup), "\n"))
 }
 
 /// The start of a part that opens on a click.

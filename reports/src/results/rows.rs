@@ -5,13 +5,14 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use super::manifest::Manifest;
-use crate::table::text_of_field;
+use crate::table::{read_csv, text_of_field};
+use crate::text::strings;
 use crate::{Error, Result};
 
 pub(super) const RUNS: &str = "runs.csv";
 
 pub(super) struct Rows {
-    /// The file's header, which depends on the release and on what programs reported. It is empty if that is cut.
+    /// The file's header, which depends on the release and on what programs reported. It is empty if the line is incomplete.
     pub columns: Vec<String>,
     reader: BufReader<Reopened>,
     line: Vec<u8>,
@@ -38,22 +39,19 @@ impl Rows {
         if !rows.line.iter().zip(b"run,algorithm,topology,").all(|(a, b)| a == b) {
             return Err(rows.edited("these are not the sweep's columns"));
         } else if is_whole {
-            let mut header = csv::Reader::from_reader(&rows.line[..]);
-            let header = header.headers().map_err(|error| rows.edited(&error.to_string()))?;
-            rows.columns = header.iter().map(|name| text_of_field(name).to_owned()).collect();
+            let (header, _) =
+                read_csv(&rows.line).map_err(|error| rows.edited(&error.to_string()))?;
+            rows.columns = strings(header.iter().map(|name| text_of_field(name)));
         }
         Ok(rows)
     }
 
-    pub fn survey(folder: &Path, manifest: &Manifest) -> Result<Progress> {
+    pub fn progress(folder: &Path, manifest: &Manifest) -> Result<Progress> {
         let mut rows = Self::open(folder)?;
         let mut expected = manifest.sweep.grid().runs_of(manifest.shard);
         while rows.next(expected.next())?.is_some() {}
-        Ok(Progress {
-            columns: rows.columns,
-            rows: rows.lines.saturating_sub(1),
-            bytes: rows.bytes,
-        })
+        let Self { columns, lines, bytes, .. } = rows;
+        Ok(Progress { columns, rows: lines.saturating_sub(1), bytes })
     }
 
     /// The next whole row, which must be that of `run`. With no `run`, the file must be at its end.

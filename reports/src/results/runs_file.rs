@@ -9,7 +9,7 @@ use motenet_emulator::output::Output;
 use super::manifest::Manifest;
 use super::rows::{Progress, RUNS, Realignment, Rows};
 use crate::sweep::{Batch, columns};
-use crate::table::csv_text;
+use crate::table::csv_line;
 use crate::{Error, Result};
 
 pub(super) struct RunsFile {
@@ -58,7 +58,7 @@ impl RunsFile {
 fn rewrite(folder: &Path, manifest: &Manifest, columns: &[String], rows: u64) -> Result<File> {
     let path = folder.join(RUNS);
     let mut output = Output::create(&path)?;
-    let mut text = csv_text(&mut [columns.to_vec()].into_iter());
+    let mut text = csv_line(columns);
     if rows > 0 {
         let mut old = Rows::open(folder)?;
         let realignment = Realignment::new(&old.columns, columns);

@@ -12,10 +12,17 @@ use super::theory::Theory;
 use crate::statistics::{Distribution, Statistics};
 use crate::sweep::{METRICS, Metric, Shown, Sweep, Topic, columns};
 use crate::table::text_of_field;
+use crate::text::strings;
 use crate::{Error, Result};
 
 /// A summary lists this many broken assumptions.
 const MOST_ASSUMPTIONS: usize = 100;
+
+/// The columns that every `runs.csv` has, and those that format 1 lacks.
+const NEEDED: [&str; 6] =
+    ["motes", "seed", "verdict", "violation", "broken_assumptions", "command"];
+const NEWER: [&str; 7] =
+    ["ids", "property", "cold_violation", "components", "links", "leaders", "deaths"];
 
 /// The runs of one algorithm on one topology with one value of each setting.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +55,15 @@ impl Cell {
     pub fn statistics(&self, metric: &str) -> Option<&Statistics> {
         self.statistics.iter().find(|(name, _)| **name == *metric).map(|(_, found)| found)
     }
+
+    pub fn mean(&self, metric: &Metric) -> Option<f64> {
+        Some(self.statistics(&metric.name)?.mean)
+    }
+
+    /// Whether some run has a value of the metric other than 0.
+    pub fn is_nonzero(&self, metric: &str) -> bool {
+        self.statistics(metric).is_some_and(|found| found.min != 0.0 || found.max != 0.0)
+    }
 }
 
 /// How often an algorithm broke one assumption.
@@ -70,10 +86,8 @@ pub(super) struct Summary<'a> {
 /// Where the columns are. They are found by name, so that the results of earlier releases open.
 struct Columns {
     metrics: Vec<(Arc<str>, usize)>,
-    /// `ids`, `property`, `cold_violation`, `components`, `links`, `leaders` and `deaths`, which format 1 lacks.
-    newer: [Option<usize>; 7],
-    /// `motes`, `seed`, `verdict`, `violation`, `broken_assumptions` and `command`.
-    needed: [usize; 6],
+    newer: [Option<usize>; NEWER.len()],
+    needed: [usize; NEEDED.len()],
 }
 
 impl<'a> Summary<'a> {
@@ -82,12 +96,13 @@ impl<'a> Summary<'a> {
         let fault = |line: u64, problem: &str| {
             Error::Input(format!("{}:{line}: {problem}", path.display()))
         };
-        let unreadable = |error: csv::Error| Error::Input(format!("{}: {error}", path.display()));
+        let unreadable = |error: csv::Error| Error::in_file(&path, &error);
         let header = Rows::open(folder)?.columns;
         let own = columns(sweep, &[]);
-        let reported = header.iter().filter(|name| !own.contains(name));
         let mut metrics = METRICS.to_vec();
-        metrics.extend(reported.map(|name| Metric::reported(name, theories[0].is_rules)));
+        for name in header.iter().filter(|name| !own.contains(name)) {
+            metrics.push(Metric::reported(name, theories[0].is_rules));
+        }
         let columns =
             Columns::of(&header, &metrics).ok_or_else(|| fault(1, "a column is missing"))?;
 
@@ -145,7 +160,7 @@ impl<'a> Summary<'a> {
             cells.extend(sweep.algorithms.iter().map(|algorithm| Cell {
                 algorithm: algorithm.clone(),
                 topology: topology.to_owned(),
-                settings: values.iter().map(|&value| value.to_owned()).collect(),
+                settings: strings(&values),
                 ..Cell::default()
             }));
         }
@@ -163,11 +178,11 @@ impl<'a> Summary<'a> {
             && ["reelect", "mobility"].iter().all(|key| !self.sweep.settings.contains_key(*key));
         self.metrics.retain(|metric| any(&metric.name, |_| true));
         for metric in &mut self.metrics {
-            let is_zero = !any(&metric.name, |found| found.min != 0.0 || found.max != 0.0);
+            let is_zero = !cells.iter().any(|cell| cell.is_nonzero(&metric.name));
             metric.shown = match &*metric.name {
                 // A lone mote elects itself with no message, and still gets its chart.
                 "messages" if is_zero && any("time", |_| true) => metric.shown,
-                // What elections and their stack count besides is no cost to compare them by.
+                // The counters that elections and their stack report are details, not costs to rank by.
                 _ if !is_zero && are_elections && metric.topic() == Some(Topic::Own) => {
                     Shown::Chart(Topic::Detail)
                 }
@@ -225,8 +240,14 @@ impl<'a> Summary<'a> {
                 .split("; ")
                 .for_each(|each| count_broken(&mut self.broken, &cell.algorithm, each));
         }
-        let failure =
-            |kind, reason, command| Failure::new(index, text(kind), reason, command, text(seed));
+        let failure = |kind, reason, command| Failure {
+            cell: index,
+            runs: 1,
+            reason,
+            command,
+            kind: text(kind),
+            seeds: vec![text(seed)],
+        };
         if verdict != b"ok" {
             cell.failed += 1;
             let kind = if property.is_empty() { violation } else { property };
@@ -269,28 +290,12 @@ impl<'a> Summary<'a> {
 impl Columns {
     fn of(header: &[String], metrics: &[Metric]) -> Option<Self> {
         let find = |name: &str| header.iter().position(|column| column == name);
-        let needed =
-            ["motes", "seed", "verdict", "violation", "broken_assumptions", "command"].map(find);
-        Some(Self {
-            metrics: metrics
-                .iter()
-                .filter_map(|it| Some(((*it.name).into(), find(&it.name)?)))
-                .collect(),
-            newer: [
-                "ids",
-                "property",
-                "cold_violation",
-                "components",
-                "links",
-                "leaders",
-                "deaths",
-            ]
-            .map(find),
-            needed: needed
-                .iter()
-                .all(Option::is_some)
-                .then(|| needed.map(Option::unwrap_or_default))?,
-        })
+        let mut needed = [0; NEEDED.len()];
+        for (column, name) in needed.iter_mut().zip(&NEEDED) {
+            *column = find(name)?;
+        }
+        let found = metrics.iter().filter_map(|it| Some(((*it.name).into(), find(&it.name)?)));
+        Some(Self { metrics: found.collect(), newer: NEWER.map(find), needed })
     }
 }
 
@@ -299,11 +304,8 @@ fn count_broken(all: &mut Vec<Broken>, algorithm: &str, assumption: &str) {
     match all.iter_mut().find(|it| it.algorithm == algorithm && it.assumption == assumption) {
         Some(known) => known.runs += 1,
         None if has_room => {
-            all.push(Broken {
-                algorithm: algorithm.into(),
-                assumption: assumption.into(),
-                runs: 1,
-            });
+            let (algorithm, assumption) = (algorithm.into(), assumption.into());
+            all.push(Broken { algorithm, assumption, runs: 1 });
         }
         None => {}
     }

@@ -1,12 +1,13 @@
 //! A summary as tables: in full for programs, and in brief for people.
 
-use super::analysis::{Analysis, mean_of};
-use super::dimensions::{Dimension, amount};
+use super::analysis::{Analysis, has_spread, mean_of};
+use super::dimensions::amount;
 use super::summary::{Cell, Summary};
-use crate::statistics::{Fit, Statistics};
+use crate::groups::filtered;
+use crate::statistics::Statistics;
 use crate::sweep::{Metric, Topic};
-use crate::table::{self, Table, csv_text};
-use crate::text::{counted, number};
+use crate::table::{self, Table, csv_line};
+use crate::text::{counted, number, strings};
 
 /// Topics share a table while it has at most this many metrics, which fit a screen and a printed page.
 const MOST_METRICS: usize = 7;
@@ -16,38 +17,37 @@ const STATISTICS: [&str; 12] =
 fn values(statistics: &Statistics) -> [Option<f64>; STATISTICS.len()] {
     let Statistics { count, mean, deviation, margin, min, p5, p25, median, p75, p95, max } =
         *statistics;
-    let [low, high] = [-1.0, 1.0].map(|side| margin.map(|margin| mean + side * margin));
-    let [mean, min, p5, p25, median, p75, p95, max, count] =
-        [mean, min, p5, p25, median, p75, p95, max, count as f64].map(Some);
-    [mean, deviation, low, high, min, p5, p25, median, p75, p95, max, count]
+    let (low, high) = (margin.map(|margin| mean - margin), margin.map(|margin| mean + margin));
+    let [min, p5, p25, median, p75, p95, max] = [min, p5, p25, median, p75, p95, max].map(Some);
+    [Some(mean), deviation, low, high, min, p5, p25, median, p75, p95, max, Some(count as f64)]
 }
 
 /// A row for each cell, with every statistic of every metric that the runs have.
 pub(super) fn summary_csv(summary: &Summary) -> Vec<u8> {
     let (sweep, has_ids) = (summary.sweep, summary.sweep.settings.contains_key("ids"));
-    let mut header = vec!["algorithm", "topology", "motes"];
-    header.extend(sweep.settings.keys().map(|key| sweep.column(key)));
-    header.extend((!has_ids).then_some("ids"));
-    header.extend(["runs", "failed", "outside_assumptions"]);
-    let mut header: Vec<_> = header.into_iter().map(String::from).collect();
+    let mut header = strings(["algorithm", "topology", "motes"]);
+    header.extend(strings(sweep.settings.keys().map(|key| sweep.column(key))));
+    header.extend((!has_ids).then(|| "ids".to_owned()));
+    header.extend(strings(["runs", "failed", "outside_assumptions"]));
     for metric in &summary.metrics {
-        header.extend(STATISTICS.map(|statistic| format!("{}_{statistic}", metric.name)));
+        header.extend(strings(STATISTICS.iter().map(|it| format!("{}_{it}", metric.name))));
     }
-    let row = |cell: &Cell| {
+    let mut text = csv_line(&header);
+    for cell in summary.cells.iter().filter(|cell| cell.runs > 0) {
         let mut row = vec![cell.algorithm.clone(), cell.topology.clone(), cell.motes.to_string()];
-        row.extend(cell.settings.iter().cloned());
+        row.extend_from_slice(&cell.settings);
         row.extend((!has_ids).then(|| cell.ids.clone()));
-        row.extend(
-            [cell.runs, cell.failed, cell.outside_assumptions].map(|count| count.to_string()),
-        );
-        for metric in &summary.metrics {
-            let numbers = cell.statistics(&metric.name).map(values).unwrap_or_default();
-            row.extend(numbers.map(|value| value.map(decimal).unwrap_or_default()));
+        for count in [cell.runs, cell.failed, cell.outside_assumptions] {
+            row.push(count.to_string());
         }
-        row
-    };
-    let cells = summary.cells.iter().filter(|cell| cell.runs > 0);
-    csv_text(&mut [header].into_iter().chain(cells.map(row)))
+        for metric in &summary.metrics {
+            for value in &cell.statistics(&metric.name).map(values).unwrap_or_default() {
+                row.push(value.map(decimal).unwrap_or_default());
+            }
+        }
+        text.extend(csv_line(&row));
+    }
+    text
 }
 
 /// Twelve significant digits, which hide the rounding of sums.
@@ -75,85 +75,81 @@ fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
 }
 
 fn caption(cells: &[&Cell], metrics: &[&Metric]) -> String {
-    let has_interval = |cell: &&Cell| {
-        metrics.iter().any(|it| cell.statistics(&it.name).is_some_and(|it| it.count > 1))
-    };
-    mean_of(cells, metrics)
-        + if cells.iter().any(has_interval) { " ± its 95% interval." } else { "." }
+    mean_of(cells, metrics) + if has_spread(cells, metrics) { " ± its 95% interval." } else { "." }
 }
 
 fn count(count: u64) -> table::Cell {
-    (count > 0).then_some(count as f64).into()
+    if count > 0 { (count as f64).into() } else { table::Cell::Empty }
 }
 
-/// The columns that say which point a row is about.
-fn point_header<'a>(analysis: &Analysis<'a>) -> Vec<&'a str> {
-    let dimensions = &analysis.dimensions;
-    ["topology"]
-        .into_iter()
-        .chain(dimensions.swept().into_iter().map(|setting| dimensions.name(setting)))
-        .collect()
+/// A table with the columns that name a row, which are `first` and the swept settings, and their number.
+fn begin_table(analysis: &Analysis, first: &[&str]) -> (Table, usize) {
+    let (dimensions, mut table) = (&analysis.dimensions, Table::new(first));
+    for setting in dimensions.swept() {
+        table.header.push(dimensions.name(setting).into());
+    }
+    let names = table.header.len();
+    (table, names)
 }
 
-/// A setting that is an amount sorts by its size.
-fn setting_cells(analysis: &Analysis, cell: &Cell) -> Vec<table::Cell> {
+/// The start of a row of such a table. A setting that is an amount sorts by its size.
+fn begin_row(analysis: &Analysis, first: &[&str], cell: &Cell) -> Vec<table::Cell> {
     let dimensions = &analysis.dimensions;
-    let setting = |setting| {
+    let mut row = Vec::from_iter(first.iter().map(|&text| text.into()));
+    for setting in dimensions.swept() {
         let text = dimensions.value(setting, cell);
-        match dimensions.position(setting, cell).or_else(|| amount(text.split('/').next()?)) {
-            Some(value) => table::Cell::Number { value, text },
-            None => text.into(),
-        }
-    };
-    dimensions.swept().into_iter().map(setting).collect()
+        row.push(
+            match dimensions.position(setting, cell).or_else(|| amount(text.split('/').next()?)) {
+                Some(value) => table::Cell::Number { value, text },
+                None => text.into(),
+            },
+        );
+    }
+    row
 }
 
 /// A row for each of the first `limit` cells, with the means of the metrics of some topics.
 pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<Captioned> {
     let mut groups: Vec<Vec<&Metric>> = Vec::new();
     for &topic in topics {
-        let metrics: Vec<_> =
-            analysis.summary.metrics.iter().filter(|it| it.topic() == Some(topic)).collect();
+        let metrics = analysis.metrics_where(&|metric| metric.topic() == Some(topic));
         match groups.last_mut() {
             Some(last) if last.len() + metrics.len() <= MOST_METRICS => last.extend(metrics),
             _ => groups.extend(metrics.chunks(MOST_METRICS).map(<[_]>::to_vec)),
         }
     }
     groups.resize(groups.len().max(1), Vec::new());
-    let cells: Vec<_> =
-        analysis.summary.cells.iter().filter(|cell| cell.runs > 0).take(limit).collect();
-    let table = |metrics: &Vec<&Metric>| {
-        let mut table = Table::new([&["algorithm"], &point_header(analysis)[..]].concat());
-        let names = table.header.len();
-        table
-            .header
-            .extend(metrics.iter().map(|metric| metric.heading()).chain(["failed runs".into()]));
-        let has_figures = |cell: &&&Cell| {
-            cell.failed > 0 || metrics.iter().any(|it| cell.statistics(&it.name).is_some())
-        };
-        for cell in cells.iter().filter(has_figures) {
+    let (mut cells, mut tables) = (analysis.cells_where(&|cell| cell.runs > 0), Vec::new());
+    cells.truncate(limit);
+    for metrics in &groups {
+        let (mut table, names) = begin_table(analysis, &["algorithm", "topology"]);
+        table.header.extend(strings(metrics.iter().map(|metric| metric.heading())));
+        table.header.push("failed runs".into());
+        let has_figures = |cell: &Cell| metrics.iter().any(|metric| cell.mean(metric).is_some());
+        for cell in filtered(&cells, &|cell| cell.failed > 0 || has_figures(cell)) {
             let mut row =
-                vec![cell.algorithm.as_str().into(), analysis.dimensions.topology(cell).into()];
-            row.extend(setting_cells(analysis, cell));
-            row.extend(metrics.iter().map(|metric| mean(cell, metric)).chain([count(cell.failed)]));
+                begin_row(analysis, &[&cell.algorithm, analysis.dimensions.topology(cell)], cell);
+            metrics.iter().for_each(|metric| row.push(mean(cell, metric)));
+            row.push(count(cell.failed));
             table.rows.push(row);
         }
-        Captioned { caption: caption(&cells, metrics), table: table.without_empty_columns(), names }
-    };
-    groups.iter().map(table).collect()
+        tables.push(Captioned {
+            caption: caption(&cells, metrics),
+            table: table.without_empty_columns(),
+            names,
+        });
+    }
+    tables
 }
 
 /// One metric's mean, with a row for each of the first `limit` points and a column for each algorithm.
 pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -> Captioned {
-    let mut table = Table::new(point_header(analysis));
-    let (names, mut shown) = (table.header.len(), Vec::new());
-    table
-        .header
-        .extend(analysis.summary.sweep.algorithms.iter().cloned().chain(["failed runs".into()]));
+    let ((mut table, names), mut shown) = (begin_table(analysis, &["topology"]), Vec::new());
+    table.header.extend_from_slice(&analysis.summary.sweep.algorithms);
+    table.header.push("failed runs".into());
     for cells in analysis.summary.points().take(limit) {
-        let mut row = vec![analysis.dimensions.topology(&cells[0]).into()];
-        row.extend(setting_cells(analysis, &cells[0]));
-        row.extend(cells.iter().map(|cell| mean(cell, metric)));
+        let mut row = begin_row(analysis, &[analysis.dimensions.topology(&cells[0])], &cells[0]);
+        cells.iter().for_each(|cell| row.push(mean(cell, metric)));
         row.push(count(cells.iter().map(|cell| cell.failed).sum()));
         table.rows.push(row);
         shown.extend(cells);
@@ -164,54 +160,46 @@ pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -
 
 /// How each algorithm's complexity grows over each family's sizes, if there are three or more.
 pub(super) fn growth(analysis: &Analysis) -> Option<Captioned> {
-    let mut table = Table::new([&["algorithm"], &point_header(analysis)[..]].concat());
-    let names = table.header.len();
-    table.header.extend(["fit", "off by at most", "exponent", "theory"].map(String::from));
+    let (mut table, names) = begin_table(analysis, &["algorithm", "topology"]);
+    table.header.extend(strings(["fit", "off by at most", "exponent", "theory"]));
     for (cell, fit) in analysis.growths() {
-        let mut row = vec![
-            cell.algorithm.as_str().into(),
-            analysis.dimensions.network_of(&cell.topology).into(),
-        ];
-        row.extend(setting_cells(analysis, cell));
+        let mut row = begin_row(
+            analysis,
+            &[&cell.algorithm, analysis.dimensions.network_of(&cell.topology)],
+            cell,
+        );
         row.extend([
             fit.to_string().into(),
             table::Cell::Number { value: fit.error, text: format!("{:.0}%", fit.error * 100.0) },
             table::Cell::Number { value: fit.exponent, text: format!("{:.2}", fit.exponent) },
-            Some(analysis.theory(cell).messages()).filter(|text| !text.is_empty()).into(),
+            analysis.theory(cell).messages().into(),
         ]);
         table.rows.push(row);
     }
     let caption = format!(
         "Growth of {} with the number of motes, n: the closest multiple of n, n log₂ n or n², and the log-log slope.",
-        analysis.complexity()?.name.replace('_', " ")
+        analysis.complexity()?.words()
     );
-    (!table.rows.is_empty()).then(|| Captioned {
-        caption,
-        table: table.without_empty_columns(),
-        names,
-    })
+    let table = table.without_empty_columns();
+    (!table.rows.is_empty()).then_some(Captioned { caption, table, names })
 }
 
 pub(super) fn growth_csv(analysis: &Analysis) -> Option<Vec<u8>> {
-    let header = [
-        &["algorithm"],
-        &point_header(analysis)[..],
-        &["growth", "constant", "error", "exponent", "theory"],
-    ];
-    let header = header.concat().into_iter().map(String::from).collect();
-    let named =
-        [vec![Dimension::Algorithm, Dimension::Network], analysis.dimensions.swept()].concat();
-    let row = |(cell, fit): &(&Cell, Fit)| {
-        let mut row: Vec<_> =
-            named.iter().map(|&dimension| analysis.dimensions.value(dimension, cell)).collect();
+    let (dimensions, growths) = (&analysis.dimensions, analysis.growths());
+    let named = dimensions.besides_size();
+    let mut header = strings(named.iter().map(|&dimension| dimensions.name(dimension)));
+    header.extend(strings(["growth", "constant", "error", "exponent", "theory"]));
+    let mut text = csv_line(&header);
+    for (cell, fit) in &growths {
+        let mut row = strings(named.iter().map(|&dimension| dimensions.value(dimension, cell)));
         row.push(fit.growth.to_string());
-        row.extend([fit.constant, fit.error, fit.exponent].map(|value| format!("{value:.4}")));
+        for value in [fit.constant, fit.error, fit.exponent] {
+            row.push(format!("{value:.4}"));
+        }
         row.push(analysis.theory(cell).messages());
-        row
-    };
-    let growths = analysis.growths();
-    (!growths.is_empty())
-        .then(|| csv_text(&mut [header].into_iter().chain(growths.iter().map(row))))
+        text.extend(csv_line(&row));
+    }
+    (!growths.is_empty()).then_some(text)
 }
 
 /// All topics, with what programs report first unless they are elections.

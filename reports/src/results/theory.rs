@@ -47,8 +47,8 @@ impl Theory {
             catalogue::Growth::NLogN => Growth::Linearithmic,
             catalogue::Growth::Quadratic => Growth::Quadratic,
         };
-        match claims.growth.map(|growths| growths.map(growth)) {
-            Some([usual, worst]) if usual != worst => {
+        match claims.growth.map(|[usual, worst]| (growth(usual), growth(worst))) {
+            Some((usual, worst)) if usual != worst => {
                 format!("{}; O({usual}) on random rings", claims.cost)
             }
             _ => claims.cost.to_owned(),
@@ -60,7 +60,7 @@ impl Theory {
         Some(self.claims?.bound?(ring(motes)) as f64)
     }
 
-    /// Whether it waits the longer, the larger the smallest id is.
+    /// Whether its time grows with the smallest id.
     pub fn waits_by_ids(self) -> bool {
         let last_round = self.claims.and_then(|claims| claims.last_round);
         last_round.is_some_and(|last| last(Size { smallest_id: 2, ..ring(8) }) > last(ring(8)))

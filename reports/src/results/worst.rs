@@ -6,13 +6,15 @@ use motenet_emulator::Verdict;
 use motenet_emulator::scenario::Ids;
 
 use super::dimensions::{Dimensions, is_generated_ring};
-use super::groups::sorted_by;
+
 use super::theory::Theory;
+use crate::groups::sorted_by;
 use crate::sweep::Scheduler;
-use crate::table::{csv_text, text_of_field};
+use crate::table::{csv_line, read_csv, text_of_field};
 use crate::{Error, Result, pool};
 
 pub(super) const FILE: &str = "worst.csv";
+const HEADER: &[u8] = b"algorithm,topology,motes,ids,messages,command\n";
 const ORDERS: [Ids; 3] = [Ids::Descending, Ids::BitReversal, Ids::Ascending];
 /// A worst order can take n² messages.
 const MOST_MOTES: u64 = 2048;
@@ -30,21 +32,21 @@ pub(super) fn measure(
     scheduler: &Scheduler,
     dimensions: &Dimensions,
     theories: &[Theory],
-) -> Result<Option<Vec<u8>>> {
+) -> Option<Vec<u8>> {
     let (sweep, sizes) = (scheduler.sweep, scheduler.sizes());
     if !sweep.settings.is_empty()
         || !dimensions.has_sizes()
         || !sweep.topologies.iter().all(|it| is_generated_ring(it))
     {
-        return Ok(None);
+        return None;
     }
     let is_election =
         |theory: Theory| !theory.is_app && theory.claims.is_some_and(|it| it.ids && !it.heals);
-    let rings = (0..sizes.len()).filter(|&ring| sizes[ring] <= MOST_MOTES);
-    let mut jobs = rings.flat_map(|ring| {
-        (0..theories.len()).filter(|&it| is_election(theories[it])).map(move |it| (ring, it))
-    });
-    let work = |(ring, algorithm): (usize, usize)| {
+    let work = |job| {
+        let (ring, algorithm) = (job / theories.len(), job % theories.len());
+        if sizes[ring] > MOST_MOTES || !is_election(theories[algorithm]) {
+            return None;
+        }
         let mut setup = scheduler.setup(ring, algorithm).ok()?;
         let messages = ORDERS.iter().rev().filter_map(|ids| {
             setup.scenario.ids = Some(ids.clone());
@@ -53,44 +55,29 @@ pub(super) fn measure(
         });
         let (messages, ids) = messages.max_by_key(|found| found.0)?;
         let command = format!("{}{} --ids={ids}", setup.command, setup.scenario.seed());
-        let names = [sweep.algorithms[algorithm].clone(), sweep.topologies[ring].clone()];
-        Some(
-            [
-                &names[..],
-                &[sizes[ring].to_string(), ids.to_string(), messages.to_string(), command],
-            ]
-            .concat(),
-        )
+        let (name, topology) =
+            (sweep.algorithms[algorithm].clone(), sweep.topologies[ring].clone());
+        let (motes, ids, messages) =
+            (sizes[ring].to_string(), ids.to_string(), messages.to_string());
+        Some(csv_line(&[name, topology, motes, ids, messages, command]))
     };
-    let mut rows = vec![
-        ["algorithm", "topology", "motes", "ids", "messages", "command"].map(String::from).to_vec(),
-    ];
-    pool::in_order(scheduler.resources.threads, &mut jobs, work, |row| {
-        rows.extend(row);
-        Result::<()>::Ok(())
-    })?;
-    Ok((rows.len() > 1).then(|| csv_text(&mut rows.into_iter())))
+    let rows = pool::map(scheduler.resources.threads, sizes.len() * theories.len(), &|job| {
+        work(job).unwrap_or_default()
+    })
+    .concat();
+    (!rows.is_empty()).then(|| [HEADER.to_vec(), rows].concat())
 }
 
-pub(super) fn read(path: &Path) -> Result<Vec<WorstOrder>> {
-    let fault =
-        |problem: &dyn std::fmt::Display| Error::Input(format!("{}: {problem}", path.display()));
+/// `text` is that of the file at `path`.
+pub(super) fn read(path: &Path, text: &[u8]) -> Result<Vec<WorstOrder>> {
     let mut orders = Vec::new();
-    for row in csv::Reader::from_path(path).map_err(|error| fault(&error))?.records() {
-        let row = row.map_err(|error| fault(&error))?;
-        let text = |column| text_of_field(row.get(column).unwrap_or_default()).to_owned();
-        let (motes, messages) = text(2)
-            .parse()
-            .ok()
-            .zip(text(4).parse().ok())
-            .ok_or_else(|| fault(&"expected a number"))?;
-        orders.push(WorstOrder {
-            algorithm: text(0),
-            topology: text(1),
-            motes,
-            ids: text(3),
-            messages,
-        });
+    for row in read_csv(text).map_err(|error| Error::in_file(path, &error))?.1 {
+        let text = |column| row.get(column).map_or("", |it: &String| text_of_field(it)).to_owned();
+        let (Ok(motes), Ok(messages)) = (text(2).parse(), text(4).parse()) else {
+            return Err(Error::in_file(path, &"expected a number"));
+        };
+        let (algorithm, topology, ids) = (text(0), text(1), text(3));
+        orders.push(WorstOrder { algorithm, topology, motes, ids, messages });
     }
     Ok(orders)
 }

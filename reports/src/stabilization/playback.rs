@@ -5,6 +5,7 @@ use motenet_emulator::trace::{Record, What};
 use motenet_topologies::Topology;
 
 use crate::replay::{Clock, Replay, TooLarge};
+use crate::text::joined;
 
 /// A corruption of more motes is told by their number.
 const MOST_VICTIMS_NAMED: usize = 6;
@@ -89,9 +90,7 @@ impl<'a> Playback<'a> {
 
 fn victims(motes: &[u32]) -> String {
     match motes.len() {
-        ..=MOST_VICTIMS_NAMED => {
-            motes.iter().map(|mote| format!("m{mote}")).collect::<Vec<_>>().join(", ")
-        }
+        ..=MOST_VICTIMS_NAMED => joined(motes.iter().map(|mote| format!("m{mote}")), ", "),
         count => format!("{count} motes"),
     }
 }

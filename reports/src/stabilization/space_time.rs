@@ -1,10 +1,9 @@
 //! A run as a picture: motes across, steps down.
 
-use std::collections::HashMap;
-
 use motenet_emulator::stabilize::{Recording, Row};
 
-use crate::canvas::{Align, Color, Marker, Picture, Stroke, Text, text_width};
+use crate::canvas::{Align, Color, Marker, Picture, Point, Stroke, Text, border, text_width};
+use crate::groups::Interner;
 use crate::text::number;
 
 /// How many rows a [`Recording`] should keep for the picture.
@@ -94,23 +93,22 @@ fn legend(picture: &Picture, written: bool) {
     entry("corrupted", &|x| picture.marker((x + 6.0, y), Marker::Diamond, 4.0, Color::RED));
 }
 
-fn outline(picture: &Picture, (left, top): (f64, f64), (right, bottom): (f64, f64)) {
-    let corners = [(left, top), (right, top), (right, bottom), (left, bottom), (left, top)];
-    picture.line(corners, Stroke::new(Color::INK, 1.2));
+fn outline(picture: &Picture, from: Point, to: Point) {
+    picture.line(border([from, to]), Stroke::new(Color::INK, 1.2));
 }
 
 /// Paints each stretch over which a column keeps its colour as one rectangle.
 fn fill_cells(picture: &Picture, grid: &Grid, rows: &[Row]) {
-    let mut hues = HashMap::new();
+    let mut hues = Interner::default();
     let gap = if grid.cell.0 >= 12.0 { 1.0 } else { 0.0 };
     for column in 0..grid.columns {
         // The last field is the counter of a token ring, or the root of a tree.
-        let keys =
-            rows.iter().map(|row| row.states[column * grid.motes_per_column].rsplit('/').next());
+        let keys = rows.iter().map(|row| {
+            row.states[column * grid.motes_per_column].rsplit('/').next().unwrap_or_default()
+        });
         let mut top = 0;
         for stretch in keys.collect::<Vec<_>>().chunk_by(|a, b| a == b) {
-            let next_hue = hues.len();
-            let color = pastel(*hues.entry(stretch[0]).or_insert(next_hue));
+            let color = pastel(hues.intern(stretch[0]));
             let (right, bottom) = grid.corner(column + 1, top + stretch.len());
             picture.rectangle(grid.corner(column, top), (right - gap, bottom), color);
             top += stretch.len();
@@ -166,18 +164,12 @@ fn label_axes(picture: &Picture, grid: &Grid, rows: &[Row]) {
     let widest = text_width(&(grid.columns * grid.motes_per_column).to_string(), 11.0);
     for column in (0..grid.columns).step_by(every(widest + 10.0, grid.cell.0)) {
         let mote = (column * grid.motes_per_column) as u32;
-        picture.text(
-            (grid.center(mote, 0).0, TOP - 10.0),
-            &mote.to_string(),
-            LABEL.align(Align::Center),
-        );
+        let at = (grid.center(mote, 0).0, TOP - 10.0);
+        picture.text(at, &mote.to_string(), LABEL.align(Align::Center));
     }
     for (index, row) in rows.iter().enumerate().step_by(every(18.0, grid.cell.1)) {
         let at = (LEFT - 18.0, grid.center(0, index).1 + 1.0);
-        picture.text(
-            at,
-            &number(row.time.map_or(row.step as f64, |time| time as f64 / 1e6)),
-            LABEL.align(Align::Right),
-        );
+        let when = row.time.map_or(row.step as f64, |time| time as f64 / 1e6);
+        picture.text(at, &number(when), LABEL.align(Align::Right));
     }
 }

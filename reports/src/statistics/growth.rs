@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::text::number;
+use crate::groups::sorted_by;
+use crate::text::{joined, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Growth {
@@ -42,9 +43,9 @@ pub struct Fit {
     pub error: f64,
     /// The slope on a log-log chart, which tells a growth that is none of the three.
     pub exponent: f64,
-    /// For each growth, the root mean square of the measurements' distances from it, as shares.
+    /// For each growth, the root mean square of the measurements' relative distances from it.
     misfits: [f64; 3],
-    /// The same of their 95% intervals' half widths. A growth that is no further off cannot be ruled out.
+    /// The root mean square of the relative 95% margins. A growth whose misfit is below it cannot be ruled out.
     pub noise: f64,
 }
 
@@ -53,10 +54,8 @@ impl Fit {
     /// It takes three sizes above 1 to tell the growths apart.
     pub fn of(mut points: Vec<(f64, f64)>) -> Option<Self> {
         points.retain(|&(n, cost)| n > 1.0 && cost > 0.0);
-        let mut sizes: Vec<_> = points.iter().map(|point| point.0).collect();
-        sizes.sort_by(f64::total_cmp);
-        sizes.dedup();
-        if sizes.len() < 3 {
+        let by_size = sorted_by(&points, &|point| point.0);
+        if by_size.chunk_by(|a, b| a.0 == b.0).count() < 3 {
             return None;
         }
         let mean = |of: &dyn Fn(f64, f64) -> f64| {
@@ -82,8 +81,8 @@ impl Fit {
             *misfit <= self.noise || *growth == self.growth && self.error < 0.35
         };
         let possible = Growth::ALL.into_iter().zip(self.misfits).filter(is_possible);
-        let names: Vec<_> = possible.map(|(growth, _)| growth.to_string()).collect();
-        if names.is_empty() { format!("n^{:.1}", self.exponent) } else { names.join(" or ") }
+        let names = joined(possible.map(|(growth, _)| growth.to_string()), " or ");
+        if names.is_empty() { format!("n^{:.1}", self.exponent) } else { names }
     }
 }
 

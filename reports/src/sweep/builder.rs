@@ -1,7 +1,6 @@
 //! A sweep as it is written, with gaps for the defaults to fill.
 
-use std::collections::{BTreeMap, HashSet};
-use std::hash::Hash;
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use motenet_emulator::scenario::{Assignment, MediumKind, SEPARATOR};
@@ -9,6 +8,9 @@ use motenet_emulator::{Catalogue, Entry, Scenario};
 use motenet_topologies::{Generator, Topology};
 
 use super::{ChartRequest, PARAM, Seeds, Sweep, UNSET};
+use crate::error::bail;
+use crate::groups::Interner;
+use crate::text::strings;
 use crate::{Error, Result};
 
 const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
@@ -46,34 +48,38 @@ pub struct SweepBuilder {
 impl SweepBuilder {
     /// Sets a key to what was typed after its flag, each time that the flag was given.
     pub fn set(&mut self, key: &str, typed: &[impl AsRef<str>]) -> Result<()> {
+        self.set_typed(key, &Vec::from_iter(typed.iter().map(AsRef::as_ref)))
+    }
+
+    pub(super) fn set_typed(&mut self, key: &str, typed: &[&str]) -> Result<()> {
         let key = spelled(key);
         if key != "param" {
             return self.set_values(&key, typed_values(&key, typed));
         }
         let mut named = Vec::new();
-        for text in typed.iter().flat_map(|text| text.as_ref().split(SEPARATOR)) {
+        for text in typed.iter().flat_map(|text| text.split(SEPARATOR)) {
             let Assignment { name, value } = text.parse().map_err(Error::Input)?;
             if named.contains(&name) {
-                return Err(Error::Input(format!(
-                    "--param {name} is given twice: list its values as {name}=A,B"
-                )));
+                bail!("--param {name} is given twice: list its values as {name}=A,B");
             }
-            self.set(&format!("{PARAM}{name}"), &[value])?;
+            self.set_typed(&format!("{PARAM}{name}"), &[&value])?;
             named.push(name);
         }
         Ok(())
     }
 
-    /// Sets a key, in its one spelling, to the values to try.
-    pub(super) fn set_values(&mut self, key: &str, values: Vec<String>) -> Result<()> {
+    /// Sets a key, in its canonical spelling, to the values to try.
+    pub(super) fn set_values(&mut self, key: &str, mut values: Vec<String>) -> Result<()> {
         let wrong = |problem: String| Error::Input(format!("{key}: {problem}"));
         match key {
             _ if values.is_empty() => return Err(wrong("give it at least one value".into())),
             "algorithms" => self.algorithms = values,
             "topologies" => self.topologies = values,
             "sizes" => {
-                let lists = values.iter().map(|text| sizes(text).map_err(wrong));
-                self.sizes = lists.collect::<Result<Vec<_>>>()?.concat();
+                self.sizes.clear();
+                for text in &values {
+                    self.sizes.append(&mut sizes(text).map_err(wrong)?);
+                }
             }
             "runs" => self.runs = Some(positive(&values.join(",")).map_err(wrong)?),
             "seed" | "seeds" => {
@@ -82,20 +88,27 @@ impl SweepBuilder {
                 (self.first_seed, self.seeds) = (first, all.transpose()?);
             }
             "chart" => {
-                let charts = values.iter().map(|text| chart(text).map_err(wrong));
-                self.charts.extend(charts.collect::<Result<Vec<_>>>()?);
+                for text in &values {
+                    self.charts.push(chart(text).map_err(wrong)?);
+                }
             }
             _ => {
-                let values = values.iter().map(|text| canonical(key, text));
-                self.settings.insert(key.to_owned(), distinct(values.collect::<Result<_>>()?));
+                for text in &mut values {
+                    *text = canonical(key, text)?;
+                }
+                let values = distinct(&values);
+                if values == [UNSET] {
+                    self.settings.remove(key);
+                } else {
+                    self.settings.insert(key.to_owned(), values);
+                }
             }
         }
         Ok(())
     }
 
     /// The sweep, with defaults for all that was not set.
-    pub fn resolve(mut self, catalogue: &Catalogue) -> Result<Sweep> {
-        self.settings.retain(|_, values| values != &[UNSET]);
+    pub fn resolve(self, catalogue: &Catalogue) -> Result<Sweep> {
         let mut sweep = Sweep {
             algorithms: self.algorithms.clone(),
             topologies: Vec::new(),
@@ -104,7 +117,7 @@ impl SweepBuilder {
             charts: self.charts.clone(),
         };
         let entries = sweep.entries(catalogue)?;
-        sweep.algorithms = distinct(entries.iter().map(|entry| entry.name().to_owned()).collect());
+        sweep.algorithms = distinct(&strings(entries.iter().map(|entry| entry.name())));
         let is_of_rules = matches!(entries[..], [Entry::Rules(_), ..]);
         let (sizes, runs) = if is_of_rules { ("4..64", 100) } else { ("8..1024", 30) };
         sweep.topologies = self.specs(sizes)?;
@@ -117,9 +130,7 @@ impl SweepBuilder {
                 Seeds::Consecutive { first: one[0], count: count.unwrap_or(1) }
             }
             (Some(several), None) => several,
-            (Some(_), Some(_)) => {
-                return Err(Error::input("give either several seeds, or a first seed and `runs`"));
-            }
+            (Some(_), Some(_)) => bail!("give either several seeds, or a first seed and `runs`"),
         };
         if sweep.algorithms.is_empty() {
             sweep.algorithms = default_algorithms(&sweep, catalogue)?;
@@ -133,24 +144,24 @@ impl SweepBuilder {
         let ring = ["ring".to_owned()];
         let given = if self.topologies.is_empty() { &ring[..] } else { &self.topologies };
         if !self.sizes.is_empty() && given.iter().all(|spec| Generator::family(spec).is_none()) {
-            return Err(Error::Input(format!(
+            bail!(
                 "sizes need a family without a size, as in `ring --sizes 8..64`, and `{}` is none",
                 given[0]
-            )));
+            );
         }
         let default_sizes = sizes(default_sizes).map_err(Error::Input)?;
         let sizes = if self.sizes.is_empty() { &default_sizes } else { &self.sizes };
         let mut specs = Vec::new();
         for spec in given {
             if let Some(family) = Generator::family(spec) {
-                specs.extend(sizes.iter().map(|&size| family.spec(size)));
+                specs.extend(strings(sizes.iter().map(|&size| family.spec(size))));
             } else if Generator::of_spec(spec).is_some() {
                 specs.push(spec.to_lowercase().replace(' ', ""));
             } else {
                 specs.extend(files(spec)?);
             }
         }
-        Ok(distinct(specs))
+        Ok(distinct(&specs))
     }
 }
 
@@ -169,10 +180,10 @@ fn default_algorithms(sweep: &Sweep, catalogue: &Catalogue) -> Result<Vec<String
     if sweep.settings.get("medium").is_some_and(|media| media.iter().any(is_radio)) {
         names.extend(catalogue.get(RADIO_ELECTION).map(|app| app.name));
     }
-    Ok(names.into_iter().map(String::from).collect())
+    Ok(strings(&names))
 }
 
-/// A key in its one spelling. Those of scenario files are taken too.
+/// A key in its canonical spelling. Those of scenario files are taken too.
 pub(super) fn spelled(key: &str) -> String {
     let key = key.trim().to_lowercase().replace('_', "-");
     let usual = match key.as_str() {
@@ -191,9 +202,8 @@ pub(super) fn repeats(key: &str) -> bool {
     Scenario::keys().contains(&(key.to_owned(), true))
 }
 
-/// The values to try, of those typed after a flag. Commas part them, except where `run` gives commas a meaning.
-pub(super) fn typed_values(key: &str, typed: &[impl AsRef<str>]) -> Vec<String> {
-    let typed: Vec<_> = typed.iter().map(AsRef::as_ref).collect();
+/// Splits what was typed after a flag into the values to try: at commas, except where `run` gives commas a meaning.
+pub(super) fn typed_values(key: &str, typed: &[&str]) -> Vec<String> {
     if repeats(key) {
         return vec![typed.join(&SEPARATOR.to_string())];
     }
@@ -203,12 +213,12 @@ pub(super) fn typed_values(key: &str, typed: &[impl AsRef<str>]) -> Vec<String> 
             return vec![text.to_owned()];
         }
         let items = text.split(',').map(str::trim).filter(|item| !item.is_empty());
-        listed_values(key, items.map(String::from).collect())
+        listed_values(key, strings(items))
     };
-    typed.into_iter().flat_map(split).collect()
+    strings(typed.iter().flat_map(|text| split(text)))
 }
 
-/// The values to try, of the items of a list: each of them, unless together they are one list, as of motes.
+/// Each item of a list is a value to try, unless the whole list is one value, as in `--ids 7,3,9`.
 pub(super) fn listed_values(key: &str, items: Vec<String>) -> Vec<String> {
     let is_a_part = |item: &String| match key {
         "columns" => true,
@@ -219,12 +229,12 @@ pub(super) fn listed_values(key: &str, items: Vec<String>) -> Vec<String> {
     if !items.is_empty() && items.iter().all(is_a_part) { vec![items.join(",")] } else { items }
 }
 
-/// A setting's value in its one spelling.
+/// A setting's value in its canonical spelling.
 pub(crate) fn canonical(key: &str, text: &str) -> Result<String> {
-    let keys = Scenario::keys();
-    let known = || OWN_KEYS.into_iter().chain(keys.iter().map(|key| key.0.as_str()));
-    if !key.starts_with(PARAM) && known().all(|known| known != key) {
-        return Err(Error::unknown("setting", key, known()));
+    let mut known = strings(OWN_KEYS);
+    known.extend(strings(Scenario::keys().iter().map(|key| &key.0)));
+    if !key.starts_with(PARAM) && known.iter().all(|known| known != key) {
+        return Err(Error::unknown("setting", key, &known));
     } else if text.trim().is_empty() || text.trim().eq_ignore_ascii_case(UNSET) {
         return Ok(UNSET.to_owned());
     } else if key.starts_with(PARAM) {
@@ -241,10 +251,11 @@ fn files(spec: &str) -> Result<Vec<String>> {
     if Path::new(&spec).exists() || !spec.contains(['*', '?']) {
         return Ok(vec![spec]);
     }
-    let matches = glob::glob(&spec).map_err(|error| Error::Input(format!("{spec}: {error}")))?;
-    let paths = matches.map(|path| Ok(path.map_err(Error::input)?.to_string_lossy().into_owned()));
-    let paths: Vec<_> = paths.collect::<Result<_>>()?;
-    if paths.is_empty() { Err(Error::Input(format!("no file matches {spec}"))) } else { Ok(paths) }
+    let mut paths = Vec::new();
+    for path in glob::glob(&spec).map_err(|error| Error::in_file(spec.as_ref(), &error))? {
+        paths.push(path.map_err(Error::input)?.to_string_lossy().into_owned());
+    }
+    if paths.is_empty() { bail!("no file matches {spec}") } else { Ok(paths) }
 }
 
 fn positive(text: &str) -> Result<u64, String> {
@@ -276,22 +287,26 @@ fn seeds(values: &[String]) -> Result<Seeds, String> {
         let more = last.checked_sub(first).ok_or(format!("`{range}` ends before it begins"))?;
         return Ok(Seeds::Consecutive { first, count: more.saturating_add(1) });
     }
-    Ok(Seeds::Listed(distinct(values.iter().map(|text| seed(text)).collect::<Result<_, _>>()?)))
+    Ok(Seeds::Listed(distinct(
+        &values.iter().map(|text| seed(text)).collect::<Result<Vec<_>, _>>()?,
+    )))
 }
 
 fn chart(text: &str) -> Result<ChartRequest, String> {
     let (metric, against) = text
         .split_once(':')
         .ok_or(format!("`{text}` is not METRIC:SETTING, such as frames:loss"))?;
-    Ok(ChartRequest {
-        metric: metric.trim().into(),
-        against: against.trim().into(),
-        ..Default::default()
-    })
+    let (metric, against) = (metric.trim().into(), against.trim().into());
+    Ok(ChartRequest { metric, against, only: BTreeMap::new() })
 }
 
-fn distinct<T: Clone + Eq + Hash>(mut items: Vec<T>) -> Vec<T> {
-    let mut seen = HashSet::new();
-    items.retain(|item| seen.insert(item.clone()));
-    items
+/// Each of `items` once, in the order in which they first come.
+fn distinct<T: Clone + ToString>(items: &[T]) -> Vec<T> {
+    let (mut seen, mut distinct) = (Interner::default(), Vec::new());
+    for item in items {
+        if seen.intern(&item.to_string()) == distinct.len() {
+            distinct.push(item.clone());
+        }
+    }
+    distinct
 }

@@ -9,6 +9,8 @@ use toml::Value;
 
 use super::builder::{listed_values, repeats, spelled, typed_values};
 use super::{ChartRequest, PARAM, Seeds, Sweep, SweepBuilder, UNSET};
+use crate::error::bail;
+use crate::text::strings;
 use crate::{Error, Result};
 
 const FORMAT: u32 = 1;
@@ -29,59 +31,50 @@ impl SweepBuilder {
 
     fn from_toml(text: &str, path: &Path) -> Result<Self> {
         let (mut builder, folder) = (Self::default(), path.parent().unwrap_or(Path::new("")));
-        if read_entries(text, path, FORMAT, spelled, |key, value| builder.read(key, value, folder))?
-            == 0
-        {
-            let advice = "write some, such as `sizes = [8, 16]`";
-            return Err(Error::Input(format!(
-                "{}:1: the file has no settings; {advice}",
-                path.display()
-            )));
+        let read = |key: &str, value: &Value| builder.read(key, value, folder);
+        if read_entries(text, path, FORMAT, spelled, read)? == 0 {
+            let path = path.display();
+            bail!("{path}:1: the file has no settings; write some, such as `sizes = [8, 16]`");
         }
         Ok(builder)
     }
 
     fn read(&mut self, key: &str, value: &Value, folder: &Path) -> Result<()> {
         let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
-        if key == "chart" && items.iter().all(Value::is_table) {
-            self.charts =
-                items.iter().filter_map(Value::as_table).map(chart).collect::<Result<_>>()?;
-            return Ok(());
-        }
-        match (key, value) {
+        let key = match (key, value) {
+            ("chart", _) if items.iter().all(Value::is_table) => {
+                self.charts =
+                    items.iter().filter_map(Value::as_table).map(chart).collect::<Result<_>>()?;
+                return Ok(());
+            }
             ("param", Value::Table(table)) => {
-                let mut entries = table.iter();
-                return entries.try_for_each(|(name, value)| {
-                    self.read(&spelled(&format!("{PARAM}{name}")), value, folder)
-                });
+                for (name, value) in table {
+                    self.read(&spelled(&format!("{PARAM}{name}")), value, folder)?;
+                }
+                return Ok(());
             }
-            ("param", _) => return self.set(key, &[text(value, SEPARATOR)?]),
+            ("param", _) => return self.set_typed(key, &[&text(value, SEPARATOR)?]),
             ("seed" | "seeds", _) if self.first_seed.is_some() || self.seeds.is_some() => {
-                return Err(Error::input("give either `seed` or `seeds`"));
+                bail!("give either `seed` or `seeds`")
             }
-            ("seed", Value::Array(_)) => return self.read_values("seeds", value, items, folder),
-            _ => {}
-        }
-        self.read_values(key, value, items, folder)
-    }
-
-    fn read_values(
-        &mut self,
-        key: &str,
-        value: &Value,
-        items: &[Value],
-        folder: &Path,
-    ) -> Result<()> {
+            ("seed", Value::Array(_)) => "seeds",
+            _ => key,
+        };
         let separator = if repeats(key) { SEPARATOR } else { ',' };
-        let texts = items.iter().map(|item| text(item, separator)).collect::<Result<Vec<_>>>()?;
+
         let is_path = |text: &str| match key {
             "topologies" => Generator::family(text).or(Generator::of_spec(text)).is_none(),
             _ => !["", UNSET].contains(&text) && Scenario::names_a_file(key, text),
         };
-        let beside = |text: String| {
-            if is_path(&text) { folder.join(text).to_string_lossy().into_owned() } else { text }
-        };
-        let texts: Vec<_> = texts.into_iter().map(beside).collect();
+        let mut texts = Vec::new();
+        for item in items {
+            let text = text(item, separator)?;
+            texts.push(if is_path(&text) {
+                folder.join(text).to_string_lossy().into()
+            } else {
+                text
+            });
+        }
         let values = match value {
             Value::Array(_) if items.iter().any(Value::is_array) => texts,
             Value::Array(_) if !repeats(key) && texts.iter().any(|text| text.contains(',')) => {
@@ -89,7 +82,7 @@ impl SweepBuilder {
             }
             Value::Array(_) if !repeats(key) => listed_values(key, texts),
             _ if texts == [""] => texts,
-            _ => typed_values(key, &texts),
+            _ => typed_values(key, &Vec::from_iter(texts.iter().map(String::as_str))),
         };
         self.set_values(key, values)
     }
@@ -108,19 +101,21 @@ fn chart(table: &toml::Table) -> Result<ChartRequest> {
             ("metric", _) => request.metric = text(value, ',')?,
             ("against", _) => request.against = text(value, ',')?,
             ("only", Value::Table(only)) => {
-                let entry = |(key, value): (&String, _)| Ok((key.clone(), text(value, ',')?));
-                request.only = only.iter().map(entry).collect::<Result<_>>()?;
+                request.only.clear();
+                for (key, value) in only {
+                    request.only.insert(key.clone(), text(value, ',')?);
+                }
             }
             _ => {
-                return Err(Error::Input(format!(
+                bail!(
                     "a chart has `metric`, `against` and a table `only`, but not this `{key}`; \
                      the sweep's own settings go above its first [[chart]]"
-                )));
+                );
             }
         }
     }
     if request.metric.is_empty() || request.against.is_empty() {
-        return Err(Error::input("a chart needs both `metric` and `against`"));
+        bail!("a chart needs both `metric` and `against`");
     }
     Ok(request)
 }
@@ -143,11 +138,11 @@ impl Sweep {
         text += &match &self.seeds {
             Seeds::Consecutive { first, count } => format!("seed = \"{first}\"\nruns = {count}\n"),
             Seeds::Listed(seeds) => {
-                format!("seeds = {}\n", list(&seeds.iter().map(u64::to_string).collect::<Vec<_>>()))
+                format!("seeds = {}\n", list(&strings(seeds.iter().map(u64::to_string))))
             }
         };
         for ChartRequest { metric, against, only } in &self.charts {
-            let [metric, against] = [metric, against].map(|text| Value::from(text.as_str()));
+            let (metric, against) = (Value::from(metric.as_str()), Value::from(against.as_str()));
             let only = Value::from(only.clone());
             text +=
                 &format!("\n[[chart]]\nmetric = {metric}\nagainst = {against}\nonly = {only}\n");

@@ -31,10 +31,10 @@ impl Grid {
         Place { point: (group / self.seeds) as usize, seed: group % self.seeds, algorithm }
     }
 
-    /// The number of the shard that has `run`. Runs are dealt cell by cell, so each shard gets its share of each.
+    /// The number of the shard that has `run`. Runs are assigned cell by cell, so every shard has a share of each cell.
     pub fn shard_of(self, run: u64, among: Shard) -> u64 {
         let Place { point, seed, algorithm } = self.place(run);
-        among.dealt((point as u64 * self.algorithms + algorithm as u64) * self.seeds + seed)
+        among.owner_of((point as u64 * self.algorithms + algorithm as u64) * self.seeds + seed)
     }
 
     pub fn runs_of(self, shard: Shard) -> impl Iterator<Item = u64> {
@@ -44,11 +44,9 @@ impl Grid {
     }
 
     pub fn count_of(self, shard: Shard) -> u64 {
-        let (rounds, runs) = (self.runs() / shard.count(), self.runs());
-        rounds
-            + (rounds * shard.count()..runs)
-                .filter(|&place| shard.dealt(place) == shard.number())
-                .count() as u64
+        let rounds = self.runs() / shard.count();
+        let last_round = rounds * shard.count()..self.runs();
+        rounds + last_round.filter(|&place| shard.owner_of(place) == shard.number()).count() as u64
     }
 }
 

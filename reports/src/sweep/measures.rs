@@ -17,7 +17,7 @@ pub(super) struct Run<'a> {
     pub cold: Option<&'a Outcome>,
     /// Whether the sweep repeats its elections, so that totals are not their costs.
     pub repeats: bool,
-    /// Whether this algorithm keeps one leader all the same.
+    /// Whether this algorithm keeps its leader by itself, and so repeats no elections.
     pub heals: bool,
 }
 

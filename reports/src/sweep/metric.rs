@@ -31,7 +31,7 @@ pub(crate) enum Unit {
     Share,
 }
 
-/// Where a metric appears without being asked for. Each place implies those below it.
+/// Where a metric appears without being asked for. One with a chart is also in the tables and files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shown {
     Chart(Topic),
@@ -110,7 +110,12 @@ impl Metric {
             Joules => " (J)",
             Share => " (%)",
         };
-        self.name.replace('_', " ") + unit
+        self.words() + unit
+    }
+
+    /// Its name in a sentence.
+    pub fn words(&self) -> String {
+        self.name.replace('_', " ")
     }
 
     /// A value for a sentence, such as `8.24 ± 0.28 h` or `54 messages`.
@@ -141,7 +146,7 @@ impl Metric {
 
 fn with_margin(value: f64, margin: Option<f64>) -> String {
     match margin {
-        // Less than this is the rounding of sums.
+        // A smaller margin is only rounding error.
         Some(margin) if margin > value.abs() * 1e-12 => {
             format!("{} ± {}", number(value), rough(margin))
         }

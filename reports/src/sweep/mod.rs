@@ -9,7 +9,7 @@ mod row;
 mod scheduler;
 mod shard;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use motenet_emulator::scenario::{self, MediumKind};
 use motenet_emulator::{Catalogue, Entry, Scenario};
@@ -27,7 +27,10 @@ pub use scheduler::Resources;
 pub(crate) use scheduler::Scheduler;
 pub use shard::Shard;
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::error::bail;
+use crate::groups::sorted_set;
+use crate::text::{joined, strings};
 
 /// The value of a setting that leaves it at its default.
 pub(crate) const UNSET: &str = "none";
@@ -46,30 +49,21 @@ pub struct Sweep {
     pub topologies: Vec<String>,
     /// The values of scenario settings, written as for their flags. A parameter's key is `param.NAME`.
     pub settings: BTreeMap<String, Vec<String>>,
-    /// Each combination has a run under each.
-    pub seeds: Seeds,
+    pub(crate) seeds: Seeds,
     /// Charts to draw besides the usual ones.
-    pub charts: Vec<ChartRequest>,
+    pub(crate) charts: Vec<ChartRequest>,
 }
 
-/// The seeds of a sweep.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(untagged)]
-pub enum Seeds {
-    /// A range of them.
-    Consecutive {
-        /// The least.
-        first: u64,
-        /// How many there are.
-        count: u64,
-    },
-    /// Just these.
+pub(crate) enum Seeds {
+    Consecutive { first: u64, count: u64 },
     Listed(Vec<u64>),
 }
 
 /// A chart that a user asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ChartRequest {
+pub(crate) struct ChartRequest {
     /// A column of `runs.csv`.
     pub metric: String,
     /// A swept setting, `motes`, `topology` or `algorithm`.
@@ -117,13 +111,15 @@ impl Sweep {
                 .algorithms
                 .iter()
                 .any(|name| catalogue.entry(name, false).is_ok_and(|it| is_rules(&it)));
-        let entries = self.algorithms.iter().map(|name| catalogue.entry(name, are_rules));
-        let entries = entries.collect::<Result<Vec<_>, _>>()?;
+        let mut entries = Vec::new();
+        for name in &self.algorithms {
+            entries.push(catalogue.entry(name, are_rules)?);
+        }
         match entries.iter().find(|entry| is_rules(entry) != are_rules) {
-            Some(app) if entries.iter().any(is_rules) => Err(Error::Input(format!(
+            Some(app) if entries.iter().any(is_rules) => bail!(
                 "a comparison of self-stabilizing algorithms cannot include `{}`, whose costs are of another kind",
                 app.name()
-            ))),
+            ),
             _ => Ok(entries),
         }
     }
@@ -131,18 +127,16 @@ impl Sweep {
     pub(crate) fn check_size(&self) -> Result<()> {
         let Grid { points, seeds, algorithms } = self.grid();
         let cells = points.saturating_mul(algorithms);
-        let problem = if cells == 0 || seeds == 0 {
-            "the sweep has no runs: give it an algorithm, a topology and a seed".to_owned()
+        if cells == 0 || seeds == 0 {
+            bail!("the sweep has no runs: give it an algorithm, a topology and a seed");
         } else if cells > MOST_CELLS {
-            format!(
+            bail!(
                 "a sweep has at most {MOST_CELLS} combinations of algorithm, topology and settings: split it"
-            )
+            );
         } else if cells.saturating_mul(seeds) > MOST_RUNS {
-            format!("a sweep has at most {MOST_RUNS} runs: ask for fewer")
-        } else {
-            return Ok(());
-        };
-        Err(Error::Input(problem))
+            bail!("a sweep has at most {MOST_RUNS} runs: ask for fewer");
+        }
+        Ok(())
     }
 
     /// A point's topology and its value of each setting. The last setting varies fastest.
@@ -160,8 +154,11 @@ impl Sweep {
     fn scenario(&self, point: usize) -> Result<Scenario> {
         let (topology, seed) = (Some(self.point(point).0.to_owned()), Some(self.seeds.nth(0)));
         let mut scenario = Scenario { topology, seed, ..Scenario::default() };
-        let mut settings = self.flags(point).filter(|(key, _)| !key.starts_with(PARAM));
-        settings.try_for_each(|(key, value)| scenario.set(key, value))?;
+        for (key, value) in self.flags(point) {
+            if !key.starts_with(PARAM) {
+                scenario.set(key, value)?;
+            }
+        }
         Ok(scenario)
     }
 
@@ -180,27 +177,34 @@ impl Sweep {
     }
 
     /// The settings of a point's runs. Where media or MACs are compared, each gets only those that it takes.
-    fn flags(&self, point: usize) -> impl Iterator<Item = (&str, &str)> {
-        let given: Vec<_> =
+    fn flags(&self, point: usize) -> Vec<(&str, &str)> {
+        let mut given: Vec<_> =
             self.settings.keys().map(String::as_str).zip(self.point(point).1).collect();
         let own = |key| given.iter().find(|entry| entry.0 == key).map_or(UNSET, |entry| entry.1);
         let choices = [("medium", own("medium")), ("mac", own("mac"))];
-        let is_for_another = move |key| {
+        let is_for_another = |key| {
             choices.iter().any(|&(choice, own)| {
                 let others = self.settings.get(choice).map_or(&[][..], Vec::as_slice);
                 !takes(choice, own, key) && others.iter().any(|other| takes(choice, other, key))
             })
         };
-        given.into_iter().filter(move |&(key, value)| value != UNSET && !is_for_another(key))
+        given.retain(|&(key, value)| value != UNSET && !is_for_another(key));
+        given
     }
 
     /// The files that the runs read.
-    pub(crate) fn input_files(&self) -> BTreeSet<&str> {
-        let topologies = self.topologies.iter().filter(|spec| Generator::of_spec(spec).is_none());
-        let others = self.settings.iter().flat_map(|(key, values)| {
-            values.iter().filter(|value| *value != UNSET && Scenario::names_a_file(key, value))
-        });
-        topologies.chain(others).map(String::as_str).collect()
+    pub(crate) fn input_files(&self) -> Vec<&str> {
+        let mut files = Vec::from_iter(self.topologies.iter().map(String::as_str));
+        files.retain(|spec| Generator::of_spec(spec).is_none());
+        for (key, values) in &self.settings {
+            for value in values {
+                files.extend(
+                    (value != UNSET && Scenario::names_a_file(key, value))
+                        .then_some(value.as_str()),
+                );
+            }
+        }
+        sorted_set(files)
     }
 
     pub(crate) fn has_the_runs_of(&self, other: &Self) -> bool {
@@ -210,28 +214,25 @@ impl Sweep {
 
     /// The command line of this sweep, if flags can say it all.
     pub(crate) fn command(&self, program: &str) -> Option<String> {
-        let mut words = self.topologies.clone();
-        words.push(format!("--algorithms={}", self.algorithms.join(",")));
+        let mut words = strings(self.topologies.iter().map(|spec| shell_word(spec)));
+        words.push(flag("algorithms", &self.algorithms.join(",")));
         for (key, values) in &self.settings {
             let typed = values.join(",");
-            if builder::typed_values(key, std::slice::from_ref(&typed)) != *values {
+            if builder::typed_values(key, &[&typed]) != *values {
                 return None;
             }
             words.push(flag(key, &typed));
         }
-        match &self.seeds {
-            Seeds::Consecutive { first, count } => {
-                words.extend([format!("--runs={count}"), format!("--seed={first}")]);
-            }
+        words.push(match &self.seeds {
+            Seeds::Consecutive { first, count } => format!("--runs={count} --seed={first}"),
             Seeds::Listed(seeds) => {
-                let seeds: Vec<_> = seeds.iter().map(u64::to_string).collect();
-                words.push(format!("--seed={}", seeds.join(",")));
+                format!("--seed={}", joined(seeds.iter().map(u64::to_string), ","))
             }
-        }
+        });
         for ChartRequest { metric, against, only } in &self.charts {
-            words.push(only.is_empty().then(|| format!("--chart={metric}:{against}"))?);
+            words.push(only.is_empty().then(|| flag("chart", &format!("{metric}:{against}")))?);
         }
-        let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+
         Some(format!("{program} compare {}", words.join(" ")))
     }
 }
@@ -247,12 +248,12 @@ fn takes(choice: &str, value: &str, key: &str) -> bool {
     }
 }
 
-/// A setting as an argument of a command.
+/// A setting as one word of a shell command.
 fn flag(key: &str, value: &str) -> String {
-    match key.strip_prefix(PARAM) {
+    shell_word(&match key.strip_prefix(PARAM) {
         Some(name) => format!("--param={name}={value}"),
         None => format!("--{key}={value}"),
-    }
+    })
 }
 
 /// `text` as one word of a shell command.

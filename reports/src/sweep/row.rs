@@ -6,7 +6,9 @@ use motenet_emulator::{Outcome, Verdict};
 
 use super::measures::Run;
 use super::{METRICS, Sweep};
+use crate::groups::{filtered, sorted_set};
 use crate::table::spreadsheet_text;
+use crate::text::strings;
 
 /// The columns before the settings, between those and the metrics, and after the metrics.
 const FIRST: [&str; 3] = ["run", "algorithm", "topology"];
@@ -23,23 +25,25 @@ pub(super) fn is_fixed(name: &str) -> bool {
         || METRICS.iter().any(|metric| metric.name == name)
 }
 
-/// The sweep's columns. Those of `others` that are none of its own stand for what programs reported.
+/// The sweep's columns. Any further names in `others` are added as metrics that programs reported.
 pub(crate) fn columns(sweep: &Sweep, others: &[String]) -> Vec<String> {
     let mut columns = FIRST.to_vec();
     columns.extend(sweep.settings.keys().filter(|key| *key != "ids").map(|key| sweep.column(key)));
     columns.extend(MIDDLE);
     columns.extend(METRICS.iter().map(|metric| &*metric.name));
-    let is_new = |name: &&str| !columns.contains(name) && !LAST.contains(name);
-    let reported: BTreeSet<_> = others.iter().map(String::as_str).filter(is_new).collect();
-    columns.into_iter().chain(reported).chain(LAST).map(String::from).collect()
+    let others = Vec::from_iter(others.iter().map(String::as_str));
+    let reported = filtered(&others, &|name| !columns.contains(&name) && !LAST.contains(&name));
+    strings([&columns[..], &sorted_set(reported), &LAST].concat())
 }
 
 /// The fields that the rows of one point share: the topology, and each setting but `ids`.
 pub(super) fn point_fields(sweep: &Sweep, point: usize) -> Vec<String> {
     let (topology, values) = sweep.point(point);
-    let settings = sweep.settings.keys().zip(values).filter(|(key, _)| *key != "ids");
-    let fields = [topology].into_iter().chain(settings.map(|(_, value)| value));
-    fields.map(|text| spreadsheet_text(text).into_owned()).collect()
+    let mut fields = vec![spreadsheet_text(topology).into_owned()];
+    for (_, value) in sweep.settings.keys().zip(values).filter(|(key, _)| *key != "ids") {
+        fields.push(spreadsheet_text(value).into_owned());
+    }
+    fields
 }
 
 type Attempt = Result<Outcome, motenet_emulator::Error>;
@@ -70,25 +74,26 @@ pub(crate) struct Batch {
 impl Batch {
     /// `fields` and `motes` are those of the rows' point.
     pub(super) fn of(sweep: &Sweep, fields: &[String], motes: usize, rows: &[Row]) -> Self {
-        let (mut reported, mut counts) = (Vec::new(), Counts::new());
+        // The metrics that these runs reported, and their columns, in the columns' order.
+        let (mut names, mut others, mut counts) = (Vec::new(), Vec::<String>::new(), Counts::new());
         for Row { algorithm, outcome, .. } in rows {
             let Ok(outcome) = outcome else { continue };
             for &name in outcome.metrics.keys() {
-                if reported.iter().all(|&(known, _)| known != name) {
+                if !names.contains(&name) {
                     let is_taken = is_fixed(name)
                         || sweep.settings.keys().any(|key| sweep.column(key) == name);
-                    reported
-                        .push((name, if is_taken { format!("app.{name}") } else { name.into() }));
+                    let column = if is_taken { format!("app.{name}") } else { name.into() };
+                    let place = others.partition_point(|other| *other <= column);
+                    names.insert(place, name);
+                    others.insert(place, column);
                 }
             }
-            for (_, column) in
-                reported.iter().filter(|(name, _)| outcome.tallies.contains_key(name))
-            {
-                counts.entry((*algorithm).to_owned()).or_default().insert(column.clone());
+            for (name, column) in names.iter().zip(&others) {
+                if outcome.tallies.contains_key(name) {
+                    counts.entry((*algorithm).to_owned()).or_default().insert(column.clone());
+                }
             }
         }
-        reported.sort_by(|a, b| a.1.cmp(&b.1));
-        let (names, others): (Vec<_>, Vec<_>) = reported.into_iter().unzip();
         let mut writer = RowWriter {
             csv: csv::Writer::from_writer(Vec::new()),
             fields,

@@ -8,8 +8,9 @@ use motenet_topologies::{Generator, Topology};
 
 use super::row::{Batch, Row, point_fields};
 use super::{PARAM, Shard, Sweep, UNSET, flag, shell_word};
+use crate::error::bail;
 use crate::pool::{self, Budget};
-use crate::text::printable;
+use crate::text::{printable, strings};
 use crate::{Error, Result};
 
 /// Small runs go to a thread together, with about this many motes between them.
@@ -41,14 +42,14 @@ pub(crate) struct Scheduler<'a> {
     catalogue: &'a Catalogue,
     entries: Vec<Entry<'a>>,
     pub resources: Resources,
-    /// For each topology.
-    surveys: Vec<Survey>,
+
+    topologies: Vec<TopologyInfo>,
     shuffles_ids: bool,
 }
 
 /// What is known of a topology before its runs.
 #[derive(Clone, Copy, Default)]
-struct Survey {
+struct TopologyInfo {
     motes: usize,
     links: usize,
     has_own_ids: bool,
@@ -61,7 +62,7 @@ pub(crate) struct Setup {
     pub command: String,
 }
 
-/// What the runs of one point share. It goes with the last of them.
+/// What the runs of one point share. It is freed with the last of them.
 struct Point {
     index: usize,
     fields: Vec<String>,
@@ -80,7 +81,7 @@ impl<'a> Scheduler<'a> {
             catalogue,
             entries: sweep.entries(catalogue)?,
             resources,
-            surveys: vec![Survey::default(); sweep.topologies.len()],
+            topologies: vec![TopologyInfo::default(); sweep.topologies.len()],
             shuffles_ids: !sweep.names_a_mote(),
         };
         scheduler.check_parameters()?;
@@ -93,7 +94,7 @@ impl<'a> Scheduler<'a> {
                 continue;
             }
             let topology = scenario.load_topology()?;
-            scheduler.survey(source.0, &topology);
+            scheduler.inspect(source.0, &topology);
             loaded.push(source);
             for (algorithm, entry) in scheduler.entries.iter().enumerate() {
                 if !can_start {
@@ -109,10 +110,9 @@ impl<'a> Scheduler<'a> {
         }
     }
 
-    fn survey(&mut self, index: usize, topology: &Topology) {
+    fn inspect(&mut self, index: usize, topology: &Topology) {
         let spec = &self.sweep.topologies[index];
-        let mut notes: Vec<_> =
-            topology.notes().iter().map(|note| format!("{spec}: {note}")).collect();
+        let mut notes = strings(topology.notes().iter().map(|note| format!("{spec}: {note}")));
         if topology.one_way_links() > 0 && !topology.is_one_way_ring() {
             notes.push(format!(
                 "{spec} has one-way links, which elections use only with --undirected"
@@ -120,9 +120,9 @@ impl<'a> Scheduler<'a> {
         }
         notes.retain(|note| !self.notes.iter().rev().take(20).any(|said| said == note));
         self.notes.extend(notes);
-        self.surveys[index] = Survey {
+        self.topologies[index] = TopologyInfo {
             motes: topology.len(),
-            links: self.surveys[index].links.max(topology.links().count() / 2),
+            links: self.topologies[index].links.max(topology.links().count() / 2),
             has_own_ids: topology.own_ids().is_some(),
         };
     }
@@ -147,11 +147,11 @@ impl<'a> Scheduler<'a> {
                 }
             }
             if names.is_empty() {
-                return Err(Error::Input(format!(
+                bail!(
                     "unknown parameter `{name}`: these algorithms have none; `motenet list` shows them all"
-                )));
+                );
             } else if names.iter().all(|known| known != name) {
-                return Err(Error::unknown("parameter", name, names.iter().map(String::as_str)));
+                return Err(Error::unknown("parameter", name, &names));
             }
         }
         Ok(())
@@ -159,13 +159,13 @@ impl<'a> Scheduler<'a> {
 
     /// The number of motes of each topology.
     pub fn sizes(&self) -> Vec<u64> {
-        self.surveys.iter().map(|survey| survey.motes as u64).collect()
+        self.topologies.iter().map(|survey| survey.motes as u64).collect()
     }
 
     /// An algorithm at a point, under the first seed. It gets only the parameters that it has.
     pub fn setup(&self, point: usize, algorithm: usize) -> Result<Setup> {
         let (name, mut scenario) = (&self.sweep.algorithms[algorithm], self.sweep.scenario(point)?);
-        let mut words = vec![name.clone(), self.sweep.point(point).0.to_owned()];
+        let mut words = vec![shell_word(name), shell_word(self.sweep.point(point).0)];
         for (key, value) in self.sweep.flags(point) {
             if let Some(name) = key.strip_prefix(PARAM) {
                 let declared = self.entries[algorithm].parameters(&scenario).unwrap_or_default();
@@ -176,10 +176,10 @@ impl<'a> Scheduler<'a> {
             }
             words.push(flag(key, value));
         }
-        // One placing of the ids is one sample, however many seeds are tried on it.
+        // With fixed ids, all seeds would sample the same assignment of ids to motes.
         if self.shuffles_ids
             && scenario.ids.is_none()
-            && self.surveys[self.topology_of(point)].has_own_ids
+            && self.topologies[self.topology_of(point)].has_own_ids
         {
             scenario.ids = Some(Ids::Shuffled);
             words.push(flag("ids", &Ids::Shuffled.to_string()));
@@ -194,12 +194,12 @@ impl<'a> Scheduler<'a> {
         }
         scenario.app = Some(name.clone());
         let verb = if self.is_of_rules() { "stabilize" } else { "run" };
-        let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
+
         let command = format!("{} {verb} {} --seed=", self.catalogue.command(), words.join(" "));
-        Ok(Setup { scenario, command: command.chars().map(printable).collect() })
+        Ok(Setup { scenario, command: printable(&command) })
     }
 
-    /// Makes one run that is no row of the results.
+    /// Makes one run that gets no row in the results.
     pub fn run_once(&self, algorithm: usize, scenario: &Scenario) -> Result<Outcome, RunError> {
         self.entries[algorithm].run(scenario, scenario.load_topology()?)
     }
@@ -225,7 +225,7 @@ impl<'a> Scheduler<'a> {
         });
         let budget = Budget::new(self.resources.memory);
         let work = |(point, runs): (Arc<Point>, Vec<u64>)| {
-            let Survey { motes, links, .. } = self.surveys[self.topology_of(point.index)];
+            let TopologyInfo { motes, links, .. } = self.topologies[self.topology_of(point.index)];
             let _reserved =
                 budget.reserve(motes as u64 * BYTES_PER_MOTE + links as u64 * BYTES_PER_LINK);
             Batch::of(self.sweep, &point.fields, motes, &self.rows(&point, &runs))
@@ -244,7 +244,7 @@ impl<'a> Scheduler<'a> {
     /// Enough to make handing them over cheap, and few enough to keep every thread busy to the end.
     fn runs_per_job(&self, point: usize, shard: Shard) -> usize {
         let fair = self.sweep.grid().count_of(shard) as usize / self.resources.threads / 64;
-        (MOTES_PER_JOB / self.surveys[self.topology_of(point)].motes.max(1)).min(fair).max(1)
+        (MOTES_PER_JOB / self.topologies[self.topology_of(point)].motes.max(1)).min(fair).max(1)
     }
 
     fn point(&self, index: usize) -> Point {
@@ -291,7 +291,8 @@ impl<'a> Scheduler<'a> {
         rows
     }
 
-    /// The same election with nothing given. A ring needs little, and `--reelect` builds it all anyway.
+    /// The same election with `--cold`. It is left out on a ring, which needs little set-up, and with
+    /// `--reelect`, which counts the set-up anyway.
     fn cold_start(
         &self,
         entry: &Entry,

@@ -27,11 +27,11 @@ impl Shard {
         self.count
     }
 
-    /// The number of the shard, of as many as this one has, that is dealt the card at `place`.
+    /// The number of the shard that gets the run at `place`, when there are `self.count` shards.
     ///
-    /// Each round deals one card to every shard and starts at a scrambled one, so that no shard gets the dearest
+    /// It is round-robin, with each round starting at a pseudo-random shard, so that no shard gets the costliest
     /// algorithm every time. Saved shards depend on this function: it is part of the results' format.
-    pub(crate) fn dealt(self, place: u64) -> u64 {
+    pub(crate) fn owner_of(self, place: u64) -> u64 {
         let scrambled = (place / self.count).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         (place + ((scrambled * self.count) >> 32)) % self.count + 1
     }
@@ -81,13 +81,13 @@ mod tests {
     #[test]
     fn shards_get_equal_shares_of_every_algorithm() {
         let shard: Shard = "1/5".parse().unwrap();
-        let mut cards = [[0; 5]; 5];
+        let mut runs = [[0; 5]; 5];
         for place in 0..1000 {
-            cards[shard.dealt(place) as usize - 1][place as usize % 5] += 1;
+            runs[shard.owner_of(place) as usize - 1][place as usize % 5] += 1;
         }
-        for hand in cards {
-            assert_eq!(hand.iter().sum::<u32>(), 200);
-            assert!(hand.iter().all(|count| (36..=44).contains(count)), "{hand:?}");
+        for share in runs {
+            assert_eq!(share.iter().sum::<u32>(), 200);
+            assert!(share.iter().all(|count| (36..=44).contains(count)), "{share:?}");
         }
     }
 

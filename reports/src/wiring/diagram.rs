@@ -2,6 +2,8 @@
 
 use motenet_components::model::{Description, PortDescription, WireDescription};
 
+use crate::text::joined;
+
 /// The name of a configuration in its own wires.
 const OWN: &str = "self";
 
@@ -106,10 +108,9 @@ fn interface_at(component: &Description, port: &str) -> Option<String> {
 
 /// As in `SendMessage<Count>`.
 fn spelled(port: &PortDescription) -> String {
-    let messages: Vec<_> =
-        port.messages.iter().filter_map(|message| message.name.rsplit("::").next()).collect();
-    match messages.is_empty() {
-        true => port.interface.into(),
-        false => format!("{}<{}>", port.interface, messages.join(", ")),
+    let names = port.messages.iter().filter_map(|message| message.name.rsplit("::").next());
+    match joined(names, ", ").as_str() {
+        "" => port.interface.into(),
+        messages => format!("{}<{messages}>", port.interface),
     }
 }

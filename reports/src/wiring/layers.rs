@@ -1,6 +1,7 @@
 //! Lays a directed graph out in columns from left to right, by Sugiyama's method.
 
 use crate::canvas::Point;
+use crate::groups::{filtered, sorted_by};
 
 const COLUMN_GAP: f64 = 46.0;
 const ROW_GAP: f64 = 9.0;
@@ -34,10 +35,8 @@ pub(super) fn place(sizes: &[Point], edges: &[(usize, usize)]) -> Placement {
     for sweep in 0..SWEEPS {
         let is_rightward = sweep % 2 == 0;
         for index in 0..rows.len() {
-            straighten(
-                &mut cells,
-                &rows[if is_rightward { index } else { rows.len() - 1 - index }],
-            );
+            let index = if is_rightward { index } else { rows.len() - 1 - index };
+            straighten(&mut cells, &rows[index]);
         }
     }
 
@@ -52,7 +51,7 @@ pub(super) fn place(sizes: &[Point], edges: &[(usize, usize)]) -> Placement {
     let centre = |cell: &Cell| (spans[cell.column].0.midpoint(spans[cell.column].1), cell.y - top);
     // Edges share a node's side in the order of their far ends, so that arrowheads stay apart.
     let meeting = |cell: &Cell, side: usize, other: usize| {
-        let above = cell.beside[side].iter().filter(|&&rival| cells[rival].y < cells[other].y);
+        let above = cell.beside[side].iter().filter(|&&it| cells[it].y < cells[other].y);
         let share = (above.count() + 1) as f64 / (cell.beside[side].len() + 1) as f64;
         centre(cell).1 + (share - 0.5) * (cell.size.1 - 16.0).max(0.0) * 1.6
     };
@@ -93,9 +92,7 @@ fn columns(nodes: usize, edges: &[(usize, usize)]) -> Vec<usize> {
         finish(node, edges, &mut seen, &mut done);
     }
     let joined = |node, among: &[usize]| -> Vec<usize> {
-        let is_joined =
-            |&other: &usize| edges.contains(&(node, other)) || edges.contains(&(other, node));
-        among.iter().copied().filter(is_joined).collect()
+        filtered(among, &|other| edges.contains(&(node, other)) || edges.contains(&(other, node)))
     };
     let mut columns = vec![0; nodes];
     for (index, &node) in done.iter().enumerate().rev() {
@@ -141,16 +138,18 @@ fn order(cells: &mut [Cell]) -> Vec<Vec<usize>> {
         for index in 0..rows.len() {
             let index = if side == 0 { index } else { rows.len() - 1 - index };
             let pull =
-                |&cell: &usize| mean_y(cells, &cells[cell].beside[side]).unwrap_or(cells[cell].y);
-            rows[index].sort_by(|one, other| pull(one).total_cmp(&pull(other)));
+                |cell: usize| mean_y(cells, &cells[cell].beside[side]).unwrap_or(cells[cell].y);
+            rows[index] = sorted_by(&rows[index], &pull);
             rows[index].iter().zip(0..).for_each(|(&cell, rank)| cells[cell].y = f64::from(rank));
         }
         rows.iter_mut().for_each(|row| untangle(cells, row));
-        let pairs = rows.iter().flat_map(|row| {
-            (0..row.len())
-                .flat_map(move |lower| row[..lower].iter().map(move |&upper| (upper, row[lower])))
-        });
-        let count = pairs.map(|(upper, lower)| crossings(cells, upper, lower)).sum();
+        let mut count = 0;
+        for row in &rows {
+            for (index, &lower) in row.iter().enumerate() {
+                count +=
+                    row[..index].iter().map(|&upper| crossings(cells, upper, lower)).sum::<usize>();
+            }
+        }
         if count < best.0 {
             best = (count, rows.clone());
         }
@@ -184,7 +183,7 @@ fn crossings(cells: &[Cell], upper: usize, lower: usize) -> usize {
 /// Moves a column's cells as near to those that they are joined to as their order allows, by
 /// pooling adjacent violators.
 fn straighten(cells: &mut [Cell], row: &[usize]) {
-    // Each pool is a run of touching cells: the sum of their wishes for the column's top, and their number.
+    // Each pool is a run of touching cells: the sum of the column tops that would suit each, and their number.
     let (mut pools, mut offsets, mut bottom) = (Vec::<(f64, usize)>::new(), Vec::new(), 0.0);
     for cell in row.iter().map(|&cell| &cells[cell]) {
         let offset = bottom + cell.size.1 / 2.0;

@@ -95,7 +95,7 @@ fn draw_node(picture: &Picture, node: &Node, (x, y): Point) {
                 let (sin, cos) = ((f64::from(step) + 0.5) / 32.0 * TAU).sin_cos();
                 (x + (cos.signum() * (width - height) + cos * height) / 2.0, y + sin * height / 2.0)
             });
-            picture.polygon(rim, Color::FAINT);
+            picture.polygon(Vec::from_iter(rim), Color::FAINT);
         }
         Role::Provided => {}
     }
@@ -103,15 +103,18 @@ fn draw_node(picture: &Picture, node: &Node, (x, y): Point) {
 }
 
 /// A line that is level at each point of the route.
-fn curve(route: &[Point]) -> impl Iterator<Item = Point> {
-    route.windows(2).flat_map(|pair| {
+fn curve(route: &[Point]) -> Vec<Point> {
+    let mut points = Vec::new();
+    for pair in route.windows(2) {
         let ((left, from), (right, to)) = (pair[0], pair[1]);
         let steps = if from == to { 1 } else { 12 };
-        (0..=steps).map(move |step| {
+        for step in 0..=steps {
             let angle = f64::from(step) / f64::from(steps) * PI;
-            (left + (right - left) * angle / PI, from + (to - from) * (1.0 - angle.cos()) / 2.0)
-        })
-    })
+            let y = from + (to - from) * (1.0 - angle.cos()) / 2.0;
+            points.push((left + (right - left) * angle / PI, y));
+        }
+    }
+    points
 }
 
 fn arrowhead(picture: &Picture, route: &[Point], color: Color) {

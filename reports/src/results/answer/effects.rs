@@ -2,12 +2,12 @@
 
 use super::Finding;
 use super::leaders::{capitalized, superlative, times};
+use crate::groups::{extremes, filtered, group_by, sorted_by, sorted_set};
 use crate::results::analysis::{Analysis, Ranking, are_level};
 use crate::results::dimensions::{Dimension, amount};
-use crate::results::groups::{extremes, group_by, sorted_by};
 use crate::results::summary::Cell;
 use crate::sweep::{Metric, Topic};
-use crate::text::listed;
+use crate::text::{listed, span, strings};
 
 const MOST_METRICS: usize = 6;
 const MOST_STEPS: usize = 4;
@@ -23,34 +23,30 @@ struct Line<'a> {
 /// A finding for each swept setting, on each network that these points stand for.
 pub(super) fn of_settings<'a>(
     analysis: &'a Analysis<'a>,
-    chief_points: &[Vec<&'a Cell>],
+    reference_points: &[Vec<&'a Cell>],
 ) -> Vec<Finding> {
     let dimensions = &analysis.dimensions;
     let finding = |setting| {
         let mut sentences = Vec::new();
-        for chief in chief_points {
-            let line = Line::through(analysis, chief[0], setting);
+        for reference in reference_points {
+            let line = Line::through(analysis, reference[0], setting);
             let mut own = line.changes();
-            own.extend(line.best_value().into_iter().chain(line.leaders()));
-            if chief_points.len() == 1 {
+            own.extend(line.best_value());
+            own.extend(line.leaders());
+            if reference_points.len() == 1 {
                 sentences = own;
             } else if !own.is_empty() {
-                sentences.push(format!("{}. {}", dimensions.topology(chief[0]), own.join(" ")));
+                sentences.push(format!("{}. {}", dimensions.topology(reference[0]), own.join(" ")));
             }
         }
         if has_jump_at_no_loss(analysis, setting) {
             sentences.push(ACKS.to_owned());
         }
         let mut subject = format!("What {} changes", dimensions.name(setting));
-        if let [only] = chief_points {
+        if let [only] = reference_points {
             subject += &format!(" on {}", dimensions.topology(only[0]));
         }
-        (!sentences.is_empty()).then_some(Finding {
-            subject,
-            choice: None,
-            sentences,
-            is_detail: false,
-        })
+        (!sentences.is_empty()).then_some(Finding { subject, sentences, ..Finding::default() })
     };
     dimensions.swept().into_iter().filter_map(finding).collect()
 }
@@ -67,16 +63,16 @@ pub(in crate::results) fn has_jump_at_no_loss(analysis: &Analysis, setting: Dime
 }
 
 impl<'a> Line<'a> {
-    fn through(analysis: &'a Analysis<'a>, chief: &Cell, setting: Dimension) -> Self {
+    fn through(analysis: &'a Analysis<'a>, reference: &Cell, setting: Dimension) -> Self {
         let dimensions = &analysis.dimensions;
         let is_on_line = |cells: &&[Cell]| {
-            let mut settings = cells[0].settings.iter().zip(&chief.settings).enumerate();
-            cells[0].topology == chief.topology
+            let mut settings = cells[0].settings.iter().zip(&reference.settings).enumerate();
+            cells[0].topology == reference.topology
                 && settings.all(|(index, (a, b))| a == b || setting == Dimension::Setting(index))
         };
         let points: Vec<_> = analysis.summary.points().filter(is_on_line).collect();
         let place = |cells: &[Cell]| {
-            let is_baseline = dimensions.value(setting, &cells[0]) == dimensions.baseline(setting);
+            let is_baseline = dimensions.is_at_baseline(setting, &cells[0]);
             dimensions.position(setting, &cells[0]).unwrap_or(if is_baseline { 0.0 } else { 1.0 })
         };
         let points =
@@ -85,49 +81,41 @@ impl<'a> Line<'a> {
     }
 
     fn label(&self, point: &[&Cell]) -> String {
-        let dimensions = &self.analysis.dimensions;
-        dimensions.label(self.setting, &dimensions.value(self.setting, point[0]))
+        self.analysis.dimensions.label_of(self.setting, point[0])
     }
 
-    /// The points at which something can be compared: a network in pieces only looks cheap.
-    fn sound_points(&self) -> Vec<&[&'a Cell]> {
-        let is_sound = |point: &&[&Cell]| {
-            !self.analysis.is_in_pieces(point)
-                && point.iter().any(|cell| cell.runs > 0 && cell.failed == 0)
-        };
-        self.points.iter().map(Vec::as_slice).filter(is_sound).collect()
+    /// Whether anything can be compared at a point. A network in pieces only looks cheap.
+    fn is_sound(&self, point: &[&Cell]) -> bool {
+        !self.analysis.is_in_pieces(point)
+            && point.iter().any(|cell| cell.runs > 0 && cell.failed == 0)
+    }
+
+    fn points(&self, are_sound: bool) -> Vec<&[&'a Cell]> {
+        self.points.iter().map(Vec::as_slice).filter(|it| self.is_sound(it) == are_sound).collect()
     }
 
     fn changes(&self) -> Vec<String> {
-        let sound = self.sound_points();
-        let mut sentences = match sound[..] {
+        let mut sentences = match self.points(true)[..] {
             [first, .., last] if self.analysis.dimensions.is_amount(self.setting) => {
                 vec![self.change(first, last)]
             }
             [first, ref others @ ..] => {
-                others.iter().take(MOST_STEPS).map(|other| self.change(first, other)).collect()
+                strings(others.iter().take(MOST_STEPS).map(|other| self.change(first, other)))
             }
             [] => Vec::new(),
         };
-        let unsound = self
-            .points
-            .iter()
-            .filter(|point| !sound.iter().any(|it| std::ptr::eq(it[0], point[0])));
-        let unsound: Vec<_> = unsound.map(Vec::as_slice).collect();
+        let unsound = self.points(false);
         for alike in group_by(&unsound, &|point| self.analysis.is_in_pieces(point).to_string()) {
-            let mut labels: Vec<_> =
-                alike.iter().take(MOST_STEPS).map(|point| self.label(point)).collect();
-            labels.extend(
-                (alike.len() > MOST_STEPS).then(|| format!("{} more", alike.len() - MOST_STEPS)),
-            );
+            let mut labels = strings(alike.iter().take(MOST_STEPS).map(|point| self.label(point)));
+            if alike.len() > MOST_STEPS {
+                labels.push(format!("{} more", alike.len() - MOST_STEPS));
+            }
             let why = match self.analysis.is_in_pieces(alike[0]) {
                 true => "the network is in pieces",
                 false => "no algorithm is free of failed runs",
             };
-            sentences.push(format!(
-                "At {} {why}, so nothing is compared there.",
-                listed(&labels, "and")
-            ));
+            let labels = listed(labels, "and");
+            sentences.push(format!("At {labels} {why}, so nothing is compared there."));
         }
         sentences
     }
@@ -135,24 +123,20 @@ impl<'a> Line<'a> {
     fn change(&self, from: &[&Cell], to: &[&Cell]) -> String {
         let (mut changed, mut steady) = (Vec::new(), Vec::new());
         for metric in self.analysis.main_metrics() {
-            let pairs = from.iter().zip(to).filter(|(a, b)| a.failed + b.failed == 0);
-            let pairs = pairs.filter_map(|(a, b)| {
-                Some((a.statistics(&metric.name), b.statistics(&metric.name)?))
-            });
-            let pairs: Vec<_> = pairs.collect();
-            let name = metric.name.replace('_', " ");
-            let ratios = pairs
-                .iter()
-                .filter_map(|&(a, b)| Some(b.mean / a?.mean))
-                .filter(|ratio| ratio.is_normal());
-            let ratios: Vec<_> = ratios.collect();
-            let Some((least, most)) =
-                extremes(&pairs.iter().map(|pair| pair.1.mean).collect::<Vec<_>>())
-            else {
+            let (name, mut pairs, mut ratios) = (metric.words(), Vec::new(), Vec::new());
+            for (a, b) in from.iter().zip(to).filter(|(a, b)| a.failed + b.failed == 0) {
+                let (a, Some(b)) = (a.statistics(&metric.name), b.statistics(&metric.name)) else {
+                    continue;
+                };
+                pairs.push((a, b));
+                ratios.extend(a.map(|a| b.mean / a.mean).filter(|ratio| ratio.is_normal()));
+            }
+            let Some((least, most)) = extremes(pairs.iter().map(|pair| pair.1.mean)) else {
                 continue;
             };
+            let has_all_ratios = ratios.len() == pairs.len();
             let amount = |value| metric.amount(value, None);
-            match (&pairs[..], extremes(&ratios).filter(|_| ratios.len() == pairs.len())) {
+            match (&pairs[..], extremes(ratios).filter(|_| has_all_ratios)) {
                 _ if pairs.iter().all(|&(a, b)| a.is_some_and(|a| are_level(a, b))) => {
                     steady.push(name)
                 }
@@ -166,9 +150,9 @@ impl<'a> Line<'a> {
         }
         changed.truncate(MOST_METRICS);
         steady.truncate(MOST_METRICS);
-        changed.extend(
-            (!steady.is_empty()).then(|| format!("no clear change in {}", listed(&steady, "or"))),
-        );
+        if !steady.is_empty() {
+            changed.push(format!("no clear change in {}", listed(steady, "or")));
+        }
         format!("From {} to {}: {}.", self.label(from), self.label(to), changed.join("; "))
     }
 
@@ -183,10 +167,10 @@ impl<'a> Line<'a> {
 
     /// Names the best amount, where that is neither the least nor the greatest.
     fn best_value(&self) -> Option<String> {
-        let (metric, sound) = (self.decisive()?, self.sound_points());
-        let cells: Vec<_> = sound.concat().into_iter().filter(|cell| cell.failed == 0).collect();
+        let (metric, sound) = (self.decisive()?, self.points(true));
+        let cells = filtered(&sound.concat(), &|cell| cell.failed == 0);
         let name = &Ranking::of(&cells, metric)?.best().cell.algorithm;
-        let own: Vec<_> = cells.iter().copied().filter(|cell| cell.algorithm == *name).collect();
+        let own = filtered(&cells, &|cell| cell.algorithm == *name);
         let ranking = Ranking::of(&own, metric)?;
         let is_at_an_end =
             |cell: &Cell| [own[0], own[own.len() - 1]].iter().any(|end| std::ptr::eq(*end, cell));
@@ -200,21 +184,17 @@ impl<'a> Line<'a> {
 
     /// Who leads at each value.
     fn leaders(&self) -> Option<String> {
-        let (metric, sound) = (self.decisive()?, self.sound_points());
+        let (metric, sound) = (self.decisive()?, self.points(true));
         let leaders = |point: &&[&'a Cell]| {
             let contenders =
                 Some(self.analysis.contenders(point)).filter(|contenders| contenders.len() > 1)?;
-            let mut names = Ranking::of(&contenders, metric)?.names();
-            let is_tied = names.len() > 1;
-            names.sort();
-            Some((
-                if names.len() > 2 {
-                    "no clear winner".to_owned()
-                } else {
-                    listed(&names, "and") + if is_tied { " (level)" } else { "" }
-                },
-                self.label(point),
-            ))
+            let names = Ranking::of(&contenders, metric)?.names();
+            let leader = match &sorted_set(names.iter().map(String::as_str).collect())[..] {
+                [only] => only.to_string(),
+                [one, other] => format!("{one} and {other} (level)"),
+                _ => "no clear winner".to_owned(),
+            };
+            Some((leader, self.label(point)))
         };
         let each: Vec<_> = sound.iter().filter_map(leaders).collect();
         let is_amount = self.analysis.dimensions.is_amount(self.setting);
@@ -223,13 +203,9 @@ impl<'a> Line<'a> {
             [first, _, .., last] if is_amount => {
                 format!("{} from {} to {}", first.0, first.1, last.1)
             }
-            _ => format!(
-                "{} at {}",
-                same[0].0,
-                listed(&same.iter().map(|it| it.1.clone()).collect::<Vec<_>>(), "and")
-            ),
+            _ => format!("{} at {}", same[0].0, listed(same.iter().map(|it| &it.1), "and")),
         };
-        let stretches: Vec<_> = each.chunk_by(|a, b| a.0 == b.0).map(stretch).collect();
+        let stretches = strings(each.chunk_by(|a, b| a.0 == b.0).map(stretch));
         (each.len() > 1 && stretches.len() <= MOST_STEPS)
             .then(|| format!("{}: {}.", capitalized(superlative(metric)), stretches.join("; ")))
     }
@@ -242,8 +218,4 @@ fn factor(least: f64, most: f64) -> String {
         (_, true) => format!("down {} times", span(times(1.0 / most), times(1.0 / least))),
         _ => format!("{} times as much", span(times(least), times(most))),
     }
-}
-
-fn span(least: String, most: String) -> String {
-    if least == most { most } else { format!("{least} to {most}") }
 }

@@ -1,11 +1,11 @@
 //! How each algorithm's cost grows over a family of networks, in words.
 
+use crate::groups::group_by;
 use crate::results::analysis::Analysis;
-use crate::results::groups::group_by;
 use crate::results::summary::Cell;
 use crate::results::worst;
 use crate::statistics::Fit;
-use crate::text::{listed, number};
+use crate::text::{joined, listed, number};
 
 /// `point` is the family at its largest.
 pub(super) fn of_family(analysis: &Analysis, point: &[&Cell]) -> Vec<String> {
@@ -18,13 +18,12 @@ pub(super) fn of_family(analysis: &Analysis, point: &[&Cell]) -> Vec<String> {
         return Vec::new();
     };
     let clause = |alike: &Vec<(&Cell, Fit)>| {
-        let names: Vec<_> = alike.iter().map(|(cell, _)| cell.algorithm.clone()).collect();
-        format!("as {} for {}", alike[0].1.order(), listed(&names, "and"))
+        let names = listed(alike.iter().map(|(cell, _)| &cell.algorithm), "and");
+        format!("as {} for {names}", alike[0].1.order())
     };
-    let clauses: Vec<_> = group_by(&fits, &|(_, fit)| fit.order()).iter().map(clause).collect();
-    let name = metric.name.replace('_', " ");
+    let clauses = joined(group_by(&fits, &|(_, fit)| fit.order()).iter().map(clause), "; ");
     let mut sentences =
-        vec![format!("With the number of motes n, {name} grow {}.", clauses.join("; "))];
+        vec![format!("With the number of motes n, {} grow {clauses}.", metric.words())];
 
     for (cell, usual) in &fits {
         let orders = worst::of_algorithm(&analysis.worst_orders, &cell.algorithm);

@@ -1,7 +1,8 @@
 //! Who leads in each cost at one point, and what each leader pays in the others.
 
+use super::names;
+use crate::groups::{filtered, group_by};
 use crate::results::analysis::{Analysis, Ranking};
-use crate::results::groups::group_by;
 use crate::results::summary::Cell;
 use crate::sweep::{Metric, Unit};
 use crate::text::{listed, number, rough};
@@ -40,47 +41,44 @@ pub(super) fn amount(metric: &Metric, value: f64, margin: Option<f64>) -> String
 }
 
 pub(super) fn capitalized(text: &str) -> String {
-    let mut characters = text.chars();
-    characters
-        .next()
-        .map(|first| first.to_uppercase().chain(characters).collect())
-        .unwrap_or_default()
+    let (first, rest) = text.split_at(text.ceil_char_boundary(1));
+    first.to_uppercase() + rest
 }
 
 pub(super) fn at_point(analysis: &Analysis, contenders: &[&Cell]) -> Vec<String> {
-    let rankings: Vec<_> = criteria(analysis, contenders)
-        .into_iter()
-        .filter_map(|it| Ranking::of(contenders, it))
-        .filter(|it| contenders.len() == 1 || it.leaders.len() + it.others.len() > 1)
+    let all: Vec<_> = criteria(analysis, contenders)
+        .iter()
+        .filter_map(|it| Ranking::of(contenders, (*it)?))
         .collect();
-    let rankings: Vec<_> = rankings.iter().collect();
+    let rankings = filtered(&Vec::from_iter(&all), &|it| {
+        contenders.len() == 1 || it.leaders.len() + it.others.len() > 1
+    });
     let mut sentences = Vec::new();
     if let [only] = contenders {
         let figure = |ranking: &&Ranking| {
             let found = ranking.best().statistics;
             amount(ranking.metric, found.mean, found.margin)
         };
-        let figures: Vec<_> = rankings.iter().map(figure).collect();
-        sentences.extend(
-            (!figures.is_empty())
-                .then(|| format!("{}: {}.", only.algorithm, listed(&figures, "and"))),
-        );
+        let figures = listed(rankings.iter().map(figure), "and");
+        sentences.extend((!figures.is_empty()).then(|| format!("{}: {figures}.", only.algorithm)));
     } else {
-        // A tie is told apart for each metric, and a sole leader once for all that it leads in.
+        // Each tie gets a sentence, and each sole leader one for all the metrics that it leads in.
         let key = |ranking: &Ranking| match &ranking.names()[..] {
             [name] => name.clone(),
             _ => format!("tie in {}", ranking.metric.name),
         };
-        // Where a leader is kept, what one election costs is no part of the price.
+        // With `--reelect` the cost that matters is per hour, not that of one election.
         let is_kept = analysis.summary.metric("frames_per_hour").is_some();
-        let is_price = |it: &&Ranking| {
+        let is_price = |it: &Ranking| {
             !is_kept || !(it.metric.name.ends_with("per_election") || it.metric.name == "time")
         };
-        let prices: Vec<_> = rankings.iter().copied().filter(is_price).collect();
-        sentences.extend(group_by(&rankings, &key).iter().map(|led| match led[0].leaders[..] {
-            [leader] => sole_leader(leader.cell, led, &prices),
-            _ => tie(led[0], &prices),
-        }));
+        let prices = filtered(&rankings, &is_price);
+        for led in group_by(&rankings, &key) {
+            sentences.push(match led[0].leaders[..] {
+                [leader] => sole_leader(leader.cell, &led, &prices),
+                _ => tie(led[0], &prices),
+            });
+        }
         if contenders.iter().any(|cell| cell.runs == 1) {
             sentences
                 .push("One run gives no interval, so chance may decide all of this.".to_owned());
@@ -91,55 +89,47 @@ pub(super) fn at_point(analysis: &Analysis, contenders: &[&Cell]) -> Vec<String>
     sentences
 }
 
-fn criteria<'a>(analysis: &Analysis<'a>, contenders: &[&Cell]) -> Vec<&'a Metric> {
+fn criteria<'a>(analysis: &Analysis<'a>, contenders: &[&Cell]) -> Vec<Option<&'a Metric>> {
     let summary = analysis.summary;
     let named = |name| summary.metric(name);
-    let criteria = if analysis.is_of_rules() {
+    if analysis.is_of_rules() {
         vec![named("steps"), named("rounds"), named("seconds")]
     } else {
-        // Radios use energy by the hour, so it compares only runs that end with their election or together.
+        // Energy grows with the length of a run, so runs must end with their election or all at one time.
         let ends_vary = !summary.sweep.settings.contains_key("duration")
             && (named("frames_per_hour").is_some()
                 || contenders.iter().any(|cell| analysis.theory(cell).heals()));
         let energy = named("energy").filter(|_| named("lifetime").is_none() && !ends_vary);
-        let costs = [summary.cost("messages"), summary.cost("frames"), named("frames_per_hour")];
-        [
-            &[named("lifetime"), analysis.leadership()],
-            &costs[..],
-            &[named("time"), named("recovery_time"), energy],
+        let (messages, frames) = (summary.cost("messages"), summary.cost("frames"));
+        vec![
+            named("lifetime"),
+            analysis.leadership(),
+            messages,
+            frames,
+            named("frames_per_hour"),
+            named("time"),
+            named("recovery_time"),
+            energy,
         ]
-        .concat()
-    };
-    criteria.into_iter().flatten().collect()
+    }
 }
 
 fn sole_leader(cell: &Cell, led: &[&Ranking], all: &[&Ranking]) -> String {
-    let titles: Vec<_> = led.iter().map(|ranking| superlative(ranking.metric).to_owned()).collect();
+    let titles = capitalized(&listed(led.iter().map(|it| superlative(it.metric)), "and"));
     let margin_of_victory = |ranking: &&Ranking| {
         let own = amount(ranking.metric, ranking.best().statistics.mean, None);
         let Some(next) = ranking.others.first() else { return own };
         let (name, mean) = (&next.cell.algorithm, next.statistics.mean);
-        let figure = if let Unit::Count(_) = ranking.metric.unit {
-            number(mean)
-        } else {
-            ranking.metric.amount(mean, None)
+        let figure = match ranking.metric.unit {
+            Unit::Count(_) => number(mean),
+            _ => ranking.metric.amount(mean, None),
         };
         format!("{own} (next: {name}, {figure})")
     };
-    let wins: Vec<_> = led.iter().map(margin_of_victory).collect();
-    let mut sentence = format!(
-        "{}: {}, with {}.",
-        capitalized(&listed(&titles, "and")),
-        cell.algorithm,
-        listed(&wins, "and")
-    );
+    let wins = listed(led.iter().map(margin_of_victory), "and");
+    let mut sentence = format!("{titles}: {}, with {wins}.", cell.algorithm);
     let price = |ranking: &&Ranking| {
-        let own = ranking
-            .others
-            .iter()
-            .find(|score| score.cell.algorithm == cell.algorithm)?
-            .statistics
-            .mean;
+        let own = ranking.behind(cell)?.statistics.mean;
         let (text, ratio) =
             (amount(ranking.metric, own, None), own / ranking.best().statistics.mean);
         Some(if ratio.is_finite() {
@@ -148,9 +138,9 @@ fn sole_leader(cell: &Cell, led: &[&Ranking], all: &[&Ranking]) -> String {
             text
         })
     };
-    let prices: Vec<_> = all.iter().filter_map(price).collect();
+    let prices = listed(all.iter().filter_map(price), "and");
     if !prices.is_empty() {
-        sentence += &format!(" It pays with {}.", listed(&prices, "and"));
+        sentence += &format!(" It pays with {prices}.");
     }
     sentence
 }
@@ -164,7 +154,7 @@ fn tie(tied: &Ranking, all: &[&Ranking]) -> String {
     let title = capitalized(superlative(tied.metric));
     if tied.leaders.len() > 3 || tied.others.is_empty() && tied.leaders.len() > 2 {
         let who =
-            if tied.others.is_empty() { "all".to_owned() } else { listed(&tied.names(), "and") };
+            if tied.others.is_empty() { "all".to_owned() } else { listed(tied.names(), "and") };
         let about = amount(tied.metric, tied.best().statistics.mean, None);
         return format!("{title}: no clear winner; {who} are level, from {about}.");
     }
@@ -174,39 +164,27 @@ fn tie(tied: &Ranking, all: &[&Ranking]) -> String {
             let margin = found.margin.filter(|_| ranking.metric.name == tied.metric.name);
             Some(amount(ranking.metric, found.mean, margin))
         };
-        let is_behind = |ranking: &&Ranking| {
-            ranking.others.iter().any(|it| it.cell.algorithm == cell.algorithm)
-        };
-        let prices: Vec<_> = all.iter().copied().filter(is_behind).filter_map(figure).collect();
-        let prices = if prices.is_empty() {
-            String::new()
-        } else {
-            format!(", for {}", listed(&prices, "and"))
-        };
+        let behind = filtered(all, &|ranking| ranking.behind(cell).is_some());
+        let prices = listed(behind.into_iter().filter_map(figure), "and");
+        let prices = if prices.is_empty() { prices } else { format!(", for {prices}") };
         format!("{} ({}{prices})", cell.algorithm, figure(tied).unwrap_or_default())
     };
-    let each: Vec<_> = tied.leaders.iter().map(|score| describe(score.cell)).collect();
-    format!("{title}: no clear winner between {}.", listed(&each, "and"))
+    let each = listed(tied.leaders.iter().map(|score| describe(score.cell)), "and");
+    format!("{title}: no clear winner between {each}.")
 }
 
-/// Names the round lengths, of which some times are mere multiples.
+/// Gives the round length of each algorithm whose time is a multiple of it.
 fn rounds(analysis: &Analysis, contenders: &[&Cell]) -> Option<String> {
     let metric = analysis.summary.metric("round_length")?;
     let length = |cell: &&Cell| {
-        Some(format!(
-            "{} ({} each)",
-            cell.algorithm,
-            metric.amount(cell.statistics(&metric.name)?.mean, None)
-        ))
+        Some(format!("{} ({} each)", cell.algorithm, metric.amount(cell.mean(metric)?, None)))
     };
-    let lengths: Vec<_> = contenders.iter().filter_map(length).collect();
-    let mut sentence = format!("Rounds decide the time of {}.", listed(&lengths, "and"));
-    let waiting = contenders
-        .iter()
-        .filter(|cell| analysis.theory(cell).waits_by_ids() && !cell.ids.starts_with("random:"));
-    let waiting: Vec<_> = waiting.map(|cell| cell.algorithm.clone()).collect();
+    let lengths = listed(contenders.iter().filter_map(length), "and");
+    let mut sentence = format!("Rounds decide the time of {lengths}.");
+    let waiting = names(&filtered(contenders, &|cell| {
+        analysis.theory(cell).waits_by_ids() && !cell.ids.starts_with("random:")
+    }));
     if !waiting.is_empty() {
-        let waiting = listed(&waiting, "and");
         sentence += &format!(
             " The time of {waiting} also grows with the smallest id: try --ids random:1..65535."
         );
@@ -214,15 +192,11 @@ fn rounds(analysis: &Analysis, contenders: &[&Cell]) -> Option<String> {
     (!lengths.is_empty()).then_some(sentence)
 }
 
-/// Says whose totals go on after its election, where the others' do not.
+/// Names the algorithms that keep sending after their election, if the others stop.
 fn endless(analysis: &Analysis, contenders: &[&Cell]) -> Option<String> {
-    let endless = contenders.iter().filter(|cell| analysis.theory(cell).heals());
-    let endless: Vec<_> = endless.map(|cell| cell.algorithm.clone()).collect();
+    let endless = filtered(contenders, &|cell| analysis.theory(cell).heals());
     let is_mixed = (1..contenders.len()).contains(&endless.len());
     (is_mixed && analysis.summary.metric("frames_per_hour").is_none()).then(|| {
-        format!(
-            "The costs of {} include keeping its leader until the run ends.",
-            listed(&endless, "and")
-        )
+        format!("The costs of {} include keeping its leader until the run ends.", names(&endless))
     })
 }

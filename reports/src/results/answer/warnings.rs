@@ -1,10 +1,10 @@
 //! What a reader must know before trusting the figures.
 
+use crate::groups::{group_by, sorted_by};
 use crate::results::analysis::Analysis;
 use crate::results::failures::Failure;
-use crate::results::groups::{group_by, sorted_by};
 use crate::results::summary::{Cell, Summary};
-use crate::text::{counted, listed, number};
+use crate::text::{counted, listed, number, strings};
 
 const MOST_PLACES: usize = 4;
 
@@ -15,17 +15,13 @@ pub(in crate::results) fn about_the_network(analysis: &Analysis) -> Vec<String> 
             cells.iter().map(|cell| cell.split.1).max().unwrap_or_default();
         let mut counts = vec![counted(components, "component"), counted(links, "link")];
         counts.extend((leaders > 0).then(|| counted(leaders, "leader")));
-        format!(
-            "The network is in pieces in {share} on {place}: at worst {}.",
-            listed(&counts, "and")
-        )
+        let counts = listed(counts, "and");
+        format!("The network is in pieces in {share} on {place}: at worst {counts}.")
     });
     sentences.extend(at_points(analysis, |cell| cell.deaths.0, &|place, share, cells| {
         let most = number(cells.iter().map(|cell| cell.deaths.1).max().unwrap_or(0) as f64);
-        format!(
-            "Batteries ran out in {share} on {place}: at worst those of {most} of its {}.",
-            counted(cells[0].motes, "mote")
-        )
+        let motes = counted(cells[0].motes, "mote");
+        format!("Batteries ran out in {share} on {place}: at worst those of {most} of its {motes}.")
     }));
     sentences
 }
@@ -44,7 +40,7 @@ fn at_points(
         sentence(analysis.dimensions.describe_point(&cells[0]), share, cells)
     };
     let worst = sorted_by(&points, &|cells| -(sum(cells, affected) as f64));
-    let mut sentences: Vec<_> = worst.into_iter().take(MOST_PLACES).map(describe).collect();
+    let mut sentences = strings(worst.into_iter().take(MOST_PLACES).map(describe));
     if points.len() > MOST_PLACES {
         sentences[MOST_PLACES - 1] +=
             &format!(" So it is in {}.", counted((points.len() - MOST_PLACES) as u64, "more case"));
@@ -85,28 +81,19 @@ pub(in crate::results) fn about_algorithms(analysis: &Analysis) -> Vec<String> {
     let broken: Vec<_> = analysis.summary.broken.iter().collect();
     let mut sentences = Vec::new();
     for alike in group_by(&broken, &|broken| broken.assumption.clone()) {
-        let each: Vec<_> = alike
-            .iter()
-            .map(|it| format!("{} of {}", counted(it.runs, "run"), it.algorithm))
-            .collect();
-        sentences.push(format!(
-            "An assumption was broken in {}: {}.",
-            listed(&each, "and"),
-            alike[0].assumption
-        ));
+        let each =
+            alike.iter().map(|it| format!("{} of {}", counted(it.runs, "run"), it.algorithm));
+        let (each, assumption) = (listed(each, "and"), &alike[0].assumption);
+        sentences.push(format!("An assumption was broken in {each}: {assumption}."));
     }
-    let skipped: Vec<_> =
-        analysis.cells().into_iter().filter(|cell| cell.skipped.is_some()).collect();
+    let skipped = analysis.cells_where(&|cell| cell.skipped.is_some());
     for cells in group_by(&skipped, &|cell| cell.algorithm.clone()) {
-        let more = (cells.len() > 1)
-            .then(|| format!(" and in {}", counted(cells.len() as u64 - 1, "more case")));
-        let (place, why) =
-            (analysis.dimensions.describe_point(cells[0]), cells[0].skipped.as_deref());
-        sentences.push(format!(
-            "Skipped on {place}{}: {}.",
-            more.unwrap_or_default(),
-            why.unwrap_or_default()
-        ));
+        let mut place = analysis.dimensions.describe_point(cells[0]);
+        if cells.len() > 1 {
+            place += &format!(" and in {}", counted(cells.len() as u64 - 1, "more case"));
+        }
+        let why = cells[0].skipped.as_deref().unwrap_or_default();
+        sentences.push(format!("Skipped on {place}: {why}."));
     }
     sentences
 }

@@ -1,11 +1,11 @@
 //! Message complexity over one family: on average, in the worst known order of ids, and per mote.
 
-use super::panels::{remark, sheet, x_axis};
+use super::panels::{line_chart, remark, series, sheet, x_axis};
 use crate::Result;
-use crate::chart::{Axis, Formula, LineChart, PANEL, Sample, Series, Sheet};
+use crate::chart::{Axis, Formula, Sample, Series, Sheet, heights};
+use crate::groups::{group_by, sorted_by};
 use crate::results::analysis::{Analysis, mean_of};
 use crate::results::dimensions::{Dimension, is_generated_ring};
-use crate::results::groups::{group_by, sorted_by};
 use crate::results::summary::Cell;
 use crate::results::worst;
 use crate::statistics::Fit;
@@ -15,11 +15,7 @@ use crate::sweep::Metric;
 pub(super) fn draw(analysis: &Analysis, metric: &Metric) -> Result<Option<Sheet>> {
     let (dimensions, all) = (&analysis.dimensions, analysis.cells());
     let network = dimensions.network_of(&all[0].topology);
-    let cells: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(|cell| cell.statistics(&metric.name).is_some_and(|it| it.mean > 0.0))
-        .collect();
+    let cells = analysis.cells_where(&|cell| cell.mean(metric).is_some_and(|mean| mean > 0.0));
     let is_one_family = dimensions.has_sizes()
         && !dimensions.is_scattered(all[0])
         && all.iter().all(|cell| dimensions.network_of(&cell.topology) == network);
@@ -36,32 +32,25 @@ pub(super) fn draw(analysis: &Analysis, metric: &Metric) -> Result<Option<Sheet>
         worst.extend(curve.worst().filter(|_| !analysis.worst_orders.is_empty()));
         per_mote.push(curve.means(|mean, motes| mean / motes));
     }
-    let heights: Vec<_> = average.iter().chain(&worst).flat_map(Series::heights).collect();
-    let messages = Axis::log("messages").around(&heights);
+    let messages = Axis::log("messages").around(&[heights(&average), heights(&worst)].concat());
     let mut panels = Vec::new();
     let has_random_ids = !analysis.summary.sweep.settings.contains_key("ids");
+    let title = if has_random_ids { "Average, over random orders of ids" } else { "In all" };
     for (title, y, series) in [
-        (
-            if has_random_ids { "Average, over random orders of ids" } else { "In all" },
-            messages.clone(),
-            average,
-        ),
+        (title, messages.clone(), average),
         ("Worst known order of ids", messages, worst),
         ("Per mote: n stays flat, n log n rises", Axis::linear("messages per mote"), per_mote),
     ] {
         if !series.is_empty() {
-            let (x, flag) = (
-                x_axis(analysis, Dimension::Size, &cells),
-                "some runs failed, or the network is in pieces".into(),
-            );
-            panels.push(LineChart { title: title.into(), x, y, series, flag, size: PANEL }.draw()?);
+            let x = x_axis(analysis, Dimension::Size, &cells);
+            panels.push(line_chart(title.into(), x, y, series)?);
         }
     }
     let note = format!(
         "{}. A broad pale line is the formula beside that algorithm's name.",
         mean_of(&cells, &[metric])
     );
-    Ok(sheet(analysis, &metric.title, &[network.to_owned()], note, panels))
+    Ok(sheet(analysis, &metric.title, network, note, panels))
 }
 
 /// One algorithm's cells, from the smallest network up.
@@ -72,21 +61,15 @@ struct Curve<'a> {
 }
 
 impl Curve<'_> {
-    fn series(&self, name: String, samples: Vec<Sample>) -> Series {
-        let mut series = Series::new(name, samples).look(self.analysis.look(self.cells[0]));
-        series.key = Some(self.cells[0].algorithm.clone());
-        series
-    }
-
     fn means(&self, height: fn(f64, f64) -> f64) -> Series {
         let sample = |cell: &&Cell| {
-            let (x, mean) = (cell.motes as f64, cell.statistics(&self.metric.name)?.mean);
-            Some(Sample {
-                is_flagged: !remark(cell, self.metric).is_empty(),
-                ..(x, height(mean, x)).into()
-            })
+            let x = cell.motes as f64;
+            let (y, is_flagged) =
+                (height(cell.mean(self.metric)?, x), !remark(cell, self.metric).is_empty());
+            Some(Sample { x, y, spread: None, is_flagged })
         };
-        self.series(self.cells[0].algorithm.clone(), self.cells.iter().filter_map(sample).collect())
+        let samples = self.cells.iter().filter_map(sample).collect();
+        series(self.analysis, self.cells[0], self.cells[0].algorithm.clone(), samples)
     }
 
     /// With theory's formula where one is known, and otherwise the closest fit.
@@ -94,14 +77,9 @@ impl Curve<'_> {
         let mut series = self.means(|mean, _| mean);
         let is_plain = is_generated_ring(&self.cells[0].topology)
             && self.analysis.summary.sweep.settings.is_empty();
-        let known = self
-            .analysis
-            .theory(self.cells[0])
-            .claims
-            .and_then(|claims| claims.average)
-            .filter(|_| is_plain);
+        let claims = self.analysis.theory(self.cells[0]).claims.filter(|_| is_plain);
         let fit = Fit::of(series.samples.iter().map(|sample| (sample.x, sample.y)).collect());
-        series.formula = match (known, fit) {
+        series.formula = match (claims.and_then(|claims| claims.average), fit) {
             (Some((name, value)), _) => {
                 formula(name.into(), &series, &|motes| Some(value(motes as u64)))
             }
@@ -129,7 +107,7 @@ impl Curve<'_> {
             }
         }
         let name = if ids == "random" { algorithm.clone() } else { format!("{algorithm}, {ids}") };
-        let mut series = self.series(name, samples);
+        let mut series = series(self.analysis, self.cells[0], name, samples);
         let cost = theory.claims.map_or("", |claims| claims.cost);
         series.formula = formula(cost.into(), &series, &|motes| theory.bound_on_ring(motes as u64));
         Some(series)
@@ -137,6 +115,9 @@ impl Curve<'_> {
 }
 
 fn formula(name: String, series: &Series, value: &dyn Fn(f64) -> Option<f64>) -> Option<Formula> {
-    let points = series.samples.iter().map(|sample| Some((sample.x, value(sample.x)?)));
-    Some(Formula { name, points: points.collect::<Option<_>>()? })
+    let mut points = Vec::new();
+    for sample in &series.samples {
+        points.push((sample.x, value(sample.x)?));
+    }
+    Some(Formula { name, points })
 }

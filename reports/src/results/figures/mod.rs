@@ -32,7 +32,6 @@ pub(super) enum Rank {
 }
 
 /// A metric against a dimension, among the cells that have some values.
-#[derive(Clone)]
 struct Plot<'a> {
     metric: &'a Metric,
     against: Dimension,
@@ -60,19 +59,16 @@ pub(super) fn draw(analysis: &Analysis, note: &dyn Fn(String)) -> Result<Vec<Fig
         own += usize::from(metric.topic() == Some(Topic::Own));
         own <= MOST_OWN || metric.topic() != Some(Topic::Own)
     });
-    let details =
-        summary.metrics.iter().filter(|metric| metric.shown == Shown::Chart(Topic::Detail));
-    for (metric, rank) in
-        metrics.iter().map(|&it| (it, Rank::Main)).chain(details.map(|it| (it, Rank::Detail)))
-    {
+    let mains = metrics.len();
+    metrics.extend(analysis.metrics_where(&|it| it.shown == Shown::Chart(Topic::Detail)));
+    for (index, &metric) in metrics.iter().enumerate() {
         let sheet = match complexity::draw(analysis, metric)? {
             None => panels::draw(analysis, &Plot { metric, against: main, only: Vec::new() })?,
             sheet => sheet,
         };
-        add(file_name(&metric.name), rank, sheet);
+        add(file_name(&metric.name), if index < mains { Rank::Main } else { Rank::Detail }, sheet);
     }
-    let mut plots: Vec<_> =
-        by_settings(analysis, main, &metrics).into_iter().map(|it| (it, Rank::Detail)).collect();
+    let mut plots = by_settings(analysis, main, &metrics[..mains]);
     for request in &summary.sweep.charts {
         let (against, only) = resolve(dimensions, request)?;
         match summary.metrics.iter().find(|metric| metric.is_called(&request.metric)) {
@@ -84,11 +80,8 @@ pub(super) fn draw(analysis: &Analysis, note: &dyn Fn(String)) -> Result<Vec<Fig
         add(plot.name(dimensions), rank, panels::draw(analysis, &plot)?);
     }
 
-    let cost = analysis
-        .deciding_costs(&analysis.cells())
-        .first()
-        .copied()
-        .filter(|_| analysis.has_elections());
+    let costs = analysis.deciding_costs(&analysis.cells());
+    let cost = costs.first().copied().filter(|_| analysis.has_elections());
     let lead = match main {
         Dimension::Size => analysis.complexity(),
         Dimension::Setting(_) => analysis.leadership().or(cost),
@@ -108,26 +101,20 @@ fn by_settings<'a>(
     analysis: &Analysis<'a>,
     main: Dimension,
     metrics: &[&'a Metric],
-) -> Vec<Plot<'a>> {
+) -> Vec<(Plot<'a>, Rank)> {
     let (dimensions, mut plots) = (&analysis.dimensions, Vec::new());
     for setting in dimensions.swept().into_iter().filter(|&setting| setting != main) {
         let name = dimensions.name(setting);
         let complexity = analysis.complexity().filter(|_| ["ids", "initiators"].contains(&name));
-        let metrics = complexity.map_or(metrics.to_vec(), |metric| vec![metric]);
-        plots.extend(metrics.into_iter().map(|metric| Plot {
-            metric,
-            against: setting,
-            only: Vec::new(),
-        }));
+        for metric in complexity.map_or(metrics.to_vec(), |metric| vec![metric]) {
+            plots.push((Plot { metric, against: setting, only: Vec::new() }, Rank::Detail));
+        }
         // The best, average and worst orders of one algorithm, side by side.
         if let Some(metric) = complexity.filter(|_| name == "ids" && main == Dimension::Size) {
-            let only = |algorithm: &String| vec![(Dimension::Algorithm, algorithm.clone())];
-            let algorithms = dimensions.sweep.algorithms.iter();
-            plots.extend(algorithms.map(|algorithm| Plot {
-                metric,
-                against: main,
-                only: only(algorithm),
-            }));
+            for algorithm in &dimensions.sweep.algorithms {
+                let only = vec![(Dimension::Algorithm, algorithm.clone())];
+                plots.push((Plot { metric, against: main, only }, Rank::Detail));
+            }
         }
     }
     plots
@@ -150,11 +137,7 @@ pub(super) fn resolve(
         };
         let known = dimensions.values(dimension);
         if !known.is_empty() && !known.contains(&value) {
-            return Err(Error::unknown(
-                &format!("value of {name}"),
-                &value,
-                known.iter().map(String::as_str),
-            ));
+            return Err(Error::unknown(&format!("value of {name}"), &value, known));
         }
         only.push((dimension, value));
     }
@@ -170,11 +153,9 @@ fn file_name(metric: &str) -> String {
 impl Plot<'_> {
     fn name(&self, dimensions: &Dimensions) -> String {
         let mut name = format!("{}-by-{}", self.metric.name, dimensions.name(self.against));
-        name.extend(
-            self.only
-                .iter()
-                .map(|(dimension, value)| format!("-{}", dimensions.label(*dimension, value))),
-        );
+        for (dimension, value) in &self.only {
+            name += &format!("-{}", dimensions.label(*dimension, value));
+        }
         file_name(&name)
     }
 }

@@ -4,13 +4,13 @@ use super::Plot;
 use crate::Result;
 use crate::canvas::{Look, Picture};
 use crate::chart::{Axis, Bar, BarChart, LineChart, PANEL, Sample, Scale, Series, Sheet, Trace};
-use crate::results::analysis::{Analysis, mean_of};
+use crate::groups::{extremes, filtered, group_by, sorted_by};
+use crate::results::analysis::{Analysis, has_spread, mean_of};
 use crate::results::answer::effects::{ACKS, has_jump_at_no_loss};
 use crate::results::dimensions::Dimension;
-use crate::results::groups::{extremes, group_by, sorted_by};
 use crate::results::summary::Cell;
 use crate::sweep::Metric;
-use crate::text::{counted, number};
+use crate::text::{counted, joined, number, span};
 
 /// Past this many panels a chart holds a setting at one value, and says so.
 const MANY_PANELS: usize = 9;
@@ -38,37 +38,32 @@ pub(super) fn draw<'a>(analysis: &'a Analysis<'a>, plot: &'a Plot<'a>) -> Result
         return Ok(None);
     }
     let as_lines = dimensions.is_amount(plot.against);
-    let mut splitting =
-        [vec![Dimension::Algorithm, Dimension::Network], dimensions.swept()].concat();
+    let mut splitting = dimensions.besides_size();
     let variants = |dimension| group_by(&cells, &|cell| this.label(dimension, cell)).len();
     let can_be_series = |&it: &Dimension| match variants(it) {
         1 => false,
         _ if as_lines && it == plot.against => false,
         count => !as_lines || it == Dimension::Algorithm || count <= MOST_VARIANTS,
     };
-    let series =
-        [plot.against].iter().filter(|_| !as_lines).chain(&splitting).copied().find(can_be_series);
+    let series = Some(plot.against).filter(|it| !as_lines && can_be_series(it));
+    let series = series.or_else(|| splitting.iter().copied().find(can_be_series));
     this.series = series.unwrap_or(Dimension::Algorithm);
     splitting.retain(|&it| it != this.series && !(as_lines && it == plot.against));
 
     let title = |among: &[Dimension], cell: &Cell| {
-        among.iter().map(|&it| this.label(it, cell)).collect::<Vec<_>>()
+        joined(among.iter().map(|&it| this.label(it, cell)), ", ")
     };
     for &setting in splitting.iter().rev().filter(|it| matches!(it, Dimension::Setting(_))) {
-        let is_held =
-            |cell: &&Cell| dimensions.value(setting, cell) == dimensions.baseline(setting);
-        let held: Vec<_> = cells.iter().copied().filter(is_held).collect();
-        if group_by(&cells, &|cell| title(&splitting, cell).join(", ")).len() > MANY_PANELS
-            && measured(&held)
+        let held = filtered(&cells, &|cell| dimensions.is_at_baseline(setting, cell));
+        if group_by(&cells, &|cell| title(&splitting, cell)).len() > MANY_PANELS && measured(&held)
         {
             cells = held;
         }
     }
-    let varies = |it: &Dimension| {
-        cells.iter().any(|cell| this.label(*it, cell) != this.label(*it, cells[0]))
-    };
-    let (differing, common): (Vec<_>, Vec<_>) = splitting.into_iter().partition(varies);
-    let mut groups = group_by(&cells, &|cell| title(&differing, cell).join(", "));
+    let varies = |it| group_by(&cells, &|cell| this.label(it, cell)).len() > 1;
+    let (differing, common) =
+        (filtered(&splitting, &varies), filtered(&splitting, &|it| !varies(it)));
+    let mut groups = group_by(&cells, &|cell| title(&differing, cell));
     let left_out = groups.len().saturating_sub(MOST_PANELS);
     groups.truncate(MOST_PANELS);
 
@@ -76,7 +71,7 @@ pub(super) fn draw<'a>(analysis: &'a Analysis<'a>, plot: &'a Plot<'a>) -> Result
     let has_lines =
         |cells: &[&Cell]| as_lines && cells.iter().any(|cell| this.x(cell) != this.x(cells[0]));
     for cells in &groups {
-        let title = title(&differing, cells[0]).join(", ");
+        let title = title(&differing, cells[0]);
         panels.push(if has_lines(cells) {
             this.lines(title, cells, &shown)?
         } else {
@@ -95,24 +90,41 @@ pub(super) fn draw<'a>(analysis: &'a Analysis<'a>, plot: &'a Plot<'a>) -> Result
 pub(super) fn sheet(
     analysis: &Analysis,
     subject: &str,
-    common: &[String],
+    common: &str,
     note: String,
     panels: Vec<Picture>,
 ) -> Option<Sheet> {
-    let title = if common.is_empty() {
-        subject.to_owned()
-    } else {
-        format!("{subject}: {}", common.join(", "))
-    };
-    let fixed = analysis.dimensions.fixed().join(", ");
+    let title = if common.is_empty() { subject.to_owned() } else { format!("{subject}: {common}") };
+    let fixed = analysis.dimensions.fixed();
     let settings = if fixed.is_empty() { fixed } else { format!("With {fixed}.") };
     (!panels.is_empty()).then_some(Sheet { title, settings, note, panels })
 }
 
-/// An axis that all panels can share. It is logarithmic if the means span more than `span` times.
-pub(super) fn shared_axis(label: &str, means: &[f64], reaches: &[f64], span: f64) -> Axis {
-    let is_wide = extremes(means).is_some_and(|(least, most)| least > 0.0 && most / least > span);
-    Axis::new(label, if is_wide { Scale::Log } else { Scale::Linear }).around(reaches)
+/// A line in the look of a cell's algorithm, which a page hides with that algorithm.
+pub(super) fn series(
+    analysis: &Analysis,
+    cell: &Cell,
+    name: String,
+    samples: Vec<Sample>,
+) -> Series {
+    Series { key: cell.algorithm.clone(), ..Series::new(name, samples, analysis.look(cell)) }
+}
+
+pub(super) fn line_chart(title: String, x: Axis, y: Axis, series: Vec<Series>) -> Result<Picture> {
+    let flag = "some runs failed, or the network is in pieces";
+    Ok(LineChart { title, x, y, series, flag, size: PANEL }.draw()?)
+}
+
+/// An axis that all panels can share, around `[low, mean, high]` values and each mean times `padding`.
+/// It is logarithmic if the greatest mean is more than `ratio` times the least.
+pub(super) fn shared_axis(label: &str, values: &[[f64; 3]], padding: [f64; 2], ratio: f64) -> Axis {
+    let mut reaches = values.concat();
+    for [_, mean, _] in values {
+        reaches.extend_from_slice(&[mean * padding[0], mean * padding[1]]);
+    }
+    let means = extremes(values.iter().map(|values| values[1]));
+    let is_wide = means.is_some_and(|(least, most)| least > 0.0 && most / least > ratio);
+    Axis::new(label, if is_wide { Scale::Log } else { Scale::Linear }).around(&reaches)
 }
 
 /// A tick at each place that the cells have, if those are few or their labels are no plain numbers.
@@ -144,13 +156,13 @@ pub(super) fn x_axis(analysis: &Analysis, against: Dimension, cells: &[&Cell]) -
     Axis { ticks, ..Axis::new(name, if is_log { Scale::Log } else { Scale::Linear }) }
 }
 
-/// Why a cell's figure cannot be taken at its word.
+/// Why a cell's figure may mislead, if it may.
 pub(super) fn remark(cell: &Cell, metric: &Metric) -> String {
     let failed = cell.failed + if metric.name.starts_with("cold_") { cell.failed_cold } else { 0 };
     let failed = (failed > 0)
         .then(|| format!("{} of {} failed", number(failed as f64), counted(cell.runs, "run")));
     let split = (cell.split.0 > 0).then(|| format!("{} in pieces", counted(cell.split.0, "run")));
-    failed.into_iter().chain(split).collect::<Vec<_>>().join(", ")
+    joined(failed.into_iter().chain(split), ", ")
 }
 
 impl<'a> Panels<'a> {
@@ -161,13 +173,12 @@ impl<'a> Panels<'a> {
             dimensions.value(*dimension, cell) == *value
                 || *dimension == Dimension::Network && dimensions.topology(cell) == value
         };
-        let mut cells = self.analysis.cells();
-        cells.retain(|cell| self.plot.only.iter().all(|only| has(cell, only)));
+        let mut cells =
+            self.analysis.cells_where(&|cell| self.plot.only.iter().all(|only| has(cell, only)));
         if self.plot.against != Dimension::Size {
             cells = dimensions.largest(&cells);
         }
-        cells.retain(|cell| self.values(cell).is_some() || cell.failed + cell.failed_cold > 0);
-        cells
+        filtered(&cells, &|cell| self.values(cell).is_some() || cell.failed + cell.failed_cold > 0)
     }
 
     fn label(&self, dimension: Dimension, cell: &Cell) -> String {
@@ -176,7 +187,7 @@ impl<'a> Panels<'a> {
             Dimension::Network if self.plot.against != Dimension::Size => {
                 dimensions.topology(cell).to_owned()
             }
-            _ => dimensions.label(dimension, &dimensions.value(dimension, cell)),
+            _ => dimensions.label_of(dimension, cell),
         }
     }
 
@@ -190,53 +201,37 @@ impl<'a> Panels<'a> {
         Some([found.p5, found.mean, found.p95].map(|value| value / self.plot.metric.scale().0))
     }
 
-    /// With a `footing` below 1, the shortest bar shows on a logarithmic axis too.
-    fn amounts(&self, shown: &[&Cell], footing: f64) -> Axis {
+    /// The axis reaches 0 and `floor` times each mean, so that the shortest bar shows on a logarithmic axis too.
+    fn amounts(&self, shown: &[&Cell], floor: f64) -> Axis {
         let values: Vec<_> = shown.iter().filter_map(|cell| self.values(cell)).collect();
-        let means: Vec<_> = values.iter().map(|values| values[1]).collect();
-        let reaches: Vec<_> = values
-            .iter()
-            .flat_map(|&[low, mean, high]| [low, mean * footing, mean, high, 0.0])
-            .collect();
-        let span = if self.plot.against == Dimension::Size { 4.0 } else { 40.0 };
-        shared_axis(self.plot.metric.scale().1, &means, &reaches, span)
+        let ratio = if self.plot.against == Dimension::Size { 4.0 } else { 40.0 };
+        shared_axis(self.plot.metric.scale().1, &values, [0.0, floor], ratio)
     }
 
     fn lines(&self, title: String, cells: &[&Cell], shown: &[&Cell]) -> Result<Picture> {
         let (analysis, Plot { metric, against, .. }) = (self.analysis, self.plot);
-        let mut chart =
-            LineChart::new(title, x_axis(analysis, *against, cells), self.amounts(shown, 1.0));
-        (chart.size, chart.flag) =
-            (PANEL, "some runs failed, or the network is in pieces".to_owned());
-        for (index, cells) in
-            group_by(cells, &|cell| self.label(self.series, cell)).iter().enumerate()
-        {
+        let mut lines = Vec::new();
+        for cells in &group_by(cells, &|cell| self.label(self.series, cell)) {
             let sample = |cell: &Cell| {
                 let [low, y, high] = self.values(cell)?;
-                Some(Sample {
-                    x: self.x(cell),
-                    y,
-                    spread: Some((low, high)),
-                    is_flagged: !remark(cell, metric).is_empty(),
-                })
+                let is_flagged = !remark(cell, metric).is_empty();
+                Some(Sample { x: self.x(cell), y, spread: Some((low, high)), is_flagged })
             };
             let samples: Vec<_> =
                 sorted_by(cells, &|cell| self.x(cell)).into_iter().filter_map(sample).collect();
-            let own = analysis.look(cells[0]);
-            let look = if self.series == Dimension::Algorithm {
-                own
-            } else {
-                Look { color: own.color, ..Look::nth(index) }
-            };
-            let is_scattered =
-                *against == Dimension::Size && analysis.dimensions.is_scattered(cells[0]);
+
             let name = self.label(self.series, cells[0])
                 + if samples.is_empty() { " (all failed)" } else { "" };
-            let mut series = Series::new(name, samples).look(look);
-            series.key = Some(cells[0].algorithm.clone());
-            chart.series.push(if is_scattered { series.trace(Trace::Markers) } else { series });
+            let mut line = series(analysis, cells[0], name, samples);
+            if self.series != Dimension::Algorithm {
+                line.look = Look { color: line.look.color, ..Look::nth(lines.len()) };
+            }
+            if *against == Dimension::Size && analysis.dimensions.is_scattered(cells[0]) {
+                line.trace = Trace::Markers;
+            }
+            lines.push(line);
         }
-        Ok(chart.draw()?)
+        line_chart(title, x_axis(analysis, *against, cells), self.amounts(shown, 1.0), lines)
     }
 
     fn bars(&self, mut title: String, cells: &[&Cell], shown: &[&Cell]) -> Result<Picture> {
@@ -255,12 +250,9 @@ impl<'a> Panels<'a> {
     }
 
     fn note(&self, shown: &[&Cell], spread: &str) -> String {
-        let metric = self.plot.metric;
+        let (analysis, metric) = (self.analysis, self.plot.metric);
         let mut note = mean_of(shown, &[metric]);
-        if shown
-            .iter()
-            .any(|cell| cell.statistics(&metric.name).is_some_and(|found| found.count > 1))
-        {
+        if has_spread(shown, &[metric]) {
             note += &format!("; {spread} span the 5th to 95th percentile");
         }
         note += ".";
@@ -272,27 +264,20 @@ impl<'a> Panels<'a> {
         }
         let sends =
             metric.name.starts_with("frames") || ["bytes", "busiest"].contains(&&*metric.name);
-        if sends
-            && self
-                .analysis
-                .dimensions
-                .swept()
-                .into_iter()
-                .any(|it| has_jump_at_no_loss(self.analysis, it))
+        if sends && analysis.dimensions.swept().iter().any(|&it| has_jump_at_no_loss(analysis, it))
         {
             note += &format!(" {ACKS}");
         }
-        let round =
-            self.analysis.summary.metric("round_length").filter(|_| metric.name.ends_with("time"));
-        for (round, cells) in
-            round.into_iter().cycle().zip(group_by(shown, &|cell| cell.algorithm.clone()))
+        if let Some(round) = analysis.summary.metric("round_length")
+            && metric.name.ends_with("time")
         {
-            let lengths: Vec<_> =
-                cells.iter().filter_map(|cell| Some(cell.statistics(&round.name)?.mean)).collect();
-            let Some((least, most)) = extremes(&lengths) else { continue };
-            let [least, most] = [least, most].map(|length| round.amount(length, None));
-            let length = if least == most { most } else { format!("{least} to {most}") };
-            note += &format!(" {} has rounds of {length}.", cells[0].algorithm);
+            for cells in group_by(shown, &|cell| cell.algorithm.clone()) {
+                if let Some((least, most)) = extremes(cells.iter().filter_map(|it| it.mean(round)))
+                {
+                    let length = span(round.amount(least, None), round.amount(most, None));
+                    note += &format!(" {} has rounds of {length}.", cells[0].algorithm);
+                }
+            }
         }
         note
     }

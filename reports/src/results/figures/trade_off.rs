@@ -3,6 +3,7 @@
 use super::panels::{remark, shared_axis, sheet};
 use crate::Result;
 use crate::chart::{Axis, Dot, ScatterChart, Sheet};
+use crate::groups::filtered;
 use crate::results::analysis::{Analysis, mean_of};
 use crate::results::summary::Cell;
 use crate::sweep::Metric;
@@ -10,12 +11,14 @@ use crate::sweep::Metric;
 const MOST_PANELS: usize = 3;
 
 pub(super) fn draw(analysis: &Analysis) -> Result<Option<Sheet>> {
-    let mut points = analysis.chief_points();
-    points.iter_mut().for_each(|cells| cells.retain(|cell| analysis.is_election(cell)));
+    let mut points = analysis.reference_points();
+    points
+        .iter_mut()
+        .for_each(|cells| *cells = filtered(cells, &|cell| analysis.is_election(cell)));
     points.retain(|cells| cells.len() > 1);
     points.truncate(MOST_PANELS);
     let (mut panels, mut common, mut metrics, mut has_remarks) =
-        (Vec::new(), Vec::new(), Vec::new(), false);
+        (Vec::new(), String::new(), Vec::new(), false);
     for cells in &points {
         let (Some(time), Some(cost)) =
             (analysis.deciding_time(cells), analysis.deciding_costs(cells).pop())
@@ -23,20 +26,14 @@ pub(super) fn draw(analysis: &Analysis) -> Result<Option<Sheet>> {
             continue;
         };
         let dots = dots(analysis, cells, time, cost);
-        let x = axis(time, dots.iter().map(|dot| dot.x).collect());
-        let y = axis(cost, dots.iter().map(|dot| dot.y).collect());
-        let place = analysis.dimensions.describe_point(cells[0]);
-        common.extend((points.len() == 1).then(|| place.clone()));
-        panels.push(
-            ScatterChart {
-                title: if common.is_empty() { place } else { String::new() },
-                x,
-                y,
-                dots,
-            }
-            .draw()?,
-        );
-        metrics.extend([time, cost]);
+        let x = axis(time, &dots, |dot| dot.x);
+        let y = axis(cost, &dots, |dot| dot.y);
+        let mut title = analysis.dimensions.describe_point(cells[0]);
+        if points.len() == 1 {
+            common = std::mem::take(&mut title);
+        }
+        panels.push(ScatterChart { title, x, y, dots }.draw()?);
+        metrics.extend_from_slice(&[time, cost]);
         has_remarks |= cells.iter().any(|cell| !remark(cell, cost).is_empty());
     }
     let mut note = format!(
@@ -54,15 +51,13 @@ pub(super) fn draw(analysis: &Analysis) -> Result<Option<Sheet>> {
 
 fn dots(analysis: &Analysis, cells: &[&Cell], time: &Metric, cost: &Metric) -> Vec<Dot> {
     let lifetime = analysis.summary.metric("lifetime");
-    let life = |cell: &Cell| Some(cell.statistics(&lifetime?.name)?.mean);
+    let life = |cell: &Cell| cell.mean(lifetime?);
     let longest = cells.iter().filter_map(|cell| life(cell)).fold(0.0, f64::max);
     let dot = |cell: &&Cell| {
         let mut label = cell.algorithm.clone();
-        label.extend(
-            lifetime
-                .zip(life(cell))
-                .map(|(metric, life)| format!(", {}", metric.amount(life, None))),
-        );
+        if let Some((metric, life)) = lifetime.zip(life(cell)) {
+            label += &format!(", {}", metric.amount(life, None));
+        }
         label += if remark(cell, cost).is_empty() { "" } else { " *" };
         Some(Dot {
             series: cell.algorithm.clone(),
@@ -77,11 +72,8 @@ fn dots(analysis: &Analysis, cells: &[&Cell], time: &Metric, cost: &Metric) -> V
 }
 
 /// With room for the dots at its ends.
-fn axis(metric: &Metric, intervals: Vec<[f64; 3]>) -> Axis {
-    let means: Vec<_> = intervals.iter().map(|interval| interval[1]).collect();
-    let mut reaches = intervals.concat();
-    reaches.extend(means.iter().flat_map(|mean| [mean * 0.8, mean * 1.15]));
-    shared_axis(&metric.heading(), &means, &reaches, 8.0)
+fn axis(metric: &Metric, dots: &[Dot], interval: fn(&Dot) -> [f64; 3]) -> Axis {
+    shared_axis(&metric.heading(), &Vec::from_iter(dots.iter().map(interval)), [0.8, 1.15], 8.0)
 }
 
 fn interval(cell: &Cell, metric: &Metric) -> Option<[f64; 3]> {
