@@ -46,6 +46,9 @@ impl From<String> for Cell {
 /// Rows under a header.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
+    pub caption: String,
+    /// How many columns at its left name a row.
+    pub names: usize,
     pub header: Vec<String>,
     /// Each as long as the header.
     pub rows: Vec<Vec<Cell>>,
@@ -53,7 +56,7 @@ pub(crate) struct Table {
 
 impl Table {
     pub fn new(header: &[&str]) -> Self {
-        Self { header: strings(header), rows: Vec::new() }
+        Self { header: strings(header), ..Self::default() }
     }
 
     pub fn without_empty_columns(mut self) -> Self {

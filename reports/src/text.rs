@@ -83,9 +83,14 @@ pub(crate) fn span(least: String, most: String) -> String {
     if least == most { most } else { format!("{least} to {most}") }
 }
 
+/// `a, b and c`.
+pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    listed_with(&strings(items), "and")
+}
+
 /// `a, b and c`, with `last` in place of "and".
-pub(crate) fn listed(items: impl IntoIterator<Item = impl AsRef<str>>, last: &str) -> String {
-    match &strings(items)[..] {
+pub(crate) fn listed_with(items: &[String], last: &str) -> String {
+    match items {
         [] => String::new(),
         [only] => only.clone(),
         [rest @ .., end] => format!("{} {last} {end}", rest.join(", ")),

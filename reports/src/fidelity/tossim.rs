@@ -98,23 +98,11 @@ pub(super) fn contention() -> Result<Comparison, Failure> {
         }
         plot(&mut chart, "TOSSIM", case, &points);
         let peak = worst(goodputs.iter().copied());
-        checks.extend([
-            Check::new(
-                format!("rise in delivery from more senders, {case}"),
-                steepest_rise(&points),
-                0.0,
-            ),
-            Check::new(
-                format!("goodput of 1 sender over the peak, {case}"),
-                goodputs[0] / peak,
-                0.95,
-            ),
-            Check::new(
-                format!("goodput of 16 senders over the peak, {case}"),
-                goodputs[goodputs.len() - 1] / peak,
-                0.95,
-            ),
-        ]);
+        let mut check =
+            |what, value, limit| checks.push(Check::new(format!("{what}, {case}"), value, limit));
+        check("rise in delivery from more senders", steepest_rise(&points), 0.0);
+        check("goodput of 1 sender over the peak", goodputs[0] / peak, 0.95);
+        check("goodput of 16 senders over the peak", goodputs[goodputs.len() - 1] / peak, 0.95);
     }
     let method = "Senders that hear each other saturate one receiver for 30 s. The MACs differ, so only the shape is checked: \
         delivery falls with every added sender, and goodput peaks between 1 and 16.";

@@ -113,8 +113,8 @@ fn flights<'a>(replay: &'a Replay) -> (Vec<Flight<'a>>, Vec<String>) {
     for (index, arrival) in events.iter().enumerate() {
         if matches!(arrival.kind, Kind::Receive | Kind::Lose) && arrival.extra > 0 {
             let send = &events[index - arrival.extra as usize];
-            if send.extra & UPKEEP != 0 { &mut upkeep } else { &mut others }
-                .push(Flight { send, arrival });
+            let flights = if send.extra & UPKEEP == 0 { &mut others } else { &mut upkeep };
+            flights.push(Flight { send, arrival });
         }
     }
     match (upkeep.is_empty(), others.is_empty()) {

@@ -190,7 +190,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn has_movement(&self) -> bool {
-        self.summary.sweep.settings.contains_key("mobility")
+        self.summary.sweep.has("mobility")
     }
 
     /// Whether some of these runs ended before their first death.

@@ -2,8 +2,9 @@
 
 use super::analysis::Analysis;
 use super::answer::{self, warnings};
-use super::tables::{self, Captioned, rest};
+use super::tables::{self, rest};
 use crate::sweep::Topic;
+use crate::table::{Table, escape_markdown};
 use crate::text::{joined, printable, strings};
 
 const MOST_ROWS: usize = 40;
@@ -13,9 +14,9 @@ const MOST_TABLES: usize = 3;
 
 /// It begins with what would make the figures misleading, and ends with the answer.
 pub(super) fn terminal(analysis: &Analysis) -> String {
-    let table = |Captioned { caption, mut table, .. }, rows, file| {
+    let table = |mut table: Table, rows, file| {
         table.rows.truncate(MOST_ROWS);
-        lines(vec![caption, String::new()]) + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
+        printable(&table.caption) + "\n\n" + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
     };
     let mut blocks = vec![lines(warnings::about_the_network(analysis))];
     let points = analysis.summary.points().len();
@@ -33,22 +34,16 @@ pub(super) fn terminal(analysis: &Analysis) -> String {
         }
     }
     if let Some(growth) = tables::growth(analysis) {
-        let rows = growth.table.rows.len();
+        let rows = growth.rows.len();
         blocks.push(table(growth, rows, "growth.csv"));
     }
-    blocks.push(
-        lines(answer::assumed(analysis))
-            + &lines(warnings::about_algorithms(analysis))
-            + &verdicts(analysis),
-    );
+    let notes = [answer::assumed(analysis), warnings::about_algorithms(analysis)].concat();
+    blocks.push(lines(notes) + &verdicts(analysis));
     for finding in answer::findings(analysis) {
         let sentences = finding.sentences.iter().chain(&finding.choice);
         let sentences = lines(sentences.map(|sentence| format!("  {sentence}")));
-        blocks.push(
-            printable(&finding.subject)
-                + if sentences.is_empty() { ".\n" } else { ":\n" }
-                + &sentences,
-        );
+        let end = if sentences.is_empty() { ".\n" } else { ":\n" };
+        blocks.push(printable(&finding.subject) + end + &sentences);
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
@@ -89,13 +84,12 @@ pub(super) fn documents(analysis: &Analysis) -> [String; 2] {
     let mut notes = warnings::about_the_network(analysis);
     notes.extend(answer::assumed(analysis));
     let comments = lines(notes.iter().map(|note| format!("% {note}")));
-    let notes = notes.iter().map(|note| crate::table::escape_markdown(note) + "\n");
+    let notes = notes.iter().map(|note| escape_markdown(note) + "\n");
     let (mut markdown, mut latex) = (strings(notes), vec![comments]);
-    let mut all = tables::means(analysis, &tables::topics(analysis), usize::MAX);
-    all.extend(tables::growth(analysis));
-    for Captioned { caption, table, .. } in all {
-        markdown.push(format!("{caption}\n\n{}", table.markdown()));
-        latex.push(format!("% {caption}\n{}", table.latex()));
+    let means = tables::means(analysis, &tables::topics(analysis), usize::MAX);
+    for table in means.iter().chain(&tables::growth(analysis)) {
+        markdown.push(format!("{}\n\n{}", table.caption, table.markdown()));
+        latex.push(format!("% {}\n{}", table.caption, table.latex()));
     }
     [markdown.join("\n"), latex.join("\n")]
 }

@@ -6,7 +6,7 @@ use super::figures::{Figure, Rank};
 use super::folder::Files;
 use super::manifest::Manifest;
 use super::maps::{self, KINDS, NETWORK};
-use super::tables::{self, Captioned, rest};
+use super::tables::{self, rest};
 use crate::page::page;
 use crate::table::Table;
 use crate::text::{counted, escape_markup, joined, listed, number, strings};
@@ -31,7 +31,7 @@ impl Report<'_> {
         let algorithms = &self.manifest.sweep.algorithms;
         let title = match algorithms.len() {
             1 => format!("Results of {}", algorithms[0]),
-            2..=5 => format!("Comparison of {}", listed(algorithms, "and")),
+            2..=5 => format!("Comparison of {}", listed(algorithms)),
             count => format!("Comparison of {count} algorithms"),
         };
         let mut sections = vec![
@@ -148,8 +148,8 @@ impl Report<'_> {
                 &paragraphs("note", rest(analysis.summary.cells.len(), MOST_ROWS, "summary.csv"));
         }
         if let Some(mut growth) = tables::growth(analysis) {
-            let rest = rest(growth.table.rows.len(), MOST_ROWS, "growth.csv");
-            growth.table.rows.truncate(MOST_ROWS);
+            let rest = rest(growth.rows.len(), MOST_ROWS, "growth.csv");
+            growth.rows.truncate(MOST_ROWS);
             html += &(table(&growth, "growth") + &paragraphs("note", rest));
         }
         html
@@ -204,11 +204,8 @@ impl Report<'_> {
         }
         let caption =
             "What each algorithm assumes. n counts motes and E links, and D is the diameter.";
-        let algorithms = Captioned {
-            caption: caption.into(),
-            table: algorithms.without_empty_columns(),
-            names: 1,
-        };
+        let algorithms =
+            Table { caption: caption.into(), names: 1, ..algorithms.without_empty_columns() };
         html + "</dl>\n" + &table(&algorithms, "algorithms")
     }
 
@@ -262,8 +259,8 @@ fn gallery(figures: &[String]) -> String {
     }
 }
 
-fn table(Captioned { caption, table, names }: &Captioned, file: &str) -> String {
-    let (caption, table) = (element("p", "note", caption), table.html());
+fn table(table: &Table, file: &str) -> String {
+    let (names, caption, table) = (table.names, element("p", "note", &table.caption), table.html());
     format!(
         "<div class=\"table\" data-name=\"{file}\" data-names=\"{names}\">\n{caption}<div class=\"scroll\" tabindex=\"0\">\n{table}</div>\n</div>\n"
     )

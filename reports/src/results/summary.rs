@@ -175,7 +175,7 @@ impl<'a> Summary<'a> {
         };
         let repeats = any("messages_per_election", |_| true);
         let is_calm = !any("recovery_time", |_| true)
-            && ["reelect", "mobility"].iter().all(|key| !self.sweep.settings.contains_key(*key));
+            && ["reelect", "mobility"].iter().all(|key| !self.sweep.has(key));
         self.metrics.retain(|metric| any(&metric.name, |_| true));
         for metric in &mut self.metrics {
             let is_zero = !cells.iter().any(|cell| cell.is_nonzero(&metric.name));

@@ -24,7 +24,7 @@ fn values(statistics: &Statistics) -> [Option<f64>; STATISTICS.len()] {
 
 /// A row for each cell, with every statistic of every metric that the runs have.
 pub(super) fn summary_csv(summary: &Summary) -> Vec<u8> {
-    let (sweep, has_ids) = (summary.sweep, summary.sweep.settings.contains_key("ids"));
+    let (sweep, has_ids) = (summary.sweep, summary.sweep.has("ids"));
     let mut header = strings(["algorithm", "topology", "motes"]);
     header.extend(strings(sweep.settings.keys().map(|key| sweep.column(key))));
     header.extend((!has_ids).then(|| "ids".to_owned()));
@@ -56,14 +56,6 @@ fn decimal(value: f64) -> String {
         .to_string()
 }
 
-/// A table for people.
-pub(super) struct Captioned {
-    pub caption: String,
-    pub table: Table,
-    /// How many columns at its left name a row.
-    pub names: usize,
-}
-
 /// The mean and its 95% interval, with the runs behind it if those are not all.
 fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
     let Some(found) = cell.statistics(&metric.name) else { return table::Cell::Empty };
@@ -82,14 +74,11 @@ fn count(count: u64) -> table::Cell {
     if count > 0 { (count as f64).into() } else { table::Cell::Empty }
 }
 
-/// A table with the columns that name a row, which are `first` and the swept settings, and their number.
-fn begin_table(analysis: &Analysis, first: &[&str]) -> (Table, usize) {
+/// A table with the columns that name a row: `first`, and the swept settings.
+fn begin_table(analysis: &Analysis, first: &[&str]) -> Table {
     let (dimensions, mut table) = (&analysis.dimensions, Table::new(first));
-    for setting in dimensions.swept() {
-        table.header.push(dimensions.name(setting).into());
-    }
-    let names = table.header.len();
-    (table, names)
+    table.header.extend(strings(dimensions.swept().iter().map(|&it| dimensions.name(it))));
+    Table { names: table.header.len(), ..table }
 }
 
 /// The start of a row of such a table. A setting that is an amount sorts by its size.
@@ -98,18 +87,17 @@ fn begin_row(analysis: &Analysis, first: &[&str], cell: &Cell) -> Vec<table::Cel
     let mut row = Vec::from_iter(first.iter().map(|&text| text.into()));
     for setting in dimensions.swept() {
         let text = dimensions.value(setting, cell);
-        row.push(
-            match dimensions.position(setting, cell).or_else(|| amount(text.split('/').next()?)) {
-                Some(value) => table::Cell::Number { value, text },
-                None => text.into(),
-            },
-        );
+        let value = dimensions.position(setting, cell).or_else(|| amount(text.split('/').next()?));
+        row.push(match value {
+            Some(value) => table::Cell::Number { value, text },
+            None => text.into(),
+        });
     }
     row
 }
 
 /// A row for each of the first `limit` cells, with the means of the metrics of some topics.
-pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<Captioned> {
+pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<Table> {
     let mut groups: Vec<Vec<&Metric>> = Vec::new();
     for &topic in topics {
         let metrics = analysis.metrics_where(&|metric| metric.topic() == Some(topic));
@@ -122,7 +110,7 @@ pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<
     let (mut cells, mut tables) = (analysis.cells_where(&|cell| cell.runs > 0), Vec::new());
     cells.truncate(limit);
     for metrics in &groups {
-        let (mut table, names) = begin_table(analysis, &["algorithm", "topology"]);
+        let mut table = begin_table(analysis, &["algorithm", "topology"]);
         table.header.extend(strings(metrics.iter().map(|metric| metric.heading())));
         table.header.push("failed runs".into());
         let has_figures = |cell: &Cell| metrics.iter().any(|metric| cell.mean(metric).is_some());
@@ -133,18 +121,14 @@ pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<
             row.push(count(cell.failed));
             table.rows.push(row);
         }
-        tables.push(Captioned {
-            caption: caption(&cells, metrics),
-            table: table.without_empty_columns(),
-            names,
-        });
+        tables.push(Table { caption: caption(&cells, metrics), ..table.without_empty_columns() });
     }
     tables
 }
 
 /// One metric's mean, with a row for each of the first `limit` points and a column for each algorithm.
-pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -> Captioned {
-    let ((mut table, names), mut shown) = (begin_table(analysis, &["topology"]), Vec::new());
+pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -> Table {
+    let (mut table, mut shown) = (begin_table(analysis, &["topology"]), Vec::new());
     table.header.extend_from_slice(&analysis.summary.sweep.algorithms);
     table.header.push("failed runs".into());
     for cells in analysis.summary.points().take(limit) {
@@ -155,19 +139,16 @@ pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -
         shown.extend(cells);
     }
     let caption = format!("{}. {}", metric.caption(), caption(&shown, &[metric]));
-    Captioned { caption, table: table.without_empty_columns(), names }
+    Table { caption, ..table.without_empty_columns() }
 }
 
 /// How each algorithm's complexity grows over each family's sizes, if there are three or more.
-pub(super) fn growth(analysis: &Analysis) -> Option<Captioned> {
-    let (mut table, names) = begin_table(analysis, &["algorithm", "topology"]);
+pub(super) fn growth(analysis: &Analysis) -> Option<Table> {
+    let mut table = begin_table(analysis, &["algorithm", "topology"]);
     table.header.extend(strings(["fit", "off by at most", "exponent", "theory"]));
     for (cell, fit) in analysis.growths() {
-        let mut row = begin_row(
-            analysis,
-            &[&cell.algorithm, analysis.dimensions.network_of(&cell.topology)],
-            cell,
-        );
+        let network = analysis.dimensions.network_of(&cell.topology);
+        let mut row = begin_row(analysis, &[&cell.algorithm, network], cell);
         row.extend([
             fit.to_string().into(),
             table::Cell::Number { value: fit.error, text: format!("{:.0}%", fit.error * 100.0) },
@@ -180,8 +161,7 @@ pub(super) fn growth(analysis: &Analysis) -> Option<Captioned> {
         "Growth of {} with the number of motes, n: the closest multiple of n, n log₂ n or n², and the log-log slope.",
         analysis.complexity()?.words()
     );
-    let table = table.without_empty_columns();
-    (!table.rows.is_empty()).then_some(Captioned { caption, table, names })
+    (!table.rows.is_empty()).then(|| Table { caption, ..table.without_empty_columns() })
 }
 
 pub(super) fn growth_csv(analysis: &Analysis) -> Option<Vec<u8>> {

@@ -72,7 +72,7 @@ impl Theory {
 }
 
 /// Whether an algorithm has a need.
-type Need = fn(Claims) -> bool;
+pub(super) type Need = fn(Claims) -> bool;
 
 /// What a run hands to motes for nothing, unless it starts cold, and which algorithms take it.
 pub(super) const GIVEN: [(&str, Need); 5] = [

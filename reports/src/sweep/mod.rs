@@ -98,6 +98,11 @@ impl Sweep {
         }
     }
 
+    /// Whether it gives a setting any value.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.settings.contains_key(key)
+    }
+
     /// How many points each topology has.
     pub(crate) fn combinations(&self) -> u64 {
         self.settings.values().map(|values| values.len() as u64).fold(1, u64::saturating_mul)

@@ -99,7 +99,7 @@ impl Batch {
             fields,
             motes,
             reported: &names,
-            repeats: sweep.settings.contains_key("reelect"),
+            repeats: sweep.has("reelect"),
         };
         rows.iter().try_for_each(|row| writer.write(row)).expect("memory takes any row");
         let text = writer.csv.into_inner().expect("memory takes any row");

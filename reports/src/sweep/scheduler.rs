@@ -299,8 +299,7 @@ impl<'a> Scheduler<'a> {
         scenario: &Scenario,
         topology: &Arc<Topology>,
     ) -> Option<Box<Result<Outcome, RunError>>> {
-        let is_decided =
-            ["cold", "reelect"].iter().any(|key| self.sweep.settings.contains_key(*key));
+        let is_decided = ["cold", "reelect"].iter().any(|key| self.sweep.has(key));
         let is_election = self.catalogue.elections().any(|app| app.name == entry.name());
         if is_decided
             || !is_election

@@ -7,7 +7,7 @@ use crate::results::analysis::{Analysis, Ranking, Score};
 use crate::results::dimensions;
 use crate::results::summary::Cell;
 use crate::sweep::Metric;
-use crate::text::listed;
+use crate::text::{listed, listed_with};
 
 /// No saving makes up for taking more than this many times as long as the quickest.
 const MOST_SLOWDOWN: f64 = 5.0;
@@ -45,7 +45,7 @@ pub(super) fn among(analysis: &Analysis, contenders: &[&Cell]) -> Option<String>
         rankings.push(ranking);
     }
     let (decisive, tied) = rankings.split_last()?;
-    let mut sentence = format!("Use {}.", listed(decisive.names(), "or"));
+    let mut sentence = format!("Use {}.", listed_with(&decisive.names(), "or"));
     for tie in tied {
         sentence +=
             &format!(" The {} longest lives are level, so frames decide.", tie.leaders.len());
@@ -100,7 +100,7 @@ fn reason(ranking: &Ranking, time: &Metric) -> String {
 
             format!(
                 " They are level for the {title}: {}{runner_up}.",
-                listed(several.iter().map(each), "and")
+                listed(several.iter().map(each))
             )
         }
     }

@@ -7,7 +7,7 @@ use crate::results::analysis::{Analysis, Ranking, are_level};
 use crate::results::dimensions::{Dimension, amount};
 use crate::results::summary::Cell;
 use crate::sweep::{Metric, Topic};
-use crate::text::{listed, span, strings};
+use crate::text::{listed, listed_with, span, strings};
 
 const MOST_METRICS: usize = 6;
 const MOST_STEPS: usize = 4;
@@ -114,7 +114,7 @@ impl<'a> Line<'a> {
                 true => "the network is in pieces",
                 false => "no algorithm is free of failed runs",
             };
-            let labels = listed(labels, "and");
+            let labels = listed(labels);
             sentences.push(format!("At {labels} {why}, so nothing is compared there."));
         }
         sentences
@@ -151,7 +151,7 @@ impl<'a> Line<'a> {
         changed.truncate(MOST_METRICS);
         steady.truncate(MOST_METRICS);
         if !steady.is_empty() {
-            changed.push(format!("no clear change in {}", listed(steady, "or")));
+            changed.push(format!("no clear change in {}", listed_with(&steady, "or")));
         }
         format!("From {} to {}: {}.", self.label(from), self.label(to), changed.join("; "))
     }
@@ -203,7 +203,7 @@ impl<'a> Line<'a> {
             [first, _, .., last] if is_amount => {
                 format!("{} from {} to {}", first.0, first.1, last.1)
             }
-            _ => format!("{} at {}", same[0].0, listed(same.iter().map(|it| &it.1), "and")),
+            _ => format!("{} at {}", same[0].0, listed(same.iter().map(|it| &it.1))),
         };
         let stretches = strings(each.chunk_by(|a, b| a.0 == b.0).map(stretch));
         (each.len() > 1 && stretches.len() <= MOST_STEPS)

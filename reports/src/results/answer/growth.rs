@@ -18,7 +18,7 @@ pub(super) fn of_family(analysis: &Analysis, point: &[&Cell]) -> Vec<String> {
         return Vec::new();
     };
     let clause = |alike: &Vec<(&Cell, Fit)>| {
-        let names = listed(alike.iter().map(|(cell, _)| &cell.algorithm), "and");
+        let names = listed(alike.iter().map(|(cell, _)| &cell.algorithm));
         format!("as {} for {names}", alike[0].1.order())
     };
     let clauses = joined(group_by(&fits, &|(_, fit)| fit.order()).iter().map(clause), "; ");

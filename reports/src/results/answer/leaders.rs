@@ -46,20 +46,17 @@ pub(super) fn capitalized(text: &str) -> String {
 }
 
 pub(super) fn at_point(analysis: &Analysis, contenders: &[&Cell]) -> Vec<String> {
-    let all: Vec<_> = criteria(analysis, contenders)
-        .iter()
-        .filter_map(|it| Ranking::of(contenders, (*it)?))
-        .collect();
-    let rankings = filtered(&Vec::from_iter(&all), &|it| {
-        contenders.len() == 1 || it.leaders.len() + it.others.len() > 1
-    });
+    let criteria = criteria(analysis, contenders);
+    let mut all = Vec::from_iter(criteria.iter().filter_map(|it| Ranking::of(contenders, it)));
+    all.retain(|it| contenders.len() == 1 || it.leaders.len() + it.others.len() > 1);
+    let rankings = Vec::from_iter(&all);
     let mut sentences = Vec::new();
     if let [only] = contenders {
         let figure = |ranking: &&Ranking| {
             let found = ranking.best().statistics;
             amount(ranking.metric, found.mean, found.margin)
         };
-        let figures = listed(rankings.iter().map(figure), "and");
+        let figures = listed(rankings.iter().map(figure));
         sentences.extend((!figures.is_empty()).then(|| format!("{}: {figures}.", only.algorithm)));
     } else {
         // Each tie gets a sentence, and each sole leader one for all the metrics that it leads in.
@@ -89,33 +86,25 @@ pub(super) fn at_point(analysis: &Analysis, contenders: &[&Cell]) -> Vec<String>
     sentences
 }
 
-fn criteria<'a>(analysis: &Analysis<'a>, contenders: &[&Cell]) -> Vec<Option<&'a Metric>> {
+fn criteria<'a>(analysis: &Analysis<'a>, contenders: &[&Cell]) -> Vec<&'a Metric> {
     let summary = analysis.summary;
     let named = |name| summary.metric(name);
     if analysis.is_of_rules() {
-        vec![named("steps"), named("rounds"), named("seconds")]
-    } else {
-        // Energy grows with the length of a run, so runs must end with their election or all at one time.
-        let ends_vary = !summary.sweep.settings.contains_key("duration")
-            && (named("frames_per_hour").is_some()
-                || contenders.iter().any(|cell| analysis.theory(cell).heals()));
-        let energy = named("energy").filter(|_| named("lifetime").is_none() && !ends_vary);
-        let (messages, frames) = (summary.cost("messages"), summary.cost("frames"));
-        vec![
-            named("lifetime"),
-            analysis.leadership(),
-            messages,
-            frames,
-            named("frames_per_hour"),
-            named("time"),
-            named("recovery_time"),
-            energy,
-        ]
+        return ["steps", "rounds", "seconds"].into_iter().filter_map(named).collect();
     }
+    // Energy grows with the length of a run, so runs must end with their election or all at one time.
+    let ends_vary = !summary.sweep.has("duration")
+        && (named("frames_per_hour").is_some()
+            || contenders.iter().any(|cell| analysis.theory(cell).heals()));
+    let energy = named("energy").filter(|_| named("lifetime").is_none() && !ends_vary);
+    let costs = [summary.cost("messages"), summary.cost("frames"), named("frames_per_hour")];
+    let times = [named("time"), named("recovery_time")];
+    let all = [&[named("lifetime"), analysis.leadership()][..], &costs, &times, &[energy]];
+    all.concat().into_iter().flatten().collect()
 }
 
 fn sole_leader(cell: &Cell, led: &[&Ranking], all: &[&Ranking]) -> String {
-    let titles = capitalized(&listed(led.iter().map(|it| superlative(it.metric)), "and"));
+    let titles = capitalized(&listed(led.iter().map(|it| superlative(it.metric))));
     let margin_of_victory = |ranking: &&Ranking| {
         let own = amount(ranking.metric, ranking.best().statistics.mean, None);
         let Some(next) = ranking.others.first() else { return own };
@@ -126,19 +115,15 @@ fn sole_leader(cell: &Cell, led: &[&Ranking], all: &[&Ranking]) -> String {
         };
         format!("{own} (next: {name}, {figure})")
     };
-    let wins = listed(led.iter().map(margin_of_victory), "and");
+    let wins = listed(led.iter().map(margin_of_victory));
     let mut sentence = format!("{titles}: {}, with {wins}.", cell.algorithm);
     let price = |ranking: &&Ranking| {
         let own = ranking.behind(cell)?.statistics.mean;
-        let (text, ratio) =
-            (amount(ranking.metric, own, None), own / ranking.best().statistics.mean);
-        Some(if ratio.is_finite() {
-            format!("{text} ({} times the best)", times(ratio))
-        } else {
-            text
-        })
+        let ratio = own / ranking.best().statistics.mean;
+        let ratio = ratio.is_finite().then(|| format!(" ({} times the best)", times(ratio)));
+        Some(amount(ranking.metric, own, None) + &ratio.unwrap_or_default())
     };
-    let prices = listed(all.iter().filter_map(price), "and");
+    let prices = listed(all.iter().filter_map(price));
     if !prices.is_empty() {
         sentence += &format!(" It pays with {prices}.");
     }
@@ -153,8 +138,7 @@ pub(super) fn times(ratio: f64) -> String {
 fn tie(tied: &Ranking, all: &[&Ranking]) -> String {
     let title = capitalized(superlative(tied.metric));
     if tied.leaders.len() > 3 || tied.others.is_empty() && tied.leaders.len() > 2 {
-        let who =
-            if tied.others.is_empty() { "all".to_owned() } else { listed(tied.names(), "and") };
+        let who = if tied.others.is_empty() { "all".to_owned() } else { listed(tied.names()) };
         let about = amount(tied.metric, tied.best().statistics.mean, None);
         return format!("{title}: no clear winner; {who} are level, from {about}.");
     }
@@ -165,11 +149,11 @@ fn tie(tied: &Ranking, all: &[&Ranking]) -> String {
             Some(amount(ranking.metric, found.mean, margin))
         };
         let behind = filtered(all, &|ranking| ranking.behind(cell).is_some());
-        let prices = listed(behind.into_iter().filter_map(figure), "and");
+        let prices = listed(behind.into_iter().filter_map(figure));
         let prices = if prices.is_empty() { prices } else { format!(", for {prices}") };
         format!("{} ({}{prices})", cell.algorithm, figure(tied).unwrap_or_default())
     };
-    let each = listed(tied.leaders.iter().map(|score| describe(score.cell)), "and");
+    let each = listed(tied.leaders.iter().map(|score| describe(score.cell)));
     format!("{title}: no clear winner between {each}.")
 }
 
@@ -179,7 +163,7 @@ fn rounds(analysis: &Analysis, contenders: &[&Cell]) -> Option<String> {
     let length = |cell: &&Cell| {
         Some(format!("{} ({} each)", cell.algorithm, metric.amount(cell.mean(metric)?, None)))
     };
-    let lengths = listed(contenders.iter().filter_map(length), "and");
+    let lengths = listed(contenders.iter().filter_map(length));
     let mut sentence = format!("Rounds decide the time of {lengths}.");
     let waiting = names(&filtered(contenders, &|cell| {
         analysis.theory(cell).waits_by_ids() && !cell.ids.starts_with("random:")

@@ -8,7 +8,7 @@ pub(super) mod warnings;
 
 use super::analysis::Analysis;
 use super::summary::Cell;
-use super::theory::GIVEN;
+use super::theory::{GIVEN, Need};
 use crate::groups::{filtered, group_by};
 use crate::text::{counted, joined, listed, number};
 
@@ -76,11 +76,11 @@ fn left_out(cells: &[&Cell]) -> Vec<String> {
         let (failed, runs) = (number(cell.failed as f64), number(cell.runs as f64));
         format!("{} ({failed} of {runs})", cell.algorithm)
     };
-    let failed = listed(filtered(cells, &|cell| cell.failed > 0).into_iter().map(share), "and");
+    let failed = listed(filtered(cells, &|cell| cell.failed > 0).into_iter().map(share));
     let mut sentences = Vec::new();
-    sentences.extend(
-        (!failed.is_empty()).then(|| format!("Not ranked, because of failed runs: {failed}.")),
-    );
+    if !failed.is_empty() {
+        sentences.push(format!("Not ranked, because of failed runs: {failed}."));
+    }
     for cell in cells {
         sentences.extend(cell.skipped.as_ref().map(|why| format!("Not ranked: {why}.")));
     }
@@ -89,14 +89,14 @@ fn left_out(cells: &[&Cell]) -> Vec<String> {
 
 /// The algorithms of some cells, as in `lcr, hs and echo`.
 fn names(cells: &[&Cell]) -> String {
-    listed(cells.iter().map(|cell| &cell.algorithm), "and")
+    listed(cells.iter().map(|cell| &cell.algorithm))
 }
 
 /// What the results take for granted: the ids, the settings, and what motes are told.
 pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
     let (sweep, mut parts) = (analysis.summary.sweep, Vec::new());
     let cells = analysis.cells_where(&|cell| !cell.ids.is_empty());
-    if !sweep.settings.contains_key("ids") {
+    if !sweep.has("ids") {
         for alike in group_by(&cells, &|cell| cell.ids.clone()) {
             parts.push(match alike[0].ids.as_str() {
                 "shuffled" => "a file's own ids, shuffled afresh for each seed",
@@ -106,7 +106,7 @@ pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
             });
         }
     }
-    if !analysis.is_of_rules() && !sweep.settings.contains_key("medium") {
+    if !analysis.is_of_rules() && !sweep.has("medium") {
         parts.push("links with no radio");
     }
     let fixed = analysis.dimensions.fixed();
@@ -120,25 +120,24 @@ pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
         );
     }
     if analysis.summary.metric("cold_frames").is_some() {
-        let given = listed(
-            GIVEN.iter().filter_map(|&(what, needs)| {
-                let (mut takers, mut others) = (Vec::new(), Vec::new());
-                for (name, theory) in sweep.algorithms.iter().zip(&analysis.theories) {
-                    if theory.claims.is_some_and(needs) { &mut takers } else { &mut others }
-                        .push(&**name);
-                }
-                match (takers.len(), &others[..]) {
-                    (0, _) => None,
-                    (_, []) => Some(what.to_owned()),
-                    (3.., [other]) => Some(format!("{what} (all but {other})")),
-                    _ => Some(format!("{what} ({})", takers.join(", "))),
-                }
-            }),
-            "and",
-        );
+        let given =
+            listed(GIVEN.iter().filter_map(|&(what, needs)| given_to(analysis, what, needs)));
         if !given.is_empty() {
             sentences.push(format!("Except in a cold start, motes are given {given}."));
         }
     }
     sentences
+}
+
+/// `what`, with the algorithms that need it unless all do. There is none if no algorithm does.
+fn given_to(analysis: &Analysis, what: &str, needs: Need) -> Option<String> {
+    let cells = Vec::from_iter(analysis.summary.points().next()?);
+    let takes = |cell: &Cell| analysis.theory(cell).claims.is_some_and(needs);
+    let takers = filtered(&cells, &takes);
+    match (takers.len(), &filtered(&cells, &|cell| !takes(cell))[..]) {
+        (0, _) => None,
+        (_, []) => Some(what.to_owned()),
+        (3.., [other]) => Some(format!("{what} (all but {})", other.algorithm)),
+        _ => Some(format!("{what} ({})", joined(takers.iter().map(|it| &it.algorithm), ", "))),
+    }
 }

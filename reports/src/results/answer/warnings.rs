@@ -15,7 +15,7 @@ pub(in crate::results) fn about_the_network(analysis: &Analysis) -> Vec<String> 
             cells.iter().map(|cell| cell.split.1).max().unwrap_or_default();
         let mut counts = vec![counted(components, "component"), counted(links, "link")];
         counts.extend((leaders > 0).then(|| counted(leaders, "leader")));
-        let counts = listed(counts, "and");
+        let counts = listed(counts);
         format!("The network is in pieces in {share} on {place}: at worst {counts}.")
     });
     sentences.extend(at_points(analysis, |cell| cell.deaths.0, &|place, share, cells| {
@@ -83,7 +83,7 @@ pub(in crate::results) fn about_algorithms(analysis: &Analysis) -> Vec<String> {
     for alike in group_by(&broken, &|broken| broken.assumption.clone()) {
         let each =
             alike.iter().map(|it| format!("{} of {}", counted(it.runs, "run"), it.algorithm));
-        let (each, assumption) = (listed(each, "and"), &alike[0].assumption);
+        let (each, assumption) = (listed(each), &alike[0].assumption);
         sentences.push(format!("An assumption was broken in {each}: {assumption}."));
     }
     let skipped = analysis.cells_where(&|cell| cell.skipped.is_some());

@@ -34,7 +34,7 @@ pub(super) fn draw(analysis: &Analysis, metric: &Metric) -> Result<Option<Sheet>
     }
     let messages = Axis::log("messages").around(&[heights(&average), heights(&worst)].concat());
     let mut panels = Vec::new();
-    let has_random_ids = !analysis.summary.sweep.settings.contains_key("ids");
+    let has_random_ids = !analysis.summary.sweep.has("ids");
     let title = if has_random_ids { "Average, over random orders of ids" } else { "In all" };
     for (title, y, series) in [
         (title, messages.clone(), average),
