@@ -6,7 +6,7 @@ mod growth;
 mod leaders;
 pub(super) mod warnings;
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, are_level};
 use super::summary::Cell;
 use super::theory::{GIVEN, Need};
 use crate::groups::{filtered, group_by};
@@ -14,6 +14,8 @@ use crate::text::{counted, joined, listed, number};
 
 const MOST_NETWORKS: usize = 4;
 const MOST_APP_METRICS: usize = 6;
+const SLOWED: &str = "timeslice is quicker from a cold start because its motes then wake each other and pass \
+    the token on at once, while motes that start together each hold it for a round.";
 
 /// Some sentences about one thing.
 #[derive(Default)]
@@ -125,6 +127,7 @@ pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
         if !given.is_empty() {
             sentences.push(format!("Except in a cold start, motes are given {given}."));
         }
+        sentences.extend(cells.iter().any(|cell| is_slowed_by_rounds(cell)).then(|| SLOWED.into()));
     }
     sentences
 }
@@ -139,5 +142,41 @@ fn given_to(analysis: &Analysis, what: &str, needs: Need) -> Option<String> {
         (_, []) => Some(what.to_owned()),
         (3.., [other]) => Some(format!("{what} (all but {})", other.algorithm)),
         _ => Some(format!("{what} ({})", joined(takers.iter().map(|it| &it.algorithm), ", "))),
+    }
+}
+
+/// Whether this is TimeSlice with motes that start together, and so take longer than from a cold start.
+fn is_slowed_by_rounds(cell: &Cell) -> bool {
+    let times = cell.statistics("cold_time").zip(cell.statistics("time"));
+    cell.algorithm == "timeslice"
+        && !cell.is_nonzero("wakeups")
+        && times.is_some_and(|(cold, warm)| cold.mean < warm.mean && !are_level(cold, warm))
+}
+
+#[cfg(test)]
+mod tests {
+    use motenet_emulator::Catalogue;
+
+    use super::SLOWED;
+    use crate::results::SweepRunner;
+    use crate::sweep::{Resources, Shard, SweepBuilder};
+
+    fn report(algorithm: &str) -> String {
+        let (catalogue, folder) = (&Catalogue::builtin(), tempfile::tempdir().unwrap());
+        let mut builder = SweepBuilder::default();
+        let flags =
+            [("topologies", "grid:3x3"), ("medium", "disk"), ("runs", "1"), ("app", algorithm)];
+        flags.iter().for_each(|(key, text)| builder.set(key, &[text]).unwrap());
+        let (out, resources) = (folder.path(), Resources::default());
+        let runner = SweepRunner { catalogue, out, resources, listener: &|_| {} };
+        let conclusion =
+            runner.compare(&builder.resolve(catalogue).unwrap(), Shard::WHOLE).unwrap();
+        std::fs::read_to_string(conclusion.file).unwrap()
+    }
+
+    #[test]
+    fn a_cold_start_that_is_quicker_is_explained() {
+        assert!(report("timeslice").contains(SLOWED));
+        assert!(!report("lcr").contains(SLOWED));
     }
 }
