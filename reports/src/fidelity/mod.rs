@@ -74,7 +74,7 @@ side's figures were measured with ns-3 3.37 (lr-wpan) and TOSSIM (tinyos-main c4
 One command writes this page and its charts. `NOISE` is the folder `tos/lib/tossim/noise` of TinyOS.
 
 ```text
-cargo run --release --example fidelity -- NOISE docs/fidelity
+cargo run --release -p motenet-reports --features fidelity --example fidelity -- NOISE docs/fidelity
 ```
 ";
 
