@@ -5,7 +5,9 @@
 pub mod canvas;
 pub mod chart;
 mod error;
+#[cfg(feature = "fidelity")]
 pub mod fidelity;
+mod groups;
 pub mod network;
 mod page;
 pub mod pool;

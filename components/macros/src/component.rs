@@ -21,7 +21,7 @@ struct Entry {
     name: Ident,
     arguments: usize,
     /// It calls our function.
-    closure: TokenStream,
+    call: TokenStream,
 }
 
 type Entries = Vec<Entry>;
@@ -33,6 +33,7 @@ struct Functions {
     handlers: Vec<Entries>,
     defaults: Vec<Entries>,
     tasks: Vec<Ident>,
+    forwarders: Vec<TokenStream>,
 }
 
 pub fn expand(ports: Ports, block: &ItemImpl, items: Vec<ImplItem>) -> syn::Result<TokenStream> {
@@ -52,7 +53,12 @@ pub fn expand(ports: Ports, block: &ItemImpl, items: Vec<ImplItem>) -> syn::Resu
 
     let is_mark = |mark: &syn::Attribute| MARKS.iter().any(|word| mark.path().is_ident(word));
     let empty = vec![Entries::new(); ports.list.len()];
-    let mut functions = Functions { handlers: empty.clone(), defaults: empty, tasks: Vec::new() };
+    let mut functions = Functions {
+        handlers: empty.clone(),
+        defaults: empty,
+        tasks: Vec::new(),
+        forwarders: Vec::new(),
+    };
     let (mut methods, mut plain) = (Vec::new(), Vec::new());
     for item in items {
         match item {
@@ -100,7 +106,7 @@ pub fn expand(ports: Ports, block: &ItemImpl, items: Vec<ImplItem>) -> syn::Resu
     let readers = readers.collect::<syn::Result<Vec<_>>>()?;
     let declarations = ports.parameters.iter().map(|parameter| parameter.description());
 
-    let tasks = &functions.tasks;
+    let Functions { tasks, forwarders, .. } = &functions;
     // Tasks run by number, so that one which is never posted gets a warning as a variant that is never made.
     let (task_count, numbers) = (tasks.len(), 0..tasks.len());
     let variants: Vec<_> = tasks
@@ -143,6 +149,7 @@ pub fn expand(ports: Ports, block: &ItemImpl, items: Vec<ImplItem>) -> syn::Resu
         #post
 
         pub struct Handlers<C, P>(C, P);
+        #head Handlers<#state, __P> { #(#forwarders)* }
         #head #model::Constant for Handlers<#state, __P> {
             type Type = #model::Tables<#signature, #model::Incoming, __P::Root>;
             const VALUE: Self::Type = #model::Tables::<#checked_signature, #model::Incoming, __P::Root> {
@@ -182,6 +189,7 @@ impl Functions {
         ports: &[Port],
     ) -> syn::Result<()> {
         let (name, mut inline) = (function.sig.ident.clone(), quote!(inline));
+        let is_always_inlined = function.attrs.contains(&parse_quote!(#[inline(always)]));
         for mark in std::mem::take(&mut function.attrs) {
             let word = mark.path().get_ident().map(Ident::to_string).unwrap_or_default();
             let (tables, provided, verb) = match word.as_str() {
@@ -223,8 +231,15 @@ impl Functions {
             }
             // Two ports may each have a function of this name.
             function.sig.ident = format_ident!("{word}_{port}_{name}", span = name.span());
-            let (arguments, closure) = (function.sig.inputs.len() - 1, closure(&function.sig));
-            tables[index].push(Entry { name: name.clone(), arguments, closure });
+            let method = &function.sig.ident;
+            let call = if is_always_inlined {
+                self.forwarders.push(forwarder(&function.sig));
+                quote_spanned!(name.span()=> Handlers::<__P::Component, __P>::#method)
+            } else {
+                closure(&function.sig)
+            };
+            let arguments = function.sig.inputs.len() - 1;
+            tables[index].push(Entry { name: name.clone(), arguments, call });
         }
         if !function
             .attrs
@@ -276,7 +291,25 @@ impl Functions {
     }
 }
 
-/// The closure that calls a handler.
+/// The function that calls a handler which must be inlined. A closure's pointer would not be.
+fn forwarder(handler: &syn::Signature) -> TokenStream {
+    let (model, names) = (model(), argument_names(handler));
+    let syn::Signature { ident: method, generics, output, .. } = handler;
+    let types = arguments(handler).map(|argument| &argument.ty);
+    quote! {
+        #[allow(clippy::too_many_arguments)]
+        #[inline(always)]
+        fn #method #generics(
+            mote: &mut #model::MoteAt<__P>,
+            host: &mut #model::HostAt<__P>,
+            #(#names: #types),*
+        ) #output {
+            Context::<__P> { __mote: mote, __host: host }.#method(#(#names),*)
+        }
+    }
+}
+
+/// The closure that calls a handler. A wrong argument then gets an error of its own.
 fn closure(handler: &syn::Signature) -> TokenStream {
     let (model, method, names) = (model(), &handler.ident, argument_names(handler));
     let passed = arguments(handler).zip(&names).map(|(syn::PatType { ty, .. }, name)| {
@@ -294,7 +327,7 @@ fn closure(handler: &syn::Signature) -> TokenStream {
 /// The table of one direction of `port`.
 fn table(port: &Port, direction: TokenStream, entries: &Entries) -> TokenStream {
     let (model, side) = (model(), checked(&port.side()));
-    let entries = entries.iter().map(|Entry { name, closure, .. }| quote!(#name: #closure));
+    let entries = entries.iter().map(|Entry { name, call, .. }| quote!(#name: #call));
     quote!(#model::PortTable::<#side, #model::#direction, __P::Root> {
         #(#entries,)* __wired: true, ..#model::Blank::BLANK
     })

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::traffic::{Load, Tally, Trial};
-use super::{Check, Comparison, Failure, Point, plot, rows, worst};
-use crate::chart::{Axis, LineChart};
+use super::{Check, Comparison, Failure, Point, chart, log_axis, plot, rows, worst};
+use crate::chart::Axis;
 
 const LIKE_TOSSIM: Trial = Trial {
     radio: "cc2420",
@@ -36,7 +36,7 @@ pub(super) fn delivery(traces: &Path) -> Result<Comparison, Failure> {
         ));
     }
     let (x, y) = (Axis::linear("received power (dBm)"), Axis::linear("share of frames received"));
-    let (mut chart, mut checks) = (LineChart::new("Delivery against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Delivery against TOSSIM", x, y), Vec::new());
     for (case, key, noise) in &cases {
         let mut points = Vec::new();
         for row in rows.iter().filter(|row| row.noise == *key && row.mode == "broadcast") {
@@ -80,9 +80,9 @@ pub(super) fn contention() -> Result<Comparison, Failure> {
         delivery: f64,
     }
     let rows: Vec<Row> = rows(include_str!("data/tossim-contention.csv"))?;
-    let x = Axis::log("senders").ticks([1.0, 2.0, 4.0, 8.0, 16.0]);
+    let x = log_axis("senders", [1.0, 2.0, 4.0, 8.0, 16.0]);
     let y = Axis::linear("share of frames received").range(0.0..1.0);
-    let (mut chart, mut checks) = (LineChart::new("Contention against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Contention against TOSSIM", x, y), Vec::new());
     for (mode, case) in [("noack", "without acks"), ("ack", "with acks")] {
         let (mut points, mut goodputs) = (Vec::new(), Vec::new());
         for row in rows.iter().filter(|row| row.noise == "const:-98" && row.mode == mode) {
@@ -98,23 +98,11 @@ pub(super) fn contention() -> Result<Comparison, Failure> {
         }
         plot(&mut chart, "TOSSIM", case, &points);
         let peak = worst(goodputs.iter().copied());
-        checks.extend([
-            Check::new(
-                format!("rise in delivery from more senders, {case}"),
-                steepest_rise(&points),
-                0.0,
-            ),
-            Check::new(
-                format!("goodput of 1 sender over the peak, {case}"),
-                goodputs[0] / peak,
-                0.95,
-            ),
-            Check::new(
-                format!("goodput of 16 senders over the peak, {case}"),
-                goodputs[goodputs.len() - 1] / peak,
-                0.95,
-            ),
-        ]);
+        let mut check =
+            |what, value, limit| checks.push(Check::new(format!("{what}, {case}"), value, limit));
+        check("rise in delivery from more senders", steepest_rise(&points), 0.0);
+        check("goodput of 1 sender over the peak", goodputs[0] / peak, 0.95);
+        check("goodput of 16 senders over the peak", goodputs[goodputs.len() - 1] / peak, 0.95);
     }
     let method = "Senders that hear each other saturate one receiver for 30 s. The MACs differ, so only the shape is checked: \
         delivery falls with every added sender, and goodput peaks between 1 and 16.";
@@ -136,8 +124,7 @@ pub(super) fn hidden_terminals() -> Result<Comparison, Failure> {
         Axis::linear("frames a second from each sender"),
         Axis::linear("share of A's frames received"),
     );
-    let (mut chart, mut checks) =
-        (LineChart::new("Hidden terminals against TOSSIM", x, y), Vec::new());
+    let (mut chart, mut checks) = (chart("Hidden terminals against TOSSIM", x, y), Vec::new());
     let mut better: Option<(&str, Point)> = None;
     for (key, case) in [
         ("audible_equal", "audible"),

@@ -2,9 +2,10 @@
 
 use super::analysis::Analysis;
 use super::answer::{self, warnings};
-use super::tables::{self, Captioned, rest};
+use super::tables::{self, rest};
 use crate::sweep::Topic;
-use crate::text::printable;
+use crate::table::{Table, escape_markdown};
+use crate::text::{joined, printable, strings};
 
 const MOST_ROWS: usize = 40;
 const MOST_FAILURES: usize = 3;
@@ -13,9 +14,9 @@ const MOST_TABLES: usize = 3;
 
 /// It begins with what would make the figures misleading, and ends with the answer.
 pub(super) fn terminal(analysis: &Analysis) -> String {
-    let table = |Captioned { caption, mut table, .. }, rows, file| {
+    let table = |mut table: Table, rows, file| {
         table.rows.truncate(MOST_ROWS);
-        lines([caption, String::new()]) + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
+        printable(&table.caption) + "\n\n" + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
     };
     let mut blocks = vec![lines(warnings::about_the_network(analysis))];
     let points = analysis.summary.points().len();
@@ -23,32 +24,26 @@ pub(super) fn terminal(analysis: &Analysis) -> String {
         let mut topics = tables::topics(analysis);
         topics.retain(|&topic| topic != Topic::Detail);
         let rows = analysis.summary.cells.len();
-        blocks.extend(
-            tables::means(analysis, &topics, MOST_ROWS)
-                .into_iter()
-                .map(|it| table(it, rows, "summary.csv")),
-        );
+        for means in tables::means(analysis, &topics, MOST_ROWS) {
+            blocks.push(table(means, rows, "summary.csv"));
+        }
     } else {
-        let each = |metric| {
-            table(tables::side_by_side(analysis, metric, MOST_ROWS), points, "summary.csv")
-        };
-        blocks.extend(terminal_metrics(analysis).into_iter().take(MOST_TABLES).map(each));
+        for metric in terminal_metrics(analysis).iter().take(MOST_TABLES) {
+            let means = tables::side_by_side(analysis, metric, MOST_ROWS);
+            blocks.push(table(means, points, "summary.csv"));
+        }
     }
     if let Some(growth) = tables::growth(analysis) {
-        let rows = growth.table.rows.len();
+        let rows = growth.rows.len();
         blocks.push(table(growth, rows, "growth.csv"));
     }
-    blocks.push(
-        lines(answer::assumed(analysis))
-            + &lines(warnings::about_algorithms(analysis))
-            + &verdicts(analysis),
-    );
+    let notes = [answer::assumed(analysis), warnings::about_algorithms(analysis)].concat();
+    blocks.push(lines(notes) + &verdicts(analysis));
     for finding in answer::findings(analysis) {
         let sentences = finding.sentences.iter().chain(&finding.choice);
         let sentences = lines(sentences.map(|sentence| format!("  {sentence}")));
-        blocks.push(
-            lines([finding.subject + if sentences.is_empty() { "." } else { ":" }]) + &sentences,
-        );
+        let end = if sentences.is_empty() { ".\n" } else { ":\n" };
+        blocks.push(printable(&finding.subject) + end + &sentences);
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n")
@@ -77,10 +72,8 @@ pub(super) fn verdicts(analysis: &Analysis) -> String {
     let failures = &analysis.summary.failures;
     let mut text = vec![warnings::verdicts(analysis.summary)];
     for failure in failures.kinds.iter().take(MOST_FAILURES) {
-        text.extend([
-            format!("  {}", warnings::describe(analysis, failure)),
-            format!("    {}", failure.command),
-        ]);
+        text.push(format!("  {}", warnings::describe(analysis, failure)));
+        text.push(format!("    {}", failure.command));
     }
     text.extend(failures.rest(MOST_FAILURES).map(|rest| format!("  {rest}")));
     lines(text)
@@ -91,18 +84,16 @@ pub(super) fn documents(analysis: &Analysis) -> [String; 2] {
     let mut notes = warnings::about_the_network(analysis);
     notes.extend(answer::assumed(analysis));
     let comments = lines(notes.iter().map(|note| format!("% {note}")));
-    let notes = notes.iter().map(|note| crate::table::escape_markdown(note) + "\n");
-    let (mut markdown, mut latex) = (Vec::from_iter(notes), vec![comments]);
-    let all = tables::means(analysis, &tables::topics(analysis), usize::MAX);
-    for Captioned { caption, table, .. } in all.into_iter().chain(tables::growth(analysis)) {
-        markdown.push(format!("{caption}\n\n{}", table.markdown()));
-        latex.push(format!("% {caption}\n{}", table.latex()));
+    let notes = notes.iter().map(|note| escape_markdown(note) + "\n");
+    let (mut markdown, mut latex) = (strings(notes), vec![comments]);
+    let means = tables::means(analysis, &tables::topics(analysis), usize::MAX);
+    for table in means.iter().chain(&tables::growth(analysis)) {
+        markdown.push(format!("{}\n\n{}", table.caption, table.markdown()));
+        latex.push(format!("% {}\n{}", table.caption, table.latex()));
     }
     [markdown.join("\n"), latex.join("\n")]
 }
 
 pub(super) fn lines(lines: impl IntoIterator<Item = String>) -> String {
-    let mut text = String::new();
-    lines.into_iter().for_each(|line| text.extend(line.chars().map(printable).chain(['\n'])));
-    text
+    joined(lines.into_iter().map(|line| printable(&line) + "\n"), "")
 }

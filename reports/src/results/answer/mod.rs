@@ -6,19 +6,22 @@ mod growth;
 mod leaders;
 pub(super) mod warnings;
 
-use super::analysis::Analysis;
-use super::groups::group_by;
+use super::analysis::{Analysis, are_level};
 use super::summary::Cell;
-use super::theory::GIVEN;
-use crate::text::{counted, listed, number};
+use super::theory::{GIVEN, Need};
+use crate::groups::{filtered, group_by};
+use crate::text::{counted, joined, listed, number};
 
 const MOST_NETWORKS: usize = 4;
 const MOST_APP_METRICS: usize = 6;
+const SLOWED: &str = "timeslice is quicker from a cold start because its motes then wake each other and pass \
+    the token on at once, while motes that start together each hold it for a round.";
 
 /// Some sentences about one thing.
+#[derive(Default)]
 pub(super) struct Finding {
     pub subject: String,
-    /// The one to read if no other is.
+    /// Which algorithm to use.
     pub choice: Option<String>,
     pub sentences: Vec<String>,
     /// Whether a page folds the sentences away, to fit its first screen.
@@ -27,17 +30,16 @@ pub(super) struct Finding {
 
 /// What each swept setting changes, and who leads on each network.
 pub(super) fn findings(analysis: &Analysis) -> Vec<Finding> {
-    let points = analysis.chief_points();
+    let points = analysis.reference_points();
     let shown = &points[..points.len().min(MOST_NETWORKS)];
     let mut findings: Vec<_> = effects::of_settings(analysis, shown);
     let is_detail = findings.len() + shown.len() > 2;
-    findings.extend(shown.iter().map(|cells| Finding { is_detail, ..at_point(analysis, cells) }));
+    for cells in shown {
+        findings.push(Finding { is_detail, ..at_point(analysis, cells) });
+    }
     if points.len() > shown.len() {
-        let subject = format!(
-            "The tables have {}",
-            counted((points.len() - shown.len()) as u64, "more network")
-        );
-        findings.push(Finding { subject, choice: None, sentences: Vec::new(), is_detail: false });
+        let more = counted((points.len() - shown.len()) as u64, "more network");
+        findings.push(Finding { subject: format!("The tables have {more}"), ..Finding::default() });
     }
     findings
 }
@@ -50,8 +52,9 @@ fn at_point(analysis: &Analysis, cells: &[&Cell]) -> Finding {
     }
     let contenders = analysis.contenders(cells);
     let mut sentences = leaders::at_point(analysis, &contenders);
-    let is_unranked = |cell: &&&Cell| !analysis.is_of_rules() && !analysis.is_election(cell);
-    sentences.extend(cells.iter().filter(is_unranked).filter_map(|cell| figures(analysis, cell)));
+    for cell in filtered(cells, &|cell| !analysis.is_ranked(cell)) {
+        sentences.extend(figures(analysis, cell));
+    }
     sentences.extend(growth::of_family(analysis, cells));
     sentences.extend(left_out(cells));
     let can_choose = !is_in_pieces && !analysis.is_textbook(cells);
@@ -62,56 +65,54 @@ fn at_point(analysis: &Analysis, cells: &[&Cell]) -> Finding {
 /// The main figures of an algorithm that is not ranked against others.
 fn figures(analysis: &Analysis, cell: &Cell) -> Option<String> {
     let figure = |metric: &&crate::sweep::Metric| {
-        let found =
-            cell.statistics(&metric.name).filter(|found| found.min != 0.0 || found.max != 0.0)?;
+        let found = cell.statistics(&metric.name).filter(|_| cell.is_nonzero(&metric.name))?;
         Some(format!("{} {}", metric.heading(), metric.figure(found.mean, found.margin)))
     };
-    let figures: Vec<_> =
-        analysis.main_metrics().iter().filter_map(figure).take(MOST_APP_METRICS).collect();
-    (!figures.is_empty()).then(|| format!("{}: {}.", cell.algorithm, figures.join("; ")))
+    let metrics = analysis.main_metrics();
+    let figures = joined(metrics.iter().filter_map(figure).take(MOST_APP_METRICS), "; ");
+    (!figures.is_empty()).then(|| format!("{}: {figures}.", cell.algorithm))
 }
 
 fn left_out(cells: &[&Cell]) -> Vec<String> {
-    let failed = cells.iter().filter(|cell| cell.failed > 0);
-    let failed = failed.map(|cell| {
-        format!(
-            "{} ({} of {})",
-            cell.algorithm,
-            number(cell.failed as f64),
-            number(cell.runs as f64)
-        )
-    });
-    let failed: Vec<_> = failed.collect();
+    let share = |cell: &Cell| {
+        let (failed, runs) = (number(cell.failed as f64), number(cell.runs as f64));
+        format!("{} ({failed} of {runs})", cell.algorithm)
+    };
+    let failed = listed(filtered(cells, &|cell| cell.failed > 0).into_iter().map(share));
     let mut sentences = Vec::new();
     if !failed.is_empty() {
-        sentences.push(format!("Not ranked, because of failed runs: {}.", listed(&failed, "and")));
+        sentences.push(format!("Not ranked, because of failed runs: {failed}."));
     }
-    sentences.extend(
-        cells.iter().filter_map(|cell| Some(format!("Not ranked: {}.", cell.skipped.as_ref()?))),
-    );
+    for cell in cells {
+        sentences.extend(cell.skipped.as_ref().map(|why| format!("Not ranked: {why}.")));
+    }
     sentences
+}
+
+/// The algorithms of some cells, as in `lcr, hs and echo`.
+fn names(cells: &[&Cell]) -> String {
+    listed(cells.iter().map(|cell| &cell.algorithm))
 }
 
 /// What the results take for granted: the ids, the settings, and what motes are told.
 pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
     let (sweep, mut parts) = (analysis.summary.sweep, Vec::new());
-    let cells: Vec<_> = analysis.cells().into_iter().filter(|cell| !cell.ids.is_empty()).collect();
-    if !sweep.settings.contains_key("ids") {
-        parts.extend(group_by(&cells, &|cell| cell.ids.clone()).iter().map(|cells| {
-            match cells[0].ids.as_str() {
+    let cells = analysis.cells_where(&|cell| !cell.ids.is_empty());
+    if !sweep.has("ids") {
+        for alike in group_by(&cells, &|cell| cell.ids.clone()) {
+            parts.push(match alike[0].ids.as_str() {
                 "shuffled" => "a file's own ids, shuffled afresh for each seed",
                 "file" => "a file's own ids, kept in place because a setting names a mote",
                 "random" => "ids 1 to n, in a new random order for each seed",
                 other => other,
-            }
-            .to_owned()
-        }));
+            });
+        }
     }
-    if !analysis.is_of_rules() && !sweep.settings.contains_key("medium") {
-        parts.push("links with no radio".to_owned());
+    if !analysis.is_of_rules() && !sweep.has("medium") {
+        parts.push("links with no radio");
     }
     let fixed = analysis.dimensions.fixed();
-    parts.extend((!fixed.is_empty()).then(|| fixed.join(", ")));
+    parts.extend((!fixed.is_empty()).then_some(&*fixed));
     let mut sentences =
         Vec::from_iter((!parts.is_empty()).then(|| format!("Assumed: {}.", parts.join("; "))));
 
@@ -121,25 +122,61 @@ pub(super) fn assumed(analysis: &Analysis) -> Vec<String> {
         );
     }
     if analysis.summary.metric("cold_frames").is_some() {
-        let given = GIVEN.iter().filter_map(|&(what, needs)| {
-            let each = sweep.algorithms.iter().zip(&analysis.theories);
-            let (takers, others): (Vec<_>, Vec<_>) =
-                each.partition(|(_, theory)| theory.claims.is_some_and(needs));
-            let names = |of: &[(&String, _)]| {
-                of.iter().map(|each| each.0.as_str()).collect::<Vec<_>>().join(", ")
-            };
-            match (takers.len(), others.len()) {
-                (0, _) => None,
-                (_, 0) => Some(what.to_owned()),
-                (3.., 1) => Some(format!("{what} (all but {})", names(&others))),
-                _ => Some(format!("{what} ({})", names(&takers))),
-            }
-        });
-        let given = listed(&given.collect::<Vec<_>>(), "and");
-        sentences.extend(
-            (!given.is_empty())
-                .then(|| format!("Except in a cold start, motes are given {given}.")),
-        );
+        let given =
+            listed(GIVEN.iter().filter_map(|&(what, needs)| given_to(analysis, what, needs)));
+        if !given.is_empty() {
+            sentences.push(format!("Except in a cold start, motes are given {given}."));
+        }
+        sentences.extend(cells.iter().any(|cell| is_slowed_by_rounds(cell)).then(|| SLOWED.into()));
     }
     sentences
+}
+
+/// `what`, with the algorithms that need it unless all do. There is none if no algorithm does.
+fn given_to(analysis: &Analysis, what: &str, needs: Need) -> Option<String> {
+    let cells = Vec::from_iter(analysis.summary.points().next()?);
+    let takes = |cell: &Cell| analysis.theory(cell).claims.is_some_and(needs);
+    let takers = filtered(&cells, &takes);
+    match (takers.len(), &filtered(&cells, &|cell| !takes(cell))[..]) {
+        (0, _) => None,
+        (_, []) => Some(what.to_owned()),
+        (3.., [other]) => Some(format!("{what} (all but {})", other.algorithm)),
+        _ => Some(format!("{what} ({})", joined(takers.iter().map(|it| &it.algorithm), ", "))),
+    }
+}
+
+/// Whether this is TimeSlice with motes that start together, and so take longer than from a cold start.
+fn is_slowed_by_rounds(cell: &Cell) -> bool {
+    let times = cell.statistics("cold_time").zip(cell.statistics("time"));
+    cell.algorithm == "timeslice"
+        && !cell.is_nonzero("wakeups")
+        && times.is_some_and(|(cold, warm)| cold.mean < warm.mean && !are_level(cold, warm))
+}
+
+#[cfg(test)]
+mod tests {
+    use motenet_emulator::Catalogue;
+
+    use super::SLOWED;
+    use crate::results::SweepRunner;
+    use crate::sweep::{Resources, Shard, SweepBuilder};
+
+    fn report(algorithm: &str) -> String {
+        let (catalogue, folder) = (&Catalogue::builtin(), tempfile::tempdir().unwrap());
+        let mut builder = SweepBuilder::default();
+        let flags =
+            [("topologies", "grid:3x3"), ("medium", "disk"), ("runs", "1"), ("app", algorithm)];
+        flags.iter().for_each(|(key, text)| builder.set(key, &[text]).unwrap());
+        let (out, resources) = (folder.path(), Resources::default());
+        let runner = SweepRunner { catalogue, out, resources, listener: &|_| {} };
+        let conclusion =
+            runner.compare(&builder.resolve(catalogue).unwrap(), Shard::WHOLE).unwrap();
+        std::fs::read_to_string(conclusion.file).unwrap()
+    }
+
+    #[test]
+    fn a_cold_start_that_is_quicker_is_explained() {
+        assert!(report("timeslice").contains(SLOWED));
+        assert!(!report("lcr").contains(SLOWED));
+    }
 }
