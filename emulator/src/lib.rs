@@ -25,11 +25,11 @@ mod streams;
 
 pub mod scenario;
 
-pub mod network;
+mod network;
 
 mod observe;
 
-pub mod engine;
+mod engine;
 
 mod media;
 
@@ -43,6 +43,7 @@ pub mod catalogue;
 pub mod testing;
 
 pub use catalogue::{App, Catalogue, run};
+pub use engine::Input;
 pub use error::{Error, suggestion};
 pub use network::Layout;
 pub use observe::outcome::{Outcome, Verdict};

@@ -19,7 +19,7 @@ impl Args {
     /// Says whether a drawing was asked for.
     pub fn draw(&self, app: &Executable, scenario: &Scenario) -> anyhow::Result<bool> {
         let Some(path) = &self.wiring else { return Ok(false) };
-        let wiring = Wiring::of(app.code_in(scenario)?.description);
+        let wiring = Wiring::of(app.description(scenario)?);
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("svg" | "png") => wiring.picture().save(path)?,
             Some("dot" | "gv") => output::save(path, wiring.dot())?,

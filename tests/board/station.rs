@@ -11,7 +11,7 @@ use std::sync::mpsc::channel;
 use std::thread;
 
 use motenet::{App, Error, Scenario, Simulation};
-use motenet_emulator::engine::Input;
+use motenet_emulator::Input;
 use motenet_emulator::live::{Live, Session};
 use motenet_emulator::trace::{Record, What};
 

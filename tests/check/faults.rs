@@ -76,7 +76,7 @@ fn counter() -> App {
             if is_right { Ok(()) } else { Err(format!("it got {received:?}")) }
         })
         .in_the_end("all arrives", |network| {
-            let is_whole = (0..2).all(|mote| network.world().is_up(mote));
+            let is_whole = (0..2).all(|mote| network.is_up(mote));
             let lacks = (0..2)
                 .find(|&mote| is_whole && of(network, mote).complete != of(network, 1 - mote).life);
             lacks.map_or(Ok(()), |mote| Err(format!("mote number {mote} lacks a message")))

@@ -16,7 +16,7 @@ fn past(catalogue: &Catalogue, line: &str, time: u64) -> (Vec<Record>, String) {
     let mut run = simulation(catalogue, line);
     run.keep_trace();
     run.run_until(time - 1).unwrap();
-    let profile = format!("{:?}", run.world().profile(0));
+    let profile = format!("{:?}", run.profile(0));
     (run.take_trace().collect(), profile)
 }
 

@@ -15,13 +15,11 @@ mod wires;
 mod world;
 
 pub(crate) use batteries::Batteries;
-pub use context::MoteContext;
-pub(crate) use context::Platform;
+pub(crate) use context::{MoteContext, Platform};
 pub(crate) use event::{Event, Kind};
 pub(crate) use medium::{Command, Medium, Upcall};
 pub(crate) use motes::Motes;
-pub(crate) use program::Snapshots;
-pub use program::{Code, Input, Program};
+pub use program::Input;
+pub(crate) use program::{Code, Program, Snapshots};
 pub(crate) use wires::Wires;
-pub(crate) use world::Draws;
-pub use world::World;
+pub(crate) use world::{Draws, World};

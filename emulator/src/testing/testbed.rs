@@ -193,7 +193,7 @@ impl Testbed {
     /// Whether the mote has booted and has not crashed since.
     #[track_caller]
     pub fn is_up(&self, id: Id) -> bool {
-        self.simulation.world().is_up(self.mote(id))
+        self.simulation.is_up(self.mote(id))
     }
 
     /// The state of a mote that runs `C`. Each component of a configuration is a field of it.

@@ -3,5 +3,5 @@
 mod distribution;
 mod growth;
 
-pub use distribution::{Distribution, Statistics};
-pub use growth::{Fit, Growth};
+pub(crate) use distribution::{Distribution, Statistics};
+pub(crate) use growth::{Fit, Growth};

@@ -43,7 +43,7 @@ pub fn provision(simulation: &Simulation, scenario: &Scenario) -> Result<Vec<Set
             weight: layout.weight(mote, port),
             turn: layout.turn(mote, port),
         };
-        let profile = Profile { ports, ..simulation.world().profile(mote) };
+        let profile = Profile { ports, ..simulation.profile(mote) };
         if !is_told {
             return Settings { profile, ..Settings::unprovisioned(profile.id) };
         }

@@ -236,7 +236,7 @@ impl<'a> Session<'a> {
         let mut events = Vec::new();
         for index in 0..self.seats.len() {
             let Seat { mote, place, is_lost, .. } = &mut self.seats[index];
-            let (mote, is_up) = (*mote, self.simulation.world().is_up(*mote));
+            let (mote, is_up) = (*mote, self.simulation.is_up(*mote));
             match place.trouble() {
                 Some(reason) if is_up => {
                     (*is_lost, self.last_loss) = (true, Some(time));
@@ -250,7 +250,7 @@ impl<'a> Session<'a> {
             }
         }
         for gateway in &mut self.gateways {
-            let is_up = self.simulation.world().is_up(gateway.mote);
+            let is_up = self.simulation.is_up(gateway.mote);
             let input = gateway.exchange(time, is_up).map(Outside::Serial);
             events.extend(input.map(|what| Intrusion { time, mote: gateway.mote, what }));
         }

@@ -68,7 +68,7 @@ impl Executable {
     /// All that a mote runs in this scenario.
     fn programs(&self, scenario: &Scenario) -> Result<Vec<&'static Description>, Error> {
         let stack = scenario.medium.stack();
-        Ok([self.code_in(scenario)?.description].into_iter().chain(stack).collect())
+        Ok([self.description(scenario)?].into_iter().chain(stack).collect())
     }
 
     /// What it tells every mote alike in a scenario.
@@ -95,6 +95,11 @@ impl Executable {
         } else {
             claims
         })
+    }
+
+    /// The components that it is made of in a scenario.
+    pub fn description(&self, scenario: &Scenario) -> Result<&'static Description, Error> {
+        Ok(self.code_in(scenario)?.description)
     }
 
     /// Its code in a scenario. A cold start runs what `--reelect` runs, once.

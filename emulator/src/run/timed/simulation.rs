@@ -4,6 +4,7 @@ use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
+use motenet_components::interfaces::Profile;
 use motenet_components::model::{Component, Id, Micros, Mote, NEVER};
 
 use super::batteries::Drain;
@@ -194,6 +195,16 @@ impl Simulation {
         &self.world().layout
     }
 
+    /// Whether a mote has booted, and has not crashed since.
+    pub fn is_up(&self, mote: u32) -> bool {
+        self.world().is_up(mote)
+    }
+
+    /// What a mote is told at boot.
+    pub fn profile(&self, mote: u32) -> Profile {
+        self.world().profile(mote)
+    }
+
     /// Red, green and yellow.
     pub fn leds(&self, mote: u32) -> [bool; 3] {
         self.motes.get(mote).0.lit()
@@ -254,7 +265,7 @@ impl Simulation {
     ) {
         self.guarded(|simulation| {
             simulation.start();
-            if simulation.world().is_up(mote) {
+            if simulation.is_up(mote) {
                 let (state, program) = simulation.motes.get_mut(mote);
                 MoteContext::visit(&mut simulation.platform, state, mote, |context| {
                     action(program, context)

@@ -5,7 +5,8 @@ mod meter;
 mod odometer;
 pub mod rules;
 
-pub use meter::{DEFAULT_MEMORY, Progress};
+use meter::DEFAULT_MEMORY;
+pub use meter::Progress;
 
 use crate::observe::outcome::Violation;
 

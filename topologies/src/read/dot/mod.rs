@@ -10,7 +10,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use hashbrown::{HashMap, HashSet};
-pub use lexer::skip_comments;
+pub(crate) use lexer::skip_comments;
 use lexer::{Lexer, Token};
 
 use super::attributes::{Attributes, Field, LinkAttributes, MoteAttributes, graph_attribute};

@@ -142,7 +142,7 @@ impl Run<'_> {
         network.motes().for_each(|mote| self.install(mote));
         self.simulation.run_until(0)?;
         self.corrupt(&network.motes().collect::<Vec<_>>());
-        if network.origins().iter().any(|&origin| !self.simulation.world().is_up(origin)) {
+        if network.origins().iter().any(|&origin| !self.simulation.is_up(origin)) {
             self.reshape()?;
         }
         Ok(())
@@ -264,7 +264,7 @@ impl Run<'_> {
         let (on_motes, now) = (self.model.on_motes(), self.simulation.now());
         let capacity = self.pace.in_flight(self.link_delay()).min(MOST_JUNK_ON_A_LINK);
         for &mote in victims {
-            if !self.simulation.world().is_up(self.origin(mote)) {
+            if !self.simulation.is_up(self.origin(mote)) {
                 continue;
             }
             let (origin, mut state) = (self.origin(mote), Vec::new());
@@ -304,7 +304,7 @@ impl Run<'_> {
     fn read(&mut self, mote: u32) -> Option<u64> {
         self.scratch.clear();
         let (origin, ports) = (self.origin(mote), self.motes[mote as usize].ports.as_deref());
-        let is_up = self.simulation.world().is_up(origin);
+        let is_up = self.simulation.is_up(origin);
         is_up
             .then(|| self.model.on_motes().read(&self.simulation, origin, ports, &mut self.scratch))
     }
