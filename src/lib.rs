@@ -13,6 +13,7 @@
 //! [`cli::main`] is the whole command line, over a [`Catalogue`] that may hold your own apps.
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 
 #[cfg(feature = "cli")]
 pub mod cli;

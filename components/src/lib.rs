@@ -3,6 +3,7 @@
 //! Nothing here knows whether it runs in the emulator, in the checker or on a board.
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 #![no_std]
 
 pub mod apps;

@@ -10,10 +10,11 @@
 //! ```
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 // What only the checker, live runs or built-ins call is unused without them.
 #![cfg_attr(
     not(all(feature = "builtins", feature = "live", feature = "search")),
-    allow(dead_code, unused_imports)
+    allow(dead_code, unreachable_pub, unused_imports)
 )]
 
 // From the bottom up. Each module uses only those before it.

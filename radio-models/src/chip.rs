@@ -43,7 +43,7 @@ impl Chip {
     pub const ALL: [Chip; 3] = [Chip::Cc2420, Chip::Ideal, Chip::Nrf52840];
 
     /// As `--radio` takes it.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Chip::Cc2420 => "cc2420",
             Chip::Ideal => "ideal",

@@ -24,7 +24,7 @@ pub(crate) enum Curve {
 impl Curve {
     /// The chance that 37 bytes arrive at `sinr`, which is a ratio and not in decibels.
     #[cfg(test)]
-    pub fn success(self, sinr: f64) -> f64 {
+    pub(crate) fn success(self, sinr: f64) -> f64 {
         libm::exp(-self.hazard(sinr))
     }
 
@@ -80,9 +80,9 @@ const STEPS: usize = ((HIGHEST.to_bits() - LOWEST.to_bits()) >> FRACTION_BITS) a
 pub(crate) struct HazardTable {
     rates: [f32; STEPS + 2],
     /// The lowest SINR at which a receiver locks on a frame.
-    pub detectable: f32,
+    pub(crate) detectable: f32,
     /// The SINR from which the hazard is taken to be zero.
-    pub certain: f32,
+    pub(crate) certain: f32,
 }
 
 impl HazardTable {
@@ -104,7 +104,7 @@ impl HazardTable {
 
     /// The hazard of one microsecond at `sinr`.
     #[inline]
-    pub fn rate(&self, sinr: f32) -> f32 {
+    pub(crate) fn rate(&self, sinr: f32) -> f32 {
         let bits = sinr.to_bits().clamp(LOWEST.to_bits(), HIGHEST.to_bits()) - LOWEST.to_bits();
         let step = (bits >> FRACTION_BITS) as usize;
         let fraction = (bits % (1 << FRACTION_BITS)) as f32 / (1 << FRACTION_BITS) as f32;

@@ -4,6 +4,7 @@
 //! [`LossyLinks`] models independent wires, and [`Air`] a radio channel that motes share.
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 
 mod air;
 mod chip;

@@ -30,7 +30,7 @@ pub enum Loss {
 
 impl Loss {
     /// Every reason.
-    pub const ALL: [Loss; 9] = [
+    pub(crate) const ALL: [Loss; 9] = [
         Loss::WeakSignal,
         Loss::Collision,
         Loss::ReceiverBusy,
@@ -43,7 +43,7 @@ impl Loss {
     ];
 
     /// In words.
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Loss::WeakSignal => "weak signal",
             Loss::Collision => "collision",
@@ -86,7 +86,7 @@ impl Losses {
     }
 
     /// Each reason with its count.
-    pub fn iter(&self) -> impl Iterator<Item = (Loss, u64)> + use<> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Loss, u64)> + use<> {
         Loss::ALL.into_iter().zip(self.0)
     }
 }

@@ -63,7 +63,7 @@ impl NoiseTrace {
     }
 
     /// Parses the text of `file`, skipping blank lines and `#` comments.
-    pub fn parse(text: &str, file: &Path) -> Result<Self, NoiseError> {
+    pub(crate) fn parse(text: &str, file: &Path) -> Result<Self, NoiseError> {
         let (file, mut readings) = (file.display(), Vec::new());
         for (line, row) in (1..).zip(rows(text)) {
             let whole = row.parse::<i16>().map(|dbm| Some(dbm.into()));

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 /// One byte at 250 kbit/s.
-pub const BYTE_TIME: u64 = 32;
+pub(crate) const BYTE_TIME: u64 = 32;
 /// The preamble, the start delimiter and the length byte.
 const PREAMBLE_BYTES: usize = 6;
 /// The switch between listening and sending, in either direction.

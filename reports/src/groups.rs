@@ -4,36 +4,36 @@ use rustc_hash::FxHashMap;
 
 /// Numbers texts from 0, in the order in which they first come.
 #[derive(Default)]
-pub struct Interner(FxHashMap<String, usize>);
+pub(crate) struct Interner(FxHashMap<String, usize>);
 
 impl Interner {
-    pub fn intern(&mut self, text: &str) -> usize {
+    pub(crate) fn intern(&mut self, text: &str) -> usize {
         let next = self.len();
         self.get(text).unwrap_or_else(|| *self.0.entry(text.to_owned()).or_insert(next))
     }
 
-    pub fn get(&self, text: &str) -> Option<usize> {
+    pub(crate) fn get(&self, text: &str) -> Option<usize> {
         self.0.get(text).copied()
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.0.len()
     }
 
     /// By their numbers.
-    pub fn texts(&self) -> Vec<&str> {
+    pub(crate) fn texts(&self) -> Vec<&str> {
         let mut texts = vec![""; self.len()];
         self.0.iter().for_each(|(text, &number)| texts[number] = text);
         texts
     }
 }
 
-pub fn filtered<T: Copy>(items: &[T], keep: &dyn Fn(T) -> bool) -> Vec<T> {
+pub(crate) fn filtered<T: Copy>(items: &[T], keep: &dyn Fn(T) -> bool) -> Vec<T> {
     items.iter().copied().filter(|&item| keep(item)).collect()
 }
 
 /// Groups `items` by `key`, in the order in which the keys first come.
-pub fn group_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> String) -> Vec<Vec<T>> {
+pub(crate) fn group_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> String) -> Vec<Vec<T>> {
     let (mut groups, mut keys) = (Vec::new(), Interner::default());
     for &item in items {
         match groups.get_mut(keys.intern(&key(item))) {
@@ -45,7 +45,7 @@ pub fn group_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> String) -> Vec<Vec<T>> 
 }
 
 /// `items` from the least `key` up. Equal ones keep their order.
-pub fn sorted_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> f64) -> Vec<T> {
+pub(crate) fn sorted_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> f64) -> Vec<T> {
     let mut sorted = items.to_vec();
     for (place, index) in order(items.len(), &|index| key(items[index])).into_iter().enumerate() {
         sorted[place] = items[index];
@@ -54,21 +54,21 @@ pub fn sorted_by<T: Copy>(items: &[T], key: &dyn Fn(T) -> f64) -> Vec<T> {
 }
 
 /// The indices below `count`, from the least `key` up. Equal ones keep their order.
-pub fn order(count: usize, key: &dyn Fn(usize) -> f64) -> Vec<usize> {
+pub(crate) fn order(count: usize, key: &dyn Fn(usize) -> f64) -> Vec<usize> {
     let (keys, mut indices) = (Vec::from_iter((0..count).map(key)), Vec::from_iter(0..count));
     indices.sort_by(|&a, &b| keys[a].total_cmp(&keys[b]));
     indices
 }
 
 /// Each of `texts` once, in alphabetical order.
-pub fn sorted_set(mut texts: Vec<&str>) -> Vec<&str> {
+pub(crate) fn sorted_set(mut texts: Vec<&str>) -> Vec<&str> {
     texts.sort_unstable();
     texts.dedup();
     texts
 }
 
 /// The least and the greatest.
-pub fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
+pub(crate) fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
     let mut found = None;
     for value in values {
         let (least, most) = found.unwrap_or((value, value));

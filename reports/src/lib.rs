@@ -1,6 +1,7 @@
 //! Sweeps over many runs, and their statistics, tables, charts and pages.
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 
 pub mod canvas;
 pub mod chart;

@@ -99,12 +99,12 @@ pub(crate) struct Budget {
 pub(crate) struct Reserved<'a>(&'a Budget, u64);
 
 impl Budget {
-    pub fn new(total: u64) -> Self {
+    pub(crate) fn new(total: u64) -> Self {
         Self { total, used: Mutex::new(0), freed: Condvar::new(), turn: Mutex::new(()) }
     }
 
     /// Waits until `bytes` are free. A job larger than the whole budget runs alone.
-    pub fn reserve(&self, bytes: u64) -> Reserved<'_> {
+    pub(crate) fn reserve(&self, bytes: u64) -> Reserved<'_> {
         let _turn = self.turn.lock();
         let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
         let crowded = |used: &mut u64| *used > 0 && *used + bytes > self.total;

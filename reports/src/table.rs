@@ -46,20 +46,20 @@ impl From<String> for Cell {
 /// Rows under a header.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
-    pub caption: String,
+    pub(crate) caption: String,
     /// How many columns at its left name a row.
-    pub names: usize,
-    pub header: Vec<String>,
+    pub(crate) names: usize,
+    pub(crate) header: Vec<String>,
     /// Each as long as the header.
-    pub rows: Vec<Vec<Cell>>,
+    pub(crate) rows: Vec<Vec<Cell>>,
 }
 
 impl Table {
-    pub fn new(header: &[&str]) -> Self {
+    pub(crate) fn new(header: &[&str]) -> Self {
         Self { header: strings(header), ..Self::default() }
     }
 
-    pub fn without_empty_columns(mut self) -> Self {
+    pub(crate) fn without_empty_columns(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| row[column] == Cell::Empty) {
                 self.header.remove(column);
@@ -70,7 +70,7 @@ impl Table {
     }
 
     /// Aligned for a terminal.
-    pub fn plain(&self) -> String {
+    pub(crate) fn plain(&self) -> String {
         joined(
             self.aligned(printable).iter().map(|line| format!("{}\n", line.join("  ").trim_end())),
             "",
@@ -78,7 +78,7 @@ impl Table {
     }
 
     /// As GitHub's Markdown.
-    pub fn markdown(&self) -> String {
+    pub(crate) fn markdown(&self) -> String {
         let mut lines = self.aligned(escape_markdown);
         let rule = |(name, numeric): (&String, bool)| {
             "-".repeat(name.chars().count().max(3) - 1) + if numeric { ":" } else { "-" }
@@ -88,7 +88,7 @@ impl Table {
     }
 
     /// A `tabular` that needs no package.
-    pub fn latex(&self) -> String {
+    pub(crate) fn latex(&self) -> String {
         let columns = joined(self.numeric().map(|numeric| if numeric { "r" } else { "l" }), "");
         let mut lines =
             strings(self.aligned(escape_latex).iter().map(|line| line.join(" & ") + " \\\\\n"));
@@ -100,7 +100,7 @@ impl Table {
     }
 
     /// A `<table>` whose numbers carry their values, for sorting.
-    pub fn html(&self) -> String {
+    pub(crate) fn html(&self) -> String {
         let heading = |(name, numeric): (&String, bool)| {
             let class = if numeric { " class=\"number\"" } else { "" };
             format!("<th{class}>{}</th>", escape_markup(name))

@@ -37,7 +37,7 @@ Examples:
   motenet check lease line:2 --crashes 1 --reboot never --delay 1ms
   motenet check k-state ring:5 --states 4 --daemon distributed"
 )]
-pub struct Args {
+pub(super) struct Args {
     /// End as undecided rather than use more than this, as in 512MiB or 8GiB
     #[arg(long, value_name = "SIZE", default_value = "2GiB", value_parser = parse_size)]
     memory: usize,
@@ -64,7 +64,11 @@ fn hide_unless_taken(arg: clap::Arg) -> clap::Arg {
     if is_setting && !is_taken { arg.hide(true) } else { arg }
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let scenario = args.target.scenario()?;
     output::check(args.target.inputs(&scenario), &args.save)?;
     let name = scenario.app.as_ref().context("no app is given; see `motenet list`")?;

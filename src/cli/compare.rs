@@ -24,7 +24,7 @@ Examples:
   motenet compare ring --sizes 8..256 --algorithms lcr,hs --ids ascending,random,descending
   motenet compare grid:5x5 --algorithms collect --param period=2s,10s,60s
   motenet compare examples/sweeps/lecture.toml --shard 1/4 --out part-1")]
-pub struct Args {
+pub(super) struct Args {
     /// Files, generators such as ring:64, bare families such as ring, or one sweep file [default: ring]
     #[arg(value_name = "TOPOLOGY")]
     inputs: Vec<String>,
@@ -47,7 +47,11 @@ pub struct Args {
     settings: Settings<true>,
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let mut builder = SweepBuilder::default();
     match args.inputs.iter().find(|word| is_sweep_file(word)) {
         Some(file) if args.inputs.len() > 1 => {

@@ -10,18 +10,18 @@ use motenet_reports::text::number;
 use motenet_topologies::Topology;
 
 /// Loads the topology, and warns of what its reader noted.
-pub fn load(scenario: &Scenario) -> anyhow::Result<Arc<Topology>> {
+pub(super) fn load(scenario: &Scenario) -> anyhow::Result<Arc<Topology>> {
     let topology = scenario.load_topology()?;
     topology.notes().iter().for_each(|note| warn(note));
     Ok(topology)
 }
 
 /// A closed standard error is no reason to stop.
-pub fn warn(text: &str) {
+pub(super) fn warn(text: &str) {
     writeln!(io::stderr(), "warning: {text}").ok();
 }
 
-pub fn print_verdict(
+pub(super) fn print_verdict(
     verdict: Verdict,
     detail: Option<&String>,
     broken_assumptions: &[String],
@@ -33,23 +33,23 @@ pub fn print_verdict(
     Ok(writeln!(out, "{}", verdict_line(verdict, detail))?)
 }
 
-pub fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
+pub(super) fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
     let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
     format!("verdict: {}{detail}", format!("{verdict:?}").to_lowercase())
 }
 
-pub fn count(amount: u64, thing: &str) -> String {
+pub(super) fn count(amount: u64, thing: &str) -> String {
     format!("{} {thing}{}", number(amount as f64), if amount == 1 { "" } else { "s" })
 }
 
 /// A line on standard error that each message replaces. It is hidden unless that is a terminal.
-pub fn progress_line() -> ProgressBar {
+pub(super) fn progress_line() -> ProgressBar {
     let style = ProgressStyle::with_template("{elapsed} {wide_msg}").expect("a valid template");
     ProgressBar::no_length().with_style(style)
 }
 
 /// A panic that a search finds is in its report, and shrinking would print it hundreds of times.
-pub fn quietly<T>(action: impl FnOnce() -> T) -> T {
+pub(super) fn quietly<T>(action: impl FnOnce() -> T) -> T {
     let hook = panic::take_hook();
     panic::set_hook(Box::new(|_| {}));
     let result = action();

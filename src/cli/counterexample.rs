@@ -16,7 +16,7 @@ use super::console::{print_verdict, verdict_line};
 use super::{Status, pictures};
 
 /// Writes to `path`, or else to a name that begins with `stem` and under which nothing else is kept.
-pub fn save(text: &str, path: Option<&Path>, stem: &str) -> anyhow::Result<PathBuf> {
+pub(super) fn save(text: &str, path: Option<&Path>, stem: &str) -> anyhow::Result<PathBuf> {
     let name = |number| match number {
         1 => PathBuf::from(format!("{stem}.toml")),
         _ => PathBuf::from(format!("{stem}-{number}.toml")),
@@ -31,7 +31,7 @@ pub fn save(text: &str, path: Option<&Path>, stem: &str) -> anyhow::Result<PathB
 }
 
 /// A search's report, with the file in which its failure is saved.
-pub fn as_json(
+pub(super) fn as_json(
     report: &Report<impl serde::Serialize>,
     file: Option<&Path>,
 ) -> anyhow::Result<Value> {
@@ -71,7 +71,7 @@ fn rows(replayed: &Replayed) -> Vec<(&str, String)> {
 }
 
 /// Prints up to `most` steps. Of more, it prints the last.
-pub fn print_steps(replayed: &Replayed, most: usize, out: &mut dyn Write) -> io::Result<()> {
+pub(super) fn print_steps(replayed: &Replayed, most: usize, out: &mut dyn Write) -> io::Result<()> {
     let rows = rows(replayed);
     let skipped = rows.len().saturating_sub(most);
     if skipped > 0 {
@@ -87,12 +87,12 @@ pub fn print_steps(replayed: &Replayed, most: usize, out: &mut dyn Write) -> io:
 }
 
 /// Whether a file lists the steps that the checker chose.
-pub fn is_one(path: &Path) -> bool {
+pub(super) fn is_one(path: &Path) -> bool {
     read_text(path).is_ok_and(|text| Counterexample::has_steps(&text))
 }
 
 /// Takes a counterexample's steps again, on today's code.
-pub fn replay(
+pub(super) fn replay(
     path: &Path,
     json: bool,
     pictures: &pictures::Args,

@@ -35,7 +35,7 @@ Examples:
   motenet hunt k-state --states 3            a rule set, from random states under any daemon
   motenet hunt scenario.toml                 shrink it if it fails, or else search around it"
 )]
-pub struct Args {
+pub(super) struct Args {
     /// How many scenarios to try
     #[arg(long, value_name = "N", default_value = "10000", help_heading = "Hunt")]
     runs: NonZeroU64,
@@ -57,7 +57,11 @@ pub struct Args {
     target: Target,
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let given = args.target.scenario()?;
     let app = catalogue.entry_of(&given)?;
     if let Some(path) = &args.out {

@@ -12,9 +12,13 @@ use super::Status;
 /// List the apps, algorithms, parameters, generators and media, with their assumptions
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  motenet list")]
-pub struct Args {}
+pub(super) struct Args {}
 
-pub fn execute(_: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    _: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let elections = catalogue.elections().filter_map(|app| {
         let claims = app.claims?;
         let winner = match claims.winner {

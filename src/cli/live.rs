@@ -13,7 +13,7 @@ use motenet_emulator::{Outcome, Scenario, Simulation};
 #[derive(clap::Args)]
 #[group(id = "live_flags")]
 #[command(next_help_heading = "Live")]
-pub struct Args {
+pub(super) struct Args {
     /// Keep pace with the wall clock, so that boards and gateways can take part
     #[arg(long)]
     live: bool,
@@ -48,11 +48,11 @@ fn socket(text: &str) -> Result<(Who, SocketAddr), String> {
 }
 
 impl Args {
-    pub fn is_asked_for(&self) -> bool {
+    pub(super) fn is_asked_for(&self) -> bool {
         self.live || self.recorded.is_some()
     }
 
-    pub fn run(
+    pub(super) fn run(
         &self,
         simulation: Simulation,
         scenario: &Scenario,

@@ -17,7 +17,7 @@ Example:
   motenet compare --shard 1/2 --out part-1
   motenet compare --shard 2/2 --out part-2
   motenet merge part-1 part-2 --out results")]
-pub struct Args {
+pub(super) struct Args {
     /// The folders of all the shards, in any order
     #[arg(value_name = "FOLDER", required = true)]
     folders: Vec<PathBuf>,
@@ -29,7 +29,11 @@ pub struct Args {
     json: bool,
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let runner = SweepRunner {
         catalogue,
         out: &args.out,

@@ -55,7 +55,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 #[command(after_help = "\
 Example:
   motenet new sensor && cd sensor && cargo test --no-default-features")]
-pub struct Args {
+pub(super) struct Args {
     /// The folder to make, which names the crate and its app
     #[arg(value_name = "NAME")]
     folder: PathBuf,
@@ -159,7 +159,7 @@ fn identifier(name: &str) -> anyhow::Result<String> {
     Ok(identifier)
 }
 
-pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
     let folder = &args.folder;
     let name = folder.file_name().unwrap_or(folder.as_os_str()).to_string_lossy();
     let identifier = identifier(&name)?;

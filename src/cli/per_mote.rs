@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use motenet_emulator::{Layout, Outcome};
 use motenet_reports::table::spreadsheet_text;
 
-pub fn write(outcome: &Outcome, layout: &Layout, out: impl Write) -> io::Result<()> {
+pub(super) fn write(outcome: &Outcome, layout: &Layout, out: impl Write) -> io::Result<()> {
     let mut table = csv::Writer::from_writer(out);
     let names = ["id", "name", "frames", "energy", "duty_cycle", "lifetime"]
         .iter()

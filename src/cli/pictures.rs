@@ -14,7 +14,7 @@ use motenet_reports::text::number;
 
 #[derive(clap::Args)]
 #[group(id = "pictures")]
-pub struct Args {
+pub(super) struct Args {
     /// Write a page that plays the run back
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     html: Option<PathBuf>,
@@ -36,7 +36,7 @@ enum View {
     SpaceTime,
 }
 
-pub struct Artist<'a> {
+pub(super) struct Artist<'a> {
     args: &'a Args,
     title: String,
     layout: &'a Layout,
@@ -45,16 +45,16 @@ pub struct Artist<'a> {
 }
 
 impl Args {
-    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         self.html.iter().chain(&self.draw)
     }
 
-    pub fn html(&self) -> Option<&Path> {
+    pub(super) fn html(&self) -> Option<&Path> {
         self.html.as_deref()
     }
 
     /// Refuses at once what could not be saved after the run.
-    pub fn artist<'a>(
+    pub(super) fn artist<'a>(
         &'a self,
         scenario: &Scenario,
         layout: &'a Layout,
@@ -79,23 +79,23 @@ impl Args {
 }
 
 /// Keeps a slip such as `--html network.toml` from overwriting that file.
-pub fn validate_page_name(path: &Path) -> anyhow::Result<()> {
+pub(super) fn validate_page_name(path: &Path) -> anyhow::Result<()> {
     let end = path.extension().unwrap_or_default().to_ascii_lowercase();
     ensure!(end == "html" || end == "htm", "--html writes a page: end its name in .html");
     Ok(())
 }
 
 impl Artist<'_> {
-    pub fn needs_trace(&self) -> bool {
+    pub(super) fn needs_trace(&self) -> bool {
         self.replay.is_some() || self.timeline.is_some()
     }
 
-    pub fn watch(&mut self, record: &Record) {
+    pub(super) fn watch(&mut self, record: &Record) {
         self.replay.iter_mut().for_each(|replay| replay.push(record));
         self.timeline.iter_mut().for_each(|timeline| mark(timeline, record, self.layout));
     }
 
-    pub fn finish(mut self, outcome: &Outcome) -> anyhow::Result<()> {
+    pub(super) fn finish(mut self, outcome: &Outcome) -> anyhow::Result<()> {
         if let Some((path, replay)) = self.args.html().zip(self.replay.as_mut()) {
             replay.conclude(outcome.violation.is_none(), verdict(outcome));
             replay.save(path)?;

@@ -18,7 +18,7 @@ use super::target::Target;
 #[command(after_help = "\
 Example:
   motenet provision lcr ring:3 --ids 7,3,9 --out settings")]
-pub struct Args {
+pub(super) struct Args {
     /// The folder for the records: ID.bin for each mote. An earlier network's records there are removed
     #[arg(long, value_name = "FOLDER", default_value = "settings")]
     out: PathBuf,
@@ -27,7 +27,10 @@ pub struct Args {
 }
 
 /// The network that a scenario makes of boards, which must be told their own radio's retries and delays.
-pub fn on_boards(catalogue: &Catalogue, mut scenario: Scenario) -> anyhow::Result<Simulation> {
+pub(super) fn on_boards(
+    catalogue: &Catalogue,
+    mut scenario: Scenario,
+) -> anyhow::Result<Simulation> {
     if scenario.medium.kind() == MediumKind::Links {
         scenario.move_to(MediumKind::Disk);
     }
@@ -35,7 +38,11 @@ pub fn on_boards(catalogue: &Catalogue, mut scenario: Scenario) -> anyhow::Resul
     Ok(Simulation::new(catalogue, &scenario, scenario.load_topology()?)?)
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let scenario = args.target.scenario()?;
     let inputs = args.target.inputs(&scenario);
     let simulation = on_boards(catalogue, scenario.clone())?;

@@ -32,7 +32,7 @@ Example:
   motenet renode lcr ring:3 --image target/thumbv7em-none-eabihf/release/leader
 
 The boards get the settings that `provision` would write. They run for 5s, or --duration.")]
-pub struct Args {
+pub(super) struct Args {
     /// The app's image, built with the feature nrf52840
     #[arg(long, value_name = "ELF")]
     image: PathBuf,
@@ -71,7 +71,11 @@ impl Drop for Running {
     }
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     let mut scenario = args.target.scenario()?;
     for (key, texts) in scenario.entries() {
         let is_followed = SETTINGS.split(' ').any(|known| known == key);

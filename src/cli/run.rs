@@ -24,7 +24,7 @@ Examples:
   motenet run echo grid:8x8 --loss 0.3
   motenet run hs random:50 --reelect 30s --crash leader@20s
   motenet run scenario.toml --seed 7")]
-pub struct Args {
+pub(super) struct Args {
     /// Print every message, light and log line, by time and mote
     #[arg(long, help_heading = "Output")]
     trace: bool,
@@ -47,7 +47,11 @@ pub struct Args {
     live: live::Args,
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     if let Some(path) = args.target.file().filter(|path| counterexample::is_one(path)) {
         anyhow::ensure!(
             !args.target.has_settings(),

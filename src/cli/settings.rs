@@ -5,7 +5,7 @@ use motenet_emulator::Scenario;
 use motenet_emulator::scenario::Key;
 
 /// The keys that were given, each with the texts typed after it. A sweep takes any of them several times.
-pub struct Settings<const IS_SWEEP: bool>(pub Vec<(String, Vec<String>)>);
+pub(super) struct Settings<const IS_SWEEP: bool>(pub Vec<(String, Vec<String>)>);
 
 /// The flags that only a sweep has: name, value and help.
 const SWEEP_KEYS: [(&str, &str, &str); 4] = [

@@ -28,14 +28,18 @@ Examples:
   motenet stabilize dominating-set grid:8x8 --medium disk
   motenet stabilize counterexample.toml --trace"
 )]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
     target: Target,
 }
 
-pub fn execute(args: Args, catalogue: &Catalogue, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(
+    args: Args,
+    catalogue: &Catalogue,
+    out: &mut dyn Write,
+) -> anyhow::Result<Status> {
     if let Some(path) = args.target.file().filter(|path| super::counterexample::is_one(path)) {
         anyhow::bail!("{} is of an election; replay it with `motenet run`", path.display());
     }

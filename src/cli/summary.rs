@@ -10,7 +10,7 @@ use motenet_reports::text::{number, shorten};
 /// How many leaders are named.
 const NAMED: usize = 10;
 
-pub fn print(
+pub(super) fn print(
     outcome: &Outcome,
     scenario: &Scenario,
     layout: &Layout,

@@ -10,7 +10,7 @@ use super::settings::Settings;
 
 #[derive(clap::Args)]
 #[command(about = None, long_about = None)]
-pub struct Target {
+pub(super) struct Target {
     /// An app or algorithm (`motenet list` shows them), or a scenario file
     #[arg(value_name = "APP|SCENARIO.toml")]
     first: String,
@@ -23,22 +23,22 @@ pub struct Target {
 
 impl Target {
     /// The file given in place of an app.
-    pub fn file(&self) -> Option<&Path> {
+    pub(super) fn file(&self) -> Option<&Path> {
         Some(Path::new(&self.first)).filter(|path| path.extension().is_some())
     }
 
     /// Every file that the command reads, which no output may replace.
-    pub fn inputs(&self, scenario: &Scenario) -> Vec<PathBuf> {
+    pub(super) fn inputs(&self, scenario: &Scenario) -> Vec<PathBuf> {
         scenario.files().into_iter().chain(self.file().map(Into::into)).collect()
     }
 
     /// Whether anything but the first word was given.
-    pub fn has_settings(&self) -> bool {
+    pub(super) fn has_settings(&self) -> bool {
         self.second.is_some() || !self.flags.0.is_empty()
     }
 
     /// Flags and a topology on the command line take the place of a file's own.
-    pub fn scenario(&self) -> anyhow::Result<Scenario> {
+    pub(super) fn scenario(&self) -> anyhow::Result<Scenario> {
         let mut scenario = match self.file() {
             Some(path) if path.extension().is_some_and(|end| end.eq_ignore_ascii_case("toml")) => {
                 Scenario::load(path)?

@@ -25,7 +25,7 @@ Examples:
   motenet topology positions.csv --range 6 --to network.graphml
   motenet topology grid:5x5 --mobility waypoint:1..2 --at 30s --draw later.svg
   motenet topology random:200 --seed 7 --json")]
-pub struct Args {
+pub(super) struct Args {
     /// A file (a graph, a table, a Cooja simulation, a trace of links or of movement), or a generator such as ring:64
     topology: String,
     /// Link the motes within this distance of each other, in place of any listed links
@@ -60,7 +60,7 @@ pub struct Args {
     json: bool,
 }
 
-pub fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
+pub(super) fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status> {
     let format = args.to.as_deref().map(Format::of_path).transpose()?;
     args.draw.as_deref().map(canvas::Format::of).transpose()?;
     let movement_file = match &args.mobility {

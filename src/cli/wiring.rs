@@ -9,7 +9,7 @@ use motenet_reports::wiring::Wiring;
 
 #[derive(clap::Args)]
 #[group(id = "wiring_flags")]
-pub struct Args {
+pub(super) struct Args {
     /// Draw the app's components and wires, as .svg, .png or .dot; this needs no topology
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub wiring: Option<PathBuf>,
@@ -17,7 +17,7 @@ pub struct Args {
 
 impl Args {
     /// Says whether a drawing was asked for.
-    pub fn draw(&self, app: &Executable, scenario: &Scenario) -> anyhow::Result<bool> {
+    pub(super) fn draw(&self, app: &Executable, scenario: &Scenario) -> anyhow::Result<bool> {
         let Some(path) = &self.wiring else { return Ok(false) };
         let wiring = Wiring::of(app.description(scenario)?);
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {

@@ -127,7 +127,7 @@ impl Builder {
     }
 
     /// The number of the mote with this key, if there is one.
-    pub fn find(&self, key: &str) -> Option<u32> {
+    pub(crate) fn find(&self, key: &str) -> Option<u32> {
         self.keys.find(key)
     }
 
@@ -200,7 +200,7 @@ impl Builder {
     }
 
     /// Sets the radio's range. If no links are listed, the motes within it are linked.
-    pub fn disk(&mut self, disk: Disk) -> Result<()> {
+    pub(crate) fn disk(&mut self, disk: Disk) -> Result<()> {
         for range in [disk.range, disk.interference_range] {
             if !(0.0..=MAX_MAGNITUDE).contains(&range) {
                 return Err(Error::new(format!(

@@ -26,7 +26,7 @@ impl Components {
     }
 
     /// The label of the component with the most motes, the first among equals.
-    pub fn largest(&self) -> Option<u32> {
+    pub(crate) fn largest(&self) -> Option<u32> {
         let sizes = self.sizes();
         (0..self.count as u32).rev().max_by_key(|&label| sizes[label as usize])
     }
@@ -108,7 +108,7 @@ impl Graph {
     }
 
     /// Whether there are no motes.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.len() == 0
     }
 

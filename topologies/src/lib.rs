@@ -10,6 +10,7 @@
 //! ```
 
 #![deny(missing_docs)]
+#![warn(unreachable_pub)]
 
 mod builder;
 mod diameter;

@@ -92,7 +92,7 @@ pub(crate) enum Repeats {
 }
 
 impl Repeats {
-    pub fn note(self) -> &'static str {
+    pub(crate) fn note(self) -> &'static str {
         match self {
             Self::Best => {
                 "some links run in parallel with different values, and the best of each stands"
@@ -102,7 +102,7 @@ impl Repeats {
         }
     }
 
-    pub fn combine(self, listed: &[LinkProperties]) -> LinkProperties {
+    pub(crate) fn combine(self, listed: &[LinkProperties]) -> LinkProperties {
         let last =
             listed.iter().fold(LinkProperties::default(), |earlier, later| later.or(earlier));
         match self {
@@ -165,13 +165,13 @@ impl<T> Default for Column<T> {
 
 impl<T: Copy> Column<T> {
     #[inline]
-    pub fn get(&self, index: usize) -> Option<T> {
+    pub(crate) fn get(&self, index: usize) -> Option<T> {
         self.0.get(index).copied().flatten()
     }
 
     /// Stores a value. `None` leaves the earlier one.
     #[inline]
-    pub fn set(&mut self, index: usize, value: Option<T>) {
+    pub(crate) fn set(&mut self, index: usize, value: Option<T>) {
         if value.is_some() {
             if index >= self.0.len() {
                 self.0.resize(index + 1, None);
@@ -180,30 +180,30 @@ impl<T: Copy> Column<T> {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn values(&self) -> impl Iterator<Item = &T> {
+    pub(crate) fn values(&self) -> impl Iterator<Item = &T> {
         self.0.iter().flatten()
     }
 
-    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.0.iter_mut().flatten()
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct PropertyColumns {
-    pub gains: Column<f64>,
-    pub losses: Column<f64>,
-    pub delays: Column<Delay>,
-    pub weights: Column<f64>,
+    pub(crate) gains: Column<f64>,
+    pub(crate) losses: Column<f64>,
+    pub(crate) delays: Column<Delay>,
+    pub(crate) weights: Column<f64>,
 }
 
 impl PropertyColumns {
     #[inline]
-    pub fn get(&self, index: usize) -> LinkProperties {
+    pub(crate) fn get(&self, index: usize) -> LinkProperties {
         LinkProperties {
             gain: self.gains.get(index),
             loss: self.losses.get(index),
@@ -213,14 +213,14 @@ impl PropertyColumns {
     }
 
     #[inline]
-    pub fn set(&mut self, index: usize, properties: LinkProperties) {
+    pub(crate) fn set(&mut self, index: usize, properties: LinkProperties) {
         self.gains.set(index, properties.gain);
         self.losses.set(index, properties.loss);
         self.delays.set(index, properties.delay);
         self.weights.set(index, properties.weight);
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.gains.is_empty()
             && self.losses.is_empty()
             && self.delays.is_empty()
@@ -233,12 +233,12 @@ impl PropertyColumns {
 pub(crate) struct LinkTable {
     starts: Vec<u32>,
     targets: Vec<u32>,
-    pub properties: PropertyColumns,
+    pub(crate) properties: PropertyColumns,
 }
 
 impl LinkTable {
     /// Also says whether some link was listed twice with different values.
-    pub fn new(n: usize, listing: &Listing) -> (Self, bool) {
+    pub(crate) fn new(n: usize, listing: &Listing) -> (Self, bool) {
         let (links, listed) = (listing.directed(), &listing.properties);
         let mut ends = vec![0u32; n];
         links.clone().for_each(|(from, ..)| ends[from as usize] += 1);
@@ -273,13 +273,13 @@ impl LinkTable {
 
     /// The index of a mote's first link in `properties`, and the motes that its links reach.
     #[inline]
-    pub fn row(&self, from: u32) -> (usize, &[u32]) {
+    pub(crate) fn row(&self, from: u32) -> (usize, &[u32]) {
         let start = self.starts[from as usize] as usize;
         (start, &self.targets[start..self.starts[from as usize + 1] as usize])
     }
 
     #[inline]
-    pub fn find(&self, from: u32, to: u32) -> Option<LinkProperties> {
+    pub(crate) fn find(&self, from: u32, to: u32) -> Option<LinkProperties> {
         let (start, targets) = self.row(from);
         Some(self.properties.get(start + targets.binary_search(&to).ok()?))
     }

@@ -10,18 +10,24 @@ use crate::{
 /// One entry for each listed link, in the file's order.
 #[derive(Default)]
 pub(crate) struct Listing {
-    pub ends: Vec<(u32, u32)>,
-    pub directions: Vec<Direction>,
-    pub properties: PropertyColumns,
+    pub(crate) ends: Vec<(u32, u32)>,
+    pub(crate) directions: Vec<Direction>,
+    pub(crate) properties: PropertyColumns,
     /// In microseconds. An entry with none applies from the start.
-    pub times: Column<u64>,
-    pub channels: Column<u8>,
-    pub repeats: Repeats,
+    pub(crate) times: Column<u64>,
+    pub(crate) channels: Column<u8>,
+    pub(crate) repeats: Repeats,
 }
 
 impl Listing {
     #[inline]
-    pub fn push(&mut self, from: u32, to: u32, direction: Direction, properties: LinkProperties) {
+    pub(crate) fn push(
+        &mut self,
+        from: u32,
+        to: u32,
+        direction: Direction,
+        properties: LinkProperties,
+    ) {
         self.properties.set(self.ends.len(), properties);
         self.ends.push((from, to));
         self.directions.push(direction);
@@ -29,13 +35,13 @@ impl Listing {
 
     /// Says when and on which channel an entry was measured.
     #[inline]
-    pub fn stamp(&mut self, index: usize, time: Option<u64>, channel: Option<u8>) {
+    pub(crate) fn stamp(&mut self, index: usize, time: Option<u64>, channel: Option<u8>) {
         self.times.set(index, time);
         self.channels.set(index, channel);
     }
 
     /// Gives each link the loss and gain that the disk has at its length, unless it has its own.
-    pub fn apply_falloff(&mut self, disk: &Disk, motes: &Motes) {
+    pub(crate) fn apply_falloff(&mut self, disk: &Disk, motes: &Motes) {
         for (index, &(a, b)) in self.ends.iter().enumerate() {
             let Some((a, b)) = motes.position(a).zip(motes.position(b)) else { continue };
             let own = self.properties.get(index);
@@ -44,7 +50,7 @@ impl Listing {
     }
 
     /// How many pairs of motes are listed in both directions, and how many in one.
-    pub fn count_pairs(&self) -> (usize, usize) {
+    pub(crate) fn count_pairs(&self) -> (usize, usize) {
         let key = |&(from, to): &(u32, u32)| {
             u64::from(from.min(to)) << 32 | u64::from(from.max(to)) << 1 | u64::from(from < to)
         };
@@ -56,7 +62,7 @@ impl Listing {
     }
 
     /// Each direction, with the index of its entry.
-    pub fn directed(&self) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
+    pub(crate) fn directed(&self) -> impl Iterator<Item = (u32, u32, u32)> + Clone {
         self.ends.iter().zip(&self.directions).zip(0..).flat_map(|((&(a, b), &way), index)| {
             [(a, b, index), (b, a, index)]
                 .into_iter()
@@ -80,7 +86,7 @@ impl Listing {
     }
 
     /// Joins `n` motes by these links. `undirected` gives each one-way link a way back.
-    pub fn connect(self, n: usize, motes: Motes, undirected: bool) -> Topology {
+    pub(crate) fn connect(self, n: usize, motes: Motes, undirected: bool) -> Topology {
         let mut measurements = self.measurements();
         let all_two_way = undirected || !self.directions.contains(&Direction::OneWay);
         if all_two_way && self.properties.is_empty() && measurements.is_none() {

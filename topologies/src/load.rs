@@ -45,11 +45,11 @@ impl Default for LoadOptions {
 /// What a reader found that bears on how the options apply.
 #[derive(Default)]
 pub(crate) struct Findings {
-    pub lists_links: bool,
+    pub(crate) lists_links: bool,
     /// Whether the reader had a use for `--columns`.
-    pub took_columns: bool,
+    pub(crate) took_columns: bool,
     /// The file's own movement.
-    pub script: Option<Script>,
+    pub(crate) script: Option<Script>,
 }
 
 impl Topology {

@@ -11,17 +11,17 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len()
     }
 
-    pub fn get(&self, index: u32) -> Option<&str> {
+    pub(crate) fn get(&self, index: u32) -> Option<&str> {
         let end = *self.ends.get(index as usize)?;
         let start = index.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
         Some(&self.text[start..end])
     }
 
-    pub fn push(&mut self, name: &str) {
+    pub(crate) fn push(&mut self, name: &str) {
         self.text.push_str(name);
         self.ends.push(self.text.len());
     }
@@ -30,7 +30,7 @@ impl Names {
 /// Numbers distinct names in the order of their first appearance.
 #[derive(Default)]
 pub(crate) struct Interner {
-    pub names: Names,
+    pub(crate) names: Names,
     /// One more than the index of each small number, or 0. Most files number their motes, and this spares the hashing.
     by_number: Vec<u32>,
     /// Short names are held in the table itself, which spares two cache misses on each look-up.
@@ -41,7 +41,7 @@ pub(crate) struct Interner {
 
 impl Interner {
     #[inline]
-    pub fn find(&self, name: &str) -> Option<u32> {
+    pub(crate) fn find(&self, name: &str) -> Option<u32> {
         if let Some(number) = small_number(name) {
             return self.by_number.get(number)?.checked_sub(1);
         }
@@ -53,7 +53,7 @@ impl Interner {
     }
 
     /// Adds a name that [`Self::find`] does not know.
-    pub fn add(&mut self, name: &str) -> u32 {
+    pub(crate) fn add(&mut self, name: &str) -> u32 {
         let index = self.names.len() as u32;
         self.names.push(name);
         if let Some(number) = small_number(name) {

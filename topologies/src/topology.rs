@@ -30,25 +30,25 @@ pub struct Topology {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Motes {
     /// The distinct words by which a file refers to its motes.
-    pub keys: Names,
+    pub(crate) keys: Names,
     /// An index into `label_texts`.
-    pub labels: Column<u32>,
-    pub label_texts: Names,
-    pub coordinates: Column<[f64; 3]>,
-    pub geographic: bool,
-    pub y_points_down: bool,
-    pub noise_floors: Column<f64>,
+    pub(crate) labels: Column<u32>,
+    pub(crate) label_texts: Names,
+    pub(crate) coordinates: Column<[f64; 3]>,
+    pub(crate) geographic: bool,
+    pub(crate) y_points_down: bool,
+    pub(crate) noise_floors: Column<f64>,
 }
 
 impl Motes {
     #[inline]
-    pub fn position(&self, mote: u32) -> Option<[f64; 3]> {
+    pub(crate) fn position(&self, mote: u32) -> Option<[f64; 3]> {
         let coordinates = self.coordinates.get(mote as usize)?;
         Some(if self.geographic { space::from_geographic(coordinates) } else { coordinates })
     }
 
     /// Turns longitude and latitude into metres from the south-west corner.
-    pub fn flatten(&mut self) {
+    pub(crate) fn flatten(&mut self) {
         if std::mem::take(&mut self.geographic) {
             let [origin, _] = space::bounds(self.coordinates.values());
             self.coordinates
@@ -66,9 +66,9 @@ pub struct Summary {
     /// Pairs of distinct motes joined in at least one direction.
     pub links: usize,
     /// Pairs joined in exactly one direction.
-    pub one_way_links: usize,
+    pub(crate) one_way_links: usize,
     /// Connected components.
-    pub components: usize,
+    pub(crate) components: usize,
     /// Of the largest component, in hops.
     pub diameter: u32,
 }
@@ -109,7 +109,7 @@ impl Topology {
     }
 
     /// The name that the file gives a mote besides its key. Two motes may share one.
-    pub fn label(&self, mote: u32) -> Option<&str> {
+    pub(crate) fn label(&self, mote: u32) -> Option<&str> {
         self.motes.label_texts.get(self.motes.labels.get(mote as usize)?)
     }
 

@@ -50,18 +50,18 @@ pub(super) struct TaskQueue<S> {
 }
 
 impl<S: TaskSlots> TaskQueue<S> {
-    pub const EMPTY: Self = {
+    pub(super) const EMPTY: Self = {
         assert!(S::COUNT <= LAST as usize, "a mote has at most 254 tasks");
         Self { first: LAST, last: LAST, slots: S::IDLE }
     };
 
     #[inline(always)]
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         S::COUNT == 0 || self.first == LAST
     }
 
     #[inline(always)]
-    pub fn push(&mut self, task: usize) -> bool {
+    pub(super) fn push(&mut self, task: usize) -> bool {
         if *self.slots.slot(task) != NONE {
             return false;
         }
@@ -76,7 +76,7 @@ impl<S: TaskSlots> TaskQueue<S> {
     }
 
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<usize> {
+    pub(super) fn pop(&mut self) -> Option<usize> {
         if self.is_empty() {
             return None;
         }

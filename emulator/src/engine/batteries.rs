@@ -15,17 +15,17 @@ pub(crate) struct Batteries {
 
 impl Batteries {
     /// `has_medium` says whether a medium meters the motes.
-    pub fn new(capacities: Vec<Option<f64>>, has_medium: bool) -> Self {
+    pub(crate) fn new(capacities: Vec<Option<f64>>, has_medium: bool) -> Self {
         let stand_in = || (vec![Meter::default(); capacities.len()], Chip::default().currents());
         Self { stand_in: (!has_medium && !capacities.is_empty()).then(stand_in), capacities }
     }
 
-    pub fn capacity(&self, mote: u32) -> Option<f64> {
+    pub(crate) fn capacity(&self, mote: u32) -> Option<f64> {
         *self.capacities.get(mote as usize)?
     }
 
     /// A mote has booted, or crashed.
-    pub fn switch(&mut self, now: Micros, mote: u32, is_up: bool) {
+    pub(crate) fn switch(&mut self, now: Micros, mote: u32, is_up: bool) {
         let state = if is_up { RadioState::Listening } else { RadioState::Down };
         self.stand_in.iter_mut().for_each(|(meters, _)| meters[mote as usize].enter(now, state));
     }
@@ -33,7 +33,7 @@ impl Batteries {
 
 impl Platform {
     /// What a mote has used up to `now`; none on ideal links without batteries.
-    pub fn usage(&self, now: Micros, mote: u32) -> Option<Usage> {
+    pub(crate) fn usage(&self, now: Micros, mote: u32) -> Option<Usage> {
         let stand_in = self.world.batteries.stand_in.as_ref();
         let stand_in =
             stand_in.map(|(meters, currents)| meters[mote as usize].usage(now, currents));
@@ -41,14 +41,14 @@ impl Platform {
     }
 
     /// The most that a mote can draw.
-    pub fn most_watts(&self) -> f64 {
+    pub(crate) fn most_watts(&self) -> f64 {
         let stand_in = self.world.batteries.stand_in.as_ref().map(|(_, currents)| currents);
         let currents = stand_in.or(self.medium.as_ref().map(|medium| medium.currents()));
         currents.map_or(0.0, Currents::most_watts)
     }
 
     /// The share of its battery that a mote has left, if it has one.
-    pub fn charge(&self, mote: u32) -> Option<f64> {
+    pub(crate) fn charge(&self, mote: u32) -> Option<f64> {
         let used = self.usage(self.world.now(), mote)?.joules.total();
         Some((1.0 - used / self.world.batteries.capacity(mote)?).max(0.0))
     }

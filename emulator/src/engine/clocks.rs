@@ -22,18 +22,18 @@ impl Clocks {
         &mut self.0[mote as usize]
     }
 
-    pub fn set_drift(&mut self, mote: u32, parts_per_million: f64) {
+    pub(crate) fn set_drift(&mut self, mote: u32, parts_per_million: f64) {
         self.entry(mote).ticks_per_billion = (BILLION as f64 + parts_per_million * 1e3) as u32;
     }
 
-    pub fn restart(&mut self, mote: u32, now: Micros) {
+    pub(crate) fn restart(&mut self, mote: u32, now: Micros) {
         if now > 0 {
             self.entry(mote).booted = now;
         }
     }
 
     #[inline]
-    pub fn local(&self, mote: u32, now: Micros) -> Micros {
+    pub(crate) fn local(&self, mote: u32, now: Micros) -> Micros {
         let Some(clock) = self.0.get(mote as usize) else { return now };
         match clock.ticks_per_billion.into() {
             BILLION => now - clock.booted,
@@ -43,7 +43,7 @@ impl Clocks {
 
     /// The first true time at which the mote's clock shows `local` or more.
     #[inline]
-    pub fn global(&self, mote: u32, local: Micros) -> Micros {
+    pub(crate) fn global(&self, mote: u32, local: Micros) -> Micros {
         let Some(clock) = self.0.get(mote as usize).filter(|_| local != NEVER) else {
             return local;
         };

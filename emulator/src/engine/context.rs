@@ -60,13 +60,13 @@ impl<const PLAIN: bool> MoteContext<'_, PLAIN> {
 
     /// The mote's number.
     #[inline]
-    pub fn mote(&self) -> u32 {
+    pub(crate) fn mote(&self) -> u32 {
         self.mote
     }
 
     /// Everything outside the mote.
     #[inline]
-    pub fn world(&mut self) -> &mut World {
+    pub(crate) fn world(&mut self) -> &mut World {
         &mut self.platform.world
     }
 

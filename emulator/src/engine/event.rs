@@ -11,10 +11,10 @@ pub(crate) const INLINE: usize = 15;
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Event {
     /// From the low end: 16 bits of its time, the port and the mote.
-    pub head: u64,
+    pub(crate) head: u64,
     /// With `high`: a packet and its length in the last byte, or a number and its [`Kind`] there.
-    pub low: u64,
-    pub high: u64,
+    pub(crate) low: u64,
+    pub(crate) high: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,18 +38,18 @@ pub(crate) struct Short(pub u128);
 impl Short {
     /// Of a longer packet it keeps the start.
     #[inline(always)]
-    pub fn of(packet: &Packet) -> Self {
+    pub(crate) fn of(packet: &Packet) -> Self {
         let start = packet.padded().first_chunk().expect("a packet has room for 16 bytes");
         Self(u128::from_le_bytes(*start) << 8 >> 8 | (packet.len() as u128) << (8 * INLINE))
     }
 
     #[inline(always)]
-    pub fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         (self.0 >> (8 * INLINE)) as usize
     }
 
     #[inline(always)]
-    pub fn read<T>(self, reader: impl FnOnce(&[u8]) -> T) -> T {
+    pub(crate) fn read<T>(self, reader: impl FnOnce(&[u8]) -> T) -> T {
         reader(&self.0.to_le_bytes()[..self.len()])
     }
 }
@@ -65,23 +65,23 @@ impl Event {
     }
 
     #[inline]
-    pub fn new(kind: Kind, mote: u32, number: u64) -> Self {
+    pub(crate) fn new(kind: Kind, mote: u32, number: u64) -> Self {
         Self { head: u64::from(mote) << 32, low: number, high: (kind as u64) << 56 }
     }
 
     /// The low bits of its time; the rest follow from where it waits.
     #[inline(always)]
-    pub fn tick(&self) -> u16 {
+    pub(crate) fn tick(&self) -> u16 {
         self.head as u16
     }
 
     #[inline(always)]
-    pub fn port(&self) -> Port {
+    pub(crate) fn port(&self) -> Port {
         (self.head >> 16) as Port
     }
 
     #[inline(always)]
-    pub fn mote(&self) -> u32 {
+    pub(crate) fn mote(&self) -> u32 {
         (self.head >> 32) as u32
     }
 
@@ -94,14 +94,14 @@ impl Event {
 
     /// Its kind, unless it is a delivery.
     #[inline]
-    pub fn kind(&self) -> Option<Kind> {
+    pub(crate) fn kind(&self) -> Option<Kind> {
         let kinds =
             [Kind::InFlight, Kind::Alarm, Kind::Boot, Kind::Medium, Kind::Fault, Kind::Reading];
         kinds.get(((self.high >> 56) as usize).wrapping_sub(Kind::InFlight as usize)).copied()
     }
 
     #[inline]
-    pub fn number(&self) -> u64 {
+    pub(crate) fn number(&self) -> u64 {
         self.low
     }
 }

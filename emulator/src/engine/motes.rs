@@ -78,7 +78,7 @@ impl dyn Motes {
 pub(crate) struct Slots<R>(Vec<(MoteState, R)>);
 
 impl<R: Resident> Slots<R> {
-    pub fn install(layout: &Layout) -> Box<dyn Motes>
+    pub(crate) fn install(layout: &Layout) -> Box<dyn Motes>
     where
         R: Default,
     {

@@ -154,9 +154,9 @@ impl Resident for Box<dyn Program> {
 #[derive(Clone, Copy, Debug)]
 pub struct Code {
     /// Its ports, parts and wires.
-    pub description: &'static Description,
+    pub(crate) description: &'static Description,
     /// The size of one mote's state, without its tables.
-    pub bytes: usize,
+    pub(crate) bytes: usize,
     pub(crate) install: fn(&Layout) -> Box<dyn Motes>,
     /// None where the checker cannot meet it, since these take long to compile.
     pub(crate) snapshots: Option<Snapshots>,
@@ -165,9 +165,9 @@ pub struct Code {
 /// With these the checker saves the states of a program.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Snapshots {
-    pub copy: fn(&dyn Program) -> Box<dyn Program>,
-    pub hash: fn(&dyn Program, &mut dyn Hasher),
-    pub equal: fn(&dyn Program, &dyn Program) -> bool,
+    pub(crate) copy: fn(&dyn Program) -> Box<dyn Program>,
+    pub(crate) hash: fn(&dyn Program, &mut dyn Hasher),
+    pub(crate) equal: fn(&dyn Program, &dyn Program) -> bool,
 }
 
 impl Code {

@@ -63,7 +63,7 @@ fn bucket(time: Micros) -> usize {
 }
 
 impl Queue {
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self {
             now: 0,
             limit: 0,
@@ -84,28 +84,28 @@ impl Queue {
     }
 
     #[inline(always)]
-    pub fn now(&self) -> Micros {
+    pub(crate) fn now(&self) -> Micros {
         self.now
     }
 
     /// Lets only the events up to this time leave.
-    pub fn set_limit(&mut self, limit: Micros) {
+    pub(crate) fn set_limit(&mut self, limit: Micros) {
         (self.limit, self.cleared) = (limit, 0);
     }
 
     /// Moves the clock to the limit, once no event is left before it.
-    pub fn idle(&mut self) {
+    pub(crate) fn idle(&mut self) {
         self.now = self.now.max(self.limit);
     }
 
     /// Drops every event.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         *self = Self { now: self.now, start: self.start, reach: self.reach, ..Self::new() };
     }
 
     /// Adds an event, for now or later.
     #[inline(always)]
-    pub fn push(&mut self, time: Micros, mut event: Event) {
+    pub(crate) fn push(&mut self, time: Micros, mut event: Event) {
         debug_assert!(time >= self.now);
         event.head |= u64::from(time as u16);
         let events = &mut self.wheel[bucket(time)];
@@ -158,7 +158,7 @@ impl Queue {
 
     /// Takes the next event up to the limit, and moves the clock to it.
     #[inline(always)]
-    pub fn pop(&mut self) -> Option<Event> {
+    pub(crate) fn pop(&mut self) -> Option<Event> {
         if self.next >= self.cleared && !self.clear_some() && !self.admit_latecomer() {
             return None;
         }
@@ -170,12 +170,12 @@ impl Queue {
 
     /// The mote of an event that will soon leave.
     #[inline(always)]
-    pub fn upcoming(&self, ahead: usize) -> Option<u32> {
+    pub(crate) fn upcoming(&self, ahead: usize) -> Option<u32> {
         self.due.get(self.next + ahead).map(|event| event.mote())
     }
 
     /// A time before which nothing happens; none if the queue is empty.
-    pub fn quiet_until(&self) -> Option<Micros> {
+    pub(crate) fn quiet_until(&self) -> Option<Micros> {
         let sorted =
             self.due[self.next..self.count].first().map(|event| self.start + tick(event) as Micros);
         let current = sorted.into_iter().chain(self.first_latecomer()).min();

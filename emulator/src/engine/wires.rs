@@ -27,7 +27,7 @@ const MOST_LOST: u64 = 100_000;
 pub(crate) struct Wires {
     /// Whether nothing but its bytes matters about a message: no fault can cut it, and nobody asks
     /// when it was sent. Then a short one travels inside its event.
-    pub plain: bool,
+    pub(crate) plain: bool,
     delay: TimeRange,
     /// By wire, if the topology has its own.
     delays: Vec<TimeRange>,
@@ -51,7 +51,7 @@ struct InFlight {
 }
 
 impl Wires {
-    pub fn new(scenario: &Scenario, layout: &Layout) -> Self {
+    pub(crate) fn new(scenario: &Scenario, layout: &Layout) -> Self {
         let (delay, topology) = (scenario.delay(), layout.topology());
         let own_delay = |mote, peer: &Peer| {
             let own = topology.link(mote, peer.mote).delay;
@@ -72,11 +72,11 @@ impl Wires {
         }
     }
 
-    pub fn delay_bound(&self) -> Micros {
+    pub(crate) fn delay_bound(&self) -> Micros {
         self.delays.iter().map(|delay| delay.max).max().unwrap_or(self.delay.max)
     }
 
-    pub fn are_alike(&self) -> bool {
+    pub(crate) fn are_alike(&self) -> bool {
         self.delays.is_empty()
     }
 }

@@ -21,7 +21,7 @@ use rand::RngCore;
 use rustc_hash::FxHashMap;
 
 /// Everything outside the motes: the clock, the event queue, the network and the observers.
-pub struct World {
+pub(crate) struct World {
     pub(crate) queue: Queue,
     /// How many more events may happen.
     pub(crate) fuel: u64,
@@ -74,9 +74,9 @@ pub struct World {
 /// The draws of one step.
 pub(crate) struct Draws {
     /// The results that the first ones are to have.
-    pub script: Vec<u32>,
+    pub(crate) script: Vec<u32>,
     /// The bound and result of each so far.
-    pub made: Vec<(u32, u32)>,
+    pub(crate) made: Vec<(u32, u32)>,
 }
 
 impl Draws {
@@ -138,17 +138,17 @@ impl World {
 
     /// The emulated time.
     #[inline(always)]
-    pub fn now(&self) -> Micros {
+    pub(crate) fn now(&self) -> Micros {
         self.queue.now()
     }
 
     /// The network as it was at the start.
-    pub fn layout(&self) -> &Arc<Layout> {
+    pub(crate) fn layout(&self) -> &Arc<Layout> {
         &self.layout
     }
 
     /// The links as they are now.
-    pub fn links(&self) -> &Links {
+    pub(crate) fn links(&self) -> &Links {
         &self.links
     }
 
@@ -168,7 +168,7 @@ impl World {
 
     /// Whether the mote has booted and has not crashed since.
     #[inline]
-    pub fn is_up(&self, mote: u32) -> bool {
+    pub(crate) fn is_up(&self, mote: u32) -> bool {
         self.lives[mote as usize] % 2 == 1
     }
 
@@ -178,13 +178,13 @@ impl World {
 
     /// How often a mote has crashed.
     #[inline]
-    pub fn crashes(&self, mote: u32) -> u32 {
+    pub(crate) fn crashes(&self, mote: u32) -> u32 {
         self.lives[mote as usize] / 2
     }
 
     /// Asks for a `Medium::event`, now or later. Events of one time keep their order.
     #[inline]
-    pub fn schedule(&mut self, time: Micros, mote: u32, tag: u64) {
+    pub(crate) fn schedule(&mut self, time: Micros, mote: u32, tag: u64) {
         self.queue.push(time, Event::new(Kind::Medium, mote, tag));
     }
 
@@ -201,7 +201,7 @@ impl World {
 
     /// A draw from `0..bound`, from the mote's own stream.
     #[inline]
-    pub fn draw(&mut self, mote: u32, bound: u32) -> u32 {
+    pub(crate) fn draw(&mut self, mote: u32, bound: u32) -> u32 {
         let drawn = &mut self.draws[mote as usize];
         *drawn = drawn.wrapping_add(1);
         let bits =
@@ -221,7 +221,7 @@ impl World {
 
     /// Adds a word to the trace hash.
     #[inline(always)]
-    pub fn digest(&mut self, word: u64) {
+    pub(crate) fn digest(&mut self, word: u64) {
         self.hash = (self.hash.rotate_left(23) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 
@@ -233,7 +233,11 @@ impl World {
 
     /// Adds to the trace, if one is kept.
     #[inline(always)]
-    pub fn record(&mut self, mote: impl Into<Option<u32>>, what: impl FnOnce(&Self) -> What) {
+    pub(crate) fn record(
+        &mut self,
+        mote: impl Into<Option<u32>>,
+        what: impl FnOnce(&Self) -> What,
+    ) {
         if self.is_tracing() {
             let record = Record { time: self.now(), mote: mote.into(), what: what(self) };
             self.trace.get_or_insert_default().push(record);
@@ -241,7 +245,7 @@ impl World {
     }
 
     /// An app's packet in words.
-    pub fn describe(&self, bytes: &[u8]) -> String {
+    pub(crate) fn describe(&self, bytes: &[u8]) -> String {
         let kind = bytes
             .first()
             .and_then(|&kind| self.descriptions.iter().find_map(|app| app.message(kind)));
@@ -259,7 +263,7 @@ impl World {
 
     /// A message that an app gave to a link at `sent_at` has reached the app at the other end.
     #[inline]
-    pub fn handed_over(&mut self, sent_at: Micros) {
+    pub(crate) fn handed_over(&mut self, sent_at: Micros) {
         let now = self.now();
         if now - sent_at > self.deadline {
             self.late += 1;
@@ -269,12 +273,12 @@ impl World {
 
     /// What a mote is told.
     #[inline(always)]
-    pub fn profile(&self, mote: u32) -> Profile {
+    pub(crate) fn profile(&self, mote: u32) -> Profile {
         self.profiles.of(&self.layout, mote)
     }
 
     /// Notes that what the app counts on, such as "links are first in, first out", did not hold.
-    pub fn assumption_broken(&mut self, what: &str) {
+    pub(crate) fn assumption_broken(&mut self, what: &str) {
         if !self.broken_assumptions.iter().any(|known| known == what) {
             self.broken_assumptions.push(what.into());
         }
@@ -307,7 +311,7 @@ impl World {
     }
 
     /// What the algorithms have sent so far.
-    pub fn messages(&self) -> Messages {
+    pub(crate) fn messages(&self) -> Messages {
         let [election, announcement, wakeup, upkeep] = self.sent;
         let hops =
             self.hopped[Traffic::Election as usize] + self.hopped[Traffic::Announcement as usize];
@@ -319,7 +323,7 @@ impl World {
     }
 
     /// What a mote last said about the leader.
-    pub fn belief(&self, mote: u32) -> Option<Belief> {
+    pub(crate) fn belief(&self, mote: u32) -> Option<Belief> {
         self.leadership.as_ref()?.belief(mote)
     }
 

@@ -11,7 +11,7 @@ pub(super) struct Changes(Vec<LinkChange>);
 
 impl Changes {
     /// Catches up, and lists the directed links that may differ now; none if any may.
-    pub fn update(&mut self, links: &Links) -> Option<Vec<(u32, u32)>> {
+    pub(crate) fn update(&mut self, links: &Links) -> Option<Vec<(u32, u32)>> {
         let (old, new) =
             (std::mem::replace(&mut self.0, links.changes().to_vec()), links.changes());
         let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
@@ -24,7 +24,7 @@ impl Changes {
         Some(pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).collect())
     }
 
-    pub fn of(world: &World, from: u32, to: u32) -> Alteration {
+    pub(crate) fn of(world: &World, from: u32, to: u32) -> Alteration {
         // A gain for every link is not meant for the faint paths between motes that have none.
         let is_link = |_: &f64| world.layout.topology().reaches(from, to);
         let links = &world.links;

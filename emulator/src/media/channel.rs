@@ -54,14 +54,14 @@ pub(super) enum Access {
 #[derive(Default)]
 pub(super) struct Reports {
     /// The one frame that an event brings, however many hear it.
-    pub frame: FrameBuffer,
-    pub sender: Address,
+    pub(crate) frame: FrameBuffer,
+    pub(crate) sender: Address,
     /// Each with the frame's margin there.
-    pub hearers: VecDeque<(u32, i8)>,
+    pub(crate) hearers: VecDeque<(u32, i8)>,
     /// Whether a unicast need go only to its addressee.
-    pub skips_bystanders: bool,
+    pub(crate) skips_bystanders: bool,
     /// Sends that have ended: the mote, and whether the frame went out or the channel was busy.
-    pub done: VecDeque<(u32, bool)>,
+    pub(crate) done: VecDeque<(u32, bool)>,
 }
 
 /// What a medium's event is for.
@@ -101,7 +101,7 @@ pub(super) struct Waker(Deadline);
 
 impl Waker {
     #[inline]
-    pub fn set(&mut self, world: &mut World, mote: u32, deadline: Micros, tag: Tag) {
+    pub(crate) fn set(&mut self, world: &mut World, mote: u32, deadline: Micros, tag: Tag) {
         let time = world.true_time(mote, deadline);
         if time < self.0.0 {
             self.0 = Deadline(time);
@@ -110,7 +110,7 @@ impl Waker {
     }
 
     #[inline]
-    pub fn rings(&mut self, world: &World) -> bool {
+    pub(crate) fn rings(&mut self, world: &World) -> bool {
         let is_due = self.0.0 == world.now();
         if is_due {
             *self = Self::default();

@@ -19,13 +19,13 @@ const NEGLIGIBLE: f64 = 10.0;
 /// A topology, with the radio channel that a scenario lays over it.
 pub(super) struct Coverage {
     /// Its usable links are those that work on the medium, which need not be those of the file.
-    pub topology: Arc<Topology>,
+    pub(crate) topology: Arc<Topology>,
     /// None on the medium `links`.
-    pub air: Option<Air>,
+    pub(crate) air: Option<Air>,
 }
 
 impl Coverage {
-    pub fn new(scenario: &Scenario, topology: Arc<Topology>) -> Result<Self, Error> {
+    pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>) -> Result<Self, Error> {
         let topology = without_dead_links(scenario, topology)?;
         let mut coverage = match scenario.medium.kind() {
             MediumKind::Links => Self { topology, air: None },

@@ -22,7 +22,7 @@ pub(super) struct Capture {
 }
 
 impl Capture {
-    pub fn create(path: &Path) -> Result<Self, Error> {
+    pub(crate) fn create(path: &Path) -> Result<Self, Error> {
         // A slip of the hand must not destroy the run's topology, noise or scenario.
         let has_contents = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
         if has_contents && !File::open(path).is_ok_and(is_pcap) {
@@ -46,10 +46,10 @@ impl Capture {
 /// A frame on its way.
 #[derive(Clone, Copy)]
 pub(super) struct Passage<'a> {
-    pub from: u32,
-    pub sent_at: Micros,
+    pub(crate) from: u32,
+    pub(crate) sent_at: Micros,
     /// None for the MAC's ack.
-    pub packet: Option<&'a [u8]>,
+    pub(crate) packet: Option<&'a [u8]>,
 }
 
 /// A frame's bytes. An `ArrayVec` would be cloned byte by byte.
@@ -85,15 +85,15 @@ impl DerefMut for FrameBuffer {
 /// What a radio has been given to send.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outgoing {
-    pub frame: FrameBuffer,
-    pub sent_at: Micros,
+    pub(crate) frame: FrameBuffer,
+    pub(crate) sent_at: Micros,
     /// Whom the frame is for. An ack does not say, so it is the sender of the frame just heard.
-    pub addressee: Address,
+    pub(crate) addressee: Address,
 }
 
 impl Outgoing {
     #[inline]
-    pub fn load(&mut self, frame: &[u8], last_heard: Address) {
+    pub(crate) fn load(&mut self, frame: &[u8], last_heard: Address) {
         self.frame.length = frame.len() as u8;
         self.frame.copy_from_slice(frame);
         self.addressee = match Frame::parse(frame) {
@@ -103,18 +103,18 @@ impl Outgoing {
     }
 
     #[inline]
-    pub fn passage(&self, from: u32) -> Passage<'_> {
+    pub(crate) fn passage(&self, from: u32) -> Passage<'_> {
         Passage { from, sent_at: self.sent_at, packet: self.frame.get(HEADER_BYTES..) }
     }
 
     #[inline]
-    pub fn airtime(&self) -> Micros {
+    pub(crate) fn airtime(&self) -> Micros {
         phy::airtime(self.frame.len() + CHECKSUM_BYTES)
     }
 
     /// Counts the frame, which begins now.
     #[inline]
-    pub fn begin(&mut self, world: &mut World, from: u32, counters: &mut FrameCounters) {
+    pub(crate) fn begin(&mut self, world: &mut World, from: u32, counters: &mut FrameCounters) {
         self.sent_at = world.now();
         let ends_at = world.local_time(from) + self.airtime();
         frame::stamp(&mut self.frame, ends_at);
@@ -136,7 +136,7 @@ impl Passage<'_> {
     }
 
     #[inline(always)]
-    pub fn arrived(self, world: &mut World, mote: u32, dbm: Option<i8>) {
+    pub(crate) fn arrived(self, world: &mut World, mote: u32, dbm: Option<i8>) {
         world.frames.received += 1;
         world.digest(mote.into());
         world.record(mote, |world| What::Received {
@@ -148,7 +148,7 @@ impl Passage<'_> {
     }
 
     #[inline]
-    pub fn lost(self, world: &mut World, mote: u32, reason: Loss) {
+    pub(crate) fn lost(self, world: &mut World, mote: u32, reason: Loss) {
         world.frames.lost.add(reason);
         // An app may send to an address that no mote has.
         let mote = world.layout.motes().contains(&mote).then_some(mote);
@@ -164,17 +164,17 @@ impl Passage<'_> {
 pub(super) struct FrameCounters {
     /// By mote: the frames that it sent.
     load: Vec<u32>,
-    pub capture: Option<Capture>,
+    pub(crate) capture: Option<Capture>,
     classifier: FrameClassifier,
 }
 
 impl FrameCounters {
-    pub fn new(motes: usize) -> Self {
+    pub(crate) fn new(motes: usize) -> Self {
         Self { load: vec![0; motes], capture: None, classifier: FrameClassifier::default() }
     }
 
     /// A number for a mote's next frame, where no MAC gives it one.
-    pub fn next_number(&self, mote: u32) -> u8 {
+    pub(crate) fn next_number(&self, mote: u32) -> u8 {
         self.load[mote as usize] as u8
     }
 
@@ -200,7 +200,7 @@ impl FrameCounters {
         }
     }
 
-    pub fn finish(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
+    pub(crate) fn finish(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
         outcome.load = std::mem::take(&mut self.load);
         let Some(Capture { path, writer }) = self.capture.take() else { return Ok(()) };
         let output =

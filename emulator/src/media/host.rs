@@ -72,24 +72,24 @@ configuration! {
 /// One mote's alarms.
 #[derive(Default)]
 pub(super) struct Wakers {
-    pub link: Waker,
-    pub mac: Waker,
+    pub(crate) link: Waker,
+    pub(crate) mac: Waker,
 }
 
 /// What all stacks share.
 pub(super) struct Shared<C> {
-    pub channel: C,
-    pub reports: Reports,
-    pub upcalls: VecDeque<(u32, Upcall, Packet)>,
+    pub(crate) channel: C,
+    pub(crate) reports: Reports,
+    pub(crate) upcalls: VecDeque<(u32, Upcall, Packet)>,
 }
 
 pub(super) struct Host<'a, C> {
-    pub shared: &'a mut Shared<C>,
-    pub wakers: &'a mut Wakers,
-    pub world: &'a mut World,
-    pub mote: u32,
+    pub(crate) shared: &'a mut Shared<C>,
+    pub(crate) wakers: &'a mut Wakers,
+    pub(crate) world: &'a mut World,
+    pub(crate) mote: u32,
     /// Whether the stack has open ports.
-    pub runs_link: bool,
+    pub(crate) runs_link: bool,
 }
 
 impl<C> Host<'_, C> {

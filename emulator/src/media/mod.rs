@@ -41,24 +41,24 @@ use crate::{Error, Layout, Scenario};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Needs {
     /// The ideal links will not do: the app uses packets.
-    pub stack: bool,
+    pub(crate) stack: bool,
     /// The app uses `Link`, or a program that is installed later may.
-    pub link: bool,
+    pub(crate) link: bool,
     /// The app opens its own ports. Otherwise the medium opens those of the layout, at each boot.
-    pub own_connections: bool,
+    pub(crate) own_connections: bool,
     /// The app has only a few messages under way at a time.
-    pub sparse: bool,
+    pub(crate) sparse: bool,
     /// The app is an election that can do without poor links.
-    pub good_links: bool,
+    pub(crate) good_links: bool,
 }
 
 /// A medium, with what the motes on it are told of it.
 pub(crate) struct Installed {
-    pub medium: Box<dyn Medium>,
+    pub(crate) medium: Box<dyn Medium>,
     /// By mote.
-    pub retries: Vec<Retries>,
+    pub(crate) retries: Vec<Retries>,
     /// The longest that a message takes over one link, but for one in a million.
-    pub delay_bound: Micros,
+    pub(crate) delay_bound: Micros,
 }
 
 /// Ideal links need no medium.

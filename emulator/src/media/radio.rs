@@ -44,7 +44,7 @@ pub(super) struct Radios {
 }
 
 impl Radios {
-    pub fn new(air: Air, motes: usize) -> Self {
+    pub(crate) fn new(air: Air, motes: usize) -> Self {
         Self { motes: vec![Default::default(); motes], air, counters: FrameCounters::new(motes) }
     }
 

@@ -29,18 +29,18 @@ const CLEAR_ALONE: f64 = 0.95;
 /// What follows for the reliable link from a medium and a layout.
 pub(super) struct LinkTiming {
     /// By mote.
-    pub retries: Vec<Retries>,
+    pub(crate) retries: Vec<Retries>,
     /// The longest that a message takes over one link, but for one in a million.
-    pub delay_bound: Micros,
+    pub(crate) delay_bound: Micros,
     /// If nothing gets through for this long, nothing will. No mote is told this, so it allows for faults.
-    pub stall_time: Micros,
+    pub(crate) stall_time: Micros,
     /// Some link needs more than [`MOST_TRIES`].
-    pub is_hopeless: bool,
+    pub(crate) is_hopeless: bool,
 }
 
 impl LinkTiming {
     /// Each mote waits for its slowest neighbour, and all try often enough for the worst link.
-    pub fn on_wires(scenario: &Scenario, layout: &Layout) -> Self {
+    pub(crate) fn on_wires(scenario: &Scenario, layout: &Layout) -> Self {
         let (topology, bursts) = (layout.topology(), scenario.medium.bursts());
         let pairs = |mote| {
             let ways = move |other| [topology.link(mote, other), topology.link(other, mote)];
@@ -81,7 +81,12 @@ impl LinkTiming {
 
     /// Retries are spread by the traffic around each mote, and enough for the weakest link.
     /// `is_sparse` says that the app has only a few messages under way at a time.
-    pub fn on_radio(scenario: &Scenario, layout: &Layout, air: &Air, is_sparse: bool) -> Self {
+    pub(crate) fn on_radio(
+        scenario: &Scenario,
+        layout: &Layout,
+        air: &Air,
+        is_sparse: bool,
+    ) -> Self {
         let power = scenario.medium.power();
         let margins = |mote| {
             air.earshot(mote)

@@ -24,7 +24,7 @@ pub(super) struct SleepingRadios {
 }
 
 impl SleepingRadios {
-    pub fn new(air: Air, motes: usize) -> Self {
+    pub(crate) fn new(air: Air, motes: usize) -> Self {
         Self {
             outgoing: vec![Outgoing::default(); motes],
             air: SampledAir::new(air, TIMING),

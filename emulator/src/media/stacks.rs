@@ -40,7 +40,7 @@ pub(super) struct Stacks<M: MacLayer, C> {
 }
 
 impl<M: MacLayer, C: Channel> Stacks<M, C> {
-    pub fn install(
+    pub(crate) fn install(
         channel: C,
         power: i8,
         timing: LinkTiming,

@@ -59,7 +59,7 @@ pub(super) struct Wires {
 }
 
 impl Wires {
-    pub fn new(scenario: &Scenario, topology: &Topology) -> Self {
+    pub(crate) fn new(scenario: &Scenario, topology: &Topology) -> Self {
         let (mut starts, mut wires) = (vec![0], Vec::new());
         for mote in topology.two_way().motes() {
             wires.extend(topology.links_from(mote).filter(|link| link.usable).map(|link| {

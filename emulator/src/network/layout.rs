@@ -40,7 +40,11 @@ pub struct Layout {
 
 impl Layout {
     /// Gives every two-way link its ports.
-    pub fn new(topology: Arc<Topology>, ids: Option<&Ids>, seed: u64) -> Result<Self, Error> {
+    pub(crate) fn new(
+        topology: Arc<Topology>,
+        ids: Option<&Ids>,
+        seed: u64,
+    ) -> Result<Self, Error> {
         Self::with_links(topology, ids, seed, false)
     }
 
@@ -163,7 +167,7 @@ impl Layout {
     }
 
     /// The least id that a mote may have: 1, or 0 where one has it.
-    pub fn first_id(&self) -> Id {
+    pub(crate) fn first_id(&self) -> Id {
         self.first_id
     }
 
@@ -213,24 +217,24 @@ impl Layout {
 
     /// A number for one direction of one link, below the length of [`Self::wires`].
     #[inline(always)]
-    pub fn wire(&self, mote: u32, port: Port) -> usize {
+    pub(crate) fn wire(&self, mote: u32, port: Port) -> usize {
         self.ports.wire(mote, port)
     }
 
     /// Where each direction of each link leads.
     #[inline(always)]
-    pub fn wires(&self) -> &[Peer] {
+    pub(crate) fn wires(&self) -> &[Peer] {
         self.ports.wires()
     }
 
     /// The connected components at the start.
-    pub fn components(&self) -> &Components {
+    pub(crate) fn components(&self) -> &Components {
         &self.components
     }
 
     /// The number of motes in a mote's connected component.
     #[inline]
-    pub fn size(&self, mote: u32) -> u32 {
+    pub(crate) fn size(&self, mote: u32) -> u32 {
         match self.sizes[..] {
             [size] => size as u32,
             _ => self.sizes[self.components.labels[mote as usize] as usize] as u32,
@@ -238,12 +242,12 @@ impl Layout {
     }
 
     /// The largest diameter of any component.
-    pub fn diameter(&self) -> u32 {
+    pub(crate) fn diameter(&self) -> u32 {
         *self.diameter.get_or_init(|| self.graph().max_diameter())
     }
 
     /// A link's cost is the rank of its weight in the file, which keeps their order exactly.
-    pub fn weight(&self, mote: u32, port: Port) -> Weight {
+    pub(crate) fn weight(&self, mote: u32, port: Port) -> Weight {
         let other = self.peers(mote)[usize::from(port)].mote;
         let weights = self.weights.get_or_init(|| {
             let mut weights: Vec<_> =
@@ -263,7 +267,7 @@ impl Layout {
 
     /// A mote's place on the ring, real or virtual; none if it is alone.
     #[inline]
-    pub fn ring(&self, mote: u32) -> Option<RingPorts> {
+    pub(crate) fn ring(&self, mote: u32) -> Option<RingPorts> {
         if self.is_ring {
             return Some(RingPorts { forward: 0, backward: 1 });
         }
@@ -273,7 +277,7 @@ impl Layout {
 
     /// Where the ring goes on for a message that came in at `port`.
     #[inline]
-    pub fn turn(&self, mote: u32, port: Port) -> Option<RingPorts> {
+    pub(crate) fn turn(&self, mote: u32, port: Port) -> Option<RingPorts> {
         if self.is_ring {
             return Some(RingPorts { forward: port ^ 1, backward: port ^ 1 });
         }
@@ -281,7 +285,7 @@ impl Layout {
     }
 
     /// The most links between two neighbours on the ring.
-    pub fn longest_hop(&self) -> u32 {
+    pub(crate) fn longest_hop(&self) -> u32 {
         if self.is_ring { 1 } else { self.tour().longest_hop }
     }
 

@@ -8,7 +8,7 @@ use crate::scenario::joined;
 
 /// Links are given by the numbers of their motes, and change in both directions. No link means all.
 #[derive(Clone, Debug, PartialEq)]
-pub enum LinkChange {
+pub(crate) enum LinkChange {
     /// Nothing crosses the link between these motes.
     Down(u32, u32),
     /// By mote: which side it is on.
@@ -44,7 +44,7 @@ impl LinkChange {
 
 /// The changes in force. Where two set the same value, the later stands.
 #[derive(Debug, Default)]
-pub struct Links {
+pub(crate) struct Links {
     changes: Vec<LinkChange>,
     /// Of each change, which tells equal ones apart.
     numbers: Vec<u64>,
@@ -61,19 +61,19 @@ fn covers(link: Option<(u32, u32)>, a: u32, b: u32) -> bool {
 
 impl Links {
     /// The changes in force, oldest first.
-    pub fn changes(&self) -> &[LinkChange] {
+    pub(crate) fn changes(&self) -> &[LinkChange] {
         &self.changes
     }
 
     /// The motes that a mote is linked to now, whether or not a fault has cut the link.
-    pub fn neighbours<'a>(&'a self, layout: &'a Layout, mote: u32) -> &'a [u32] {
+    pub(crate) fn neighbours<'a>(&'a self, layout: &'a Layout, mote: u32) -> &'a [u32] {
         self.neighbours
             .get(mote as usize)
             .map_or_else(|| layout.all_links().neighbours(mote), Vec::as_slice)
     }
 
     /// Those links, each once.
-    pub fn pairs<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (u32, u32)> {
+    pub(crate) fn pairs<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = (u32, u32)> {
         layout.motes().flat_map(move |a| {
             self.neighbours(layout, a).iter().filter(move |&&b| a < b).map(move |&b| (a, b))
         })
@@ -129,7 +129,7 @@ impl Links {
     }
 
     /// Whether a fault has the link down.
-    pub fn is_cut(&self, a: u32, b: u32) -> bool {
+    pub(crate) fn is_cut(&self, a: u32, b: u32) -> bool {
         self.changes.iter().any(|change| match change {
             LinkChange::Down(one, other) => covers(Some((*one, *other)), a, b),
             LinkChange::Partition(sides) => sides[a as usize] != sides[b as usize],
@@ -138,7 +138,7 @@ impl Links {
     }
 
     /// The loss that a fault has given the link, if any.
-    pub fn loss(&self, a: u32, b: u32) -> Option<f64> {
+    pub(crate) fn loss(&self, a: u32, b: u32) -> Option<f64> {
         self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Loss(link, loss) if covers(link, a, b) => Some(loss),
             _ => None,
@@ -146,7 +146,7 @@ impl Links {
     }
 
     /// The gain that a fault has given the link, if any.
-    pub fn gain(&self, a: u32, b: u32) -> Option<f64> {
+    pub(crate) fn gain(&self, a: u32, b: u32) -> Option<f64> {
         self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Gain(link, gain) if covers(link, a, b) => Some(gain),
             _ => None,

@@ -21,7 +21,7 @@ pub(crate) struct PathRule {
 }
 
 impl PathRule {
-    pub fn new(scenario: &Scenario, topology: &Topology) -> Self {
+    pub(crate) fn new(scenario: &Scenario, topology: &Topology) -> Self {
         let medium = scenario.medium.kind();
         let disk =
             topology.disk().filter(|disk| medium == MediumKind::Disk && disk.success_tx > 0.0);
@@ -35,13 +35,13 @@ impl PathRule {
 
     /// The least gain that loses nothing to a receiver whose file gives it this noise floor.
     #[inline]
-    pub fn clear_gain(&self, noise_floor: Option<f64>) -> f64 {
+    pub(crate) fn clear_gain(&self, noise_floor: Option<f64>) -> f64 {
         noise_floor.unwrap_or(DEFAULT_NOISE_FLOOR).max(self.own_noise) + CLEAR_MARGIN
     }
 
     /// The path of one direction, unless the medium has none. `noise_floor` is the file's for the receiver.
     #[inline]
-    pub fn path(
+    pub(crate) fn path(
         &self,
         from: u32,
         to: u32,

@@ -11,7 +11,7 @@ pub struct Peer {
     /// Its number.
     pub mote: u32,
     /// The port by which that mote knows this link.
-    pub port: Port,
+    pub(crate) port: Port,
 }
 
 /// Where each port of each mote leads. One direction of one link is a wire.
@@ -24,7 +24,7 @@ pub(crate) struct Ports {
 
 impl Ports {
     /// Port 0 leads to the next mote of `ring`, and port 1 to the one before.
-    pub fn of_ring(ring: &[u32]) -> Self {
+    pub(crate) fn of_ring(ring: &[u32]) -> Self {
         let mut peers = vec![Peer::default(); 2 * ring.len()];
         for (&mote, &next) in ring.iter().zip(ring.iter().cycle().skip(1)) {
             peers[2 * mote as usize] = Peer { mote: next, port: 1 };
@@ -34,7 +34,7 @@ impl Ports {
     }
 
     /// Each mote's ports are in the order of its neighbours' numbers.
-    pub fn of_graph(graph: &Graph) -> Self {
+    pub(crate) fn of_graph(graph: &Graph) -> Self {
         let mut starts = vec![0; graph.len() + 1];
         for mote in graph.motes() {
             starts[mote as usize + 1] = starts[mote as usize] + graph.degree(mote) as u32;
@@ -58,7 +58,7 @@ impl Ports {
     }
 
     /// Only the links that `keeps`, in the same order.
-    pub fn filtered(&self, keeps: impl Fn(u32, u32) -> bool) -> Self {
+    pub(crate) fn filtered(&self, keeps: impl Fn(u32, u32) -> bool) -> Self {
         let kept = |mote: u32, ports: usize| {
             self.peers(mote)[..ports].iter().filter(|peer| keeps(mote, peer.mote)).count()
         };
@@ -78,23 +78,23 @@ impl Ports {
 
     /// The numbers of a mote's wires.
     #[inline(always)]
-    pub fn wires_of(&self, mote: u32) -> Range<usize> {
+    pub(crate) fn wires_of(&self, mote: u32) -> Range<usize> {
         self.wire(mote, 0)..self.wire(mote + 1, 0)
     }
 
     #[inline(always)]
-    pub fn wire(&self, mote: u32, port: Port) -> usize {
+    pub(crate) fn wire(&self, mote: u32, port: Port) -> usize {
         self.starts[mote as usize] as usize + usize::from(port)
     }
 
     /// Where each wire leads.
     #[inline(always)]
-    pub fn wires(&self) -> &[Peer] {
+    pub(crate) fn wires(&self) -> &[Peer] {
         &self.peers
     }
 
     #[inline]
-    pub fn peers(&self, mote: u32) -> &[Peer] {
+    pub(crate) fn peers(&self, mote: u32) -> &[Peer] {
         &self.peers[self.wires_of(mote)]
     }
 }

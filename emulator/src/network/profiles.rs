@@ -12,7 +12,7 @@ use crate::{Error, Layout, Scenario, stream};
 
 pub(crate) struct Profiles {
     /// What all are told alike.
-    pub common: Profile,
+    pub(crate) common: Profile,
     /// By mote; empty on ideal links.
     retries: Vec<Retries>,
     ports: Vec<Port>,
@@ -22,14 +22,14 @@ pub(crate) struct Profiles {
     boot_times: Vec<Micros>,
     /// Those that boot by `--join`, which are no part of the network until then.
     joiners: FxHashSet<u32>,
-    pub starts_together: bool,
+    pub(crate) starts_together: bool,
     /// The bound D, unless it is the exact diameter.
-    pub diameter: Option<u32>,
+    pub(crate) diameter: Option<u32>,
 }
 
 impl Profiles {
     /// `common` has what the scenario alone decides; the medium gives the `retries` and `delay_bound`.
-    pub fn new(
+    pub(crate) fn new(
         scenario: &Scenario,
         layout: &Layout,
         common: Profile,
@@ -61,7 +61,7 @@ impl Profiles {
 
     /// A million motes keep no copy each: it is put together when one asks.
     #[inline(always)]
-    pub fn of(&self, layout: &Layout, mote: u32) -> Profile {
+    pub(crate) fn of(&self, layout: &Layout, mote: u32) -> Profile {
         Profile {
             id: layout.ids().get(mote as usize).copied().unwrap_or_default(),
             address: mote as Address,
@@ -73,19 +73,19 @@ impl Profiles {
     }
 
     #[inline]
-    pub fn initiates(&self, mote: u32) -> bool {
+    pub(crate) fn initiates(&self, mote: u32) -> bool {
         self.initiates.get(mote as usize).copied().unwrap_or(true)
     }
 
-    pub fn boot_time(&self, mote: u32) -> Micros {
+    pub(crate) fn boot_time(&self, mote: u32) -> Micros {
         self.boot_times.get(mote as usize).copied().unwrap_or(0)
     }
 
-    pub fn joins_late(&self, mote: u32) -> bool {
+    pub(crate) fn joins_late(&self, mote: u32) -> bool {
         self.joiners.contains(&mote)
     }
 
-    pub fn last_boot(&self) -> Micros {
+    pub(crate) fn last_boot(&self) -> Micros {
         self.boot_times.iter().copied().max().unwrap_or(0)
     }
 }

@@ -11,11 +11,11 @@ pub(super) struct Tour {
     turns: Vec<Option<RingPorts>>,
     /// By mote: the port by which the tour arrives for the visit at which it competes.
     homes: Vec<Option<Port>>,
-    pub longest_hop: u32,
+    pub(crate) longest_hop: u32,
 }
 
 impl Tour {
-    pub fn new(layout: &Layout) -> Self {
+    pub(crate) fn new(layout: &Layout) -> Self {
         let motes = layout.motes().len();
         let mut tour = Self {
             turns: vec![None; layout.wires().len()],
@@ -32,11 +32,11 @@ impl Tour {
         tour
     }
 
-    pub fn home(&self, mote: u32) -> Option<Port> {
+    pub(crate) fn home(&self, mote: u32) -> Option<Port> {
         self.homes[mote as usize]
     }
 
-    pub fn turn(&self, wire: usize) -> Option<RingPorts> {
+    pub(crate) fn turn(&self, wire: usize) -> Option<RingPorts> {
         self.turns[wire]
     }
 

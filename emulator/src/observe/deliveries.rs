@@ -13,16 +13,16 @@ pub(crate) struct Deliveries {
 }
 
 impl Deliveries {
-    pub fn offer(&mut self, label: u64) {
+    pub(crate) fn offer(&mut self, label: u64) {
         self.offered += 1;
         self.under_way.insert(label);
     }
 
-    pub fn collect(&mut self, label: u64) {
+    pub(crate) fn collect(&mut self, label: u64) {
         self.collected += u64::from(self.under_way.remove(&label));
     }
 
-    pub fn report(&self, outcome: &mut Outcome) {
+    pub(crate) fn report(&self, outcome: &mut Outcome) {
         if self.offered > 0 {
             outcome.delivery_ratio = Some(self.collected as f64 / self.offered as f64);
             outcome.tallies.insert("offered for collection", self.offered);

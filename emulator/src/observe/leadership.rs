@@ -30,8 +30,8 @@ pub(crate) struct Leadership {
     last_change: Micros,
     /// Times up to this are in `healing`.
     counted_until: Micros,
-    pub first_start: Option<Micros>,
-    pub first_settled: Option<Micros>,
+    pub(crate) first_start: Option<Micros>,
+    pub(crate) first_settled: Option<Micros>,
     /// While some component is unsettled, after the first election.
     unsettled_since: Option<Micros>,
     /// From the first fault in that time. A change of leader without one is no recovery.
@@ -47,14 +47,14 @@ pub(crate) struct Leadership {
     elections: f64,
     /// When a mote last gave up a settled leader, and which mote.
     last_defection: Option<(Micros, u32)>,
-    pub last_fault: Micros,
-    pub last_missed_round: Micros,
+    pub(crate) last_fault: Micros,
+    pub(crate) last_missed_round: Micros,
     /// When movement or a trace last made or broke a link, and whether they may again.
-    pub last_link_change: Option<Micros>,
-    pub expects_changes: bool,
+    pub(crate) last_link_change: Option<Micros>,
+    pub(crate) expects_changes: bool,
     /// How long an election that heals may take to get over that.
-    pub time_to_settle: Micros,
-    pub healing: Healing,
+    pub(crate) time_to_settle: Micros,
+    pub(crate) healing: Healing,
 }
 
 fn troubles(poll: &Poll) -> [u32; 3] {
@@ -66,7 +66,7 @@ fn led(poll: &Poll) -> u32 {
 }
 
 impl Leadership {
-    pub fn new(layout: Arc<Layout>, winner: Winner, heals: bool) -> Self {
+    pub(crate) fn new(layout: Arc<Layout>, winner: Winner, heals: bool) -> Self {
         let mut leadership = Self {
             beliefs: vec![None; layout.motes().len()],
             layout,
@@ -98,7 +98,7 @@ impl Leadership {
         leadership
     }
 
-    pub fn belief(&self, mote: u32) -> Option<Belief> {
+    pub(crate) fn belief(&self, mote: u32) -> Option<Belief> {
         self.beliefs[mote as usize]
     }
 
@@ -110,32 +110,37 @@ impl Leadership {
         self.layout.motes().filter(|&mote| self.belief(mote).is_some_and(|belief| belief.is_leader))
     }
 
-    pub fn leaders(&self) -> Vec<Id> {
+    pub(crate) fn leaders(&self) -> Vec<Id> {
         let mut ids: Vec<_> = self.leading().map(|mote| self.layout.id(mote)).collect();
         ids.sort_unstable();
         ids
     }
 
     /// The size of each true component, and the id that must win there.
-    pub fn components(&self) -> impl Iterator<Item = (u32, Option<Id>)> {
+    pub(crate) fn components(&self) -> impl Iterator<Item = (u32, Option<Id>)> {
         self.polls.iter().map(|poll| (poll.size, poll.promised))
     }
 
-    pub fn elections(&self) -> u64 {
+    pub(crate) fn elections(&self) -> u64 {
         self.elections.round() as u64
     }
 
-    pub fn foremost_leader(&self) -> Option<u32> {
+    pub(crate) fn foremost_leader(&self) -> Option<u32> {
         self.leading()
             .max_by_key(|&mote| (self.polls[self.label(mote) as usize].size, self.layout.id(mote)))
     }
 
     /// A mote begins to elect, which ends the wait after a fault.
-    pub fn notice(&mut self, now: Micros) {
+    pub(crate) fn notice(&mut self, now: Micros) {
         self.noticed = self.noticed.or(self.recovering_since.map(|_| now));
     }
 
-    pub fn believe(&mut self, mote: u32, belief: Option<Belief>, spent: Spent) -> Option<Finding> {
+    pub(crate) fn believe(
+        &mut self,
+        mote: u32,
+        belief: Option<Belief>,
+        spent: Spent,
+    ) -> Option<Finding> {
         self.pass_time(spent.time);
         self.first_start.get_or_insert(spent.time);
         self.notice(spent.time);
@@ -166,7 +171,7 @@ impl Leadership {
     }
 
     /// Finds the components anew.
-    pub fn reshape(
+    pub(crate) fn reshape(
         &mut self,
         links: &Links,
         is_there: impl Fn(u32) -> bool,
@@ -266,7 +271,7 @@ impl Leadership {
     }
 
     /// Faults and boots delay messages, and an election that heals must get over those as well.
-    pub fn minds_missed_rounds(&self, now: Micros) -> bool {
+    pub(crate) fn minds_missed_rounds(&self, now: Micros) -> bool {
         !self.heals || self.is_late(self.last_missed_round, now)
     }
 
@@ -276,7 +281,7 @@ impl Leadership {
         })
     }
 
-    pub fn is_settled(&self) -> bool {
+    pub(crate) fn is_settled(&self) -> bool {
         self.troubles[0] == 0
     }
 
@@ -287,14 +292,14 @@ impl Leadership {
 
     /// Whether waiting would show no more: the links keep changing, or all is settled, and has been for a period
     /// unless leaders may change.
-    pub fn is_calm(&self, now: Micros, period: Micros) -> bool {
+    pub(crate) fn is_calm(&self, now: Micros, period: Micros) -> bool {
         let has_lasted = self.winner == Winner::Any || self.last_change + period <= now;
         (self.expects_changes && self.is_in_flux(now))
             || (self.is_settled() && has_lasted && self.late_defection(now).is_none())
     }
 
     /// What is wrong at the end, if anything.
-    pub fn conclude(&mut self, end: Micros) -> Option<Finding> {
+    pub(crate) fn conclude(&mut self, end: Micros) -> Option<Finding> {
         self.pass_time(end);
         let watched = end.saturating_sub(self.first_start.unwrap_or(end));
         self.healing.share_with_one_leader = self.led_time / watched.max(1) as f64;

@@ -15,15 +15,15 @@ struct Series {
 }
 
 impl Metrics {
-    pub fn count(&mut self, mote: u32, name: &'static str, amount: u32) {
+    pub(crate) fn count(&mut self, mote: u32, name: &'static str, amount: u32) {
         self.entry(mote, name, true).0 += f64::from(amount);
     }
 
-    pub fn gauge(&mut self, mote: u32, name: &'static str, value: i64) {
+    pub(crate) fn gauge(&mut self, mote: u32, name: &'static str, value: i64) {
         *self.entry(mote, name, false) = (value as f64, 1);
     }
 
-    pub fn sample(&mut self, mote: u32, name: &'static str, value: i64) {
+    pub(crate) fn sample(&mut self, mote: u32, name: &'static str, value: i64) {
         let (sum, count) = self.entry(mote, name, false);
         (*sum, *count) = (*sum + value as f64, *count + 1);
     }
@@ -35,7 +35,7 @@ impl Metrics {
         &mut series.by_mote[mote as usize]
     }
 
-    pub fn report(self, motes: usize, outcome: &mut Outcome) {
+    pub(crate) fn report(self, motes: usize, outcome: &mut Outcome) {
         for (name, Series { is_count, mut by_mote }) in self.0 {
             by_mote.resize(motes, (0.0, 0));
             let value = |(sum, count): (f64, u64)| match is_count {

@@ -22,25 +22,25 @@ use crate::observe::outcome::Messages;
 /// The counts at one moment.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Spent {
-    pub time: Micros,
-    pub messages: Messages,
-    pub frames: u64,
+    pub(crate) time: Micros,
+    pub(crate) messages: Messages,
+    pub(crate) frames: u64,
 }
 
 /// What motes have asked about the whole network.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Knowledge {
-    pub size: bool,
-    pub diameter: bool,
+    pub(crate) size: bool,
+    pub(crate) diameter: bool,
     /// A link's weight, which holds the neighbour's id.
-    pub weights: bool,
+    pub(crate) weights: bool,
     /// Whether all motes start together.
-    pub start: bool,
+    pub(crate) start: bool,
 }
 
 /// A property that does not hold.
 pub(crate) struct Finding {
-    pub property: &'static str,
-    pub mote: Option<u32>,
-    pub text: String,
+    pub(crate) property: &'static str,
+    pub(crate) mote: Option<u32>,
+    pub(crate) text: String,
 }

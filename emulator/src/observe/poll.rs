@@ -5,11 +5,11 @@ use motenet_components::model::Id;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Poll {
-    pub size: u32,
+    pub(crate) size: u32,
     /// The id that the algorithm promises to elect here.
-    pub promised: Option<Id>,
+    pub(crate) promised: Option<Id>,
     /// How many take themselves for the leader.
-    pub leaders: u32,
+    pub(crate) leaders: u32,
     /// The exclusive or of their ids, which is the id itself where there is one.
     leader: Id,
     believers: u32,
@@ -20,7 +20,7 @@ pub(super) struct Poll {
 
 impl Poll {
     #[inline]
-    pub fn add(&mut self, own_id: Id, belief: Option<Belief>) {
+    pub(crate) fn add(&mut self, own_id: Id, belief: Option<Belief>) {
         let Some(Belief { leader, is_leader }) = belief else { return };
         self.believers += 1;
         self.sum += u64::from(leader);
@@ -32,7 +32,7 @@ impl Poll {
     }
 
     #[inline]
-    pub fn remove(&mut self, own_id: Id, belief: Option<Belief>) {
+    pub(crate) fn remove(&mut self, own_id: Id, belief: Option<Belief>) {
         let Some(Belief { leader, is_leader }) = belief else { return };
         self.believers -= 1;
         self.sum -= u64::from(leader);
@@ -45,7 +45,7 @@ impl Poll {
 
     /// Whether one mote leads, it is the promised one, and all know it.
     #[inline]
-    pub fn is_settled(&self) -> bool {
+    pub(crate) fn is_settled(&self) -> bool {
         self.believers == self.size
             && self.leaders == 1
             && self.promised.is_none_or(|promised| promised == self.leader)

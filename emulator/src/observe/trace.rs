@@ -131,7 +131,7 @@ pub(crate) struct FrameClassifier {
 impl FrameClassifier {
     /// `frame` has the MAC's header, and `payload` is none for the MAC's ack.
     #[cold]
-    pub fn classify(
+    pub(crate) fn classify(
         &mut self,
         (from, to): (u32, Address),
         frame: &[u8],

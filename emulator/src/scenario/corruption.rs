@@ -9,9 +9,9 @@ use super::{Time, joined};
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Corruption {
     /// Whom it strikes.
-    pub victims: Victims,
+    pub(crate) victims: Victims,
     /// When.
-    pub when: When,
+    pub(crate) when: When,
 }
 
 /// When a fault strikes.

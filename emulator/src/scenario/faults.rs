@@ -18,11 +18,6 @@ impl Scenario {
             || self.sensor.as_ref().is_some_and(|sensor| Self::names_a_file("sensor", sensor))
     }
 
-    /// Whether any fault changes a link.
-    pub fn has_link_faults(&self) -> bool {
-        self.link_down.len() + self.partition.len() + self.set_loss.len() + self.set_gain.len() > 0
-    }
-
     /// Whether any fault is planned.
     pub fn has_faults(&self) -> bool {
         self.fault_count() > 0
@@ -124,9 +119,9 @@ impl fmt::Display for Group {
 #[derive(Clone, Debug, PartialEq)]
 pub struct For<Target, Value> {
     /// The one that it is for, unless it is for all.
-    pub target: Option<Target>,
+    pub(crate) target: Option<Target>,
     /// The value.
-    pub value: Value,
+    pub(crate) value: Value,
 }
 
 /// The battery of one mote, or of each.
@@ -196,9 +191,9 @@ impl<Target: fmt::Display, Value: fmt::Display> fmt::Display for For<Target, Val
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Churn {
     /// The mean time that a mote stays up.
-    pub up: Time,
+    pub(crate) up: Time,
     /// The mean time that it stays down.
-    pub down: Time,
+    pub(crate) down: Time,
 }
 
 impl FromStr for Churn {

@@ -185,12 +185,12 @@ impl MediumSettings {
     }
 
     /// What radios send at when they boot, in dBm.
-    pub fn power(&self) -> i8 {
+    pub(crate) fn power(&self) -> i8 {
         self.chip().nearest_power(self.power.unwrap_or(0))
     }
 
     /// The time between a sleeping radio's samples of the channel; 0 where radios always listen.
-    pub fn wake(&self) -> Micros {
+    pub(crate) fn wake(&self) -> Micros {
         if self.mac().sleeps() { self.wake.unwrap_or(Time::millis(125)).0 } else { 0 }
     }
 

@@ -172,12 +172,12 @@ impl Scenario {
     }
 
     /// The delay of links, or its default.
-    pub fn delay(&self) -> TimeRange {
+    pub(crate) fn delay(&self) -> TimeRange {
         self.delay.unwrap_or(TimeRange { min: 1000, max: 10_000 })
     }
 
     /// Whether motes find each other, and are not told who is there.
-    pub fn discovers(&self) -> bool {
+    pub(crate) fn discovers(&self) -> bool {
         self.reelect.is_some() || self.cold == Some(true)
     }
 

@@ -11,9 +11,9 @@ pub struct Script(pub Vec<Vec<ScriptedMove>>);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ScriptedMove {
     /// Its number, from 0.
-    pub mote: u32,
+    pub(crate) mote: u32,
     /// It may be left out where the mote has one enabled rule.
-    pub rule: Option<String>,
+    pub(crate) rule: Option<String>,
 }
 
 impl FromStr for Script {

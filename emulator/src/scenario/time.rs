@@ -88,7 +88,7 @@ pub struct TimeRange {
 impl TimeRange {
     /// The time that 64 random bits stand for.
     #[inline(always)]
-    pub fn pick(self, bits: u64) -> Micros {
+    pub(crate) fn pick(self, bits: u64) -> Micros {
         self.min + crate::streams::below(bits, self.max - self.min + 1)
     }
 }

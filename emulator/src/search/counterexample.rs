@@ -26,17 +26,17 @@ pub struct Counterexample {
 #[serde(deny_unknown_fields)]
 pub struct Schedule {
     /// How time passes.
-    pub timing: Timing,
+    pub(crate) timing: Timing,
     /// Whether the motes of an election all start at once, and are told so.
-    pub together: bool,
+    pub(crate) together: bool,
     /// How many random draws of each mote the steps name.
-    pub rounds: u32,
+    pub(crate) rounds: u32,
     /// In words, with motes named by id.
     pub steps: Vec<String>,
     /// In motenet's own format, unless the scenario names a generator.
-    pub topology: Option<String>,
+    pub(crate) topology: Option<String>,
     /// What may go wrong.
-    pub faults: Faults,
+    pub(crate) faults: Faults,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -100,7 +100,7 @@ impl Counterexample {
     }
 
     /// The text of its file.
-    pub fn to_toml(&self) -> String {
+    pub(crate) fn to_toml(&self) -> String {
         let tail = self.schedule.clone().map(|check| {
             format!("\n{}", toml::to_string_pretty(&Tail { check }).expect("it has a TOML form"))
         });

@@ -10,13 +10,13 @@ const LAST_EVENTS: usize = 12;
 
 #[derive(Clone, Default)]
 pub(super) struct Journal {
-    pub log: Vec<String>,
-    pub serial: Vec<u8>,
+    pub(crate) log: Vec<String>,
+    pub(crate) serial: Vec<u8>,
     last_events: VecDeque<Record>,
 }
 
 impl Journal {
-    pub fn add(&mut self, record: Record) {
+    pub(crate) fn add(&mut self, record: Record) {
         match &record.what {
             What::Log(line) => self.log.push(line.clone()),
             What::Serial(bytes) => self.serial.extend(bytes),
@@ -28,7 +28,7 @@ impl Journal {
         self.last_events.push_back(record);
     }
 
-    pub fn last_events(&self, layout: &Layout) -> String {
+    pub(crate) fn last_events(&self, layout: &Layout) -> String {
         self.last_events.iter().map(|record| format!("\n{}", record.line(layout))).collect()
     }
 }

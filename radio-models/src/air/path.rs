@@ -27,12 +27,12 @@ impl Path {
     pub const STRONG_GAIN: f64 = -60.0;
 
     /// One that carries frames, and has no loss of its own.
-    pub fn new(from: u32, to: u32, gain: f64) -> Self {
+    pub(crate) fn new(from: u32, to: u32, gain: f64) -> Self {
         Path { from, to, gain, loss: 0.0, carries: true }
     }
 
     /// Such a path with [`Self::STRONG_GAIN`].
-    pub fn strong(from: u32, to: u32) -> Self {
+    pub(crate) fn strong(from: u32, to: u32) -> Self {
         Path::new(from, to, Path::STRONG_GAIN)
     }
 }
@@ -68,20 +68,20 @@ impl Signal {
 /// A path as its sender keeps it, with the fate of the frame now on it.
 #[derive(Clone)]
 pub(super) struct Listener {
-    pub mote: u32,
-    pub gain: f32,
-    pub loss: f32,
+    pub(crate) mote: u32,
+    pub(crate) gain: f32,
+    pub(crate) loss: f32,
     /// The milliwatts that the frame adds at the receiver.
-    pub arriving: f32,
+    pub(crate) arriving: f32,
     /// What arrives of a frame sent at 0 dBm.
-    pub signal: Signal,
-    pub carries: bool,
-    pub is_up: bool,
-    pub lost: Option<Loss>,
+    pub(crate) signal: Signal,
+    pub(crate) carries: bool,
+    pub(crate) is_up: bool,
+    pub(crate) lost: Option<Loss>,
 }
 
 impl Listener {
-    pub fn new(path: Path, floor: f64) -> Self {
+    pub(crate) fn new(path: Path, floor: f64) -> Self {
         // Decimals exactly 6.00 apart may be slightly closer in binary.
         let margin = (path.gain - floor + 1e-9).floor() as i8;
         Listener {
@@ -97,7 +97,7 @@ impl Listener {
     }
 
     #[inline(always)]
-    pub fn withdraw(
+    pub(crate) fn withdraw(
         &mut self,
         receiver: &mut Receiver,
         physics: &Physics,

@@ -7,10 +7,10 @@ const NOBODY: u32 = u32::MAX;
 
 /// What all receivers have in common. Powers are in milliwatts.
 pub(super) struct Physics {
-    pub table: &'static HazardTable,
-    pub trace: Option<NoiseTrace>,
+    pub(crate) table: &'static HazardTable,
+    pub(crate) trace: Option<NoiseTrace>,
     /// The power from which the channel is busy.
-    pub busy: f64,
+    pub(crate) busy: f64,
 }
 
 /// Everything that a passing frame touches, in one cache line.
@@ -20,11 +20,11 @@ pub(super) struct Receiver {
     /// The sum over the frames that reach it on its channel.
     power: f64,
     /// When it can next lock on a frame: never, while it is off or sending.
-    pub ready_at: u64,
+    pub(crate) ready_at: u64,
     /// When the frames around it last fell below the busy threshold.
     quiet_since: u64,
     /// For how long it has been locked on frames.
-    pub receiving: u64,
+    pub(crate) receiving: u64,
     /// How far ahead of the clock it is in the noise trace.
     trace_offset: u64,
     /// The low bits of the time when the SINR of the locked frame last changed.
@@ -34,20 +34,20 @@ pub(super) struct Receiver {
     /// Of the locked frame, up to `stretch_start`.
     hazard: f32,
     /// The constant noise, or the least that a reading of the trace counts for.
-    pub floor: f32,
+    pub(crate) floor: f32,
     frames: u16,
-    pub channel: u8,
-    pub is_on: bool,
+    pub(crate) channel: u8,
+    pub(crate) is_on: bool,
 }
 
 impl Receiver {
-    pub fn new(floor: f32, trace_offset: u64) -> Self {
+    pub(crate) fn new(floor: f32, trace_offset: u64) -> Self {
         let (ready_at, locked_on, channel) = (u64::MAX, NOBODY, phy::DEFAULT_CHANNEL);
         Receiver { ready_at, locked_on, channel, floor, trace_offset, ..Receiver::default() }
     }
 
     #[inline(always)]
-    pub fn noise(&self, physics: &Physics, now: u64) -> f32 {
+    pub(crate) fn noise(&self, physics: &Physics, now: u64) -> f32 {
         match &physics.trace {
             Some(trace) => self.above_floor(trace.at(now.wrapping_add(self.trace_offset))),
             None => self.floor,
@@ -56,7 +56,7 @@ impl Receiver {
 
     /// When the noise next changes after `now`.
     #[inline(always)]
-    pub fn next_reading(&self, physics: &Physics, now: u64) -> u64 {
+    pub(crate) fn next_reading(&self, physics: &Physics, now: u64) -> u64 {
         match &physics.trace {
             Some(_) => now + NoiseTrace::rest_of_reading(now.wrapping_add(self.trace_offset)),
             None => u64::MAX,
@@ -70,13 +70,13 @@ impl Receiver {
 
     /// Everything it hears at this instant.
     #[inline]
-    pub fn total_power(&self, physics: &Physics, now: u64) -> f64 {
+    pub(crate) fn total_power(&self, physics: &Physics, now: u64) -> f64 {
         self.power + f64::from(self.noise(physics, now))
     }
 
     /// Whether an assessment that ends now finds neither energy nor a frame being received.
     #[inline]
-    pub fn is_clear(&self, physics: &Physics, now: u64) -> bool {
+    pub(crate) fn is_clear(&self, physics: &Physics, now: u64) -> bool {
         self.locked_on == NOBODY
             && now >= self.ready_at
             && (self.quiet_since == 0 || now - self.quiet_since >= phy::ASSESSMENT)
@@ -85,7 +85,7 @@ impl Receiver {
 
     /// The hazard to a frame of power `signal` from `start` to `end`.
     #[inline(always)]
-    pub fn hazard_between(
+    pub(crate) fn hazard_between(
         &self,
         physics: &Physics,
         start: u64,
@@ -124,7 +124,7 @@ impl Receiver {
 
     /// Adds a frame that it will not try to receive.
     #[inline(always)]
-    pub fn add(&mut self, physics: &Physics, now: u64, power: f32) {
+    pub(crate) fn add(&mut self, physics: &Physics, now: u64, power: f32) {
         self.close_stretch(physics, now);
         self.power += f64::from(power);
         self.frames += 1;
@@ -132,7 +132,7 @@ impl Receiver {
 
     /// Adds a frame that starts now, and locks on it if it can.
     #[inline(always)]
-    pub fn meet(
+    pub(crate) fn meet(
         &mut self,
         physics: &Physics,
         now: u64,
@@ -159,7 +159,13 @@ impl Receiver {
 
     /// Takes a frame away. If it was locked on that frame, it gives the frame's hazard.
     #[inline(always)]
-    pub fn remove(&mut self, physics: &Physics, now: u64, sender: u32, power: f32) -> Option<f32> {
+    pub(crate) fn remove(
+        &mut self,
+        physics: &Physics,
+        now: u64,
+        sender: u32,
+        power: f32,
+    ) -> Option<f32> {
         self.close_stretch(physics, now);
         if self.power >= physics.busy {
             self.quiet_since = now;
@@ -174,13 +180,13 @@ impl Receiver {
     }
 
     #[cfg(test)]
-    pub fn is_locked(&self) -> bool {
+    pub(crate) fn is_locked(&self) -> bool {
         self.locked_on != NOBODY
     }
 
     /// Lets go of the locked frame, and names its sender.
     #[inline]
-    pub fn unlock(&mut self, now: u64) -> Option<u32> {
+    pub(crate) fn unlock(&mut self, now: u64) -> Option<u32> {
         (self.locked_on != NOBODY).then(|| {
             self.end_stretch(now);
             std::mem::replace(&mut self.locked_on, NOBODY)

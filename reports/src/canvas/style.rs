@@ -2,39 +2,39 @@
 
 /// A colour and its opacity, from 0 to 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Color {
-    pub rgb: (u8, u8, u8),
-    pub alpha: f64,
+pub(crate) struct Color {
+    pub(crate) rgb: (u8, u8, u8),
+    pub(crate) alpha: f64,
 }
 
 impl Color {
-    pub const WHITE: Self = Self::rgb(255, 255, 255);
+    pub(crate) const WHITE: Self = Self::rgb(255, 255, 255);
     /// Text and axes.
-    pub const INK: Self = Self::rgb(30, 30, 30);
+    pub(crate) const INK: Self = Self::rgb(30, 30, 30);
     /// Guides, links and notes.
-    pub const GREY: Self = Self::rgb(115, 115, 115);
+    pub(crate) const GREY: Self = Self::rgb(115, 115, 115);
     /// Grid lines.
-    pub const FAINT: Self = Self::rgb(228, 228, 228);
+    pub(crate) const FAINT: Self = Self::rgb(228, 228, 228);
     /// This and the colours below are Okabe and Ito's, which stay apart under colour blindness.
-    pub const BLUE: Self = Self::rgb(0, 114, 178);
-    pub const RED: Self = Self::rgb(213, 94, 0);
-    pub const GREEN: Self = Self::rgb(0, 158, 115);
-    pub const PURPLE: Self = Self::rgb(204, 121, 167);
-    pub const ORANGE: Self = Self::rgb(230, 159, 0);
-    pub const SKY: Self = Self::rgb(86, 180, 233);
+    pub(crate) const BLUE: Self = Self::rgb(0, 114, 178);
+    pub(crate) const RED: Self = Self::rgb(213, 94, 0);
+    pub(crate) const GREEN: Self = Self::rgb(0, 158, 115);
+    pub(crate) const PURPLE: Self = Self::rgb(204, 121, 167);
+    pub(crate) const ORANGE: Self = Self::rgb(230, 159, 0);
+    pub(crate) const SKY: Self = Self::rgb(86, 180, 233);
     /// Yellow, which is too pale for lines.
-    pub const YELLOW: Self = Self::rgb(240, 228, 66);
+    pub(crate) const YELLOW: Self = Self::rgb(240, 228, 66);
 
-    pub const fn rgb(red: u8, green: u8, blue: u8) -> Self {
+    pub(crate) const fn rgb(red: u8, green: u8, blue: u8) -> Self {
         Self { rgb: (red, green, blue), alpha: 1.0 }
     }
 
-    pub const fn alpha(self, alpha: f64) -> Self {
+    pub(crate) const fn alpha(self, alpha: f64) -> Self {
         Self { alpha, ..self }
     }
 
     /// A colour for a `share` from 0 (pale) to 1 (dark). Lightness falls steadily, so it reads in grey too.
-    pub fn heat(share: f64) -> Self {
+    pub(crate) fn heat(share: f64) -> Self {
         const STOPS: [[f64; 3]; 3] =
             [[255.0, 243.0, 190.0], [240.0, 130.0, 50.0], [100.0, 10.0, 45.0]];
         let position = share.clamp(0.0, 1.0) * 2.0;
@@ -54,7 +54,7 @@ impl From<Color> for plotters::style::RGBAColor {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dash {
+pub(crate) enum Dash {
     Solid,
     Dashed,
     /// Dashes and dots in turn.
@@ -78,7 +78,7 @@ impl Dash {
 
 /// The shape that marks a point of a series.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Marker {
+pub(crate) enum Marker {
     Circle,
     Square,
     Triangle,
@@ -92,35 +92,35 @@ pub enum Marker {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Stroke {
-    pub color: Color,
+pub(crate) struct Stroke {
+    pub(crate) color: Color,
     /// In pixels.
-    pub width: f64,
-    pub dash: Dash,
+    pub(crate) width: f64,
+    pub(crate) dash: Dash,
 }
 
 impl Stroke {
     /// A solid line.
-    pub const fn new(color: Color, width: f64) -> Self {
+    pub(crate) const fn new(color: Color, width: f64) -> Self {
         Self { color, width, dash: Dash::Solid }
     }
 
-    pub const fn dash(self, dash: Dash) -> Self {
+    pub(crate) const fn dash(self, dash: Dash) -> Self {
         Self { dash, ..self }
     }
 }
 
 /// How one series differs from the others, in colour and without it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Look {
-    pub color: Color,
-    pub marker: Marker,
-    pub dash: Dash,
+pub(crate) struct Look {
+    pub(crate) color: Color,
+    pub(crate) marker: Marker,
+    pub(crate) dash: Dash,
 }
 
 impl Look {
     /// The look of a chart's series number `index`. The first 40 all differ in marker or dash.
-    pub fn nth(index: usize) -> Self {
+    pub(crate) fn nth(index: usize) -> Self {
         use Marker::*;
         // After Okabe and Ito's come some of Paul Tol's, and a brown.
         const COLORS: [Color; 13] = [
@@ -148,44 +148,44 @@ impl Look {
         }
     }
 
-    pub fn stroke(self) -> Stroke {
+    pub(crate) fn stroke(self) -> Stroke {
         Stroke::new(self.color, 1.8).dash(self.dash)
     }
 }
 
 /// Which part of a text stands at its point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Align {
+pub(crate) enum Align {
     Left,
     Center,
     Right,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Text {
+pub(crate) struct Text {
     /// In pixels to the em.
-    pub size: f64,
-    pub color: Color,
-    pub align: Align,
+    pub(crate) size: f64,
+    pub(crate) color: Color,
+    pub(crate) align: Align,
     /// In degrees, clockwise about the text's point.
-    pub rotation: f64,
+    pub(crate) rotation: f64,
 }
 
 impl Text {
     /// Level text in ink, which starts at its point.
-    pub const fn new(size: f64) -> Self {
+    pub(crate) const fn new(size: f64) -> Self {
         Self { size, color: Color::INK, align: Align::Left, rotation: 0.0 }
     }
 
-    pub const fn color(self, color: Color) -> Self {
+    pub(crate) const fn color(self, color: Color) -> Self {
         Self { color, ..self }
     }
 
-    pub const fn align(self, align: Align) -> Self {
+    pub(crate) const fn align(self, align: Align) -> Self {
         Self { align, ..self }
     }
 
-    pub const fn rotate(self, rotation: f64) -> Self {
+    pub(crate) const fn rotate(self, rotation: f64) -> Self {
         Self { rotation, ..self }
     }
 

@@ -9,44 +9,44 @@ use crate::groups::extremes;
 use crate::text::number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scale {
+pub(crate) enum Scale {
     Linear,
     /// Values that are not positive are left out.
     Log,
 }
 
 #[derive(Clone, Debug)]
-pub struct Axis {
+pub(crate) struct Axis {
     /// What it measures. A chart adds "(log scale)" where that applies.
-    pub label: String,
-    pub scale: Scale,
+    pub(crate) label: String,
+    pub(crate) scale: Scale,
     /// Fits the data if not given.
-    pub range: Option<Range<f64>>,
+    pub(crate) range: Option<Range<f64>>,
     /// Round numbers if empty.
-    pub ticks: Vec<(f64, String)>,
+    pub(crate) ticks: Vec<(f64, String)>,
 }
 
 impl Axis {
     /// An axis that fits its data.
-    pub fn new(label: &str, scale: Scale) -> Self {
+    pub(crate) fn new(label: &str, scale: Scale) -> Self {
         Self { label: label.into(), scale, range: None, ticks: Vec::new() }
     }
 
-    pub fn linear(label: &str) -> Self {
+    pub(crate) fn linear(label: &str) -> Self {
         Self::new(label, Scale::Linear)
     }
 
-    pub fn log(label: &str) -> Self {
+    pub(crate) fn log(label: &str) -> Self {
         Self::new(label, Scale::Log)
     }
 
     /// Fixes its ends.
-    pub fn range(self, range: Range<f64>) -> Self {
+    pub(crate) fn range(self, range: Range<f64>) -> Self {
         Self { range: Some(range), ..self }
     }
 
     /// Fixes its ends around `values`, so that several panels can share it.
-    pub fn around(self, values: &[f64]) -> Self {
+    pub(crate) fn around(self, values: &[f64]) -> Self {
         let range = self.fit(values, true).range;
         self.range(range)
     }
@@ -123,21 +123,21 @@ fn round_ticks(scale: Scale, range: &Range<f64>) -> Vec<(f64, String)> {
 /// An axis fitted to its data.
 #[derive(Clone, Debug)]
 pub(super) struct FittedAxis {
-    pub caption: String,
-    pub scale: Scale,
-    pub range: Range<f64>,
-    pub ticks: Vec<(f64, String)>,
+    pub(crate) caption: String,
+    pub(crate) scale: Scale,
+    pub(crate) range: Range<f64>,
+    pub(crate) ticks: Vec<(f64, String)>,
 }
 
 impl FittedAxis {
     /// How far along the axis `value` lies, from 0 to 1 if it is in range.
-    pub fn share(&self, value: f64) -> f64 {
+    pub(crate) fn share(&self, value: f64) -> f64 {
         let (start, end) =
             (self.scale.forward(self.range.start), self.scale.forward(self.range.end));
         (self.scale.forward(value) - start) / (end - start)
     }
 
-    pub fn label(&self, value: f64) -> String {
+    pub(crate) fn label(&self, value: f64) -> String {
         let tick = self.ticks.iter().find(|tick| tick.0 == value);
         tick.map(|tick| tick.1.clone()).unwrap_or_default()
     }

@@ -12,26 +12,26 @@ const WIDEST_NAME: f64 = 150.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Bar {
-    pub name: String,
+    pub(crate) name: String,
     /// The series that a page hides it with.
-    pub series: String,
+    pub(crate) series: String,
     /// The low end of its whisker, its length, and the high end. It has none if all runs failed.
-    pub values: Option<[f64; 3]>,
-    pub color: Color,
+    pub(crate) values: Option<[f64; 3]>,
+    pub(crate) color: Color,
     /// A warning, such as how many runs failed.
-    pub remark: String,
+    pub(crate) remark: String,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct BarChart {
-    pub title: String,
-    pub axis: Axis,
+    pub(crate) title: String,
+    pub(crate) axis: Axis,
     /// From the top down.
-    pub bars: Vec<Bar>,
+    pub(crate) bars: Vec<Bar>,
 }
 
 impl BarChart {
-    pub fn draw(&self) -> Result<Picture, PictureError> {
+    pub(crate) fn draw(&self) -> Result<Picture, PictureError> {
         let values = Vec::from_iter(self.bars.iter().filter_map(|bar| bar.values)).concat();
         let rows = self.bars.len().max(1) as f64;
         let middle = |row: usize| rows - row as f64 - 0.5;

@@ -16,29 +16,29 @@ const BOTTOM: f64 = 46.0;
 
 /// A picture with its heading and axes drawn, ready for data.
 pub(super) struct Frame {
-    pub picture: Picture,
-    pub x: FittedAxis,
-    pub y: FittedAxis,
-    pub left: f64,
-    pub right: f64,
-    pub top: f64,
-    pub bottom: f64,
+    pub(crate) picture: Picture,
+    pub(crate) x: FittedAxis,
+    pub(crate) y: FittedAxis,
+    pub(crate) left: f64,
+    pub(crate) right: f64,
+    pub(crate) top: f64,
+    pub(crate) bottom: f64,
 }
 
 pub(super) struct Layout<'a> {
-    pub width: f64,
-    pub plot_height: f64,
+    pub(crate) width: f64,
+    pub(crate) plot_height: f64,
     /// The height that is left free at the foot, for a legend.
-    pub footer: f64,
-    pub title: &'a str,
-    pub note: &'a str,
-    pub right_margin: f64,
-    pub horizontal_grid: bool,
+    pub(crate) footer: f64,
+    pub(crate) title: &'a str,
+    pub(crate) note: &'a str,
+    pub(crate) right_margin: f64,
+    pub(crate) horizontal_grid: bool,
 }
 
 impl<'a> Layout<'a> {
     /// A panel with a grid, and with no note or legend.
-    pub fn panel(title: &'a str, plot_height: f64) -> Self {
+    pub(crate) fn panel(title: &'a str, plot_height: f64) -> Self {
         Self {
             width: PANEL.0,
             plot_height,
@@ -52,7 +52,11 @@ impl<'a> Layout<'a> {
 }
 
 impl Frame {
-    pub fn new(layout: Layout, mut x: FittedAxis, y: FittedAxis) -> Result<Self, PictureError> {
+    pub(crate) fn new(
+        layout: Layout,
+        mut x: FittedAxis,
+        y: FittedAxis,
+    ) -> Result<Self, PictureError> {
         let Layout { width, plot_height, footer, right_margin, .. } = layout;
         let heading = heading(layout.title, layout.note, width, 15.0);
         let top = f64::from(heading.size().1) + MARGIN;
@@ -99,7 +103,7 @@ impl Frame {
     }
 
     /// Where a value is drawn. One out of range is drawn at the edge.
-    pub fn place(&self, x: f64, y: f64) -> Point {
+    pub(crate) fn place(&self, x: f64, y: f64) -> Point {
         let share = |axis: &FittedAxis, value| {
             Some(axis.share(value)).filter(|share| *share > 0.0).unwrap_or(0.0).min(1.0)
         };
@@ -110,7 +114,7 @@ impl Frame {
     }
 
     /// Where the footer begins.
-    pub fn foot(&self) -> f64 {
+    pub(crate) fn foot(&self) -> f64 {
         self.bottom + BOTTOM
     }
 }

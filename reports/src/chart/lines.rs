@@ -13,13 +13,13 @@ const NEAR: f64 = 1.5;
 
 /// A point of a series.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Sample {
-    pub x: f64,
-    pub y: f64,
+pub(crate) struct Sample {
+    pub(crate) x: f64,
+    pub(crate) y: f64,
     /// The low and high end of a band around `y`.
-    pub spread: Option<(f64, f64)>,
+    pub(crate) spread: Option<(f64, f64)>,
     /// Whether it is ringed, for the reason that [`LineChart::flag`] gives.
-    pub is_flagged: bool,
+    pub(crate) is_flagged: bool,
 }
 
 impl From<(f64, f64)> for Sample {
@@ -30,7 +30,7 @@ impl From<(f64, f64)> for Sample {
 
 /// How a series' samples are shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Trace {
+pub(crate) enum Trace {
     LineAndMarkers,
     Line,
     Markers,
@@ -38,32 +38,32 @@ pub enum Trace {
 
 /// One line of a chart.
 #[derive(Clone, Debug)]
-pub struct Series {
-    pub name: String,
+pub(crate) struct Series {
+    pub(crate) name: String,
     /// In order of `x`.
-    pub samples: Vec<Sample>,
-    pub trace: Trace,
-    pub look: Look,
+    pub(crate) samples: Vec<Sample>,
+    pub(crate) trace: Trace,
+    pub(crate) look: Look,
     /// The name that a page hides it by.
-    pub key: String,
-    pub formula: Option<Formula>,
+    pub(crate) key: String,
+    pub(crate) formula: Option<Formula>,
 }
 
 /// What theory says of a series. It is drawn as a broad, pale line in the series' colour.
 #[derive(Clone, Debug)]
-pub struct Formula {
-    pub name: String,
-    pub points: Vec<Point>,
+pub(crate) struct Formula {
+    pub(crate) name: String,
+    pub(crate) points: Vec<Point>,
 }
 
 impl Series {
-    pub fn new(name: String, samples: Vec<Sample>, look: Look) -> Self {
+    pub(crate) fn new(name: String, samples: Vec<Sample>, look: Look) -> Self {
         Self { key: name.clone(), name, samples, trace: Trace::LineAndMarkers, look, formula: None }
     }
 }
 
 /// Every height that the vertical axis must reach.
-pub fn heights(series: &[Series]) -> Vec<f64> {
+pub(crate) fn heights(series: &[Series]) -> Vec<f64> {
     let mut heights = Vec::new();
     for Series { samples, formula, .. } in series {
         for &Sample { y, spread, .. } in samples {
@@ -79,20 +79,20 @@ pub fn heights(series: &[Series]) -> Vec<f64> {
 
 /// Series on two axes, with a legend below.
 #[derive(Clone, Debug)]
-pub struct LineChart {
-    pub title: String,
-    pub x: Axis,
-    pub y: Axis,
+pub(crate) struct LineChart {
+    pub(crate) title: String,
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
     /// Later ones are drawn on top.
-    pub series: Vec<Series>,
+    pub(crate) series: Vec<Series>,
     /// What a ring around a sample means.
-    pub flag: &'static str,
+    pub(crate) flag: &'static str,
     /// The picture's width and the plot's height, in pixels.
-    pub size: (f64, f64),
+    pub(crate) size: (f64, f64),
 }
 
 impl LineChart {
-    pub fn draw(&self) -> Result<Picture, PictureError> {
+    pub(crate) fn draw(&self) -> Result<Picture, PictureError> {
         let shown = |series: &Series| {
             filtered(&series.samples, &|at| self.x.shows(at.x) && self.y.shows(at.y))
         };

@@ -18,17 +18,17 @@ const SHADES: u32 = 32;
 
 /// The maps of one network, which share a scale.
 pub(crate) struct HeatMap<'a> {
-    pub topology: &'a Topology,
+    pub(crate) topology: &'a Topology,
     /// Where the motes are, in any unit.
-    pub places: &'a [[f64; 2]],
-    pub unit: &'a str,
+    pub(crate) places: &'a [[f64; 2]],
+    pub(crate) unit: &'a str,
     /// The amounts that are drawn palest and darkest. The first may be the larger.
-    pub scale: Range<f64>,
+    pub(crate) scale: Range<f64>,
 }
 
 impl HeatMap<'_> {
     /// The map of `amounts`, which are by mote number. The mote `marked` gets a ring.
-    pub fn draw(&self, title: &str, note: &str, amounts: &[f64], marked: usize) -> Picture {
+    pub(crate) fn draw(&self, title: &str, note: &str, amounts: &[f64], marked: usize) -> Picture {
         let heading = heading(title, note, PANEL.0, 15.0);
         let (points, bottom) = self.points(f64::from(heading.size().1));
         let picture = Picture::new(PANEL.0 as u32, (bottom + SCALE_HEIGHT) as u32);

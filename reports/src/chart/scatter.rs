@@ -8,24 +8,24 @@ const LABEL_HEIGHT: f64 = 15.0;
 
 pub(crate) struct Dot {
     /// The series that a page hides it with.
-    pub series: String,
-    pub label: String,
+    pub(crate) series: String,
+    pub(crate) label: String,
     /// Each as the low end of its interval, its value, and the high end.
-    pub x: [f64; 3],
-    pub y: [f64; 3],
-    pub radius: f64,
-    pub look: Look,
+    pub(crate) x: [f64; 3],
+    pub(crate) y: [f64; 3],
+    pub(crate) radius: f64,
+    pub(crate) look: Look,
 }
 
 pub(crate) struct ScatterChart {
-    pub title: String,
-    pub x: Axis,
-    pub y: Axis,
-    pub dots: Vec<Dot>,
+    pub(crate) title: String,
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
+    pub(crate) dots: Vec<Dot>,
 }
 
 impl ScatterChart {
-    pub fn draw(&self) -> Result<Picture, PictureError> {
+    pub(crate) fn draw(&self) -> Result<Picture, PictureError> {
         let (mut xs, mut ys) = (Vec::new(), Vec::new());
         for dot in &self.dots {
             xs.extend_from_slice(&dot.x);

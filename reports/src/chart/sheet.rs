@@ -8,16 +8,16 @@ pub(crate) const PANEL: (f64, f64) = (400.0, 250.0);
 
 /// A page lays the panels out to suit its screen. A file has them in rows.
 pub(crate) struct Sheet {
-    pub title: String,
+    pub(crate) title: String,
     /// What the runs have in common. A page says that once, and a file has it here.
-    pub settings: String,
+    pub(crate) settings: String,
     /// How to read it.
-    pub note: String,
-    pub panels: Vec<Picture>,
+    pub(crate) note: String,
+    pub(crate) panels: Vec<Picture>,
 }
 
 impl Sheet {
-    pub fn picture(&self) -> Picture {
+    pub(crate) fn picture(&self) -> Picture {
         let columns = match self.panels.len() {
             4 => 2,
             count => count.clamp(1, 3),

@@ -18,12 +18,12 @@ use crate::text::number;
 pub use low_power::low_power;
 
 /// Why an experiment could not run.
-pub type Failure = Box<dyn std::error::Error + Send + Sync>;
+pub(crate) type Failure = Box<dyn std::error::Error + Send + Sync>;
 
 /// One experiment, run here as it was there.
 pub struct Comparison {
     /// The name of its chart's file.
-    pub name: &'static str,
+    pub(crate) name: &'static str,
     method: &'static str,
     chart: LineChart,
     /// What must hold of it.

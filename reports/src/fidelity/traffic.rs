@@ -89,39 +89,39 @@ impl TrafficMote {
 
 /// One run on the medium `sinr`.
 pub(super) struct Trial<'a> {
-    pub radio: &'a str,
-    pub noise: &'a str,
+    pub(crate) radio: &'a str,
+    pub(crate) noise: &'a str,
     /// Between each sender and the sink, both ways.
-    pub gains: &'a [f64],
+    pub(crate) gains: &'a [f64],
     /// Whether senders hear each other, at -60 dBm.
-    pub audible: bool,
-    pub acked: bool,
-    pub load: Load,
-    pub seconds: u64,
+    pub(crate) audible: bool,
+    pub(crate) acked: bool,
+    pub(crate) load: Load,
+    pub(crate) seconds: u64,
 }
 
 /// What one sender achieved.
 #[derive(Clone, Copy)]
 pub(super) struct Tally {
     /// Frames on the air, retries included.
-    pub sent: f64,
+    pub(crate) sent: f64,
     /// Packets that the sink's program got.
-    pub received: f64,
+    pub(crate) received: f64,
 }
 
 impl Tally {
-    pub fn delivery(self) -> f64 {
+    pub(crate) fn delivery(self) -> f64 {
         self.received / self.sent
     }
 
-    pub fn sum(tallies: &[Self]) -> Self {
+    pub(crate) fn sum(tallies: &[Self]) -> Self {
         let total = |of: fn(&Self) -> f64| tallies.iter().map(of).sum();
         Self { sent: total(|tally| tally.sent), received: total(|tally| tally.received) }
     }
 }
 
 impl Trial<'_> {
-    pub fn run(&self) -> Result<Vec<Tally>, Failure> {
+    pub(crate) fn run(&self) -> Result<Vec<Tally>, Failure> {
         let (outcome, received) = self.run_with(Scenario::default())?;
         let tally =
             |(sent, received): (u32, u32)| Tally { sent: sent.into(), received: received.into() };
@@ -129,7 +129,7 @@ impl Trial<'_> {
     }
 
     /// Runs it with further settings. It also gives the packets that the sink got, by sender.
-    pub fn run_with(&self, scenario: Scenario) -> Result<(Outcome, Vec<u32>), Failure> {
+    pub(crate) fn run_with(&self, scenario: Scenario) -> Result<(Outcome, Vec<u32>), Failure> {
         let (mut builder, motes) = (Builder::default(), self.gains.len() + 1);
         let with = |gain| LinkProperties { gain: Some(gain), ..LinkProperties::default() };
         let sink = builder.mote("0")?;

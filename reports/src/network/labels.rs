@@ -23,13 +23,13 @@ pub(super) struct Labels {
 }
 
 impl Labels {
-    pub fn around(motes: &[Point], radius: f64, page_width: f64) -> Self {
+    pub(crate) fn around(motes: &[Point], radius: f64, page_width: f64) -> Self {
         let taken = motes.iter().map(|&centre| Area { centre, half: (radius, radius) }).collect();
         Self { taken, radius, page_width }
     }
 
     /// The centre of a free spot for the text, on the side farthest from the mote's links.
-    pub fn place(
+    pub(crate) fn place(
         &mut self,
         mote: Point,
         neighbours: &[Point],

@@ -24,9 +24,9 @@ pub(super) enum Tone {
 
 pub(super) struct KeyMoments {
     /// In order of their moments.
-    pub list: Vec<(u32, Tone, String)>,
+    pub(crate) list: Vec<(u32, Tone, String)>,
     /// When the list first had no room.
-    pub cut_at: Option<u64>,
+    pub(crate) cut_at: Option<u64>,
     beliefs: Beliefs,
     /// The leaders, while all motes agree on them.
     agreed: Option<Vec<Id>>,
@@ -38,7 +38,7 @@ pub(super) struct KeyMoments {
 }
 
 impl KeyMoments {
-    pub fn new(graph: &Graph, clock: Clock) -> Self {
+    pub(crate) fn new(graph: &Graph, clock: Clock) -> Self {
         Self {
             list: Vec::new(),
             cut_at: None,
@@ -53,7 +53,12 @@ impl KeyMoments {
     }
 
     /// `moment` gives the record's moment, and is called only if that is a key moment.
-    pub fn push(&mut self, record: &Record, names: &[String], mut moment: impl FnMut() -> u32) {
+    pub(crate) fn push(
+        &mut self,
+        record: &Record,
+        names: &[String],
+        mut moment: impl FnMut() -> u32,
+    ) {
         let told = self.tell(record).map(|(tone, text)| (tone, about(record, text, names)));
         let begins = record.what == What::Believes(None) && !self.has_begun && !self.has_legitimacy;
         self.has_begun |= begins;
@@ -68,7 +73,7 @@ impl KeyMoments {
         }
     }
 
-    pub fn insert(&mut self, moment: u32, tone: Tone, text: &str) {
+    pub(crate) fn insert(&mut self, moment: u32, tone: Tone, text: &str) {
         let place = self.list.partition_point(|key| key.0 <= moment);
         self.list.insert(place, (moment, tone, text.to_owned()));
     }

@@ -37,16 +37,16 @@ pub(super) const RETRY: u32 = 4;
 
 #[derive(Clone, Copy)]
 pub(super) struct Event {
-    pub moment: u32,
-    pub kind: Kind,
-    pub mote: u32,
+    pub(crate) moment: u32,
+    pub(crate) kind: Kind,
+    pub(crate) mote: u32,
     /// By kind: the other mote (itself for none), the leader, the lit LEDs, a percentage, or the number of a place.
-    pub detail: u32,
+    pub(crate) detail: u32,
     /// The numbers of two texts. The note is a signal's strength, or the reason for a loss.
-    pub text: u32,
-    pub note: u32,
+    pub(crate) text: u32,
+    pub(crate) note: u32,
     /// Of a send, its flags. Of an arrival, how many events earlier its send is, or 0 if that is unknown.
-    pub extra: u32,
+    pub(crate) extra: u32,
 }
 
 /// Each part of the trace has a quota of its own, so that a flood of hellos cannot push out a late crash.
@@ -69,13 +69,13 @@ const PARTS: [(&str, usize); 5] = [
 ];
 
 pub(super) struct Recording {
-    pub clock: Clock,
+    pub(crate) clock: Clock,
     /// Of each moment.
-    pub times: Vec<u64>,
-    pub events: Vec<Event>,
+    pub(crate) times: Vec<u64>,
+    pub(crate) events: Vec<Event>,
     /// Where motes have moved to, in the topology's coordinates.
-    pub places: Vec<[f64; 3]>,
-    pub texts: Interner,
+    pub(crate) places: Vec<[f64; 3]>,
+    pub(crate) texts: Interner,
     /// By sender, addressee, text and time: the sends. Each arrival removes the oldest, but the last stays,
     /// since a broadcast arrives many times.
     sends: FxHashMap<(u32, u32, u32, u64), Vec<u32>>,
@@ -86,7 +86,7 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub fn new(clock: Clock) -> Self {
+    pub(crate) fn new(clock: Clock) -> Self {
         let mut texts = Interner::default();
         texts.intern("");
         Self {
@@ -101,7 +101,7 @@ impl Recording {
         }
     }
 
-    pub fn push(&mut self, record: &Record, names: &[String]) {
+    pub(crate) fn push(&mut self, record: &Record, names: &[String]) {
         let (time, mote) = (record.time, record.mote.unwrap_or_default());
         let mut keep = |part, kind, detail, text: &str| {
             if self.has_room(part, time) {
@@ -158,23 +158,23 @@ impl Recording {
     }
 
     /// The number of the latest moment, which is a new one if `time` is later than all so far.
-    pub fn moment(&mut self, time: u64) -> u32 {
+    pub(crate) fn moment(&mut self, time: u64) -> u32 {
         if self.times.last() < Some(&time) {
             self.times.push(time);
         }
         self.times.len() as u32 - 1
     }
 
-    pub fn last_moment_at(&self, time: u64) -> Option<u32> {
+    pub(crate) fn last_moment_at(&self, time: u64) -> Option<u32> {
         self.times.iter().rposition(|&other| other == time).map(|moment| moment as u32)
     }
 
     /// The parts that ran out of room, and when.
-    pub fn cuts(&self) -> impl Iterator<Item = (&'static str, u64)> {
+    pub(crate) fn cuts(&self) -> impl Iterator<Item = (&'static str, u64)> {
         PARTS.iter().zip(self.parts).filter_map(|((name, _), (_, cut))| Some((*name, cut?)))
     }
 
-    pub fn is_full(&self) -> bool {
+    pub(crate) fn is_full(&self) -> bool {
         self.parts[Part::States as usize].1.is_some()
     }
 

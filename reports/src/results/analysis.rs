@@ -14,31 +14,31 @@ use crate::text::{number, span, strings};
 const LEAST_GAP: f64 = 0.01;
 
 pub(super) struct Analysis<'a> {
-    pub summary: &'a Summary<'a>,
-    pub dimensions: Dimensions<'a>,
+    pub(crate) summary: &'a Summary<'a>,
+    pub(crate) dimensions: Dimensions<'a>,
     /// By algorithm.
-    pub theories: Vec<Theory>,
-    pub worst_orders: Vec<WorstOrder>,
+    pub(crate) theories: Vec<Theory>,
+    pub(crate) worst_orders: Vec<WorstOrder>,
 }
 
 /// An algorithm's figure for one metric.
 #[derive(Clone, Copy)]
 pub(super) struct Score<'a> {
-    pub cell: &'a Cell,
-    pub statistics: &'a Statistics,
+    pub(crate) cell: &'a Cell,
+    pub(crate) statistics: &'a Statistics,
 }
 
 /// Algorithms by one metric, best first.
 pub(super) struct Ranking<'a> {
-    pub metric: &'a Metric,
+    pub(crate) metric: &'a Metric,
     /// The best, and all that are level with it.
-    pub leaders: Vec<Score<'a>>,
-    pub others: Vec<Score<'a>>,
+    pub(crate) leaders: Vec<Score<'a>>,
+    pub(crate) others: Vec<Score<'a>>,
 }
 
 impl<'a> Ranking<'a> {
     /// There is none if no cell has the metric.
-    pub fn of(cells: &[&'a Cell], metric: &'a Metric) -> Option<Self> {
+    pub(crate) fn of(cells: &[&'a Cell], metric: &'a Metric) -> Option<Self> {
         let score =
             |&cell: &&'a Cell| Some(Score { cell, statistics: cell.statistics(&metric.name)? });
         let sign = if metric.is_better_higher() { -1.0 } else { 1.0 };
@@ -50,16 +50,16 @@ impl<'a> Ranking<'a> {
         Some(Self { metric, leaders, others })
     }
 
-    pub fn best(&self) -> Score<'a> {
+    pub(crate) fn best(&self) -> Score<'a> {
         self.leaders[0]
     }
 
-    pub fn names(&self) -> Vec<String> {
+    pub(crate) fn names(&self) -> Vec<String> {
         strings(self.leaders.iter().map(|score| &score.cell.algorithm))
     }
 
     /// The score of a cell that is not among the leaders.
-    pub fn behind(&self, cell: &Cell) -> Option<&Score<'a>> {
+    pub(crate) fn behind(&self, cell: &Cell) -> Option<&Score<'a>> {
         self.others.iter().find(|score| score.cell.algorithm == cell.algorithm)
     }
 }
@@ -72,24 +72,24 @@ pub(super) fn are_level(a: &Statistics, b: &Statistics) -> bool {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn cells(&self) -> Vec<&'a Cell> {
+    pub(crate) fn cells(&self) -> Vec<&'a Cell> {
         self.summary.cells.iter().collect()
     }
 
-    pub fn cells_where(&self, keep: &dyn Fn(&Cell) -> bool) -> Vec<&'a Cell> {
+    pub(crate) fn cells_where(&self, keep: &dyn Fn(&Cell) -> bool) -> Vec<&'a Cell> {
         filtered(&self.cells(), &|cell| keep(cell))
     }
 
-    pub fn metrics_where(&self, keep: &dyn Fn(&Metric) -> bool) -> Vec<&'a Metric> {
+    pub(crate) fn metrics_where(&self, keep: &dyn Fn(&Metric) -> bool) -> Vec<&'a Metric> {
         self.summary.metrics.iter().filter(|metric| keep(metric)).collect()
     }
 
-    pub fn theory(&self, cell: &Cell) -> Theory {
+    pub(crate) fn theory(&self, cell: &Cell) -> Theory {
         self.theories[self.index(&cell.algorithm)]
     }
 
     /// An algorithm has the same look in all of a sweep's charts.
-    pub fn look(&self, cell: &Cell) -> Look {
+    pub(crate) fn look(&self, cell: &Cell) -> Look {
         Look::nth(self.index(&cell.algorithm))
     }
 
@@ -97,16 +97,16 @@ impl<'a> Analysis<'a> {
         self.summary.sweep.algorithms.iter().position(|name| name == algorithm).unwrap_or(0)
     }
 
-    pub fn is_of_rules(&self) -> bool {
+    pub(crate) fn is_of_rules(&self) -> bool {
         self.theories[0].is_rules
     }
 
     /// Whether some algorithm is an election and nothing more.
-    pub fn has_elections(&self) -> bool {
+    pub(crate) fn has_elections(&self) -> bool {
         self.summary.cells.iter().any(|cell| self.is_election(cell))
     }
 
-    pub fn is_election(&self, cell: &Cell) -> bool {
+    pub(crate) fn is_election(&self, cell: &Cell) -> bool {
         let theory = self.theory(cell);
         !theory.is_app
             && !theory.is_rules
@@ -114,17 +114,17 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether a cell is of a kind that is ranked: an election or a rule set.
-    pub fn is_ranked(&self, cell: &Cell) -> bool {
+    pub(crate) fn is_ranked(&self, cell: &Cell) -> bool {
         self.is_of_rules() || self.is_election(cell)
     }
 
     /// The cells that can be ranked, since none of their runs failed.
-    pub fn contenders(&self, cells: &[&'a Cell]) -> Vec<&'a Cell> {
+    pub(crate) fn contenders(&self, cells: &[&'a Cell]) -> Vec<&'a Cell> {
         filtered(cells, &|cell| cell.runs > 0 && cell.failed == 0 && self.is_ranked(cell))
     }
 
     /// The metrics that have a chart and are no details, the most important first.
-    pub fn main_metrics(&self) -> Vec<&'a Metric> {
+    pub(crate) fn main_metrics(&self) -> Vec<&'a Metric> {
         let main = self
             .metrics_where(&|it| matches!(it.shown, Shown::Chart(topic) if topic != Topic::Detail));
         let (own, complexity) = (if self.has_elections() { 1.0 } else { -1.0 }, self.complexity());
@@ -137,7 +137,7 @@ impl<'a> Analysis<'a> {
     }
 
     /// The metric whose growth tells algorithms apart.
-    pub fn complexity(&self) -> Option<&'a Metric> {
+    pub(crate) fn complexity(&self) -> Option<&'a Metric> {
         match self.is_of_rules() {
             true => self.summary.metric("steps").or(self.summary.metric("seconds")),
             false => self.summary.cost("messages").filter(|_| self.has_elections()),
@@ -145,13 +145,13 @@ impl<'a> Analysis<'a> {
     }
 
     /// The costs that decide which of these cells' elections to use, the most important first.
-    pub fn deciding_costs(&self, cells: &[&Cell]) -> Vec<&'a Metric> {
+    pub(crate) fn deciding_costs(&self, cells: &[&Cell]) -> Vec<&'a Metric> {
         let frames = self.first_measured(&["frames_per_hour", "cold_frames", "frames"], cells);
         self.first_measured(&["lifetime"], cells).into_iter().chain(frames).collect()
     }
 
     /// The time that those costs are traded against.
-    pub fn deciding_time(&self, cells: &[&Cell]) -> Option<&'a Metric> {
+    pub(crate) fn deciding_time(&self, cells: &[&Cell]) -> Option<&'a Metric> {
         self.first_measured(&["recovery_time", "cold_time", "time"], cells)
     }
 
@@ -162,7 +162,7 @@ impl<'a> Analysis<'a> {
 
     /// For each network, the cells of the point that stands for it: its largest topology, with the
     /// settings that are nearest to the baseline and leave it in one piece.
-    pub fn reference_points(&self) -> Vec<Vec<&'a Cell>> {
+    pub(crate) fn reference_points(&self) -> Vec<Vec<&'a Cell>> {
         let dimensions = &self.dimensions;
         let swept = dimensions.swept();
         let distance = |cells: &[&Cell]| {
@@ -180,12 +180,12 @@ impl<'a> Analysis<'a> {
 
     /// Whether most runs of some cell ended in several components. A network of moving motes splits
     /// and rejoins all the time, so its final state says little.
-    pub fn is_in_pieces(&self, cells: &[&Cell]) -> bool {
+    pub(crate) fn is_in_pieces(&self, cells: &[&Cell]) -> bool {
         !self.has_movement() && cells.iter().any(|cell| 2 * cell.split.0 > cell.runs)
     }
 
     /// The share of time with one leader, which is what counts where motes move.
-    pub fn leadership(&self) -> Option<&'a Metric> {
+    pub(crate) fn leadership(&self) -> Option<&'a Metric> {
         self.summary.metric("share_with_one_leader").filter(|_| self.has_movement())
     }
 
@@ -194,18 +194,18 @@ impl<'a> Analysis<'a> {
     }
 
     /// Whether some of these runs ended before their first death.
-    pub fn is_projected(&self, cells: &[&Cell]) -> bool {
+    pub(crate) fn is_projected(&self, cells: &[&Cell]) -> bool {
         cells.iter().any(|cell| cell.is_nonzero("lifetime_projected"))
     }
 
     /// Whether a point is a generated ring on ideal links, which is run to test theory and not to choose.
-    pub fn is_textbook(&self, cells: &[&Cell]) -> bool {
+    pub(crate) fn is_textbook(&self, cells: &[&Cell]) -> bool {
         is_generated_ring(&cells[0].topology)
             && cells.iter().all(|cell| cell.statistics("energy").is_none())
     }
 
     /// How the complexity of each algorithm grows over each family, with one of the family's cells.
-    pub fn growths(&self) -> Vec<(&'a Cell, Fit)> {
+    pub(crate) fn growths(&self) -> Vec<(&'a Cell, Fit)> {
         let Some(metric) = self.complexity() else { return Vec::new() };
         let curve = |cell: &Cell| {
             format!("{:?}", (self.dimensions.network_of(&cell.topology), &cell.settings))

@@ -27,7 +27,7 @@ pub(super) enum Dimension {
 }
 
 pub(super) struct Dimensions<'a> {
-    pub sweep: &'a Sweep,
+    pub(crate) sweep: &'a Sweep,
     /// Each topology's network, and whether that is a family.
     networks: HashMap<&'a str, (&'a str, bool)>,
     settings: Vec<Setting<'a>>,
@@ -44,7 +44,7 @@ struct Setting<'a> {
 
 impl<'a> Dimensions<'a> {
     /// `sizes` has the motes of each topology.
-    pub fn of(sweep: &'a Sweep, sizes: &[u64]) -> Self {
+    pub(crate) fn of(sweep: &'a Sweep, sizes: &[u64]) -> Self {
         let spec = |index: usize| sweep.topologies[index].as_str();
         let family =
             |index| Generator::of_spec(spec(index)).map_or(FILES, |generator| generator.name);
@@ -82,7 +82,7 @@ impl<'a> Dimensions<'a> {
         Self { sweep, networks, settings: sweep.settings.iter().map(setting).collect() }
     }
 
-    pub fn named(&self, name: &str) -> Result<Dimension> {
+    pub(crate) fn named(&self, name: &str) -> Result<Dimension> {
         let mut all = Vec::from_iter((0..self.settings.len()).map(Dimension::Setting));
         all.extend_from_slice(&[Dimension::Algorithm, Dimension::Network, Dimension::Size]);
         let names = strings(all.iter().map(|&dimension| self.name(dimension)));
@@ -97,7 +97,7 @@ impl<'a> Dimensions<'a> {
         find(&name).or(find(usual)).ok_or_else(|| Error::unknown("swept setting", &name, &names))
     }
 
-    pub fn name(&self, dimension: Dimension) -> &'a str {
+    pub(crate) fn name(&self, dimension: Dimension) -> &'a str {
         match dimension {
             Dimension::Algorithm => "algorithm",
             Dimension::Network => "topology",
@@ -106,7 +106,7 @@ impl<'a> Dimensions<'a> {
         }
     }
 
-    pub fn value(&self, dimension: Dimension, cell: &Cell) -> String {
+    pub(crate) fn value(&self, dimension: Dimension, cell: &Cell) -> String {
         match dimension {
             Dimension::Algorithm => cell.algorithm.clone(),
             Dimension::Network => self.network_of(&cell.topology).to_owned(),
@@ -116,7 +116,7 @@ impl<'a> Dimensions<'a> {
     }
 
     /// Where a cell lies on this dimension's axis, if its values are amounts. A time is in seconds.
-    pub fn position(&self, dimension: Dimension, cell: &Cell) -> Option<f64> {
+    pub(crate) fn position(&self, dimension: Dimension, cell: &Cell) -> Option<f64> {
         match dimension {
             Dimension::Size => Some(cell.motes as f64),
             Dimension::Setting(index) => {
@@ -126,7 +126,7 @@ impl<'a> Dimensions<'a> {
         }
     }
 
-    pub fn is_amount(&self, dimension: Dimension) -> bool {
+    pub(crate) fn is_amount(&self, dimension: Dimension) -> bool {
         match dimension {
             Dimension::Setting(index) => self.settings[index].positions.is_some(),
             other => other == Dimension::Size,
@@ -134,7 +134,7 @@ impl<'a> Dimensions<'a> {
     }
 
     /// A value with its setting's name, unless it speaks for itself.
-    pub fn label(&self, dimension: Dimension, value: &str) -> String {
+    pub(crate) fn label(&self, dimension: Dimension, value: &str) -> String {
         match dimension {
             Dimension::Algorithm | Dimension::Network => value.to_owned(),
             Dimension::Size => format!("{value} motes"),
@@ -146,12 +146,12 @@ impl<'a> Dimensions<'a> {
     }
 
     /// A cell's value with its setting's name.
-    pub fn label_of(&self, dimension: Dimension, cell: &Cell) -> String {
+    pub(crate) fn label_of(&self, dimension: Dimension, cell: &Cell) -> String {
         self.label(dimension, &self.value(dimension, cell))
     }
 
     /// The labels of the settings that have one value, with commas between them.
-    pub fn fixed(&self) -> String {
+    pub(crate) fn fixed(&self) -> String {
         let settings = self.settings.iter().enumerate().filter(|(_, it)| it.values.len() == 1);
         joined(
             settings.map(|(index, it)| self.label(Dimension::Setting(index), &it.values[0])),
@@ -159,12 +159,12 @@ impl<'a> Dimensions<'a> {
         )
     }
 
-    pub fn network_of(&self, spec: &str) -> &'a str {
+    pub(crate) fn network_of(&self, spec: &str) -> &'a str {
         self.networks[spec].0
     }
 
     /// A cell's topology, without the folders that do not tell it from others.
-    pub fn topology<'b>(&'b self, cell: &'b Cell) -> &'b str {
+    pub(crate) fn topology<'b>(&'b self, cell: &'b Cell) -> &'b str {
         match self.networks[cell.topology.as_str()] {
             (_, true) => &cell.topology,
             (name, false) => name,
@@ -172,33 +172,33 @@ impl<'a> Dimensions<'a> {
     }
 
     /// A cell's topology and swept settings.
-    pub fn describe_point(&self, cell: &Cell) -> String {
+    pub(crate) fn describe_point(&self, cell: &Cell) -> String {
         let settings = self.swept().into_iter().map(|it| format!(", {}", self.label_of(it, cell)));
         self.topology(cell).to_owned() + &joined(settings, "")
     }
 
-    pub fn has_sizes(&self) -> bool {
+    pub(crate) fn has_sizes(&self) -> bool {
         self.networks.values().any(|network| network.1)
     }
 
     /// Whether a cell is one of many files, whose sizes do not lie on a curve.
-    pub fn is_scattered(&self, cell: &Cell) -> bool {
+    pub(crate) fn is_scattered(&self, cell: &Cell) -> bool {
         self.networks[cell.topology.as_str()] == (FILES, true)
     }
 
     /// The settings that have several values.
-    pub fn swept(&self) -> Vec<Dimension> {
+    pub(crate) fn swept(&self) -> Vec<Dimension> {
         let swept = (0..self.settings.len()).filter(|&index| self.settings[index].values.len() > 1);
         swept.map(Dimension::Setting).collect()
     }
 
     /// All that can tell two cells of one size apart.
-    pub fn besides_size(&self) -> Vec<Dimension> {
+    pub(crate) fn besides_size(&self) -> Vec<Dimension> {
         [&[Dimension::Algorithm, Dimension::Network], &self.swept()[..]].concat()
     }
 
     /// A setting's values, in the sweep's order.
-    pub fn values(&self, dimension: Dimension) -> &'a [String] {
+    pub(crate) fn values(&self, dimension: Dimension) -> &'a [String] {
         match dimension {
             Dimension::Setting(index) => self.settings[index].values,
             Dimension::Algorithm => &self.sweep.algorithms,
@@ -207,18 +207,18 @@ impl<'a> Dimensions<'a> {
     }
 
     /// The value that stands for a setting where only one can be shown: random ids, or else the first.
-    pub fn baseline(&self, setting: Dimension) -> &'a str {
+    pub(crate) fn baseline(&self, setting: Dimension) -> &'a str {
         let values = self.values(setting);
         let is_random = |value: &&String| ["random", "shuffled"].contains(&value.as_str());
         values.iter().find(is_random).unwrap_or(&values[0])
     }
 
-    pub fn is_at_baseline(&self, setting: Dimension, cell: &Cell) -> bool {
+    pub(crate) fn is_at_baseline(&self, setting: Dimension, cell: &Cell) -> bool {
         self.value(setting, cell) == self.baseline(setting)
     }
 
     /// The point at which the topology at `index` has every setting's baseline.
-    pub fn baseline_point(&self, index: usize) -> usize {
+    pub(crate) fn baseline_point(&self, index: usize) -> usize {
         self.swept().into_iter().fold(index, |point, setting| {
             let (values, baseline) = (self.values(setting), self.baseline(setting));
             point * values.len() + values.iter().position(|value| value == baseline).unwrap_or(0)
@@ -226,7 +226,7 @@ impl<'a> Dimensions<'a> {
     }
 
     /// The cells of each network's largest topology.
-    pub fn largest<'b>(&self, cells: &[&'b Cell]) -> Vec<&'b Cell> {
+    pub(crate) fn largest<'b>(&self, cells: &[&'b Cell]) -> Vec<&'b Cell> {
         let mut largest = Vec::new();
         for members in group_by(cells, &|cell| self.network_of(&cell.topology).into()) {
             let topology = &sorted_by(&members, &|cell| -(cell.motes as f64))[0].topology;

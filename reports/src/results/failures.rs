@@ -7,19 +7,19 @@ const MOST_SEEDS: usize = 10;
 
 /// The runs of one cell that failed in one way.
 pub(super) struct Failure {
-    pub cell: usize,
-    pub runs: u64,
+    pub(crate) cell: usize,
+    pub(crate) runs: u64,
     /// The reason and the command of the first.
-    pub reason: String,
-    pub command: String,
-    pub kind: String,
+    pub(crate) reason: String,
+    pub(crate) command: String,
+    pub(crate) kind: String,
     /// The first few.
-    pub seeds: Vec<String>,
+    pub(crate) seeds: Vec<String>,
 }
 
 impl Failure {
     /// Such as `seeds 3, 7 and 12 more`.
-    pub fn seeds(&self) -> String {
+    pub(crate) fn seeds(&self) -> String {
         let (listed, rest) = (self.seeds.join(", "), self.runs - self.seeds.len() as u64);
         match (self.runs, rest) {
             (1, _) => format!("seed {listed}"),
@@ -31,13 +31,13 @@ impl Failure {
 
 #[derive(Default)]
 pub(super) struct Failures {
-    pub kinds: Vec<Failure>,
+    pub(crate) kinds: Vec<Failure>,
     /// All failed runs, including those of kinds beyond the limit.
     runs: u64,
 }
 
 impl Failures {
-    pub fn add(&mut self, new: Failure) {
+    pub(crate) fn add(&mut self, new: Failure) {
         self.runs += 1;
         let has_room = self.kinds.len() < MOST_KINDS;
         match self.kinds.iter_mut().rfind(|old| old.cell == new.cell && old.kind == new.kind) {
@@ -52,7 +52,7 @@ impl Failures {
     }
 
     /// What to say after the first `shown` kinds, if they are not all.
-    pub fn rest(&self, shown: usize) -> Option<String> {
+    pub(crate) fn rest(&self, shown: usize) -> Option<String> {
         let rest = self.runs - self.kinds.iter().take(shown).map(|kind| kind.runs).sum::<u64>();
         (rest > 0).then(|| format!("... and {} in runs.csv", counted(rest, "more failed run")))
     }

@@ -25,7 +25,7 @@ pub(super) type Files = Vec<(String, Vec<u8>)>;
 pub(super) type Recheck<'a> = &'a dyn Fn(&Manifest) -> Result<bool>;
 
 pub(super) struct Folder<'a> {
-    pub manifest: Manifest,
+    pub(crate) manifest: Manifest,
     path: &'a Path,
     /// Where this command moves what is in its way.
     earlier: PathBuf,
@@ -35,7 +35,7 @@ pub(super) struct Folder<'a> {
 
 impl<'a> Folder<'a> {
     /// Takes `path` for the results that `manifest` describes, keeping the rows that an earlier attempt left.
-    pub fn open(
+    pub(crate) fn open(
         path: &'a Path,
         manifest: Manifest,
         recheck: Recheck,
@@ -67,7 +67,7 @@ impl<'a> Folder<'a> {
         Ok((folder, runs))
     }
 
-    pub fn append(&mut self, runs: &mut RunsFile, batch: &Batch) -> Result<()> {
+    pub(crate) fn append(&mut self, runs: &mut RunsFile, batch: &Batch) -> Result<()> {
         if self.manifest.add_counts(&batch.counts) {
             self.save_manifest()?;
         }
@@ -75,7 +75,7 @@ impl<'a> Folder<'a> {
     }
 
     /// Writes files, each whole or not at all.
-    pub fn write(&mut self, files: &Files) -> Result<()> {
+    pub(crate) fn write(&mut self, files: &Files) -> Result<()> {
         let known = self.manifest.files.len();
         for (name, _) in files {
             if self.manifest.files.insert(name.clone()) {

@@ -23,21 +23,21 @@ const FORMAT: u64 = 2;
 pub(super) struct Manifest {
     /// The version of the folder's format. Its name tells this file from other programs' manifests.
     motenet_results_format: u64,
-    pub release: String,
+    pub(crate) release: String,
     /// The SHA-256 of the program, since an app can change while the release stays the same.
-    pub build: String,
-    pub shard: Shard,
-    pub sweep: Sweep,
+    pub(crate) build: String,
+    pub(crate) shard: Shard,
+    pub(crate) sweep: Sweep,
     /// The SHA-256 of each file that the runs read.
-    pub inputs: BTreeMap<String, String>,
+    pub(crate) inputs: BTreeMap<String, String>,
     #[serde(default)]
-    pub counts: Counts,
+    pub(crate) counts: Counts,
     /// The names in the folder that are motenet's to write.
-    pub files: BTreeSet<String>,
+    pub(crate) files: BTreeSet<String>,
 }
 
 impl Manifest {
-    pub fn new(sweep: &Sweep, shard: Shard) -> Result<Self> {
+    pub(crate) fn new(sweep: &Sweep, shard: Shard) -> Result<Self> {
         let program =
             std::env::current_exe().map_err(Error::reading(Path::new("the running program")))?;
         let (build, mut inputs) = (hash_file(&program)?, BTreeMap::new());
@@ -59,14 +59,14 @@ impl Manifest {
     }
 
     /// Lists only the files that every folder of this shard has.
-    pub fn reset_files(&mut self) {
+    pub(crate) fn reset_files(&mut self) {
         let documents = if self.shard == Shard::WHOLE { &DOCUMENTS[..] } else { &[] };
         self.files.clear();
         self.files.extend(strings([&[MANIFEST, RUNS], documents].concat()));
     }
 
     /// The manifest in `folder`, if motenet wrote one there.
-    pub fn read(folder: &Path) -> Result<Option<Self>> {
+    pub(crate) fn read(folder: &Path) -> Result<Option<Self>> {
         let path = folder.join(MANIFEST);
         let bytes = match fs::read(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
@@ -89,17 +89,17 @@ impl Manifest {
     }
 
     /// Whether it has this release's format.
-    pub fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         self.motenet_results_format == FORMAT
     }
 
     /// The same in this release's format.
-    pub fn migrated(self) -> Self {
+    pub(crate) fn migrated(self) -> Self {
         Self { motenet_results_format: FORMAT, ..self }
     }
 
     /// Adds to the columns that are counts, and returns whether any was new.
-    pub fn add_counts(&mut self, counts: &Counts) -> bool {
+    pub(crate) fn add_counts(&mut self, counts: &Counts) -> bool {
         let mut has_grown = false;
         for (algorithm, names) in counts {
             let known = self.counts.entry(algorithm.clone()).or_default();
@@ -109,7 +109,7 @@ impl Manifest {
     }
 
     /// How the runs of `other` could differ from these, leaving aside the program and the shard.
-    pub fn difference(&self, other: &Self) -> Option<String> {
+    pub(crate) fn difference(&self, other: &Self) -> Option<String> {
         if !self.sweep.has_the_runs_of(&other.sweep) {
             return Some("a different sweep".to_owned());
         }

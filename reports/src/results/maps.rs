@@ -26,8 +26,8 @@ pub(super) type Named = (String, Picture);
 /// What a map shows.
 pub(super) struct Kind {
     /// How its files' names begin.
-    pub prefix: &'static str,
-    pub heading: &'static str,
+    pub(crate) prefix: &'static str,
+    pub(crate) heading: &'static str,
     unit: &'static str,
     /// What the darkest mote is called.
     darkest: &'static str,

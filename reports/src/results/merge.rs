@@ -20,7 +20,7 @@ pub(super) struct Parts<'a>(Vec<(&'a Path, Manifest)>);
 
 impl<'a> Parts<'a> {
     /// Refuses parts that are missing, repeated, unfinished or from different sweeps.
-    pub fn gather(folders: &'a [PathBuf], out: &Path) -> Result<Self> {
+    pub(crate) fn gather(folders: &'a [PathBuf], out: &Path) -> Result<Self> {
         let mut parts = Vec::new();
         for folder in folders {
             let name = folder.display();
@@ -71,12 +71,12 @@ impl<'a> Parts<'a> {
         Ok(parts)
     }
 
-    pub fn first_folder(&self) -> &Path {
+    pub(crate) fn first_folder(&self) -> &Path {
         self.0[0].0
     }
 
     /// The manifest that a single run of the sweep would have.
-    pub fn manifest(&self, listener: Listener) -> Manifest {
+    pub(crate) fn manifest(&self, listener: Listener) -> Manifest {
         let builds = sorted_set(self.0.iter().map(|(_, manifest)| &*manifest.build).collect());
         if builds.len() > 1 {
             let note = "the parts come from different builds of one release: their rows compare only if no app changed";
@@ -89,7 +89,7 @@ impl<'a> Parts<'a> {
     }
 
     /// Adds the rows that `runs` still lacks.
-    pub fn copy_to(&self, folder: &mut Folder, runs: &mut RunsFile) -> Result<()> {
+    pub(crate) fn copy_to(&self, folder: &mut Folder, runs: &mut RunsFile) -> Result<()> {
         let headers = Vec::from_iter(self.open()?.into_iter().map(|rows| rows.columns));
         let columns = columns(&folder.manifest.sweep, &headers.concat());
         let realignments: Vec<_> =

@@ -58,7 +58,7 @@ pub enum Notice {
 }
 
 /// What receives a command's notices.
-pub type Listener<'a> = &'a dyn Fn(Notice);
+pub(crate) type Listener<'a> = &'a dyn Fn(Notice);
 
 /// Runs a sweep, or merges its shards, into a results folder.
 ///

@@ -17,17 +17,17 @@ const SCRIPT: &str = include_str!("../../web/report.js");
 const MOST_ROWS: usize = 2000;
 
 pub(super) struct Report<'a> {
-    pub analysis: &'a Analysis<'a>,
-    pub manifest: &'a Manifest,
-    pub figures: &'a [Figure],
+    pub(crate) analysis: &'a Analysis<'a>,
+    pub(crate) manifest: &'a Manifest,
+    pub(crate) figures: &'a [Figure],
     /// The SVGs of the figures and the maps.
-    pub pictures: &'a Files,
+    pub(crate) pictures: &'a Files,
     /// What to type for `motenet`.
-    pub program: &'a str,
+    pub(crate) program: &'a str,
 }
 
 impl Report<'_> {
-    pub fn html(&self) -> String {
+    pub(crate) fn html(&self) -> String {
         let algorithms = &self.manifest.sweep.algorithms;
         let title = match algorithms.len() {
             1 => format!("Results of {}", algorithms[0]),

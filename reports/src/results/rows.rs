@@ -13,7 +13,7 @@ pub(super) const RUNS: &str = "runs.csv";
 
 pub(super) struct Rows {
     /// The file's header, which depends on the release and on what programs reported. It is empty if the line is incomplete.
-    pub columns: Vec<String>,
+    pub(crate) columns: Vec<String>,
     reader: BufReader<Reopened>,
     line: Vec<u8>,
     /// The whole lines read so far, with the header.
@@ -24,14 +24,14 @@ pub(super) struct Rows {
 /// How much of its shard a `runs.csv` has.
 #[derive(Default)]
 pub(super) struct Progress {
-    pub columns: Vec<String>,
-    pub rows: u64,
+    pub(crate) columns: Vec<String>,
+    pub(crate) rows: u64,
     /// Where the last whole row ends.
-    pub bytes: u64,
+    pub(crate) bytes: u64,
 }
 
 impl Rows {
-    pub fn open(folder: &Path) -> Result<Self> {
+    pub(crate) fn open(folder: &Path) -> Result<Self> {
         let file = Reopened { path: folder.join(RUNS), offset: 0 };
         let reader = BufReader::with_capacity(1 << 15, file);
         let mut rows = Self { columns: Vec::new(), reader, line: Vec::new(), lines: 0, bytes: 0 };
@@ -46,7 +46,7 @@ impl Rows {
         Ok(rows)
     }
 
-    pub fn progress(folder: &Path, manifest: &Manifest) -> Result<Progress> {
+    pub(crate) fn progress(folder: &Path, manifest: &Manifest) -> Result<Progress> {
         let mut rows = Self::open(folder)?;
         let mut expected = manifest.sweep.grid().runs_of(manifest.shard);
         while rows.next(expected.next())?.is_some() {}
@@ -55,7 +55,7 @@ impl Rows {
     }
 
     /// The next whole row, which must be that of `run`. With no `run`, the file must be at its end.
-    pub fn next(&mut self, run: Option<u64>) -> Result<Option<&[u8]>> {
+    pub(crate) fn next(&mut self, run: Option<u64>) -> Result<Option<&[u8]>> {
         if !self.read_line()? {
             return Ok(None);
         }
@@ -102,13 +102,13 @@ pub(super) fn raw_fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 pub(super) struct Realignment(Option<Vec<Option<usize>>>);
 
 impl Realignment {
-    pub fn new(from: &[String], to: &[String]) -> Self {
+    pub(crate) fn new(from: &[String], to: &[String]) -> Self {
         let source = |name| from.iter().position(|other| other == name);
         Self((from != to).then(|| to.iter().map(source).collect()))
     }
 
     /// Adds whole `lines` to `out`.
-    pub fn copy(&self, lines: &[u8], out: &mut Vec<u8>) {
+    pub(crate) fn copy(&self, lines: &[u8], out: &mut Vec<u8>) {
         let Some(sources) = &self.0 else { return out.extend_from_slice(lines) };
         for line in lines.split_inclusive(|&byte| byte == b'\n') {
             let fields: Vec<_> = raw_fields(line).collect();

@@ -17,12 +17,12 @@ pub(super) struct RunsFile {
     /// Open at the end of its last whole row.
     file: File,
     columns: Vec<String>,
-    pub rows: u64,
+    pub(crate) rows: u64,
 }
 
 impl RunsFile {
     /// Opens it after the rows that an earlier attempt left.
-    pub fn open(folder: &Path, manifest: &Manifest, kept: &Progress) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, manifest: &Manifest, kept: &Progress) -> Result<Self> {
         let (path, columns) = (folder.join(RUNS), columns(&manifest.sweep, &kept.columns));
         let file = if columns == kept.columns {
             let file = File::options().append(true).open(&path);
@@ -35,7 +35,7 @@ impl RunsFile {
     }
 
     /// Adds whole rows, unbuffered, so that a kill loses only the runs under way.
-    pub fn append(&mut self, manifest: &Manifest, batch: &Batch) -> Result<()> {
+    pub(crate) fn append(&mut self, manifest: &Manifest, batch: &Batch) -> Result<()> {
         let mut realigned = Vec::new();
         let text = if batch.columns == self.columns {
             &batch.text

@@ -27,60 +27,60 @@ const NEWER: [&str; 7] =
 /// The runs of one algorithm on one topology with one value of each setting.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
-    pub algorithm: String,
-    pub topology: String,
+    pub(crate) algorithm: String,
+    pub(crate) topology: String,
     /// The value of each of the sweep's settings, in its order.
-    pub settings: Vec<String>,
+    pub(crate) settings: Vec<String>,
     /// How its motes got their ids. Rows of format 1 may not say.
-    pub ids: String,
-    pub motes: u64,
+    pub(crate) ids: String,
+    pub(crate) motes: u64,
     /// Without those that were skipped.
-    pub runs: u64,
+    pub(crate) runs: u64,
     /// The runs whose verdict is not `ok`. They are left out of the statistics, where they could look cheap.
-    pub failed: u64,
+    pub(crate) failed: u64,
     /// The runs that were ok, but failed from a cold start.
-    pub failed_cold: u64,
+    pub(crate) failed_cold: u64,
     /// The runs that broke one of the algorithm's assumptions.
-    pub outside_assumptions: u64,
+    pub(crate) outside_assumptions: u64,
     /// Why the algorithm is not meant for this network.
-    pub skipped: Option<String>,
+    pub(crate) skipped: Option<String>,
     /// The runs that ended in several components, and the components, links and leaders of the worst.
-    pub split: (u64, [u64; 3]),
+    pub(crate) split: (u64, [u64; 3]),
     /// The runs in which motes died, and the most that did.
-    pub deaths: (u64, u64),
+    pub(crate) deaths: (u64, u64),
     statistics: Vec<(Arc<str>, Statistics)>,
 }
 
 impl Cell {
-    pub fn statistics(&self, metric: &str) -> Option<&Statistics> {
+    pub(crate) fn statistics(&self, metric: &str) -> Option<&Statistics> {
         self.statistics.iter().find(|(name, _)| **name == *metric).map(|(_, found)| found)
     }
 
-    pub fn mean(&self, metric: &Metric) -> Option<f64> {
+    pub(crate) fn mean(&self, metric: &Metric) -> Option<f64> {
         Some(self.statistics(&metric.name)?.mean)
     }
 
     /// Whether some run has a value of the metric other than 0.
-    pub fn is_nonzero(&self, metric: &str) -> bool {
+    pub(crate) fn is_nonzero(&self, metric: &str) -> bool {
         self.statistics(metric).is_some_and(|found| found.min != 0.0 || found.max != 0.0)
     }
 }
 
 /// How often an algorithm broke one assumption.
 pub(super) struct Broken {
-    pub algorithm: String,
-    pub assumption: String,
-    pub runs: u64,
+    pub(crate) algorithm: String,
+    pub(crate) assumption: String,
+    pub(crate) runs: u64,
 }
 
 pub(super) struct Summary<'a> {
-    pub sweep: &'a Sweep,
+    pub(crate) sweep: &'a Sweep,
     /// Those that some run has.
-    pub metrics: Vec<Metric>,
+    pub(crate) metrics: Vec<Metric>,
     /// Point by point, and within a point in the order of the algorithms.
-    pub cells: Vec<Cell>,
-    pub failures: Failures,
-    pub broken: Vec<Broken>,
+    pub(crate) cells: Vec<Cell>,
+    pub(crate) failures: Failures,
+    pub(crate) broken: Vec<Broken>,
 }
 
 /// Where the columns are. They are found by name, so that the results of earlier releases open.
@@ -91,7 +91,7 @@ struct Columns {
 }
 
 impl<'a> Summary<'a> {
-    pub fn read(folder: &Path, manifest: &'a Manifest, theories: &[Theory]) -> Result<Self> {
+    pub(crate) fn read(folder: &Path, manifest: &'a Manifest, theories: &[Theory]) -> Result<Self> {
         let (path, sweep) = (folder.join(RUNS), &manifest.sweep);
         let fault = |line: u64, problem: &str| {
             Error::Input(format!("{}:{line}: {problem}", path.display()))
@@ -134,22 +134,22 @@ impl<'a> Summary<'a> {
     }
 
     /// The sum of something over all cells.
-    pub fn total(&self, of: fn(&Cell) -> u64) -> u64 {
+    pub(crate) fn total(&self, of: fn(&Cell) -> u64) -> u64 {
         self.cells.iter().map(of).sum()
     }
 
     /// The cells of each point.
-    pub fn points(&self) -> std::slice::Chunks<'_, Cell> {
+    pub(crate) fn points(&self) -> std::slice::Chunks<'_, Cell> {
         self.cells.chunks(self.sweep.algorithms.len())
     }
 
     /// The metric of this name, if it is worth showing.
-    pub fn metric(&self, name: &str) -> Option<&Metric> {
+    pub(crate) fn metric(&self, name: &str) -> Option<&Metric> {
         self.metrics.iter().find(|metric| metric.name == name && metric.shown != Shown::File)
     }
 
     /// `messages` or `frames` of one election, which is not their total where elections repeat.
-    pub fn cost(&self, name: &str) -> Option<&Metric> {
+    pub(crate) fn cost(&self, name: &str) -> Option<&Metric> {
         self.metric(&format!("{name}_per_election")).or_else(|| self.metric(name))
     }
 

@@ -9,16 +9,16 @@ use crate::sweep::Sweep;
 /// Blank for a program that the catalogue lacks, as when a user's shards are merged.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Theory {
-    pub about: &'static str,
-    pub claims: Option<Claims>,
-    pub is_rules: bool,
+    pub(crate) about: &'static str,
+    pub(crate) claims: Option<Claims>,
+    pub(crate) is_rules: bool,
     /// Whether it is a program with another job than electing, even if it elects on the way.
-    pub is_app: bool,
+    pub(crate) is_app: bool,
 }
 
 impl Theory {
     /// That of each of a sweep's algorithms.
-    pub fn of_each(sweep: &Sweep, catalogue: &Catalogue) -> Vec<Self> {
+    pub(crate) fn of_each(sweep: &Sweep, catalogue: &Catalogue) -> Vec<Self> {
         let are_rules = matches!(sweep.entries(catalogue).as_deref(), Ok([Entry::Rules(_), ..]));
         let of = |name: &String| match (catalogue.entry(name, are_rules), catalogue.get(name)) {
             (Ok(Entry::Rules(rules)), _) => {
@@ -35,12 +35,12 @@ impl Theory {
         sweep.algorithms.iter().map(of).collect()
     }
 
-    pub fn assumptions(self) -> String {
+    pub(crate) fn assumptions(self) -> String {
         self.claims.map(|claims| claims.assumptions().join(", ")).unwrap_or_default()
     }
 
     /// Its messages, in words.
-    pub fn messages(self) -> String {
+    pub(crate) fn messages(self) -> String {
         let Some(claims) = self.claims else { return String::new() };
         let growth = |growth| match growth {
             catalogue::Growth::Linear => Growth::Linear,
@@ -56,17 +56,17 @@ impl Theory {
     }
 
     /// The most messages that it may need on a ring.
-    pub fn bound_on_ring(self, motes: u64) -> Option<f64> {
+    pub(crate) fn bound_on_ring(self, motes: u64) -> Option<f64> {
         Some(self.claims?.bound?(ring(motes)) as f64)
     }
 
     /// Whether its time grows with the smallest id.
-    pub fn waits_by_ids(self) -> bool {
+    pub(crate) fn waits_by_ids(self) -> bool {
         let last_round = self.claims.and_then(|claims| claims.last_round);
         last_round.is_some_and(|last| last(Size { smallest_id: 2, ..ring(8) }) > last(ring(8)))
     }
 
-    pub fn heals(self) -> bool {
+    pub(crate) fn heals(self) -> bool {
         self.claims.is_some_and(|claims| claims.heals)
     }
 }

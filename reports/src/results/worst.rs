@@ -20,11 +20,11 @@ const ORDERS: [Ids; 3] = [Ids::Descending, Ids::BitReversal, Ids::Ascending];
 const MOST_MOTES: u64 = 2048;
 
 pub(super) struct WorstOrder {
-    pub algorithm: String,
-    pub topology: String,
-    pub motes: u64,
-    pub ids: String,
-    pub messages: f64,
+    pub(crate) algorithm: String,
+    pub(crate) topology: String,
+    pub(crate) motes: u64,
+    pub(crate) ids: String,
+    pub(crate) messages: f64,
 }
 
 /// `worst.csv`, for a sweep of rings of several sizes with no settings.

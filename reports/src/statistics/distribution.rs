@@ -6,7 +6,7 @@ const MOST_BINS: usize = 4096;
 /// Takes values one by one. Its memory is bounded: past 4,096 distinct values it drops the low bits of each,
 /// which moves a quantile by a small share of its value and leaves the other statistics exact.
 #[derive(Clone, Debug, Default)]
-pub struct Distribution {
+pub(crate) struct Distribution {
     count: u64,
     sum: f64,
     squared_deviations: f64,
@@ -20,24 +20,24 @@ pub struct Distribution {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Statistics {
-    pub count: u64,
-    pub mean: f64,
+pub(crate) struct Statistics {
+    pub(crate) count: u64,
+    pub(crate) mean: f64,
     /// The sample standard deviation. A single value has none.
-    pub deviation: Option<f64>,
+    pub(crate) deviation: Option<f64>,
     /// Half the width of the mean's 95% confidence interval, by Student's t.
-    pub margin: Option<f64>,
-    pub min: f64,
-    pub p5: f64,
-    pub p25: f64,
-    pub median: f64,
-    pub p75: f64,
-    pub p95: f64,
-    pub max: f64,
+    pub(crate) margin: Option<f64>,
+    pub(crate) min: f64,
+    pub(crate) p5: f64,
+    pub(crate) p25: f64,
+    pub(crate) median: f64,
+    pub(crate) p75: f64,
+    pub(crate) p95: f64,
+    pub(crate) max: f64,
 }
 
 impl Distribution {
-    pub fn add(&mut self, value: f64) {
+    pub(crate) fn add(&mut self, value: f64) {
         if self.count == 0 {
             (self.min, self.max) = (value, value);
         } else {
@@ -55,7 +55,7 @@ impl Distribution {
         }
     }
 
-    pub fn count(&self) -> u64 {
+    pub(crate) fn count(&self) -> u64 {
         self.count
     }
 
@@ -79,7 +79,7 @@ impl Distribution {
     }
 
     /// The statistics so far, if any value came. Quantiles interpolate between ranks, as R and NumPy do by default.
-    pub fn statistics(mut self) -> Option<Statistics> {
+    pub(crate) fn statistics(mut self) -> Option<Statistics> {
         let Self { count, min, max, .. } = self;
         let last_rank = count.checked_sub(1)?;
         self.sort_into_bins();

@@ -6,16 +6,16 @@ use crate::groups::sorted_by;
 use crate::text::{joined, number};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Growth {
+pub(crate) enum Growth {
     Linear,
     Linearithmic,
     Quadratic,
 }
 
 impl Growth {
-    pub const ALL: [Self; 3] = [Self::Linear, Self::Linearithmic, Self::Quadratic];
+    pub(crate) const ALL: [Self; 3] = [Self::Linear, Self::Linearithmic, Self::Quadratic];
 
-    pub fn at(self, n: f64) -> f64 {
+    pub(crate) fn at(self, n: f64) -> f64 {
         match self {
             Self::Linear => n,
             Self::Linearithmic => n * n.log2(),
@@ -36,23 +36,23 @@ impl fmt::Display for Growth {
 
 /// The multiple of n, n log₂ n or n² that is closest to some measurements.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Fit {
-    pub growth: Growth,
-    pub constant: f64,
+pub(crate) struct Fit {
+    pub(crate) growth: Growth,
+    pub(crate) constant: f64,
     /// The largest share by which a measurement differs from the fit.
-    pub error: f64,
+    pub(crate) error: f64,
     /// The slope on a log-log chart, which tells a growth that is none of the three.
-    pub exponent: f64,
+    pub(crate) exponent: f64,
     /// For each growth, the root mean square of the measurements' relative distances from it.
     misfits: [f64; 3],
     /// The root mean square of the relative 95% margins. A growth whose misfit is below it cannot be ruled out.
-    pub noise: f64,
+    pub(crate) noise: f64,
 }
 
 impl Fit {
     /// Fits `(n, cost)` pairs by least squares of their logarithms, so that every size weighs the same.
     /// It takes three sizes above 1 to tell the growths apart.
-    pub fn of(mut points: Vec<(f64, f64)>) -> Option<Self> {
+    pub(crate) fn of(mut points: Vec<(f64, f64)>) -> Option<Self> {
         points.retain(|&(n, cost)| n > 1.0 && cost > 0.0);
         let by_size = sorted_by(&points, &|point| point.0);
         if by_size.chunk_by(|a, b| a.0 == b.0).count() < 3 {
@@ -76,7 +76,7 @@ impl Fit {
     }
 
     /// The growths that it may have, without constants. One that is none of the three is given by its exponent.
-    pub fn order(&self) -> String {
+    pub(crate) fn order(&self) -> String {
         let is_possible = |(growth, misfit): &(Growth, f64)| {
             *misfit <= self.noise || *growth == self.growth && self.error < 0.35
         };

@@ -8,42 +8,42 @@ use super::Shard;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Grid {
-    pub points: u64,
-    pub seeds: u64,
-    pub algorithms: u64,
+    pub(crate) points: u64,
+    pub(crate) seeds: u64,
+    pub(crate) algorithms: u64,
 }
 
 /// A run's indices in its sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
-    pub point: usize,
-    pub seed: u64,
-    pub algorithm: usize,
+    pub(crate) point: usize,
+    pub(crate) seed: u64,
+    pub(crate) algorithm: usize,
 }
 
 impl Grid {
-    pub fn runs(self) -> u64 {
+    pub(crate) fn runs(self) -> u64 {
         self.points * self.seeds * self.algorithms
     }
 
-    pub fn place(self, run: u64) -> Place {
+    pub(crate) fn place(self, run: u64) -> Place {
         let (group, algorithm) = (run / self.algorithms, (run % self.algorithms) as usize);
         Place { point: (group / self.seeds) as usize, seed: group % self.seeds, algorithm }
     }
 
     /// The number of the shard that has `run`. Runs are assigned cell by cell, so every shard has a share of each cell.
-    pub fn shard_of(self, run: u64, among: Shard) -> u64 {
+    pub(crate) fn shard_of(self, run: u64, among: Shard) -> u64 {
         let Place { point, seed, algorithm } = self.place(run);
         among.owner_of((point as u64 * self.algorithms + algorithm as u64) * self.seeds + seed)
     }
 
-    pub fn runs_of(self, shard: Shard) -> impl Iterator<Item = u64> {
+    pub(crate) fn runs_of(self, shard: Shard) -> impl Iterator<Item = u64> {
         (0..self.runs()).filter(move |&run| {
             shard == Shard::WHOLE || self.shard_of(run, shard) == shard.number()
         })
     }
 
-    pub fn count_of(self, shard: Shard) -> u64 {
+    pub(crate) fn count_of(self, shard: Shard) -> u64 {
         let rounds = self.runs() / shard.count();
         let last_round = rounds * shard.count()..self.runs();
         rounds + last_round.filter(|&place| shard.owner_of(place) == shard.number()).count() as u64

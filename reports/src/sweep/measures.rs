@@ -12,13 +12,13 @@ use super::Unit::{self, Count, Days, Joules, Seconds, Share};
 
 /// What one row is made from.
 pub(super) struct Run<'a> {
-    pub outcome: &'a Outcome,
+    pub(crate) outcome: &'a Outcome,
     /// The same election from a cold start, if that was measured and succeeded.
-    pub cold: Option<&'a Outcome>,
+    pub(crate) cold: Option<&'a Outcome>,
     /// Whether the sweep repeats its elections, so that totals are not their costs.
-    pub repeats: bool,
+    pub(crate) repeats: bool,
     /// Whether this algorithm keeps its leader by itself, and so repeats no elections.
-    pub heals: bool,
+    pub(crate) heals: bool,
 }
 
 const fn metric(

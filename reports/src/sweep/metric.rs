@@ -11,11 +11,11 @@ use Unit::{Count, Days, Joules, Seconds, Share};
 #[derive(Clone, Debug)]
 pub(crate) struct Metric {
     /// Its column in `runs.csv`.
-    pub name: Cow<'static, str>,
-    pub title: Cow<'static, str>,
-    pub definition: &'static str,
-    pub unit: Unit,
-    pub shown: Shown,
+    pub(crate) name: Cow<'static, str>,
+    pub(crate) title: Cow<'static, str>,
+    pub(crate) definition: &'static str,
+    pub(crate) unit: Unit,
+    pub(crate) shown: Shown,
     pub(super) measure: fn(&Run) -> Option<f64>,
 }
 
@@ -52,7 +52,7 @@ pub(crate) enum Topic {
 
 impl Metric {
     /// One that the programs themselves report.
-    pub fn reported(name: &str, by_rules: bool) -> Self {
+    pub(crate) fn reported(name: &str, by_rules: bool) -> Self {
         let known = OF_RULES.iter().find(|metric| by_rules && metric.name == name);
         known.cloned().unwrap_or_else(|| Self {
             name: name.to_owned().into(),
@@ -65,24 +65,24 @@ impl Metric {
     }
 
     /// Whether a user means this one by `name`.
-    pub fn is_called(&self, name: &str) -> bool {
+    pub(crate) fn is_called(&self, name: &str) -> bool {
         let spelled = |name: &str| name.to_lowercase().replace(['-', ' '], "_");
         spelled(&self.name) == spelled(name)
     }
 
-    pub fn is_better_higher(&self) -> bool {
+    pub(crate) fn is_better_higher(&self) -> bool {
         matches!(self.unit, Days | Share)
     }
 
     /// The title, with the unit where that does not go without saying.
-    pub fn caption(&self) -> String {
+    pub(crate) fn caption(&self) -> String {
         match self.unit {
             Count(_) => self.title.to_string(),
             _ => format!("{}, in {}", self.title, self.scale().1),
         }
     }
 
-    pub fn topic(&self) -> Option<Topic> {
+    pub(crate) fn topic(&self) -> Option<Topic> {
         match self.shown {
             Chart(topic) | Table(topic) => Some(topic),
             File => None,
@@ -90,7 +90,7 @@ impl Metric {
     }
 
     /// What people's tables and charts divide its values by, and the unit that this gives.
-    pub fn scale(&self) -> (f64, &str) {
+    pub(crate) fn scale(&self) -> (f64, &str) {
         match self.unit {
             Count("") => (1.0, &self.name),
             Count(things) => (1.0, things),
@@ -102,7 +102,7 @@ impl Metric {
     }
 
     /// Its column in the tables for people.
-    pub fn heading(&self) -> String {
+    pub(crate) fn heading(&self) -> String {
         let unit = match self.unit {
             Count(_) => "",
             Seconds => " (s)",
@@ -114,12 +114,12 @@ impl Metric {
     }
 
     /// Its name in a sentence.
-    pub fn words(&self) -> String {
+    pub(crate) fn words(&self) -> String {
         self.name.replace('_', " ")
     }
 
     /// A value for a sentence, such as `8.24 ± 0.28 h` or `54 messages`.
-    pub fn amount(&self, value: f64, margin: Option<f64>) -> String {
+    pub(crate) fn amount(&self, value: f64, margin: Option<f64>) -> String {
         const TIMES: [(f64, &str); 4] =
             [(86_400.0, " days"), (3600.0, " h"), (60.0, " min"), (1.0, " s")];
         let (divisor, unit) = match self.unit {
@@ -138,7 +138,7 @@ impl Metric {
     }
 
     /// A value in the unit of [`Self::heading`].
-    pub fn figure(&self, value: f64, margin: Option<f64>) -> String {
+    pub(crate) fn figure(&self, value: f64, margin: Option<f64>) -> String {
         let divisor = self.scale().0;
         with_margin(value / divisor, margin.map(|margin| margin / divisor))
     }

@@ -44,11 +44,11 @@ const MOST_RUNS: u64 = 1_000_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sweep {
     /// Names in the catalogue.
-    pub algorithms: Vec<String>,
+    pub(crate) algorithms: Vec<String>,
     /// Files and generators' specs.
-    pub topologies: Vec<String>,
+    pub(crate) topologies: Vec<String>,
     /// The values of scenario settings, written as for their flags. A parameter's key is `param.NAME`.
-    pub settings: BTreeMap<String, Vec<String>>,
+    pub(crate) settings: BTreeMap<String, Vec<String>>,
     pub(crate) seeds: Seeds,
     /// Charts to draw besides the usual ones.
     pub(crate) charts: Vec<ChartRequest>,
@@ -65,12 +65,12 @@ pub(crate) enum Seeds {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ChartRequest {
     /// A column of `runs.csv`.
-    pub metric: String,
+    pub(crate) metric: String,
     /// A swept setting, `motes`, `topology` or `algorithm`.
-    pub against: String,
+    pub(crate) against: String,
     /// Shows only the runs with these values.
     #[serde(skip_serializing_if = "BTreeMap::is_empty", default)]
-    pub only: BTreeMap<String, String>,
+    pub(crate) only: BTreeMap<String, String>,
 }
 
 impl Seeds {

@@ -49,26 +49,26 @@ pub(super) fn point_fields(sweep: &Sweep, point: usize) -> Vec<String> {
 type Attempt = Result<Outcome, motenet_emulator::Error>;
 
 pub(super) struct Row<'a> {
-    pub run: u64,
-    pub algorithm: &'a str,
+    pub(crate) run: u64,
+    pub(crate) algorithm: &'a str,
     /// The command that repeats it, up to the number of its seed.
-    pub command: &'a str,
-    pub seed: u64,
+    pub(crate) command: &'a str,
+    pub(crate) seed: u64,
     /// Whether the algorithm keeps its leader by itself, and so repeats no elections.
-    pub heals: bool,
-    pub outcome: Attempt,
+    pub(crate) heals: bool,
+    pub(crate) outcome: Attempt,
     /// Whether the algorithm is not meant for this network, which is no failure.
-    pub is_skipped: bool,
-    pub cold: Option<Box<Attempt>>,
+    pub(crate) is_skipped: bool,
+    pub(crate) cold: Option<Box<Attempt>>,
 }
 
 /// Rows on their way to the file.
 pub(crate) struct Batch {
     /// Those of the sweep, with what these runs reported.
-    pub columns: Vec<String>,
-    pub counts: Counts,
-    pub text: Vec<u8>,
-    pub rows: u64,
+    pub(crate) columns: Vec<String>,
+    pub(crate) counts: Counts,
+    pub(crate) text: Vec<u8>,
+    pub(crate) rows: u64,
 }
 
 impl Batch {

@@ -36,12 +36,12 @@ impl Default for Resources {
 }
 
 pub(crate) struct Scheduler<'a> {
-    pub sweep: &'a Sweep,
+    pub(crate) sweep: &'a Sweep,
     /// What readers of the topologies had to say.
-    pub notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
     catalogue: &'a Catalogue,
     entries: Vec<Entry<'a>>,
-    pub resources: Resources,
+    pub(crate) resources: Resources,
 
     topologies: Vec<TopologyInfo>,
     shuffles_ids: bool,
@@ -57,9 +57,9 @@ struct TopologyInfo {
 
 /// How one algorithm is run at a point.
 pub(crate) struct Setup {
-    pub scenario: Scenario,
+    pub(crate) scenario: Scenario,
     /// The command that repeats it, up to the number of its seed.
-    pub command: String,
+    pub(crate) command: String,
 }
 
 /// What the runs of one point share. It is freed with the last of them.
@@ -74,7 +74,11 @@ struct Point {
 
 impl<'a> Scheduler<'a> {
     /// Reads every topology, and refuses a sweep of which no run can start.
-    pub fn new(sweep: &'a Sweep, catalogue: &'a Catalogue, resources: Resources) -> Result<Self> {
+    pub(crate) fn new(
+        sweep: &'a Sweep,
+        catalogue: &'a Catalogue,
+        resources: Resources,
+    ) -> Result<Self> {
         let mut scheduler = Self {
             sweep,
             notes: Vec::new(),
@@ -158,12 +162,12 @@ impl<'a> Scheduler<'a> {
     }
 
     /// The number of motes of each topology.
-    pub fn sizes(&self) -> Vec<u64> {
+    pub(crate) fn sizes(&self) -> Vec<u64> {
         self.topologies.iter().map(|survey| survey.motes as u64).collect()
     }
 
     /// An algorithm at a point, under the first seed. It gets only the parameters that it has.
-    pub fn setup(&self, point: usize, algorithm: usize) -> Result<Setup> {
+    pub(crate) fn setup(&self, point: usize, algorithm: usize) -> Result<Setup> {
         let (name, mut scenario) = (&self.sweep.algorithms[algorithm], self.sweep.scenario(point)?);
         let mut words = vec![shell_word(name), shell_word(self.sweep.point(point).0)];
         for (key, value) in self.sweep.flags(point) {
@@ -200,12 +204,16 @@ impl<'a> Scheduler<'a> {
     }
 
     /// Makes one run that gets no row in the results.
-    pub fn run_once(&self, algorithm: usize, scenario: &Scenario) -> Result<Outcome, RunError> {
+    pub(crate) fn run_once(
+        &self,
+        algorithm: usize,
+        scenario: &Scenario,
+    ) -> Result<Outcome, RunError> {
         self.entries[algorithm].run(scenario, scenario.load_topology()?)
     }
 
     /// Makes the runs of `shard` after the first `done`, and gives their rows to `write`.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         shard: Shard,
         done: u64,

@@ -9,17 +9,17 @@ const OWN: &str = "self";
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Diagram {
-    pub title: &'static str,
-    pub nodes: Vec<Node>,
-    pub edges: Vec<(usize, usize)>,
+    pub(crate) title: &'static str,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) edges: Vec<(usize, usize)>,
 }
 
 #[derive(Debug, PartialEq)]
 pub(super) struct Node {
-    pub role: Role,
-    pub name: &'static str,
+    pub(crate) role: Role,
+    pub(crate) name: &'static str,
     /// Its component or interface.
-    pub type_name: String,
+    pub(crate) type_name: String,
     /// The part that provides it, if it is a port.
     owner: &'static str,
 }
@@ -35,7 +35,7 @@ pub(super) enum Role {
 }
 
 impl Diagram {
-    pub fn of(component: &Description) -> Self {
+    pub(crate) fn of(component: &Description) -> Self {
         let mut diagram = Self { title: component.name, nodes: Vec::new(), edges: Vec::new() };
         for &(name, part) in component.parts {
             diagram.part(name, part);

@@ -9,10 +9,10 @@ const SWEEPS: usize = 24;
 
 pub(super) struct Placement {
     /// By node.
-    pub centres: Vec<Point>,
+    pub(crate) centres: Vec<Point>,
     /// By edge: from the border of its first node to that of its second, level at every point.
-    pub routes: Vec<Vec<Point>>,
-    pub size: Point,
+    pub(crate) routes: Vec<Vec<Point>>,
+    pub(crate) size: Point,
 }
 
 /// A node, or the place where an edge passes through a column.

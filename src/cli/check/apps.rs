@@ -15,7 +15,7 @@ use crate::cli::counterexample::print_steps;
 
 #[derive(clap::Args, Default, PartialEq)]
 #[group(skip)]
-pub struct Args {
+pub(super) struct Args {
     #[command(flatten)]
     faults: Faults,
     /// How many random draws of each mote to vary [default: 2 in a single election, else 1]
@@ -29,7 +29,7 @@ pub struct Args {
     no_reduction: bool,
 }
 
-pub fn execute(
+pub(super) fn execute(
     app: &Executable,
     scenario: &Scenario,
     args: &super::Args,

@@ -14,11 +14,11 @@ use crate::cli::console::{count, load};
 use crate::cli::stabilize::describe;
 
 /// Whether the check of a rule set follows the setting `key`. It tries every start and choice itself.
-pub fn takes(key: &str) -> bool {
+pub(super) fn takes(key: &str) -> bool {
     Runner::Daemon.takes(key) && !["start", "corrupt", "choice", "script", "steps"].contains(&key)
 }
 
-pub fn execute(
+pub(super) fn execute(
     rules: &RuleSet,
     scenario: &Scenario,
     args: &Args,

@@ -14,7 +14,7 @@ use serde::Serialize;
 use tabwriter::TabWriter;
 
 #[derive(Serialize)]
-pub struct Report {
+pub(super) struct Report {
     duration_us: Micros,
     frames: Counts,
     boards: Vec<Board>,
@@ -44,7 +44,7 @@ struct Board {
 }
 
 #[derive(Serialize)]
-pub struct Event {
+pub(super) struct Event {
     time_us: Micros,
     /// None for what Renode itself says.
     id: Option<Id>,
@@ -80,14 +80,14 @@ fn from_hex(text: &str) -> Option<Vec<u8>> {
 }
 
 impl Report {
-    pub fn new(layout: Arc<Layout>, duration_us: Micros) -> Self {
+    pub(super) fn new(layout: Arc<Layout>, duration_us: Micros) -> Self {
         let boards = layout.ids().iter().map(|&id| Board { id, ..Board::default() }).collect();
         let (events, air) = Default::default();
         Self { duration_us, frames: Counts::default(), boards, events, air, layout }
     }
 
     /// Takes a line of Renode's output, and returns it if it is worth showing.
-    pub fn add(&mut self, line: &str) -> Option<&Event> {
+    pub(super) fn add(&mut self, line: &str) -> Option<&Event> {
         let event = match line.split_once("[WARNING] ").or(line.split_once("[ERROR] ")) {
             Some((_, text)) => {
                 let time_us = self.events.last().map_or(0, |event| event.time_us);
@@ -166,7 +166,7 @@ impl Report {
         None
     }
 
-    pub fn count_frames(&mut self) {
+    pub(super) fn count_frames(&mut self) {
         let layout = &self.layout;
         // By board: who sent the last data frame that it heard, and so awaits its next ack.
         let mut last_heard = BTreeMap::new();
@@ -193,11 +193,11 @@ impl Report {
         }
     }
 
-    pub fn has_warnings(&self) -> bool {
+    pub(super) fn has_warnings(&self) -> bool {
         self.events.iter().any(|event| event.kind == "warning")
     }
 
-    pub fn summarize(&self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn summarize(&self, out: &mut dyn Write) -> io::Result<()> {
         let Counts { sent, received, lost } = self.frames;
         writeln!(out, "\n{sent} frames sent, {received} received, {lost} lost\n")?;
         let share = |time: Micros| format!("{:.2}%", 100.0 * time as f64 / self.duration_us as f64);

@@ -20,7 +20,7 @@ const PAGES: usize = 0xfd000;
 const ELF: (&[u8], usize, u8) = (b"\x7fELF\x01", 18, 40);
 
 /// The user's files are copied into its folder, so that their names never become part of a command.
-pub struct Script<'a> {
+pub(super) struct Script<'a> {
     folder: &'a Path,
     args: &'a Args,
     text: String,
@@ -34,7 +34,7 @@ fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
 }
 
 impl<'a> Script<'a> {
-    pub fn new(folder: &'a Path, args: &'a Args) -> anyhow::Result<Self> {
+    pub(super) fn new(folder: &'a Path, args: &'a Args) -> anyhow::Result<Self> {
         let image = read(&args.image)?;
         ensure!(
             image.starts_with(ELF.0) && image.get(ELF.1) == Some(&ELF.2),
@@ -64,7 +64,7 @@ impl<'a> Script<'a> {
         Ok(name)
     }
 
-    pub fn add_run(
+    pub(super) fn add_run(
         &mut self,
         scenario: &Scenario,
         simulation: &Simulation,
@@ -114,7 +114,7 @@ impl<'a> Script<'a> {
     }
 
     /// Returns the file that Renode is to be started with.
-    pub fn finish(mut self) -> anyhow::Result<PathBuf> {
+    pub(super) fn finish(mut self) -> anyhow::Result<PathBuf> {
         let text = format!("{}quit\n", self.text);
         Ok(self.folder.join(self.keep("resc", text.as_bytes())?))
     }

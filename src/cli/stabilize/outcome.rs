@@ -11,7 +11,7 @@ use crate::cli::console::{count, print_verdict};
 /// The most final states that are printed; `--json` has them all.
 const MOST_STATES: usize = 100;
 
-pub fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()> {
+pub(super) fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()> {
     let figures = outcome.stabilization.as_deref().expect("a rule set has run");
     if outcome.components > 1 {
         writeln!(out, "the network is in {} pieces", outcome.components)?;

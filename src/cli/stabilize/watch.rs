@@ -18,7 +18,7 @@ use crate::cli::pictures::validate_page_name;
 
 #[derive(clap::Args)]
 #[group(id = "output")]
-pub struct Outputs {
+pub(crate) struct Outputs {
     /// Print a row for each step; L marks a legitimate row and S a silent one
     #[arg(long, help_heading = "Output")]
     pub trace: bool,
@@ -35,7 +35,7 @@ pub struct Outputs {
 
 impl Outputs {
     /// Runs a rule set, and writes what was asked for.
-    pub fn watch(
+    pub(crate) fn watch(
         &self,
         rules: &RuleSet,
         scenario: &Scenario,

@@ -11,7 +11,7 @@ const LEAF: usize = 8;
 const MOST_OPENED: usize = 400;
 
 /// A mote's distance to each landmark.
-pub type Hops = [u32; LANDMARKS];
+pub(crate) type Hops = [u32; LANDMARKS];
 
 /// The motes that may be more than `longest` from another of them.
 pub(crate) fn candidates(mut motes: Vec<(u32, Hops)>, longest: u32) -> Vec<u32> {

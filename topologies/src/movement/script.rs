@@ -22,16 +22,20 @@ pub(crate) type Steps = Vec<(u64, Step)>;
 #[derive(Debug, Default)]
 pub(crate) struct Script {
     /// Each mote's key in the file, and its steps.
-    pub motes: Vec<(String, Steps)>,
+    pub(crate) motes: Vec<(String, Steps)>,
     /// The key of a network's first mote, if the file refers to motes by their place and not by id.
-    pub first_key: Option<u32>,
+    pub(crate) first_key: Option<u32>,
     /// The time after which it all starts again.
-    pub period: Option<u64>,
+    pub(crate) period: Option<u64>,
 }
 
 impl Script {
     /// For a file that refers to motes by their place, from 0. Their keys count from `first_key`.
-    pub fn numbered(motes: BTreeMap<u32, Steps>, first_key: u32, period: Option<u64>) -> Self {
+    pub(crate) fn numbered(
+        motes: BTreeMap<u32, Steps>,
+        first_key: u32,
+        period: Option<u64>,
+    ) -> Self {
         let motes =
             motes.into_iter().map(|(index, steps)| ((index + first_key).to_string(), steps));
         Self { motes: motes.collect(), first_key: Some(first_key), period }
@@ -47,7 +51,7 @@ pub(super) struct Path {
 
 impl Path {
     /// Follows `steps` from the mote's place in the network. It is `None` if neither says where the mote starts.
-    pub fn new(start: Option<[f64; 3]>, mut steps: Steps) -> Option<Self> {
+    pub(crate) fn new(start: Option<[f64; 3]>, mut steps: Steps) -> Option<Self> {
         steps.sort_by_key(|&(time, _)| time);
         let moved = |from: [f64; 3], to: [Option<f64>; 3]| {
             [0, 1, 2].map(|axis| to[axis].unwrap_or(from[axis]))
@@ -92,17 +96,17 @@ impl Path {
         }
     }
 
-    pub fn moves(&self) -> bool {
+    pub(crate) fn moves(&self) -> bool {
         self.legs.len() > 1
     }
 
     /// When the mote comes to rest for good.
-    pub fn last_arrival(&self) -> u64 {
+    pub(crate) fn last_arrival(&self) -> u64 {
         self.legs[self.legs.len() - 1].start
     }
 
     /// The leg at `time`. A repeated path shows its last step for one microsecond before it starts again.
-    pub fn leg(&self, time: u64, period: Option<u64>) -> Leg {
+    pub(crate) fn leg(&self, time: u64, period: Option<u64>) -> Leg {
         let Some(period) = period.filter(|_| self.moves()) else {
             return self.legs[self.legs.partition_point(|leg| leg.start <= time) - 1];
         };

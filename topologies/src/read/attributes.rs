@@ -13,7 +13,7 @@ pub(crate) const METRE: u32 = 1_000_000;
 
 /// An attribute or column that motenet understands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Field {
+pub(crate) enum Field {
     Label,
     Name,
     /// x, y or z as 0, 1 or 2, with the micrometres in its unit.
@@ -55,17 +55,17 @@ pub(crate) fn with_plain_name<T>(name: &str, lookup: fn(&str) -> Option<T>) -> O
 
 /// The name without the first of these prefixes that it has.
 #[inline]
-pub fn without_prefix<'a>(name: &'a str, prefixes: &[&str]) -> Option<&'a str> {
+pub(crate) fn without_prefix<'a>(name: &'a str, prefixes: &[&str]) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
 #[inline]
-pub fn without_suffix<'a>(name: &'a str, suffixes: &[&str]) -> Option<&'a str> {
+pub(crate) fn without_suffix<'a>(name: &'a str, suffixes: &[&str]) -> Option<&'a str> {
     suffixes.iter().find_map(|suffix| name.strip_suffix(suffix))
 }
 
 impl Field {
-    pub fn named(name: &str) -> Option<Self> {
+    pub(crate) fn named(name: &str) -> Option<Self> {
         with_plain_name(name, |name| {
             Some(match name {
                 "label" => Self::Label,
@@ -119,7 +119,7 @@ impl Field {
         })
     }
 
-    pub fn is_of_motes(self) -> bool {
+    pub(crate) fn is_of_motes(self) -> bool {
         use Field::*;
         matches!(self, Label | Name | Axis(..) | Longitude | Latitude | Position | Noise)
     }
@@ -166,7 +166,7 @@ impl Field {
 }
 
 /// What collects the attributes of one mote or link.
-pub trait Attributes {
+pub(crate) trait Attributes {
     /// Whether these are a mote's attributes, and not a link's.
     fn are_of_mote(&self) -> bool;
 
@@ -207,15 +207,21 @@ pub trait Attributes {
 
 /// The attributes that an XML file declares: by id, the name and what it means if anything.
 #[derive(Default)]
-pub struct Declarations(HashMap<String, (String, Option<Field>)>);
+pub(crate) struct Declarations(HashMap<String, (String, Option<Field>)>);
 
 impl Declarations {
-    pub fn add(&mut self, id: &str, name: &str) {
+    pub(crate) fn add(&mut self, id: &str, name: &str) {
         self.0.insert(id.into(), (name.into(), Field::named(name)));
     }
 
     /// Hand-written files often use a name as an id without declaring it.
-    pub fn offer(&self, id: &str, text: &str, to: &mut dyn Attributes, builder: &mut Builder) {
+    pub(crate) fn offer(
+        &self,
+        id: &str,
+        text: &str,
+        to: &mut dyn Attributes,
+        builder: &mut Builder,
+    ) {
         match self.0.get(id) {
             Some((name, field)) => to.offer_as(name, *field, text, builder),
             None => to.offer(id, text, builder),
@@ -224,10 +230,10 @@ impl Declarations {
 }
 
 #[derive(Clone, Default)]
-pub struct MoteAttributes {
-    pub label: Option<String>,
+pub(crate) struct MoteAttributes {
+    pub(crate) label: Option<String>,
     name: Option<String>,
-    pub position: [Option<f64>; 3],
+    pub(crate) position: [Option<f64>; 3],
     longitude: Option<f64>,
     latitude: Option<f64>,
     noise: Option<f64>,
@@ -270,7 +276,7 @@ impl MoteAttributes {
             || (self.longitude.is_some() && self.latitude.is_some())
     }
 
-    pub fn apply(&self, mote: u32, builder: &mut Builder) -> Result<()> {
+    pub(crate) fn apply(&self, mote: u32, builder: &mut Builder) -> Result<()> {
         if let Some(name) = self.shown_name() {
             builder.label(mote, name);
         }
@@ -286,8 +292,8 @@ impl MoteAttributes {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct LinkAttributes {
-    pub properties: LinkProperties,
+pub(crate) struct LinkAttributes {
+    pub(crate) properties: LinkProperties,
     /// As written, so that a refusal can quote it.
     delivery: Option<f64>,
     return_delivery: Option<f64>,
@@ -328,7 +334,7 @@ impl LinkAttributes {
 
     /// Adds the link, as two directions if each has a delivery of its own.
     #[inline]
-    pub fn add(
+    pub(crate) fn add(
         self,
         from: u32,
         to: u32,

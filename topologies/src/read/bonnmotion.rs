@@ -17,7 +17,11 @@ pub(crate) fn is_likely(text: &str) -> bool {
     }) && widest > 4
 }
 
-pub fn read(text: &str, options: &LoadOptions, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(
+    text: &str,
+    options: &LoadOptions,
+    builder: &mut Builder,
+) -> Result<&'static str> {
     let mut rows = Vec::new();
     each_line(text, text, &mut |line| numbers(line).map(|row| rows.push((line, row))))?;
     let all_fit = |width| rows.iter().all(|(_, row)| fits(row, width));

@@ -5,13 +5,13 @@ use crate::error::{Error, Result};
 use crate::links::Repeats;
 use crate::{Builder, Direction, LinkProperties};
 
-pub fn is_row(line: &str) -> bool {
+pub(crate) fn is_row(line: &str) -> bool {
     let is_id = |id: &str| id.trim().parse::<u32>().is_ok();
     let ends = line.split_once(':').and_then(|(ends, _)| ends.split_once('>'));
     ends.is_some_and(|(from, to)| is_id(from) && is_id(to))
 }
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
     builder.links.repeats = Repeats::Last;
     each_line(text, text, &mut |line| {
         let wrong = |part| Error::expected("a sender's losses, as in 0>1:56,2:40", part);

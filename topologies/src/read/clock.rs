@@ -6,7 +6,7 @@ use super::values;
 use crate::error::{Error, Result};
 use crate::limits::MAX_SECONDS;
 
-pub fn micros(seconds: f64) -> Result<u64> {
+pub(crate) fn micros(seconds: f64) -> Result<u64> {
     if !(0.0..=MAX_SECONDS).contains(&seconds) {
         return Err(Error::new(format!(
             "expected a time from 0 to {MAX_SECONDS} seconds, found {seconds}"
@@ -17,7 +17,7 @@ pub fn micros(seconds: f64) -> Result<u64> {
 
 /// Reads the cells of a time column, in microseconds.
 #[derive(Default)]
-pub struct Clock {
+pub(crate) struct Clock {
     /// The earliest date so far. Times are counted from it, if there is one.
     start: Option<u64>,
     /// Rows come in runs of one time, and dates are slow to parse.
@@ -26,7 +26,7 @@ pub struct Clock {
 
 impl Clock {
     /// `unit` is the microseconds in a bare number, where the column's name gives it.
-    pub fn read(&mut self, text: &str, unit: Option<u32>) -> Result<u64> {
+    pub(crate) fn read(&mut self, text: &str, unit: Option<u32>) -> Result<u64> {
         if let Some((_, time)) = self.last.as_ref().filter(|(last, _)| last == text) {
             return Ok(*time);
         }
@@ -42,7 +42,7 @@ impl Clock {
     }
 
     /// Turns what was read into the time since the start.
-    pub fn elapsed(&self, time: u64) -> u64 {
+    pub(crate) fn elapsed(&self, time: u64) -> u64 {
         time.saturating_sub(self.start.unwrap_or(0))
     }
 }

@@ -29,7 +29,11 @@ struct Edge {
     link: LinkAttributes,
 }
 
-pub fn read(document: &mut Document, path: &Path, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(
+    document: &mut Document,
+    path: &Path,
+    builder: &mut Builder,
+) -> Result<&'static str> {
     builder.y_points_down();
     let (mut medium, mut movement) = (None, None);
     // Old files list motes in <simulation> and new ones in <motetype>. Plugins have <mote> elements of their own.

@@ -9,7 +9,7 @@ use crate::{Builder, Direction};
 const DYNAMIC_GRAPH: &str =
     "the graph changes over time, and every node and edge that it ever has was read";
 
-pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
     let (mut motes, mut links) =
         (Class::<MoteAttributes>::default(), Class::<LinkAttributes>::default());
     let (mut direction, mut listed) = (Direction::TwoWay, 0);

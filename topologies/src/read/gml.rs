@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::limits::MAX_DEPTH;
 use crate::{Builder, Direction};
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let mut parser = Parser { text, rest: text, depth: 0, builder };
     parser.file().map_err(|error| error.at_part(text, parser.rest))
 }

@@ -10,7 +10,7 @@ use super::{LATER_GRAPHS, UNLISTED_MOTES, values};
 use crate::error::{Error, Result};
 use crate::{Builder, Direction};
 
-pub fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(document: &mut Document, builder: &mut Builder) -> Result<()> {
     let mut reader = Reader {
         document,
         builder,

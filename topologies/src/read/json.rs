@@ -35,7 +35,7 @@ const OTHERS: [(&str, &str, &str); 5] = [
     ("\"batadv\"", "an old meshviewer graph", "give the map's meshviewer.json"),
 ];
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let outcome = read_node_link(text, builder);
     if outcome.is_ok() && !builder.links.ends.is_empty() {
         return outcome;

@@ -7,7 +7,7 @@ use crate::Builder;
 use crate::error::{Error, Result};
 use crate::movement::{Script, Step, Steps};
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
     let mut motes = BTreeMap::new();
     each_line(text, text, &mut |line| {
         let command = line.split('#').next().unwrap_or_default();

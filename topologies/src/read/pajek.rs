@@ -18,7 +18,7 @@ enum Section {
     Rest,
 }
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<&'static str> {
     builder.y_points_down();
     let mut section = Section::Opening;
     let check_end = |section, builder: &Builder| match section {

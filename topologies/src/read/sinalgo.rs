@@ -11,11 +11,11 @@ const MARKER: &str = "#####----- start of node pos";
 const SEARCHED_BYTES: usize = 1 << 16;
 
 /// The text from the marker on, if there is one.
-pub fn rows(text: &str) -> Option<&str> {
+pub(crate) fn rows(text: &str) -> Option<&str> {
     text[..text.floor_char_boundary(SEARCHED_BYTES)].find(MARKER).map(|start| &text[start..])
 }
 
-pub fn read(
+pub(crate) fn read(
     text: &str,
     rows: &str,
     options: &LoadOptions,

@@ -27,13 +27,13 @@ fn localized_number(text: &str) -> Option<f64> {
 }
 
 /// A number within the limit, or else an error that quotes the text.
-pub fn bounded(text: &str) -> Result<f64> {
+pub(crate) fn bounded(text: &str) -> Result<f64> {
     let value = number(text).filter(|value| value.abs() <= MAX_MAGNITUDE);
     value.ok_or_else(|| Error::expected("a number", text))
 }
 
 /// Whether the text is one of these words, in any letter case.
-pub fn is_any(text: &str, words: &[&str]) -> bool {
+pub(crate) fn is_any(text: &str, words: &[&str]) -> bool {
     words.iter().any(|word| word.eq_ignore_ascii_case(text))
 }
 
@@ -43,13 +43,13 @@ pub(crate) fn is_absent(text: &str) -> bool {
 }
 
 /// An id as it is written, except that numpy and pandas write the whole number 3 as `3.0` or `3.000e+00`.
-pub fn id(text: &str) -> Cow<'_, str> {
+pub(crate) fn id(text: &str) -> Cow<'_, str> {
     let whole = decimal(text).filter(|value| value.fract() == 0.0 && value.abs() < 1e11);
     whole.map_or(text.into(), |value| value.to_string().into())
 }
 
 /// Whether the text is a number that is not whole, and so is more likely a coordinate than an id.
-pub fn is_fraction(text: &str) -> bool {
+pub(crate) fn is_fraction(text: &str) -> bool {
     decimal(text).is_some_and(|value| value.fract() != 0.0)
 }
 
@@ -58,7 +58,7 @@ fn decimal(text: &str) -> Option<f64> {
 }
 
 /// A number that may be followed by one of `units`, in any letter case.
-pub fn measure(text: &str, units: &[&str]) -> Option<f64> {
+pub(crate) fn measure(text: &str, units: &[&str]) -> Option<f64> {
     number(text).or_else(|| {
         let (value, unit) = split_unit(text);
         is_any(unit, units).then(|| number(value))?
@@ -66,7 +66,7 @@ pub fn measure(text: &str, units: &[&str]) -> Option<f64> {
 }
 
 /// A fraction, or a percentage with its sign.
-pub fn share(text: &str) -> Option<f64> {
+pub(crate) fn share(text: &str) -> Option<f64> {
     match text.strip_suffix('%') {
         Some(percentage) => Some(number(percentage)? / 100.0),
         None => number(text),
@@ -86,7 +86,7 @@ pub(crate) fn time_unit(unit: &str) -> Option<u32> {
 }
 
 /// A time such as `5ms` or a range such as `1ms..10ms`. A bare number is in `default_unit`, if there is one.
-pub fn delay(text: &str, default_unit: Option<u32>) -> Option<Delay> {
+pub(crate) fn delay(text: &str, default_unit: Option<u32>) -> Option<Delay> {
     let (min, max) = text.split_once("..").unwrap_or((text, text));
     let last_unit = time_unit(split_unit(max).1).or(default_unit);
     let time = |text| {
@@ -99,14 +99,14 @@ pub fn delay(text: &str, default_unit: Option<u32>) -> Option<Delay> {
     Some(Delay { min: time(min)?, max: time(max)? })
 }
 
-pub fn split_unit(text: &str) -> (&str, &str) {
+pub(crate) fn split_unit(text: &str) -> (&str, &str) {
     let text = text.trim();
     let (value, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
     (value.trim_end(), unit)
 }
 
 /// Two or three coordinates, as in `1,2!` or `[1.5, 2, 0]`.
-pub fn point(text: &str) -> Option<[f64; 3]> {
+pub(crate) fn point(text: &str) -> Option<[f64; 3]> {
     match super::words(text, |c| ",;!()[]\"".contains(c))[..] {
         [x, y] => Some([x.parse().ok()?, y.parse().ok()?, 0.0]),
         [x, y, z] => Some([x.parse().ok()?, y.parse().ok()?, z.parse().ok()?]),

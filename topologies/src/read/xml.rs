@@ -27,7 +27,7 @@ pub(crate) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// Reads whichever format the root element names, and returns its name.
-pub fn read(text: &str, path: &Path, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(text: &str, path: &Path, builder: &mut Builder) -> Result<&'static str> {
     let reader = quick_xml::Reader::from_str(text);
     let mut document = Document { text, reader, depth: 0, offset: 0, in_empty_element: false };
     let mut read = || match document.child()?.as_ref().map(Element::name) {
@@ -44,22 +44,22 @@ pub fn read(text: &str, path: &Path, builder: &mut Builder) -> Result<&'static s
     read().map_err(|error| error.at(text, document.offset))
 }
 
-pub struct Document<'a> {
-    pub text: &'a str,
+pub(crate) struct Document<'a> {
+    pub(crate) text: &'a str,
     reader: quick_xml::Reader<&'a [u8]>,
     /// How many elements are open.
-    pub depth: usize,
+    pub(crate) depth: usize,
     /// Where the last tag or text starts.
-    pub offset: usize,
+    pub(crate) offset: usize,
     in_empty_element: bool,
 }
 
-pub struct Element<'a>(BytesStart<'a>);
+pub(crate) struct Element<'a>(BytesStart<'a>);
 
 impl<'a> Document<'a> {
     /// Opens the next child of the current element, or closes that element and returns `None`.
     #[inline]
-    pub fn child(&mut self) -> Result<Option<Element<'a>>> {
+    pub(crate) fn child(&mut self) -> Result<Option<Element<'a>>> {
         self.child_after_text(None)
     }
 
@@ -124,14 +124,14 @@ impl<'a> Document<'a> {
     }
 
     /// Closes the current element, ignoring what is left of it.
-    pub fn skip(&mut self) -> Result<()> {
+    pub(crate) fn skip(&mut self) -> Result<()> {
         let depth = self.depth;
         while self.descendant(depth)?.is_some() {}
         Ok(())
     }
 
     /// Closes the current element, and returns its own text without its children's.
-    pub fn content(&mut self) -> Result<Cow<'a, str>> {
+    pub(crate) fn content(&mut self) -> Result<Cow<'a, str>> {
         let mut content = Cow::default();
         while self.child_after_text(Some(&mut content))?.is_some() {
             self.skip()?;
@@ -142,13 +142,13 @@ impl<'a> Document<'a> {
 
 impl Element<'_> {
     /// Without its namespace prefix.
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.0.local_name().into_inner()
     }
 
     /// The values of the attributes with these names.
     #[inline]
-    pub fn attributes<const N: usize>(
+    pub(crate) fn attributes<const N: usize>(
         &self,
         names: [&str; N],
     ) -> Result<[Option<Cow<'_, str>>; N]> {

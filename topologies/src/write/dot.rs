@@ -6,7 +6,7 @@ use super::Values;
 use crate::Topology;
 use crate::read::FORMAT_VERSION;
 
-pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     let symmetric = topology.is_symmetric();
     let (kind, arrow) = if symmetric { ("graph", "--") } else { ("digraph", "->") };
     writeln!(out, "{kind} {{\n  motenet_format={FORMAT_VERSION}")?;

@@ -6,7 +6,7 @@ use super::Values;
 use crate::Topology;
 use crate::read::FORMAT_VERSION;
 
-pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     let motes = &topology.motes;
     let (placed, geographic) = (!motes.coordinates.is_empty(), motes.geographic);
     let keys = [

@@ -7,7 +7,7 @@ use super::{Value, Values};
 use crate::read::FORMAT_VERSION;
 use crate::{Disk, Topology};
 
-pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     let id = |mote| {
         let key = topology.key(mote);
         let is_number =

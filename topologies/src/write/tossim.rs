@@ -8,7 +8,7 @@ use crate::{DEFAULT_NOISE_FLOOR, LINK_MARGIN, Topology};
 /// For a link that has no gain. TinyOS's tutorial uses it for a good link.
 const GOOD_GAIN: f64 = -54.0;
 
-pub fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn write(topology: &Topology, out: &mut dyn Write) -> io::Result<()> {
     let motes = topology.two_way().motes();
     let ids = topology.own_ids().unwrap_or_else(|| motes.clone().map(|mote| mote + 1).collect());
     let floor = |mote| topology.noise_floor(mote).unwrap_or(DEFAULT_NOISE_FLOOR);

@@ -19,9 +19,9 @@ pub(super) trait Structure {
 /// A mote's true place.
 pub(super) struct Around<'a, S: ?Sized> {
     /// From the leader.
-    pub distance: u32,
+    pub(crate) distance: u32,
     /// Each with its id, and its port where that is the layout's.
-    pub neighbours: &'a [(Id, Option<Port>, &'a S)],
+    pub(crate) neighbours: &'a [(Id, Option<Port>, &'a S)],
 }
 
 /// `parts` has none for a mote that is down. Where elections repeat, motes number their own ports,

@@ -8,7 +8,7 @@ use crate::search::check::apps::{Options, check};
 
 /// Takes the first offer for the best, which is right unless messages overtake each other.
 #[state]
-pub struct Flood {
+pub(crate) struct Flood {
     depth: Option<u32>,
 }
 

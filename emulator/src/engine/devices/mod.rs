@@ -53,8 +53,8 @@ pub(crate) struct Devices {
 /// What one mote's devices hold.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(crate) struct DeviceState {
-    pub is_reading: bool,
-    pub store: [Option<u32>; STORE_SLOTS as usize],
+    pub(crate) is_reading: bool,
+    pub(crate) store: [Option<u32>; STORE_SLOTS as usize],
 }
 
 impl Devices {

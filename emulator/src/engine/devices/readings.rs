@@ -29,7 +29,7 @@ struct Columns {
 
 impl Readings {
     /// The readings of each of `ports` that has a column, and under none those of the board's sensor.
-    pub fn load(
+    pub(crate) fn load(
         path: &Path,
         layout: &Layout,
         ports: &[&'static str],
@@ -80,12 +80,12 @@ impl Readings {
     }
 
     /// A value holds until the next.
-    pub fn at(&self, id: Id, time: Time) -> Option<i32> {
+    pub(crate) fn at(&self, id: Id, time: Time) -> Option<i32> {
         *self.of(id)?.range(..=time).next_back()?.1
     }
 
     /// When the value next may change.
-    pub fn next_row(&self, id: Id, Time(after): Time) -> Option<Time> {
+    pub(crate) fn next_row(&self, id: Id, Time(after): Time) -> Option<Time> {
         Some(*self.of(id)?.range(Time(after + 1)..).next()?.0)
     }
 

@@ -53,7 +53,7 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub fn new(tracker: Tracker, motes: usize, side: f64) -> Self {
+    pub(crate) fn new(tracker: Tracker, motes: usize, side: f64) -> Self {
         let mut grid = Self {
             tracker,
             side: side.max(1e-3),
@@ -70,7 +70,7 @@ impl Grid {
     }
 
     /// Moves the clock forward.
-    pub fn advance(&mut self, now: Micros) {
+    pub(crate) fn advance(&mut self, now: Micros) {
         self.now = self.now.max(now);
         while let Some(&Reverse((_, mote))) = self.due.peek().filter(|due| due.0.0 <= self.now) {
             self.due.pop();
@@ -121,17 +121,17 @@ impl Grid {
     }
 
     /// A number that stays the same for as long as every mote stays where it is; none while some are under way.
-    pub fn version(&self) -> Option<u64> {
+    pub(crate) fn version(&self) -> Option<u64> {
         (self.moving == 0).then_some(self.filings)
     }
 
-    pub fn position(&self, mote: u32) -> [f64; 3] {
+    pub(crate) fn position(&self, mote: u32) -> [f64; 3] {
         self.filed[mote as usize].1.position(self.now as f64)
     }
 
     /// Visits every other mote within `reach` of this one, in no order, with the square of its distance.
     #[inline(always)]
-    pub fn near(&self, mote: u32, reach: f64, mut visit: impl FnMut(u32, f64)) {
+    pub(crate) fn near(&self, mote: u32, reach: f64, mut visit: impl FnMut(u32, f64)) {
         let ([x, y, z], now) = (self.position(mote), self.now as f64);
         for column in self.index(x - reach)..=self.index(x + reach) {
             let left = f64::from(column) * self.side;
@@ -151,7 +151,7 @@ impl Grid {
     }
 
     /// The motes that have moved since the last call, and the speed of the fastest in metres a microsecond.
-    pub fn take_moved(&mut self) -> (Vec<u32>, f64) {
+    pub(crate) fn take_moved(&mut self) -> (Vec<u32>, f64) {
         let (moved, mut fastest) = (self.moved.take(), 0.0_f64);
         for course in moved
             .iter()
@@ -165,7 +165,7 @@ impl Grid {
     }
 
     /// While no mote is under way: when the next one jumps or sets off.
-    pub fn next_start(&self) -> Micros {
+    pub(crate) fn next_start(&self) -> Micros {
         self.due.peek().map_or(NEVER, |due| due.0.0)
     }
 }

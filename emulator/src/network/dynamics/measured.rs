@@ -39,7 +39,7 @@ fn slot(channel: u8) -> usize {
 }
 
 impl Measured {
-    pub fn new(scenario: &Scenario, topology: Arc<Topology>, channel: u8) -> Self {
+    pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>, channel: u8) -> Self {
         let of_mote = |mote| {
             topology.links_from(mote).map(|link| (link.to, [UNMEASURED; CHANNELS])).collect()
         };
@@ -71,7 +71,7 @@ impl Measured {
         }
     }
 
-    pub fn version(&mut self, now: Micros, from: u32) -> u64 {
+    pub(crate) fn version(&mut self, now: Micros, from: u32) -> u64 {
         self.advance(now);
         self.versions[from as usize]
     }
@@ -83,7 +83,7 @@ impl Measured {
         self.rule.path(from, to, link, self.topology.noise_floor(to))
     }
 
-    pub fn paths(&mut self, now: Micros, from: u32, channel: u8, paths: &mut Vec<Path>) {
+    pub(crate) fn paths(&mut self, now: Micros, from: u32, channel: u8, paths: &mut Vec<Path>) {
         self.advance(now);
         paths.clear();
         paths.extend(
@@ -91,7 +91,7 @@ impl Measured {
         );
     }
 
-    pub fn look(&mut self, now: Micros, is_link: impl Fn(&Path) -> bool) -> Look {
+    pub(crate) fn look(&mut self, now: Micros, is_link: impl Fn(&Path) -> bool) -> Look {
         self.advance(now);
         let touched = self.touched.take();
         let works = |direction: &Direction| {

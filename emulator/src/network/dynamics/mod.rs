@@ -25,14 +25,14 @@ const COHERENCE_TIME: Micros = SECOND;
 /// What a mote can hear on `sinr`.
 pub(crate) struct Hearing {
     /// By mote: its noise floor, raised by as much as senders are below 0 dBm.
-    pub floors: Vec<f64>,
+    pub(crate) floors: Vec<f64>,
     /// Paths with less gain are left out.
-    pub weakest_gain: f64,
+    pub(crate) weakest_gain: f64,
 }
 
 impl Hearing {
     /// Whether a path is loud enough to count as a link.
-    pub fn is_link(&self, path: &Path) -> bool {
+    pub(crate) fn is_link(&self, path: &Path) -> bool {
         path.gain + 1e-9 >= self.floors[path.to as usize] + LINK_MARGIN
     }
 }
@@ -48,7 +48,7 @@ pub(crate) struct Dynamics {
     given: Vec<Option<(u64, u8)>>,
     paths: Vec<Path>,
     /// The channel that motes boot on, and that observers judge the links by.
-    pub channel: u8,
+    pub(crate) channel: u8,
 }
 
 enum Source {
@@ -62,16 +62,16 @@ enum Source {
 #[derive(Default)]
 pub(crate) struct Look {
     /// Motes whose links may have changed, each with its two-way neighbours in ascending order.
-    pub neighbours: Vec<(u32, Vec<u32>)>,
+    pub(crate) neighbours: Vec<(u32, Vec<u32>)>,
     /// Motes that have moved, with their places.
-    pub places: Vec<(u32, [f64; 3])>,
+    pub(crate) places: Vec<(u32, [f64; 3])>,
     /// When to look again.
-    pub next: Micros,
+    pub(crate) next: Micros,
 }
 
 impl Dynamics {
     /// Follows a topology's trace or movement. It comes with the network as it is at the start.
-    pub fn of(
+    pub(crate) fn of(
         scenario: &Scenario,
         topology: &Arc<Topology>,
         hearing: Option<Hearing>,
@@ -112,7 +112,7 @@ impl Dynamics {
     }
 
     /// For paths that only fade, by sender.
-    pub fn fading(scenario: &Scenario, paths: Vec<Vec<Path>>) -> Self {
+    pub(crate) fn fading(scenario: &Scenario, paths: Vec<Vec<Path>>) -> Self {
         Self::new(scenario, paths.len(), Source::Fixed(paths), None)
     }
 
@@ -132,7 +132,7 @@ impl Dynamics {
     }
 
     /// The paths from a mote at `now`, in ascending order. Times must never decrease.
-    pub fn paths(&mut self, now: Micros, from: u32, channel: u8) -> &[Path] {
+    pub(crate) fn paths(&mut self, now: Micros, from: u32, channel: u8) -> &[Path] {
         match &mut self.source {
             Source::Fixed(paths) => self.paths.clone_from(&paths[from as usize]),
             Source::Measured(measured) => measured.paths(now, from, channel, &mut self.paths),
@@ -153,7 +153,7 @@ impl Dynamics {
     }
 
     /// As [`Self::paths`], unless they are surely those that this last gave for the mote.
-    pub fn new_paths(&mut self, now: Micros, from: u32, channel: u8) -> Option<&[Path]> {
+    pub(crate) fn new_paths(&mut self, now: Micros, from: u32, channel: u8) -> Option<&[Path]> {
         let version = match &mut self.source {
             Source::Measured(measured) if self.fading.is_none() => {
                 Some(measured.version(now, from))
@@ -168,7 +168,7 @@ impl Dynamics {
     }
 
     /// Finds the true links of the motes around which something has changed.
-    pub fn look(&mut self, now: Micros) -> Look {
+    pub(crate) fn look(&mut self, now: Micros) -> Look {
         let is_link = |path: &Path| {
             path.carries
                 && path.loss < 1.0

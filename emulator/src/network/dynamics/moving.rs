@@ -174,7 +174,7 @@ impl Propagation {
 }
 
 impl Moving {
-    pub fn new(scenario: &Scenario, topology: &Topology, hearing: Option<&Hearing>) -> Self {
+    pub(crate) fn new(scenario: &Scenario, topology: &Topology, hearing: Option<&Hearing>) -> Self {
         let propagation = Propagation::new(scenario, topology, hearing);
         let tracker = topology.movement().expect("the topology moves").tracker(scenario.seed());
         // Path loss reaches far more motes than a range does, and smaller cells waste less of the search.
@@ -186,12 +186,12 @@ impl Moving {
         }
     }
 
-    pub fn version(&mut self, now: Micros) -> Option<u64> {
+    pub(crate) fn version(&mut self, now: Micros) -> Option<u64> {
         self.grid.advance(now);
         self.grid.version()
     }
 
-    pub fn paths(&mut self, now: Micros, from: u32, paths: &mut Vec<Path>) {
+    pub(crate) fn paths(&mut self, now: Micros, from: u32, paths: &mut Vec<Path>) {
         self.grid.advance(now);
         let Self { grid, propagation, sorter } = self;
         grid.near(from, propagation.earshot_of(from), |to, square| {
@@ -202,7 +202,7 @@ impl Moving {
         sorter.drain_into(paths);
     }
 
-    pub fn look(&mut self, now: Micros, is_link: impl Fn(&Path) -> bool) -> Look {
+    pub(crate) fn look(&mut self, now: Micros, is_link: impl Fn(&Path) -> bool) -> Look {
         self.grid.advance(now);
         let (moved, fastest) = self.grid.take_moved();
         let Self { grid, propagation, .. } = self;

@@ -31,7 +31,7 @@ pub(super) struct Connection {
 
 impl Connection {
     /// Greets a peer. Its answer comes by [`Self::hello`].
-    pub fn greet(socket: Socket, timeout: Duration) -> Option<Self> {
+    pub(crate) fn greet(socket: Socket, timeout: Duration) -> Option<Self> {
         let (sender, frames) = bounded(FRAMES_AHEAD);
         socket.0.set_write_timeout(Some(timeout)).ok()?;
         socket.serve(move |stream| read_frames(&stream, &sender))?;
@@ -42,7 +42,7 @@ impl Connection {
     }
 
     /// The answer to the greeting, once it has come.
-    pub fn hello(&self) -> Result<Option<Hello>, String> {
+    pub(crate) fn hello(&self) -> Result<Option<Hello>, String> {
         let Some(mut frame) = self.frames.try_recv().ok().transpose()? else {
             let is_late = self.opened.elapsed() > self.timeout;
             return if is_late { Err(self.stalled()) } else { Ok(None) };
@@ -101,26 +101,26 @@ fn read_frames(stream: &TcpStream, frames: &Sender<Incoming>) {
 /// A mote's place, as the session and the stand-in share it.
 pub(super) struct Place {
     /// Or else why there is none.
-    pub connection: Result<Connection, String>,
+    pub(crate) connection: Result<Connection, String>,
     /// What the board has done since the session last looked.
-    pub turns: Vec<Turn>,
+    pub(crate) turns: Vec<Turn>,
 }
 
 #[derive(Clone)]
 pub(super) struct SharedPlace(Arc<Mutex<Place>>);
 
 impl SharedPlace {
-    pub fn vacant() -> Self {
+    pub(crate) fn vacant() -> Self {
         let connection = Err("no board has joined".into());
         Self(Arc::new(Mutex::new(Place { connection, turns: Vec::new() })))
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, Place> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Place> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Why there is no board that works, if there is none.
-    pub fn trouble(&self) -> Option<String> {
+    pub(crate) fn trouble(&self) -> Option<String> {
         let connection = &mut self.lock().connection;
         if let Ok(Err(reason)) = connection.as_ref().map(Connection::check) {
             *connection = Err(reason);
@@ -140,7 +140,7 @@ pub(super) struct StandIn {
 }
 
 impl StandIn {
-    pub fn new(place: SharedPlace) -> Self {
+    pub(crate) fn new(place: SharedPlace) -> Self {
         Self { place, server: Server::default(), moment: None, waited: Duration::ZERO, calls: 0 }
     }
 

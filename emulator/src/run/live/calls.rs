@@ -43,7 +43,11 @@ pub(super) struct Server {
 
 impl Server {
     /// Carries out the call in a frame, or says what is wrong with it and does nothing.
-    pub fn serve(&mut self, context: &mut MoteContext<'_>, call: &[u8]) -> Result<Served, String> {
+    pub(crate) fn serve(
+        &mut self,
+        context: &mut MoteContext<'_>,
+        call: &[u8],
+    ) -> Result<Served, String> {
         let mut call = call.to_vec();
         let answer = match hil::decode(&mut call).ok_or("it sent junk")? {
             Call::Done => return Ok(Served::Done),

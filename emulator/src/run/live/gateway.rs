@@ -19,8 +19,8 @@ const BACKLOG: usize = 1 << 16;
 const LINGER: Duration = Duration::from_secs(1);
 
 pub(super) struct Gateway {
-    pub mote: u32,
-    pub door: Door,
+    pub(crate) mote: u32,
+    pub(crate) door: Door,
     peer: Option<Peer>,
     output: VecDeque<u8>,
     has_overflowed: bool,
@@ -55,12 +55,12 @@ impl Peer {
 }
 
 impl Gateway {
-    pub fn new(mote: u32, door: Door) -> Self {
+    pub(crate) fn new(mote: u32, door: Door) -> Self {
         Self { mote, door, peer: None, output: VecDeque::new(), has_overflowed: false, free_at: 0 }
     }
 
     /// Queues the mote's output. The first time that older output must make room, there is a warning.
-    pub fn write(&mut self, bytes: &[u8]) -> Option<String> {
+    pub(crate) fn write(&mut self, bytes: &[u8]) -> Option<String> {
         self.output.extend(bytes);
         let lost = self.output.drain(..self.output.len().saturating_sub(BACKLOG)).len();
         (lost > 0 && !std::mem::replace(&mut self.has_overflowed, true)).then(|| {
@@ -69,7 +69,7 @@ impl Gateway {
     }
 
     /// Passes output on, and returns any input that is due: it waits while the mote is down.
-    pub fn exchange(&mut self, now: Micros, is_up: bool) -> Option<Vec<u8>> {
+    pub(crate) fn exchange(&mut self, now: Micros, is_up: bool) -> Option<Vec<u8>> {
         // A new peer replaces the last, once that has been heard out.
         let is_heard_out = self.peer.as_ref().is_none_or(|peer| peer.input.is_empty());
         if is_heard_out && let Some(socket) = self.door.admit() {
@@ -86,7 +86,7 @@ impl Gateway {
     }
 
     /// Hands over the last output.
-    pub fn close(mut self) {
+    pub(crate) fn close(mut self) {
         let Some(Peer { _socket, output, writing, .. }) = self.peer.take() else { return };
         output.send_timeout(self.output.into(), LINGER).ok();
         drop(output);

@@ -17,17 +17,17 @@ const FORMAT: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub(super) struct Header {
     format: u32,
-    pub settings: Vec<String>,
-    pub boards: Vec<u32>,
+    pub(crate) settings: Vec<String>,
+    pub(crate) boards: Vec<u32>,
 }
 
 impl Header {
-    pub fn new(scenario: &Scenario, boards: Vec<u32>) -> Self {
+    pub(crate) fn new(scenario: &Scenario, boards: Vec<u32>) -> Self {
         Self { format: FORMAT, settings: Self::settings(scenario), boards }
     }
 
     /// Files go by their names alone, so that a recording can move with them.
-    pub fn settings(scenario: &Scenario) -> Vec<String> {
+    pub(crate) fn settings(scenario: &Scenario) -> Vec<String> {
         let entries = scenario.entries().into_iter();
         let texts =
             entries.flat_map(|(key, texts)| texts.into_iter().map(move |text| (key.clone(), text)));
@@ -44,18 +44,18 @@ impl Header {
 /// The frames in which a board handled one event.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Turn {
-    pub time: Micros,
-    pub mote: u32,
-    pub calls: Vec<Vec<u8>>,
+    pub(crate) time: Micros,
+    pub(crate) mote: u32,
+    pub(crate) calls: Vec<Vec<u8>>,
 }
 
 /// What happens to a mote once all else that is due by `time` has happened.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Intrusion {
-    pub time: Micros,
-    pub mote: u32,
+    pub(crate) time: Micros,
+    pub(crate) mote: u32,
     #[serde(flatten)]
-    pub what: Outside,
+    pub(crate) what: Outside,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,7 +68,7 @@ pub(super) enum Outside {
 }
 
 impl Intrusion {
-    pub fn apply(&self, simulation: &mut Simulation) {
+    pub(crate) fn apply(&self, simulation: &mut Simulation) {
         match &self.what {
             Outside::Lost(reason) => {
                 let text = format!("has lost its board: {reason}");
@@ -100,18 +100,18 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn create(path: &Path, header: &Header) -> Result<Self, Error> {
+    pub(crate) fn create(path: &Path, header: &Header) -> Result<Self, Error> {
         let mut output = Output::create(path)?;
         let written = write_line(&mut output, header);
         written.map_err(|error| Error::writing(path, error))?;
         Ok(Self { file: BufWriter::new(output.commit()?), path: path.into() })
     }
 
-    pub fn write(&mut self, line: &impl Serialize) -> Result<(), Error> {
+    pub(crate) fn write(&mut self, line: &impl Serialize) -> Result<(), Error> {
         write_line(&mut self.file, line).map_err(|error| Error::writing(&self.path, error))
     }
 
-    pub fn flush(&mut self) -> Result<(), Error> {
+    pub(crate) fn flush(&mut self) -> Result<(), Error> {
         self.file.flush().map_err(|error| Error::writing(&self.path, error))
     }
 }

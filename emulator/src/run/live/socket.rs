@@ -8,11 +8,11 @@ use crate::Error;
 
 pub(super) struct Door {
     listener: TcpListener,
-    pub address: SocketAddr,
+    pub(crate) address: SocketAddr,
 }
 
 impl Door {
-    pub fn open(address: SocketAddr) -> Result<Self, Error> {
+    pub(crate) fn open(address: SocketAddr) -> Result<Self, Error> {
         let open = || {
             let listener = TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
@@ -22,7 +22,7 @@ impl Door {
     }
 
     /// A peer that is waiting. One that has already failed is no peer.
-    pub fn admit(&self) -> Option<Socket> {
+    pub(crate) fn admit(&self) -> Option<Socket> {
         let (stream, _) = self.listener.accept().ok()?;
         stream.set_nonblocking(false).and_then(|()| stream.set_nodelay(true)).ok()?;
         Some(Socket(stream))
@@ -33,7 +33,7 @@ pub(super) struct Socket(pub TcpStream);
 
 impl Socket {
     /// Lets a thread read or write. Its calls fail once this is dropped.
-    pub fn serve(&self, work: impl FnOnce(TcpStream) + Send + 'static) -> Option<()> {
+    pub(crate) fn serve(&self, work: impl FnOnce(TcpStream) + Send + 'static) -> Option<()> {
         let stream = self.0.try_clone().ok()?;
         thread::Builder::new().spawn(|| work(stream)).ok().map(drop)
     }

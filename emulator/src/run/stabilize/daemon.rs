@@ -25,7 +25,7 @@ pub(super) struct Scheduler {
 }
 
 impl Scheduler {
-    pub fn new(
+    pub(crate) fn new(
         daemon: Daemon,
         choice: Choice,
         fairness: Fairness,
@@ -46,7 +46,7 @@ impl Scheduler {
     }
 
     /// Fills the empty `picks` with the next step. Some mote must be enabled.
-    pub fn pick(&mut self, execution: &mut Execution, picks: &mut Vec<Pick>) {
+    pub(crate) fn pick(&mut self, execution: &mut Execution, picks: &mut Vec<Pick>) {
         match self.choice {
             Choice::RoundRobin => self.in_turn(execution, picks),
             Choice::Greedy if !(self.fair && self.rng.random_ratio(1, GREEDY_LAPSE)) => {
@@ -123,13 +123,13 @@ impl Scheduler {
 
 /// Draws the states that a fault leaves behind.
 pub(crate) struct Junk<'a> {
-    pub rng: Xoshiro256PlusPlus,
+    pub(crate) rng: Xoshiro256PlusPlus,
     ids: &'a [u32],
     largest_phantom: u32,
 }
 
 impl<'a> Junk<'a> {
-    pub fn new(network: &'a Network, seed: u64) -> Self {
+    pub(crate) fn new(network: &'a Network, seed: u64) -> Self {
         let largest = network.ids().iter().copied().max().unwrap_or(0);
         let largest_phantom = largest.saturating_add(largest / 2 + 2);
         Self { rng: Xoshiro256PlusPlus::seed_from_u64(seed), ids: network.ids(), largest_phantom }

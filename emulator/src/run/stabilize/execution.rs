@@ -11,19 +11,19 @@ use super::system::{Enabled, System, rule_names};
 /// The `index`th enabled rule of a mote.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pick {
-    pub mote: u32,
-    pub index: usize,
+    pub(crate) mote: u32,
+    pub(crate) index: usize,
 }
 
 pub(super) struct Execution {
-    pub network: Arc<Network>,
-    pub system: Box<dyn System>,
+    pub(crate) network: Arc<Network>,
+    pub(crate) system: Box<dyn System>,
     motes: Vec<Status>,
     total: Tally,
     /// The motes with an enabled rule, in no order.
     enabled: Vec<u32>,
     /// The same in order, for a daemon that takes turns.
-    pub ordered: Option<BTreeSet<u32>>,
+    pub(crate) ordered: Option<BTreeSet<u32>>,
     /// The motes that were surveyed after the last step.
     surveyed: Vec<u32>,
     scratch: Vec<Enabled>,
@@ -48,7 +48,7 @@ struct Status {
 }
 
 impl Execution {
-    pub fn new(network: Arc<Network>, system: Box<dyn System>, ordered: bool) -> Self {
+    pub(crate) fn new(network: Arc<Network>, system: Box<dyn System>, ordered: bool) -> Self {
         // On a ring of two, one neighbour is behind both ports.
         let is_by_port = system.is_by_port() && network.len() > 2;
         let mut execution = Self {
@@ -70,7 +70,7 @@ impl Execution {
     }
 
     /// Looks at every mote anew, and counts rounds from here.
-    pub fn restart(&mut self) {
+    pub(crate) fn restart(&mut self) {
         for mote in self.network.motes() {
             self.survey(mote);
             self.stop_awaiting(mote);
@@ -79,7 +79,7 @@ impl Execution {
     }
 
     /// Fires `picks` at once.
-    pub fn step(&mut self, picks: &[Pick]) {
+    pub(crate) fn step(&mut self, picks: &[Pick]) {
         if self.awaited == 0 {
             self.rounds += 1;
             self.awaited = self.enabled.len();
@@ -95,7 +95,7 @@ impl Execution {
     }
 
     /// The one mote that moves, if that changes only one port's rules at each of its neighbours.
-    pub fn lone_mover(&self, picks: &[Pick]) -> Option<u32> {
+    pub(crate) fn lone_mover(&self, picks: &[Pick]) -> Option<u32> {
         if let ([only], true) = (picks, self.is_by_port) { Some(only.mote) } else { None }
     }
 
@@ -121,7 +121,7 @@ impl Execution {
     }
 
     /// Takes note that the states of these motes have changed.
-    pub fn follow(&mut self, moved: impl IntoIterator<Item = u32>) {
+    pub(crate) fn follow(&mut self, moved: impl IntoIterator<Item = u32>) {
         self.surveyed.clear();
         for moved in moved {
             self.stop_awaiting(moved);
@@ -175,7 +175,7 @@ impl Execution {
     }
 
     /// By how much `pick` would raise the number of tokens and flaws.
-    pub fn harm(&mut self, pick: Pick) -> i64 {
+    pub(crate) fn harm(&mut self, pick: Pick) -> i64 {
         let weight = |tally: Tally| (tally.tokens + tally.flaws) as i64;
         self.system.stage(pick.mote, pick.index);
         self.system.swap_staged();
@@ -189,28 +189,28 @@ impl Execution {
         harm
     }
 
-    pub fn is_legitimate(&self) -> bool {
+    pub(crate) fn is_legitimate(&self) -> bool {
         self.system.legitimate(self.total)
     }
 
-    pub fn total(&self) -> Tally {
+    pub(crate) fn total(&self) -> Tally {
         self.total
     }
 
-    pub fn enabled(&self) -> &[u32] {
+    pub(crate) fn enabled(&self) -> &[u32] {
         &self.enabled
     }
 
     /// The motes whose rules the last step may have changed, but for the neighbours of a lone mover.
-    pub fn surveyed(&self) -> &[u32] {
+    pub(crate) fn surveyed(&self) -> &[u32] {
         &self.surveyed
     }
 
-    pub fn rule_count(&self, mote: u32) -> usize {
+    pub(crate) fn rule_count(&self, mote: u32) -> usize {
         self.motes[mote as usize].rules as usize
     }
 
-    pub fn rules(&self, mote: u32) -> Vec<Enabled> {
+    pub(crate) fn rules(&self, mote: u32) -> Vec<Enabled> {
         let mut enabled = Vec::new();
         if self.network.is_up(mote) {
             self.system.survey(mote, &mut enabled);
@@ -218,16 +218,16 @@ impl Execution {
         enabled
     }
 
-    pub fn rule_names(&self, mote: u32) -> Vec<String> {
+    pub(crate) fn rule_names(&self, mote: u32) -> Vec<String> {
         rule_names(&self.network, mote, &self.rules(mote))
     }
 
-    pub fn holds_token(&self, mote: u32) -> bool {
+    pub(crate) fn holds_token(&self, mote: u32) -> bool {
         self.motes[mote as usize].holds_token
     }
 
     /// The rounds begun. One ends when each mote enabled at its start has moved or been disabled.
-    pub fn rounds(&self) -> u64 {
+    pub(crate) fn rounds(&self) -> u64 {
         self.rounds
     }
 }

@@ -48,11 +48,11 @@ impl Victims {
 }
 
 impl Drawn {
-    pub fn motes(&self) -> Vec<u32> {
+    pub(crate) fn motes(&self) -> Vec<u32> {
         self.0.iter().map(|(mote, _)| *mote).collect()
     }
 
-    pub fn strike(&self, system: &mut dyn System, junk: &mut Junk) -> Result<(), Error> {
+    pub(crate) fn strike(&self, system: &mut dyn System, junk: &mut Junk) -> Result<(), Error> {
         for (mote, state) in &self.0 {
             match state {
                 Some(text) => set(system, *mote, text)?,

@@ -15,7 +15,7 @@ use super::{Network, text};
 /// Stands before each copy in a mote's text.
 const COPY_MARK: char = '~';
 
-pub struct Instance<R: Rules> {
+pub(crate) struct Instance<R: Rules> {
     rules: R,
     network: Arc<Network>,
     variables: Variables<R>,
@@ -41,7 +41,7 @@ enum Change<R: Rules> {
 }
 
 impl<R: Rules> Instance<R> {
-    pub fn new(rules: R, network: Arc<Network>, read_write: bool) -> Self {
+    pub(crate) fn new(rules: R, network: Arc<Network>, read_write: bool) -> Self {
         let variables = Variables {
             states: vec![R::State::default(); network.len()],
             links: vec![R::Link::default(); network.port_count()],

@@ -107,12 +107,12 @@ impl Model {
     }
 
     /// The fairness that the algorithm assumes.
-    pub fn fairness(&self) -> Fairness {
+    pub(crate) fn fairness(&self) -> Fairness {
         if self.needs.fairness { Fairness::Rule } else { Fairness::None }
     }
 
     /// The algorithm's assumptions that do not hold here.
-    pub fn broken_assumptions(&self, daemon: Daemon, fairness: Fairness) -> Vec<String> {
+    pub(crate) fn broken_assumptions(&self, daemon: Daemon, fairness: Fairness) -> Vec<String> {
         let setting = Setting { concurrent: daemon != Daemon::Central, ..self.setting };
         let mut broken = (self.bound.broken_assumptions)(&setting);
         if self.needs.fairness && fairness != Fairness::Rule {

@@ -33,12 +33,12 @@ pub struct Row {
 
 impl Row {
     /// Whether no rule is enabled.
-    pub fn is_silent(&self) -> bool {
+    pub(crate) fn is_silent(&self) -> bool {
         self.enabled.is_empty()
     }
 
     /// Its step or, over messages, its time in seconds.
-    pub fn when(&self) -> String {
+    pub(crate) fn when(&self) -> String {
         self.time.map_or_else(|| self.step.to_string(), |time| format!("{:.3}", time as f64 / 1e6))
     }
 }

@@ -10,7 +10,7 @@ use crate::scenario::Fairness;
 pub(super) struct Recurrence {
     fairness: Fairness,
     /// The step of the marked configuration.
-    pub marked: u64,
+    pub(crate) marked: u64,
     differs: Vec<bool>,
     differing: usize,
     /// What has stayed enabled at each mote since the mark, and never fired, in the order of ports.
@@ -19,13 +19,13 @@ pub(super) struct Recurrence {
 }
 
 impl Recurrence {
-    pub fn new(fairness: Fairness, motes: usize) -> Self {
+    pub(crate) fn new(fairness: Fairness, motes: usize) -> Self {
         let owed = vec![Vec::new(); if fairness == Fairness::None { 0 } else { motes }];
         let differs = vec![false; motes];
         Self { fairness, marked: 0, differs, differing: 0, owed, scratch: Vec::new() }
     }
 
-    pub fn mark(&mut self, execution: &mut Execution, step: u64) {
+    pub(crate) fn mark(&mut self, execution: &mut Execution, step: u64) {
         execution.system.remember();
         self.differs.fill(false);
         (self.marked, self.differing) = (step, 0);
@@ -37,7 +37,7 @@ impl Recurrence {
         }
     }
 
-    pub fn before_step(&mut self, execution: &Execution, picks: &[Pick]) {
+    pub(crate) fn before_step(&mut self, execution: &Execution, picks: &[Pick]) {
         for pick in picks {
             if let Some(owed) = self.owed.get_mut(pick.mote as usize).filter(|o| !o.is_empty()) {
                 execution.system.survey(pick.mote, &mut self.scratch);
@@ -48,7 +48,7 @@ impl Recurrence {
     }
 
     /// Whether the step closed a cycle that is fair enough.
-    pub fn after_step(&mut self, execution: &Execution, picks: &[Pick]) -> bool {
+    pub(crate) fn after_step(&mut self, execution: &Execution, picks: &[Pick]) -> bool {
         for pick in picks {
             let differs = !execution.system.is_as_remembered(pick.mote);
             let differed = std::mem::replace(&mut self.differs[pick.mote as usize], differs);

@@ -20,9 +20,9 @@ pub struct RuleSet {
     /// What it is, in a few words.
     pub about: &'static str,
     /// What it assumes and promises.
-    pub needs: Needs,
+    pub(crate) needs: Needs,
     /// It is a [`Local`] algorithm under the transformer, and so runs only over messages.
-    pub is_local: bool,
+    pub(crate) is_local: bool,
     code: Code,
     bind: fn(&Setting, &Arc<Network>) -> Result<Bound, &'static str>,
     /// The rules that take its place on two motes.
@@ -93,7 +93,7 @@ impl RuleSet {
     }
 
     /// How it runs in a scenario: over messages if any setting needs links or a clock.
-    pub fn runner(&self, scenario: &Scenario) -> Runner {
+    pub(crate) fn runner(&self, scenario: &Scenario) -> Runner {
         let needs_time = |key: &str| Runner::Messages.takes(key) && !Runner::Daemon.takes(key);
         let is_timed = self.is_local || scenario.entries().iter().any(|(key, _)| needs_time(key));
         if is_timed { Runner::Messages } else { Runner::Daemon }

@@ -6,12 +6,12 @@ use super::{Network, text};
 
 /// A rule whose guard holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Enabled {
-    pub rule: Rule,
-    pub role: Role,
+pub(crate) struct Enabled {
+    pub(crate) rule: Rule,
+    pub(crate) role: Role,
 }
 
-pub trait System: Send + Sync {
+pub(crate) trait System: Send + Sync {
     /// The same rules and network, with default states.
     fn fresh(&self) -> Box<dyn System>;
 

@@ -23,7 +23,12 @@ pub(crate) fn rule_name(network: &Network, mote: u32, rule: Rule) -> String {
     printer.text
 }
 
-pub fn print<S: State, L: State>(network: &Network, mote: u32, state: S, links: &[L]) -> String {
+pub(crate) fn print<S: State, L: State>(
+    network: &Network,
+    mote: u32,
+    state: S,
+    links: &[L],
+) -> String {
     let mut printer = Printer { network, mote, text: String::new() };
     { state }.visit(&mut printer);
     for &link in links {
@@ -33,7 +38,7 @@ pub fn print<S: State, L: State>(network: &Network, mote: u32, state: S, links: 
 }
 
 /// Reads what [`print`] writes, in either letter case, and says whether `text` is that.
-pub fn parse(
+pub(crate) fn parse(
     network: &Network,
     mote: u32,
     text: &str,

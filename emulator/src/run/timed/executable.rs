@@ -32,13 +32,13 @@ pub struct Executable {
 /// The election under a leader app, which the checker starts when it likes.
 #[derive(Clone, Copy)]
 pub(crate) struct Election {
-    pub description: &'static Description,
+    pub(crate) description: &'static Description,
     /// Makes the app's timer due, so that the next alarm has it call `elect`.
-    pub expire: fn(&mut dyn Program),
+    pub(crate) expire: fn(&mut dyn Program),
 }
 
 impl Election {
-    pub fn of<E: Is<elections::Election>>() -> Self {
+    pub(crate) fn of<E: Is<elections::Election>>() -> Self {
         let expire = |program: &mut dyn Program| {
             if let Some(mote) = (program as &mut dyn Any).downcast_mut::<Mote<LeaderAppC<E>>>() {
                 mote.component.timer = MilliTimer::EXPIRED;
@@ -103,7 +103,7 @@ impl Executable {
     }
 
     /// Its code in a scenario. A cold start runs what `--reelect` runs, once.
-    pub fn code_in(&self, scenario: &Scenario) -> Result<Code, Error> {
+    pub(crate) fn code_in(&self, scenario: &Scenario) -> Result<Code, Error> {
         match (scenario.cold == Some(true), self.claims, self.reelecting) {
             (true, Some(Claims { heals: false, .. }), Some(code)) => Ok(code),
             (true, Some(Claims { heals: false, .. }), None) => {

@@ -20,16 +20,16 @@ use crate::observe::trace::What;
 use crate::scenario::{Churn, Time};
 
 pub(super) struct Faults {
-    pub waiting: Slab<Planned>,
-    pub churn: Option<(Churn, Micros)>,
-    pub random: SplitMix64,
+    pub(crate) waiting: Slab<Planned>,
+    pub(crate) churn: Option<(Churn, Micros)>,
+    pub(crate) random: SplitMix64,
     /// By mote: how many crashes keep it down. They overlap where chance has a part in them.
-    pub outages: FxHashMap<u32, u32>,
-    pub may_overlap: bool,
+    pub(crate) outages: FxHashMap<u32, u32>,
+    pub(crate) may_overlap: bool,
     /// How many have happened.
-    pub count: u64,
+    pub(crate) count: u64,
     /// Who leads, where an observer of a rule set says so.
-    pub leader: Option<u32>,
+    pub(crate) leader: Option<u32>,
 }
 
 impl Simulation {
@@ -120,7 +120,7 @@ impl Simulation {
     }
 
     /// The mote that takes itself for the leader; of several, that of the largest component.
-    pub fn leader(&self) -> Option<u32> {
+    pub(crate) fn leader(&self) -> Option<u32> {
         self.world().leadership.as_ref().map_or(self.faults.leader, Leadership::foremost_leader)
     }
 
@@ -135,7 +135,7 @@ impl Simulation {
     }
 
     /// Starts a mote afresh, unless it is up.
-    pub fn boot(&mut self, mote: u32) {
+    pub(crate) fn boot(&mut self, mote: u32) {
         let Platform { world, medium } = &mut self.platform;
         if world.is_up(mote) {
             return;
@@ -156,7 +156,7 @@ impl Simulation {
     }
 
     /// Stops a mote, which loses its state, its timers and its frames under way.
-    pub fn crash(&mut self, mote: u32) {
+    pub(crate) fn crash(&mut self, mote: u32) {
         self.start();
         let Platform { world, medium } = &mut self.platform;
         if !world.is_up(mote) {
@@ -183,7 +183,7 @@ impl Simulation {
     }
 
     /// Undoes the latest such change, if one is in force.
-    pub fn undo(&mut self, change: &LinkChange) {
+    pub(crate) fn undo(&mut self, change: &LinkChange) {
         if let Some(number) = self.world().links.find(change) {
             self.undo_number(number);
         }

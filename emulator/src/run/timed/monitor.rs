@@ -16,11 +16,11 @@ const LONGEST_WAIT: Micros = 86_400 * SECOND;
 
 pub(crate) struct Monitor {
     /// None for an app that is no election.
-    pub claims: Option<Claims>,
-    pub heals: bool,
+    pub(crate) claims: Option<Claims>,
+    pub(crate) heals: bool,
     /// Those that can be told before the run.
-    pub broken_assumptions: Vec<String>,
-    pub message_bound: Option<u64>,
+    pub(crate) broken_assumptions: Vec<String>,
+    pub(crate) message_bound: Option<u64>,
     /// The length of a round.
     round: Option<Micros>,
     /// It heals, and no duration was given.
@@ -28,7 +28,7 @@ pub(crate) struct Monitor {
 }
 
 impl Monitor {
-    pub fn new(
+    pub(crate) fn new(
         app: &Executable,
         scenario: &Scenario,
         layout: &Layout,
@@ -128,7 +128,7 @@ impl Monitor {
     }
 
     /// Has the world's observers watch for what is claimed.
-    pub fn attach(&self, world: &mut World) {
+    pub(crate) fn attach(&self, world: &mut World) {
         let Some(claims) = self.claims else { return };
         let has_rounds = claims.rounds && (claims.last_round.is_none() || self.round.is_some());
         world.deadline = if has_rounds { world.profiles.common.link_delay } else { NEVER };
@@ -139,12 +139,12 @@ impl Monitor {
     }
 
     /// How long an election that heals is watched after the last fault, at the least.
-    pub fn time_to_settle(&self, profiles: &Profiles) -> Micros {
+    pub(crate) fn time_to_settle(&self, profiles: &Profiles) -> Micros {
         2 * period(profiles)
     }
 
     /// How much longer to run, if no duration was given and an election that heals is not yet calm.
-    pub fn extension(&self, world: &World) -> Option<Micros> {
+    pub(crate) fn extension(&self, world: &World) -> Option<Micros> {
         let (claims, leadership) = (self.claims?, world.leadership.as_ref()?);
         let (period, quiet) = (period(&world.profiles), world.now() - leadership.last_fault);
         let hops = 50 * world.layout.motes().len() as Micros;
@@ -157,7 +157,12 @@ impl Monitor {
     }
 
     /// Far more events than the run should need.
-    pub fn budget(&self, layout: &Layout, duration: Option<Micros>, has_medium: bool) -> u64 {
+    pub(crate) fn budget(
+        &self,
+        layout: &Layout,
+        duration: Option<Micros>,
+        has_medium: bool,
+    ) -> u64 {
         let (motes, wires) = (layout.motes().len() as u64, layout.wires().len() as u64);
         let by_time =
             duration.map_or(0, |duration| (duration / 100 + 1).saturating_mul(motes + wires));
@@ -167,7 +172,7 @@ impl Monitor {
     }
 
     /// Looks for what can only be seen at the end, and fills in the outcome's part about leaders.
-    pub fn judge(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
+    pub(crate) fn judge(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
         let (Some(claims), Some(mut leadership)) = (self.claims, world.leadership.take()) else {
             return;
         };

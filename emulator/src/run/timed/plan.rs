@@ -28,10 +28,10 @@ pub(super) enum Fault {
 
 #[derive(Clone, Debug)]
 pub(super) struct Planned {
-    pub fault: Fault,
-    pub lasting: Option<Micros>,
+    pub(crate) fault: Fault,
+    pub(crate) lasting: Option<Micros>,
     /// As the user wrote it.
-    pub text: String,
+    pub(crate) text: String,
 }
 
 /// Every fault with its time, but for churn, which is drawn as the run goes.
@@ -124,7 +124,7 @@ impl Plan {
 }
 
 impl Planned {
-    pub fn unnamed(fault: Fault) -> Self {
+    pub(crate) fn unnamed(fault: Fault) -> Self {
         Self { fault, lasting: None, text: String::new() }
     }
 }

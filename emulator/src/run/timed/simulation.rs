@@ -66,7 +66,7 @@ impl Simulation {
     }
 
     /// Takes the scenario up to `events` further. Says whether there is more to come.
-    pub fn proceed(&mut self, events: u64) -> Result<bool, Error> {
+    pub(crate) fn proceed(&mut self, events: u64) -> Result<bool, Error> {
         if self.advance(self.duration.unwrap_or(NEVER), events)? {
             return Ok(true);
         }
@@ -140,7 +140,7 @@ impl Simulation {
 
     /// When the scenario ends; none if that is when nothing is left to do. Unless the scenario gives
     /// it, [`Self::proceed`] puts it off while an election that heals has not settled.
-    pub fn duration(&self) -> Option<Micros> {
+    pub(crate) fn duration(&self) -> Option<Micros> {
         self.duration
     }
 
@@ -150,7 +150,7 @@ impl Simulation {
     }
 
     /// Everything outside the motes.
-    pub fn world(&self) -> &World {
+    pub(crate) fn world(&self) -> &World {
         &self.platform.world
     }
 
@@ -186,7 +186,7 @@ impl Simulation {
     }
 
     /// Whether its app elects a leader.
-    pub fn elects(&self) -> bool {
+    pub(crate) fn elects(&self) -> bool {
         self.monitor.claims.is_some()
     }
 
@@ -258,7 +258,7 @@ impl Simulation {
     }
 
     /// Lets `action` work on a mote's program and platform, now, if the mote is up.
-    pub fn visit(
+    pub(crate) fn visit(
         &mut self,
         mote: u32,
         action: impl FnOnce(&mut dyn Program, &mut MoteContext<'_>),

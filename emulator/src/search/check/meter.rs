@@ -1,7 +1,7 @@
 //! The memory that a check may use, and how far it has come.
 
 /// The default limit, in bytes.
-pub const DEFAULT_MEMORY: usize = 2 << 30;
+pub(crate) const DEFAULT_MEMORY: usize = 2 << 30;
 
 /// How far a check has come.
 #[derive(Clone, Copy, Debug)]
@@ -21,21 +21,21 @@ pub(super) struct OutOfMemory;
 /// Every table of a check grows through its meter.
 pub(super) struct Meter<'a> {
     limit: usize,
-    pub used: usize,
+    pub(crate) used: usize,
     report: &'a mut dyn FnMut(Progress),
     progress: Progress,
 }
 
 impl<'a> Meter<'a> {
-    pub fn new(limit: usize, report: &'a mut dyn FnMut(Progress)) -> Self {
+    pub(crate) fn new(limit: usize, report: &'a mut dyn FnMut(Progress)) -> Self {
         Self { limit, used: 0, report, progress: Progress { stage: "", done: 0, total: None } }
     }
 
-    pub fn left(&self) -> usize {
+    pub(crate) fn left(&self) -> usize {
         self.limit - self.used
     }
 
-    pub fn charge(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
+    pub(crate) fn charge(&mut self, bytes: usize) -> Result<(), OutOfMemory> {
         if bytes > self.left() {
             return Err(OutOfMemory);
         }
@@ -45,7 +45,11 @@ impl<'a> Meter<'a> {
 
     /// Makes room for `more` items.
     #[inline]
-    pub fn reserve<T>(&mut self, items: &mut Vec<T>, more: usize) -> Result<(), OutOfMemory> {
+    pub(crate) fn reserve<T>(
+        &mut self,
+        items: &mut Vec<T>,
+        more: usize,
+    ) -> Result<(), OutOfMemory> {
         if items.capacity() - items.len() >= more { Ok(()) } else { self.grow(items, more) }
     }
 
@@ -57,23 +61,23 @@ impl<'a> Meter<'a> {
     }
 
     #[inline]
-    pub fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
+    pub(crate) fn push<T>(&mut self, items: &mut Vec<T>, item: T) -> Result<(), OutOfMemory> {
         self.reserve(items, 1)?;
         items.push(item);
         Ok(())
     }
 
-    pub fn release<T>(&mut self, items: Vec<T>) {
+    pub(crate) fn release<T>(&mut self, items: Vec<T>) {
         self.used -= items.capacity() * size_of::<T>();
     }
 
-    pub fn begin(&mut self, stage: &'static str, total: Option<u64>) {
+    pub(crate) fn begin(&mut self, stage: &'static str, total: Option<u64>) {
         self.progress = Progress { stage, done: 0, total };
     }
 
     /// Counts one item of the stage.
     #[inline]
-    pub fn tick(&mut self) {
+    pub(crate) fn tick(&mut self) {
         self.progress.done += 1;
         if self.progress.done.is_multiple_of(1 << 14) {
             (self.report)(self.progress);

@@ -10,18 +10,18 @@ pub(super) struct Odometer<'a> {
 }
 
 impl<'a> Odometer<'a> {
-    pub fn new(ids: &'a [u32]) -> Self {
+    pub(crate) fn new(ids: &'a [u32]) -> Self {
         Self { wheels: Vec::new(), next: 0, ids }
     }
 
     /// Turns to the next series, unless that was the last.
-    pub fn advance(&mut self) -> bool {
+    pub(crate) fn advance(&mut self) -> bool {
         self.next = 0;
         while self.wheels.pop_if(|(choice, count)| *choice + 1 >= *count).is_some() {}
         self.wheels.last_mut().map(|(choice, _)| *choice += 1).is_some()
     }
 
-    pub fn counts(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn counts(&self) -> impl Iterator<Item = u32> {
         self.wheels.iter().map(|&(_, count)| count)
     }
 }

@@ -50,18 +50,18 @@ impl Fault {
 #[derive(Clone)]
 pub(super) struct Case {
     /// All but the ids and the faults that have a time.
-    pub settings: Scenario,
-    pub topology: Arc<Topology>,
+    pub(crate) settings: Scenario,
+    pub(crate) topology: Arc<Topology>,
     /// The links that work on the medium.
-    pub graph: Arc<Graph>,
+    pub(crate) graph: Arc<Graph>,
     /// By mote.
-    pub ids: Vec<Id>,
+    pub(crate) ids: Vec<Id>,
     /// In order of time.
-    pub faults: Vec<Timed<Fault>>,
+    pub(crate) faults: Vec<Timed<Fault>>,
 }
 
 impl Case {
-    pub fn new(scenario: &Scenario, topology: Arc<Topology>, layout: &Layout) -> Self {
+    pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>, layout: &Layout) -> Self {
         fn take<T>(from: &mut Vec<Timed<T>>, wrap: fn(T) -> Fault) -> Vec<Timed<Fault>> {
             let wrap = |Timed { what, at, lasting }| Timed { what: wrap(what), at, lasting };
             from.drain(..).map(wrap).collect()
@@ -83,7 +83,7 @@ impl Case {
         case
     }
 
-    pub fn scenario(&self) -> Scenario {
+    pub(crate) fn scenario(&self) -> Scenario {
         let mut scenario = self.settings.clone();
         let ring = self.topology.ring().filter(|ring| ring.len() > 2);
         let along = |ring: Vec<u32>| ring.iter().map(|&mote| self.ids[mote as usize]).collect();
@@ -98,7 +98,7 @@ impl Case {
     }
 
     /// Gives the motes that settings and faults name another id, where `id` has one.
-    pub fn rename(&mut self, id: &dyn Fn(&Who) -> Option<Id>) {
+    pub(crate) fn rename(&mut self, id: &dyn Fn(&Who) -> Option<Id>) {
         let mut named: Vec<_> = self.faults.iter_mut().flat_map(|f| f.what.motes_mut()).collect();
         named.extend(self.settings.battery.iter_mut().flat_map(|battery| &mut battery.target));
         if let Some(Initiators::List(listed)) = &mut self.settings.initiators {
@@ -116,7 +116,7 @@ impl Case {
     }
 
     /// With the ids 1 to n, in the same order as before.
-    pub fn renumbered(mut self) -> Self {
+    pub(crate) fn renumbered(mut self) -> Self {
         let mut sorted = self.ids.clone();
         sorted.sort_unstable();
         let rank = |id: &Id| sorted.partition_point(|other| other <= id) as Id;
@@ -126,7 +126,7 @@ impl Case {
     }
 
     /// On a graph that the scenario holds itself, by a family's name if one fits.
-    pub fn on(mut self, graph: &Graph) -> Result<Self, Error> {
+    pub(crate) fn on(mut self, graph: &Graph) -> Result<Self, Error> {
         let load = |spec: &str| Topology::load(spec, &LoadOptions::default());
         let links = |graph: &Graph| graph.edges().collect::<FxHashSet<_>>();
         let was = |name| self.settings.topology.as_deref().is_some_and(|old| old.starts_with(name));
@@ -150,7 +150,7 @@ impl Case {
     }
 
     /// With the crashes that happen in its run spelled out: those of churn, batteries and `leader`.
-    pub fn spelled_out(mut self, simulation: Simulation) -> Result<Self, Error> {
+    pub(crate) fn spelled_out(mut self, simulation: Simulation) -> Result<Self, Error> {
         self.faults.retain(|fault| !matches!(fault.what, Fault::Crash(_)));
         (self.settings.churn, self.settings.churn_until) = (None, None);
         self.settings.battery.clear();

@@ -20,7 +20,7 @@ pub(super) enum Links {
 
 impl Case {
     /// Without these motes. The nearest that stay suffer their faults.
-    pub fn without_motes(&self, gone: Range<u32>, links: Links) -> Option<Self> {
+    pub(crate) fn without_motes(&self, gone: Range<u32>, links: Links) -> Option<Self> {
         let kept: Vec<_> = self.graph.motes().filter(|mote| !gone.contains(mote)).collect();
         let heirs = heirs(&self.graph, &kept);
         let stays = |mote: u32| links == Links::Inherited || !gone.contains(&mote);
@@ -41,13 +41,13 @@ impl Case {
         case.on(&Graph::from_edges(kept.len(), edges)).ok()
     }
 
-    pub fn without_link(&self, index: usize) -> Option<Self> {
+    pub(crate) fn without_link(&self, index: usize) -> Option<Self> {
         let edges = self.graph.edges().enumerate().filter(|&(other, _)| other != index);
         self.clone().on(&Graph::from_edges(self.ids.len(), edges.map(|(_, edge)| edge))).ok()
     }
 
     /// Whether they are 1 to n.
-    pub fn has_plain_ids(&self) -> bool {
+    pub(crate) fn has_plain_ids(&self) -> bool {
         self.ids.iter().all(|&id| (1..=self.ids.len()).contains(&(id as usize)))
     }
 }

@@ -28,8 +28,8 @@ const CROWDED: Motes = Motes { min: 20, max: 60 };
 #[derive(Clone, Copy)]
 pub(super) struct Suits {
     /// Unless any will do.
-    pub family: Option<&'static Generator>,
-    pub may_be_split: bool,
+    pub(crate) family: Option<&'static Generator>,
+    pub(crate) may_be_split: bool,
 }
 
 pub(super) enum Networks {
@@ -41,7 +41,7 @@ pub(super) enum Networks {
 }
 
 impl Networks {
-    pub fn new(given: &Scenario, motes: Option<Motes>) -> Result<Self, Error> {
+    pub(crate) fn new(given: &Scenario, motes: Option<Motes>) -> Result<Self, Error> {
         let spec = given.topology.as_deref();
         let family = spec.filter(|spec| !Path::new(spec).is_file()).and_then(Generator::family);
         if let (Some(spec), None) = (spec, family) {
@@ -65,17 +65,17 @@ impl Networks {
         Ok(Self::Sized(family, motes))
     }
 
-    pub fn fixed(&self) -> Option<&Arc<Topology>> {
+    pub(crate) fn fixed(&self) -> Option<&Arc<Topology>> {
         if let Self::Fixed(topology) = self { Some(topology) } else { None }
     }
 
     /// Whether the given scenario can run as it is.
-    pub fn is_named(&self) -> bool {
+    pub(crate) fn is_named(&self) -> bool {
         !matches!(self, Self::Sized(..))
     }
 
     /// Names a topology in the scenario, and loads it.
-    pub fn draw(
+    pub(crate) fn draw(
         &self,
         scenario: &mut Scenario,
         number: u64,

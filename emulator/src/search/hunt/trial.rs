@@ -24,16 +24,16 @@ pub struct Trial {
 
 #[derive(Clone, Default)]
 pub(super) struct Run {
-    pub violation: Option<Violation>,
+    pub(crate) violation: Option<Violation>,
     /// The assumptions that it broke, without their counts.
-    pub broken: Vec<String>,
+    pub(crate) broken: Vec<String>,
     /// Whether it has a violation for which chance, by breaking an assumption, is not to blame.
-    pub has_failed: bool,
-    pub is_undecided: bool,
+    pub(crate) has_failed: bool,
+    pub(crate) is_undecided: bool,
     /// Its medium, or its daemon.
-    pub medium: String,
-    pub motes: usize,
-    pub events: u64,
+    pub(crate) medium: String,
+    pub(crate) motes: usize,
+    pub(crate) events: u64,
 }
 
 pub(super) enum Mishap {

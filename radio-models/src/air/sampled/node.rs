@@ -19,52 +19,52 @@ pub(super) enum Activity {
 
 #[derive(Default)]
 pub(super) struct Node {
-    pub mote: u32,
+    pub(crate) mote: u32,
     /// The milliwatts from which a sample finds energy.
-    pub threshold: f32,
+    pub(crate) threshold: f32,
     /// The trains that reach it now, or did so a moment ago.
-    pub arrivals: Vec<Arrival>,
+    pub(crate) arrivals: Vec<Arrival>,
     /// The end of the last train that it may notice.
-    pub quiet_from: u64,
-    pub activity: Activity,
+    pub(crate) quiet_from: u64,
+    pub(crate) activity: Activity,
     /// The app's switch. The radio follows it once it is idle.
-    pub is_on: bool,
-    pub sampler: Sampler,
+    pub(crate) is_on: bool,
+    pub(crate) sampler: Sampler,
     /// When the next copy that it will lock on ends, and the ticket of the alarm for that.
-    pub reception: Option<(u64, u32)>,
+    pub(crate) reception: Option<(u64, u32)>,
     /// Its receiver as it will be then.
-    pub planned: Sampler,
+    pub(crate) planned: Sampler,
     /// The ticket of the alarm for its transmitter's next step.
-    pub step: u32,
+    pub(crate) step: u32,
     tickets: u32,
-    pub request: Request,
+    pub(crate) request: Request,
     /// The latest that it sent.
-    pub train: Train,
+    pub(crate) train: Train,
     /// The motes that this train is meant for, in ascending order, and why each has not got it yet.
-    pub fates: Vec<(u32, Option<Loss>)>,
+    pub(crate) fates: Vec<(u32, Option<Loss>)>,
 }
 
 impl Node {
-    pub fn new(mote: u32, threshold: f32) -> Self {
+    pub(crate) fn new(mote: u32, threshold: f32) -> Self {
         Self { mote, threshold, ..Self::default() }
     }
 
     #[inline]
-    pub fn around<'a>(&'a self, air: &'a Air) -> Surroundings<'a> {
+    pub(crate) fn around<'a>(&'a self, air: &'a Air) -> Surroundings<'a> {
         let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
         Surroundings { arrivals: &self.arrivals, receiver, physics, threshold: self.threshold }
     }
 
     /// Its receiver as it will be at `time`, unless another train begins or one stops early.
     #[inline]
-    pub fn sampler_at(&self, time: u64, air: &Air, timing: &Timing) -> Sampler {
+    pub(crate) fn sampler_at(&self, time: u64, air: &Air, timing: &Timing) -> Sampler {
         let mut sampler = self.sampler;
         sampler.advance(time, self.quiet_from, &self.around(air), timing);
         sampler
     }
 
     #[inline(always)]
-    pub fn catch_up(&mut self, now: u64, air: &Air, timing: &Timing) {
+    pub(crate) fn catch_up(&mut self, now: u64, air: &Air, timing: &Timing) {
         if self.sampler.at < now {
             let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
             let (arrivals, threshold) = (&self.arrivals, self.threshold);
@@ -75,7 +75,7 @@ impl Node {
 
     /// Asks for an alarm at the end of the next copy that it will lock on.
     #[inline]
-    pub fn plan_reception(&mut self, air: &Air, timing: &Timing, alarms: &mut Vec<Alarm>) {
+    pub(crate) fn plan_reception(&mut self, air: &Air, timing: &Timing, alarms: &mut Vec<Alarm>) {
         let mut horizon = 0;
         for arrival in &self.arrivals {
             horizon = horizon.max(if arrival.carries { arrival.train.end } else { 0 });
@@ -91,7 +91,7 @@ impl Node {
     }
 
     #[inline]
-    pub fn begin(&mut self, activity: Activity, until: u64, alarms: &mut Vec<Alarm>) {
+    pub(crate) fn begin(&mut self, activity: Activity, until: u64, alarms: &mut Vec<Alarm>) {
         (self.activity, self.step) = (activity, self.set_alarm(until, alarms));
     }
 
@@ -104,7 +104,7 @@ impl Node {
 
     /// Takes in a train that begins now. `loudest` is the most noise that it ever hears.
     #[inline(always)]
-    pub fn meet(
+    pub(crate) fn meet(
         &mut self,
         arrival: Arrival,
         loudest: f32,
@@ -137,7 +137,7 @@ impl Node {
 
     /// Whether it is repeating a frame, and takes the train that has just arrived for the ack.
     #[inline(always)]
-    pub fn hears_ack(&self, now: u64, air: &Air) -> bool {
+    pub(crate) fn hears_ack(&self, now: u64, air: &Air) -> bool {
         let latest = self.arrivals.len() - 1;
         self.activity == Activity::Sending
             && self.request.wants_ack

@@ -6,9 +6,9 @@ use super::train::Surroundings;
 /// When a receiver samples.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Schedule {
-    pub first: u64,
+    pub(crate) first: u64,
     /// It has a fraction, since clocks drift.
-    pub interval: f64,
+    pub(crate) interval: f64,
 }
 
 impl Schedule {
@@ -28,19 +28,19 @@ impl Schedule {
 /// The copy that a receiver is locked on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Lock {
-    pub sender: u32,
-    pub start: u64,
-    pub end: u64,
+    pub(crate) sender: u32,
+    pub(crate) start: u64,
+    pub(crate) end: u64,
 }
 
 /// A receiver's state at the time `at`. It is advanced lazily.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sampler {
     /// It is `u64::MAX` while the radio sends or is off, and stays at the start of a locked copy.
-    pub at: u64,
-    pub lock: Option<Lock>,
+    pub(crate) at: u64,
+    pub(crate) lock: Option<Lock>,
     /// The MAC keeps it on until then.
-    pub held_until: u64,
+    pub(crate) held_until: u64,
     /// The end of the sample under way, or 0.
     sampling_until: u64,
     /// A sample that found energy keeps it on until then.
@@ -49,20 +49,20 @@ pub(super) struct Sampler {
     /// The number of the next sample.
     sample: u64,
     is_asleep: bool,
-    pub counters: Counters,
+    pub(crate) counters: Counters,
 }
 
 /// What a receiver's energy is computed from.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Counters {
     /// Microseconds, without those of the idle samples.
-    pub awake: u64,
+    pub(crate) awake: u64,
     /// The part of them in which a frame came in.
-    pub receiving: u64,
+    pub(crate) receiving: u64,
     /// How often it woke, without the idle samples.
-    pub wake_ups: u64,
+    pub(crate) wake_ups: u64,
     /// The samples that met no frame, and were only counted.
-    pub idle_samples: u64,
+    pub(crate) idle_samples: u64,
 }
 
 impl Default for Sampler {
@@ -84,24 +84,24 @@ impl Default for Sampler {
 
 impl Sampler {
     /// Forgets all but its counters, as in a crash.
-    pub fn reset(&mut self) {
+    pub(crate) fn reset(&mut self) {
         *self = Self { counters: self.counters, ..Self::default() };
     }
 
-    pub fn follow(&mut self, schedule: Schedule) {
+    pub(crate) fn follow(&mut self, schedule: Schedule) {
         (self.schedule, self.sample, self.held_until) = (schedule, 0, 0);
     }
 
     /// Stops listening. It must have been advanced to `now`.
     #[inline]
-    pub fn stop(&mut self, now: u64) {
+    pub(crate) fn stop(&mut self, now: u64) {
         self.release(now, true);
         self.at = u64::MAX;
     }
 
     /// Lets go of its copy. One that was intact ends the sample that found it.
     #[inline]
-    pub fn release(&mut self, now: u64, is_intact: bool) {
+    pub(crate) fn release(&mut self, now: u64, is_intact: bool) {
         if let Some(lock) = self.lock.take() {
             self.counters.awake += now - lock.start;
             self.counters.receiving += now - lock.start;
@@ -114,7 +114,7 @@ impl Sampler {
 
     /// Runs until `until`, or until it locks on a copy. From `quiet_from` on, no frame matters to it.
     #[inline]
-    pub fn advance(
+    pub(crate) fn advance(
         &mut self,
         until: u64,
         quiet_from: u64,

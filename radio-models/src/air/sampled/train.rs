@@ -6,18 +6,18 @@ use crate::air::receiver::{Physics, Receiver};
 /// Copies of one frame at regular intervals. An ack is a train of one.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Train {
-    pub start: u64,
+    pub(crate) start: u64,
     /// Of its last copy.
-    pub end: u64,
-    pub airtime: u32,
+    pub(crate) end: u64,
+    pub(crate) airtime: u32,
     /// From the start of one copy to that of the next.
-    pub period: u32,
+    pub(crate) period: u32,
 }
 
 impl Train {
     /// How far into a period it is at a time within it.
     #[inline(always)]
-    pub fn offset(&self, time: u64) -> u32 {
+    pub(crate) fn offset(&self, time: u64) -> u32 {
         (time - self.start) as u32 % self.period
     }
 
@@ -47,7 +47,7 @@ impl Train {
     }
 
     #[inline]
-    pub fn copies(&self) -> u32 {
+    pub(crate) fn copies(&self) -> u32 {
         ((self.end - self.start) as u32).div_ceil(self.period)
     }
 }
@@ -55,25 +55,25 @@ impl Train {
 /// A train as it reaches one mote.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Arrival {
-    pub train: Train,
-    pub sender: u32,
+    pub(crate) train: Train,
+    pub(crate) sender: u32,
     /// In milliwatts.
-    pub power: f32,
-    pub loss: f32,
-    pub signal: Signal,
+    pub(crate) power: f32,
+    pub(crate) loss: f32,
+    pub(crate) signal: Signal,
     /// False if it only interferes, as one does that is too weak to detect even in silence.
-    pub carries: bool,
+    pub(crate) carries: bool,
 }
 
 /// All that one mote can hear, as a function of time.
 #[derive(Clone, Copy)]
 pub(super) struct Surroundings<'a> {
     /// In the order in which they began.
-    pub arrivals: &'a [Arrival],
-    pub receiver: &'a Receiver,
-    pub physics: &'a Physics,
+    pub(crate) arrivals: &'a [Arrival],
+    pub(crate) receiver: &'a Receiver,
+    pub(crate) physics: &'a Physics,
     /// The milliwatts from which a sample finds energy.
-    pub threshold: f32,
+    pub(crate) threshold: f32,
 }
 
 impl Surroundings<'_> {
@@ -91,7 +91,7 @@ impl Surroundings<'_> {
 
     /// Whether frames and noise together reach the threshold at any moment from `start` until `end`.
     #[inline]
-    pub fn has_energy(&self, start: u64, end: u64) -> bool {
+    pub(crate) fn has_energy(&self, start: u64, end: u64) -> bool {
         let mut time = start;
         while time < end {
             let noise = self.receiver.noise(self.physics, time);
@@ -107,7 +107,7 @@ impl Surroundings<'_> {
     /// Whether a receiver can lock on a copy that begins at `time`. Of copies that begin together,
     /// those of earlier trains come first.
     #[inline]
-    pub fn detects(&self, place: usize, time: u64) -> bool {
+    pub(crate) fn detects(&self, place: usize, time: u64) -> bool {
         let is_there =
             |other, train: &Train| other < place || other > place && train.next_start(time) != time;
         let around = self.power(time, is_there) + self.receiver.noise(self.physics, time);
@@ -116,7 +116,7 @@ impl Surroundings<'_> {
 
     /// The first copy to lock on that begins from `start` until `end`: its train's place, and its start.
     #[inline(always)]
-    pub fn first_lock(&self, start: u64, end: u64) -> Option<(usize, u64)> {
+    pub(crate) fn first_lock(&self, start: u64, end: u64) -> Option<(usize, u64)> {
         let (mut first, mut end) = (None, end);
         for (place, arrival) in self.arrivals.iter().enumerate() {
             let mut time = if arrival.carries { arrival.train.next_start(start) } else { end };
@@ -132,7 +132,7 @@ impl Surroundings<'_> {
 
     /// The hazard to the copy of a train from `start` to `end`.
     #[inline]
-    pub fn hazard(&self, place: usize, start: u64, end: u64) -> f32 {
+    pub(crate) fn hazard(&self, place: usize, start: u64, end: u64) -> f32 {
         let (mut time, mut hazard) = (start, 0.0);
         while time < end {
             let others = self.arrivals.iter().enumerate().filter(|(other, _)| *other != place);

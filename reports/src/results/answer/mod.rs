@@ -20,12 +20,12 @@ const SLOWED: &str = "timeslice is quicker from a cold start because its motes t
 /// Some sentences about one thing.
 #[derive(Default)]
 pub(super) struct Finding {
-    pub subject: String,
+    pub(crate) subject: String,
     /// Which algorithm to use.
-    pub choice: Option<String>,
-    pub sentences: Vec<String>,
+    pub(crate) choice: Option<String>,
+    pub(crate) sentences: Vec<String>,
     /// Whether a page folds the sentences away, to fit its first screen.
-    pub is_detail: bool,
+    pub(crate) is_detail: bool,
 }
 
 /// What each swept setting changes, and who leads on each network.

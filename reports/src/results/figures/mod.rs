@@ -16,9 +16,9 @@ const MOST_OWN: usize = 12;
 
 pub(super) struct Figure {
     /// The files' name without its extension.
-    pub name: String,
-    pub rank: Rank,
-    pub sheet: Sheet,
+    pub(crate) name: String,
+    pub(crate) rank: Rank,
+    pub(crate) sheet: Sheet,
 }
 
 /// Where the report shows a figure.

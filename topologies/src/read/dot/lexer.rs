@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::read::first_line;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Token<'a> {
+pub(crate) enum Token<'a> {
     /// A bare word or number, which may be a keyword.
     Word(&'a str),
     /// A quoted string's contents. Backslashes other than those before a quote or a line break are still in it.
@@ -21,15 +21,15 @@ pub enum Token<'a> {
 }
 
 /// Reads one token ahead.
-pub struct Lexer<'a> {
-    pub token: Token<'a>,
+pub(crate) struct Lexer<'a> {
+    pub(crate) token: Token<'a>,
     /// The text from the start of `token` on.
-    pub here: &'a str,
+    pub(crate) here: &'a str,
     rest: &'a str,
 }
 
 /// Skips space, `/* */`, and lines from `//` or `#`. A comment that is never closed is left.
-pub fn skip_comments(mut text: &str) -> &str {
+pub(crate) fn skip_comments(mut text: &str) -> &str {
     loop {
         text = text.trim_start();
         let end = match text.as_bytes() {
@@ -44,12 +44,12 @@ pub fn skip_comments(mut text: &str) -> &str {
 
 impl<'a> Lexer<'a> {
     /// Call [`Self::advance`] once to reach the first token.
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         Self { token: Token::End, here: text, rest: text }
     }
 
     /// Returns the current token and reads the next.
-    pub fn advance(&mut self) -> Result<Token<'a>> {
+    pub(crate) fn advance(&mut self) -> Result<Token<'a>> {
         self.rest = skip_comments(self.rest);
         self.here = self.rest;
         let is_in_word =
@@ -76,7 +76,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// Moves past the symbol if it is next.
-    pub fn accept(&mut self, symbol: char) -> Result<bool> {
+    pub(crate) fn accept(&mut self, symbol: char) -> Result<bool> {
         let found = matches!(self.token, Token::Symbol(next) if next == symbol);
         if found {
             self.advance()?;
@@ -85,11 +85,11 @@ impl<'a> Lexer<'a> {
     }
 
     /// Whether the token is a word or a string.
-    pub fn is_text(&self) -> bool {
+    pub(crate) fn is_text(&self) -> bool {
         matches!(self.token, Token::Word(_) | Token::Quoted(_) | Token::Html(_))
     }
 
-    pub fn is_keyword(&self, keyword: &str) -> bool {
+    pub(crate) fn is_keyword(&self, keyword: &str) -> bool {
         matches!(self.token, Token::Word(word) if word.eq_ignore_ascii_case(keyword))
     }
 
@@ -102,7 +102,7 @@ impl<'a> Lexer<'a> {
         Ok(found)
     }
 
-    pub fn expected(&self, what: &str) -> Error {
+    pub(crate) fn expected(&self, what: &str) -> Error {
         Error::expected(what, first_line(self.here))
     }
 

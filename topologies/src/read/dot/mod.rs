@@ -22,7 +22,7 @@ use crate::{Builder, Direction};
 
 const KEYWORDS: [&str; 6] = ["node", "edge", "graph", "digraph", "subgraph", "strict"];
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let mut parser = Parser {
         text,
         lexer: Lexer::new(text),

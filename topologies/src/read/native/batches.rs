@@ -9,16 +9,16 @@ use toml_parser::lexer::TokenKind;
 const BATCH_BYTES: usize = 16 << 10;
 
 #[derive(Default)]
-pub struct Batches<'a> {
+pub(crate) struct Batches<'a> {
     /// The file with those lists emptied, and everything else on the line where it was.
-    pub rest: String,
-    pub motes: Vec<&'a str>,
-    pub links: Vec<&'a str>,
+    pub(crate) rest: String,
+    pub(crate) motes: Vec<&'a str>,
+    pub(crate) links: Vec<&'a str>,
 }
 
 impl<'a> Batches<'a> {
     /// Whatever is not a whole `motes = [...]` or `links = [...]` above the first table stays in `rest`.
-    pub fn of(text: &'a str) -> Self {
+    pub(crate) fn of(text: &'a str) -> Self {
         let mut batches = Self::default();
         let (mut key, mut in_value, mut depth, mut copied) = ("", false, 0usize, 0);
         let mut cuts = Vec::new();

@@ -91,7 +91,7 @@ impl Id {
     }
 }
 
-pub fn read(text: &str, builder: &mut Builder) -> Result<()> {
+pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     let unknown_version = |found: &str| {
         Error::new(format!(
             "this release reads {FORMAT_KEY} {FORMAT_VERSION}, and the file has {found}"

@@ -12,7 +12,7 @@ use crate::trace::CHANNELS;
 use crate::{Builder, Direction};
 
 /// `direction` is that of every row, where the format settles it.
-pub fn read(
+pub(crate) fn read(
     rows: Rows,
     header: &Header,
     ends: (usize, usize),

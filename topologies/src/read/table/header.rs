@@ -9,7 +9,7 @@ use crate::read::clock::Clock;
 use crate::read::values;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Column {
+pub(crate) enum Column {
     Source,
     Target,
     Id,
@@ -74,14 +74,14 @@ fn time_unit(name: &str) -> Option<u32> {
 }
 
 /// Where a row's time is.
-pub struct Times {
+pub(crate) struct Times {
     date: Option<usize>,
     time: Option<usize>,
     unit: Option<u32>,
 }
 
 impl Times {
-    pub fn read(&self, cells: &[&str], clock: &mut Clock) -> Result<u64> {
+    pub(crate) fn read(&self, cells: &[&str], clock: &mut Clock) -> Result<u64> {
         let cell = |column: Option<usize>| column.map_or("", |column| super::cell(cells, column));
         match (cell(self.date), cell(self.time)) {
             (date, time) if !date.is_empty() && time.find(':').is_some_and(|at| at <= 2) => {
@@ -94,14 +94,14 @@ impl Times {
 }
 
 #[derive(Clone, Debug)]
-pub struct Header {
-    pub words: Vec<String>,
-    pub columns: Vec<Column>,
+pub(crate) struct Header {
+    pub(crate) words: Vec<String>,
+    pub(crate) columns: Vec<Column>,
 }
 
 impl Header {
     /// The header that these cells make, if they name both ends of a link or two coordinates.
-    pub fn of(cells: &[String]) -> Option<Self> {
+    pub(crate) fn of(cells: &[String]) -> Option<Self> {
         // Split at spaces, `x (m)` is two cells.
         let mut words: Vec<String> = Vec::new();
         for cell in cells {
@@ -116,7 +116,7 @@ impl Header {
     }
 
     /// The header that `--columns` gives.
-    pub fn given(names: &str) -> Result<Self> {
+    pub(crate) fn given(names: &str) -> Result<Self> {
         const ADVICE: &str = "name them as in from,to,prr or id,x,y, with - for a column to skip";
         let refuse = |cause: String| Err(Error::options(cause).advise(ADVICE));
         let words: Vec<_> = names.split(',').map(|word| word.trim().to_owned()).collect();
@@ -135,14 +135,14 @@ impl Header {
     }
 
     /// Adds nameless columns, up to the width of the table.
-    pub fn widen(&mut self, width: usize) {
+    pub(crate) fn widen(&mut self, width: usize) {
         for column in self.words.len()..width {
             self.words.push(format!("column {}", column + 1));
             self.columns.push(Column::Other);
         }
     }
 
-    pub fn times(&self) -> Option<Times> {
+    pub(crate) fn times(&self) -> Option<Times> {
         let time = self.columns.iter().position(|column| matches!(column, Column::Time(_)));
         let unit = match time.map(|time| self.columns[time]) {
             Some(Column::Time(unit)) => unit,
@@ -153,7 +153,7 @@ impl Header {
     }
 
     /// The attributes that are `wanted`. Where two columns give the same one, the first stands.
-    pub fn distinct_fields(&self, wanted: fn(Field) -> bool) -> Vec<(usize, Field)> {
+    pub(crate) fn distinct_fields(&self, wanted: fn(Field) -> bool) -> Vec<(usize, Field)> {
         let meaning = |field| match field {
             Field::PathLoss => (discriminant(&Field::Gain), 0),
             Field::Delivery { percent } => (discriminant(&Field::Loss { percent }), 0),
@@ -170,7 +170,7 @@ impl Header {
     }
 
     /// Names the columns that hold none of the `fields`, no part of the time, and are not among the `others` in use.
-    pub fn note_unused(
+    pub(crate) fn note_unused(
         &self,
         fields: &[(usize, Field)],
         times: Option<&Times>,
@@ -188,12 +188,12 @@ impl Header {
         }
     }
 
-    pub fn find(&self, column: Column) -> Option<usize> {
+    pub(crate) fn find(&self, column: Column) -> Option<usize> {
         self.columns.iter().position(|&other| other == column)
     }
 
     /// The columns of a link's source and target.
-    pub fn ends(&self) -> Option<(usize, usize)> {
+    pub(crate) fn ends(&self) -> Option<(usize, usize)> {
         let pair = |source, target| self.find(source).zip(self.find(target));
         let neighbours = || pair(Column::Id, Column::Neighbour).filter(|_| !self.has_positions());
         pair(Column::Source, Column::Target).or_else(neighbours)
@@ -208,7 +208,7 @@ impl Header {
     }
 
     /// The attributes and their columns.
-    pub fn fields(&self) -> impl Iterator<Item = (usize, Field)> {
+    pub(crate) fn fields(&self) -> impl Iterator<Item = (usize, Field)> {
         self.columns.iter().enumerate().filter_map(|(index, column)| match column {
             Column::Attribute(field) => Some((index, *field)),
             _ => None,

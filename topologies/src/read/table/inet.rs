@@ -6,7 +6,7 @@ use crate::read::values;
 use crate::{Builder, Direction, LinkProperties};
 
 /// The numbers of motes and links, if they stand above the rows of motes 0, 1, 2 and so on.
-pub fn counts(table: &Table) -> Option<(usize, usize)> {
+pub(crate) fn counts(table: &Table) -> Option<(usize, usize)> {
     let (top, rows) = table.lines.split_first()?;
     let [motes, links] = top.filled()[..] else { return None };
     let (motes, links): (usize, usize) = (motes.parse().ok()?, links.parse().ok()?);
@@ -18,7 +18,7 @@ pub fn counts(table: &Table) -> Option<(usize, usize)> {
     (table.rows_from(1).count().ok()? != links).then_some((motes, links))
 }
 
-pub fn read(
+pub(crate) fn read(
     table: &Table,
     (motes, links): (usize, usize),
     builder: &mut Builder,

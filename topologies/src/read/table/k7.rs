@@ -18,13 +18,13 @@ struct Preamble {
 }
 
 /// Whether a whole JSON object on one line is followed by something that is not JSON.
-pub fn is_k7(opening: &str) -> bool {
+pub(crate) fn is_k7(opening: &str) -> bool {
     let mut lines = opening.lines().map(str::trim).filter(|line| !line.is_empty());
     lines.next().is_some_and(|line| line.starts_with('{') && line.ends_with('}'))
         && lines.next().is_some_and(|line| line.contains("src") && !line.starts_with('{'))
 }
 
-pub fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str> {
     let first = first_line(dot::skip_comments(text));
     let blame = |error: Error| error.at_part(text, first);
     let preamble: Preamble = serde_json::from_str(first).map_err(|_| {

@@ -7,13 +7,17 @@ use crate::read::values;
 use crate::{Builder, Direction, LinkProperties};
 
 /// The direction of the links, if the text opens with the banner.
-pub fn direction(text: &str) -> Option<Direction> {
+pub(crate) fn direction(text: &str) -> Option<Direction> {
     let banner =
         text.trim_start_matches('%').strip_prefix("MatrixMarket")?.lines().next()?.to_lowercase();
     banner.contains("coordinate").then(|| Direction::one_way_if(banner.contains("general")))
 }
 
-pub fn read(rows: Rows, direction: Direction, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(
+    rows: Rows,
+    direction: Direction,
+    builder: &mut Builder,
+) -> Result<&'static str> {
     rows.each_filled(|cells| match *cells {
         _ if builder.mote_count() == 0 => {
             let side = cells[0].parse().ok().filter(|side| (1..=MAX_MOTES).contains(side));

@@ -11,12 +11,12 @@ use crate::read::attributes::{Attributes, Field, LinkAttributes};
 use crate::read::values;
 use crate::{Builder, Direction};
 
-pub struct Shape {
+pub(crate) struct Shape {
     motes: usize,
     /// The columns that the table fills.
     columns: Range<usize>,
     /// The row of ids if there is one, else the first row of values.
-    pub first_line: usize,
+    pub(crate) first_line: usize,
     has_id_row: bool,
     has_id_column: bool,
 }
@@ -54,7 +54,7 @@ impl Table<'_> {
 }
 
 /// The matrix that the table is, if it is one.
-pub fn recognize(table: &Table) -> Result<Option<Shape>> {
+pub(crate) fn recognize(table: &Table) -> Result<Option<Shape>> {
     let columns = table.filled_columns();
     let width = columns.len();
     if width < 2 || (table.lines.len() == SNIFFED_LINES && width < SNIFFED_LINES / 2) {
@@ -170,7 +170,7 @@ fn is_typical(rows: &[&[String]], skipped_columns: usize) -> bool {
 }
 
 /// Row `i`, column `j` is the link from `i` to `j`: the `field`, or else a weight if it is positive and a gain if negative.
-pub fn read(
+pub(crate) fn read(
     table: &Table,
     shape: &Shape,
     field: Option<Field>,

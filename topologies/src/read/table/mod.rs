@@ -32,7 +32,7 @@ use crate::links::Repeats;
 use crate::load::{needs_range, require_range};
 use crate::{Builder, LoadOptions};
 
-pub fn read(
+pub(crate) fn read(
     text: &str,
     extension: &str,
     options: &LoadOptions,

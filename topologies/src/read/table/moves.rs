@@ -48,7 +48,7 @@ fn index_of(cell: &str) -> Option<u32> {
 }
 
 /// Cooja takes the rows in the file's order, so an overdue one runs at once. After the last it starts again.
-pub fn read(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
+pub(crate) fn read(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
     let (mut motes, mut now) = (BTreeMap::<u32, Steps>::new(), 0);
     rows.each_filled(|cells| {
         let wrong = || Error::expected("Cooja's `index seconds x y`", &cells.join(" "));

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::read::{values, words};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Separator {
+pub(crate) enum Separator {
     /// Any run of spaces and tabs.
     Space,
     Character(u8),
@@ -18,7 +18,7 @@ pub(crate) fn is_comment(line: &str) -> bool {
 
 impl Separator {
     /// The separator that most of `lines` use. Later lines count for more, since titles come first.
-    pub fn of(lines: &[&str]) -> Self {
+    pub(crate) fn of(lines: &[&str]) -> Self {
         let is_common = |&byte: &u8| {
             let votes = |index: usize| if separates(byte, lines[index]) { index + 1 } else { 0 };
             (0..lines.len()).map(votes).sum::<usize>() * 4 > lines.len() * (lines.len() + 1)
@@ -28,7 +28,7 @@ impl Separator {
     }
 
     /// The cells of one line.
-    pub fn split(self, line: &str) -> Vec<String> {
+    pub(crate) fn split(self, line: &str) -> Vec<String> {
         let mut row = Vec::new();
         // A line that cannot be split has no cells here, and is refused if it turns out to be data.
         let _ = Rows { text: line, start: 0, separator: self, skipped_columns: 0 }.each(|cells| {
@@ -93,26 +93,26 @@ fn closer_of(opener: u8) -> u8 {
 
 /// The rows of `text` from a byte offset on.
 #[derive(Clone, Copy)]
-pub struct Rows<'a> {
-    pub text: &'a str,
-    pub start: usize,
-    pub separator: Separator,
+pub(crate) struct Rows<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) start: usize,
+    pub(crate) separator: Separator,
     /// How many columns at the left are not data.
-    pub skipped_columns: usize,
+    pub(crate) skipped_columns: usize,
 }
 
 impl Rows<'_> {
     /// Visits the trimmed cells of each row that is not empty or a comment. An error gets the row's line.
-    pub fn each(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+    pub(crate) fn each(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
         self.each_while(&mut |cells| visit(cells).map(|()| true))
     }
 
     /// As [`Self::each`], without the empty cells, which in a table with no header are only padding.
-    pub fn each_filled(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+    pub(crate) fn each_filled(self, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
         self.each_while(&mut |cells| visit(&filled(cells)).map(|()| true))
     }
 
-    pub fn count(self) -> Result<usize> {
+    pub(crate) fn count(self) -> Result<usize> {
         let mut count = 0;
         self.each(|_| {
             count += 1;
@@ -122,7 +122,7 @@ impl Rows<'_> {
     }
 
     /// As [`Self::each`], for as long as `visit` returns true. It is not generic, so the splitting is compiled once.
-    pub fn each_while(self, visit: &mut dyn FnMut(&[&str]) -> Result<bool>) -> Result<()> {
+    pub(crate) fn each_while(self, visit: &mut dyn FnMut(&[&str]) -> Result<bool>) -> Result<()> {
         let mut visit_row = |cells: &[&str]| {
             let data = cells.get(self.skipped_columns..).unwrap_or_default();
             let is_data = data.iter().any(|cell| !cell.is_empty()) && !is_comment(cells[0]);
@@ -191,7 +191,7 @@ impl Rows<'_> {
 
 /// The cells that are not empty.
 #[inline]
-pub fn filled<'c, 'a>(cells: &'c [&'a str]) -> Cow<'c, [&'a str]> {
+pub(crate) fn filled<'c, 'a>(cells: &'c [&'a str]) -> Cow<'c, [&'a str]> {
     match cells.contains(&"") {
         true => cells.iter().copied().filter(|cell| !cell.is_empty()).collect(),
         false => cells.into(),

@@ -14,28 +14,28 @@ pub(crate) const SNIFFED_LINES: usize = 64;
 const HEADER_LINES: usize = 24;
 
 /// One of a table's first lines.
-pub struct Line<'a> {
-    pub text: &'a str,
+pub(crate) struct Line<'a> {
+    pub(crate) text: &'a str,
     /// The comment above it, which may be a header.
     comment: Option<&'a str>,
-    pub cells: Vec<String>,
+    pub(crate) cells: Vec<String>,
 }
 
 impl Line<'_> {
-    pub fn filled(&self) -> Vec<&str> {
+    pub(crate) fn filled(&self) -> Vec<&str> {
         self.cells.iter().map(String::as_str).filter(|cell| !cell.is_empty()).collect()
     }
 }
 
-pub struct Table<'a> {
-    pub text: &'a str,
-    pub separator: Separator,
-    pub lines: Vec<Line<'a>>,
+pub(crate) struct Table<'a> {
+    pub(crate) text: &'a str,
+    pub(crate) separator: Separator,
+    pub(crate) lines: Vec<Line<'a>>,
 }
 
 impl<'a> Table<'a> {
     /// Sniffs a table that must have some rows.
-    pub fn checked(text: &'a str) -> Result<Self> {
+    pub(crate) fn checked(text: &'a str) -> Result<Self> {
         mistakes::refuse_spreadsheet_errors(text)?;
         let table = Self::sniff(text, 0);
         if table.lines.is_empty() {
@@ -75,7 +75,7 @@ impl<'a> Table<'a> {
     }
 
     /// The header, and the first line below it.
-    pub fn header(&self) -> Option<(usize, Header)> {
+    pub(crate) fn header(&self) -> Option<(usize, Header)> {
         let parse = |text: &str| {
             // A header may be separated otherwise than its rows, as `X Y` is above `21.5,23`.
             let text = opening(text);

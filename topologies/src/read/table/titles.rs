@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::read::values;
 
 /// How many of `rows` stand above the data. `rows` is not empty, and `continues` says that the table has more.
-pub fn count(rows: &[Vec<&str>], positions: bool, continues: bool) -> usize {
+pub(crate) fn count(rows: &[Vec<&str>], positions: bool, continues: bool) -> usize {
     let typical = &rows[rows.len() / 2..];
     let shape =
         Shape { typical, width: typical.iter().map(Vec::len).max().unwrap_or(0), positions };

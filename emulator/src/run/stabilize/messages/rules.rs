@@ -47,7 +47,7 @@ pub(crate) fn rules_app<R: Rules>() -> Code {
     Code::unchecked::<RulesC<R>>()
 }
 
-pub struct RulesOnMotes<R>(pub R);
+pub(crate) struct RulesOnMotes<R>(pub R);
 
 fn parts<R: Rules>(simulation: &Simulation, mote: u32) -> (&Launcher<R>, &Caches<R>) {
     let app = simulation.state::<RulesC<R>>(mote).expect(INSTALLED);

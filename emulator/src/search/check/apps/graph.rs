@@ -47,7 +47,7 @@ enum Mark {
 
 impl Graph {
     /// Leaves the first state alone, with its edges still to come.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.edges.clear();
         self.nodes.clear();
         self.parents.clear();
@@ -55,7 +55,7 @@ impl Graph {
     }
 
     /// The memory that it takes, or will once it is surveyed. None if it can number no more edges.
-    pub fn bytes(&self) -> Option<usize> {
+    pub(crate) fn bytes(&self) -> Option<usize> {
         let each = size_of::<(Node, u32, Future)>();
         let bytes = size_of_val(&self.edges[..]) + self.parents.len() * each;
         (self.edges.len() < 3 << 30).then_some(bytes)
@@ -63,7 +63,7 @@ impl Graph {
 
     /// Adds an edge from the first state that is not closed.
     #[inline]
-    pub fn add_edge(&mut self, to: u32, messages: u32) {
+    pub(crate) fn add_edge(&mut self, to: u32, messages: u32) {
         if to as usize == self.parents.len() {
             self.parents.push(self.nodes.len() as u32);
         }
@@ -72,7 +72,7 @@ impl Graph {
 
     /// That state has all its edges.
     #[inline]
-    pub fn close(&mut self, is_finished: bool) {
+    pub(crate) fn close(&mut self, is_finished: bool) {
         self.nodes.push(Node { end_of_edges: self.edges.len() as u32, is_finished });
     }
 
@@ -83,7 +83,7 @@ impl Graph {
     }
 
     /// The way by which `state` was first reached.
-    pub fn path_to(&self, mut state: u32) -> Path {
+    pub(crate) fn path_to(&self, mut state: u32) -> Path {
         let mut path = Vec::new();
         while state > 0 {
             let parent = self.parents[state as usize];
@@ -96,7 +96,7 @@ impl Graph {
     }
 
     /// The least and most messages of the executions that finish, or else a path into a cycle.
-    pub fn survey(&mut self) -> Result<Option<(u32, u32)>, Path> {
+    pub(crate) fn survey(&mut self) -> Result<Option<(u32, u32)>, Path> {
         let fresh = |node: &Node| Future {
             least: if node.is_finished { 0 } else { u32::MAX },
             most: 0,
@@ -135,7 +135,7 @@ impl Graph {
     }
 
     /// After a survey: an execution with the most messages, as far as it sends any.
-    pub fn costliest(&self) -> Path {
+    pub(crate) fn costliest(&self) -> Path {
         let (mut path, mut state) = (Vec::new(), 0);
         while let left @ 1.. = self.futures[state as usize].most {
             let keeps_up = |edge: &Edge| {

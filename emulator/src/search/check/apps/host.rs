@@ -20,47 +20,47 @@ use crate::{Error, Simulation};
 /// All that one mote holds, and all that the platform and the observers remember of it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Local {
-    pub mote: u32,
-    pub id: Id,
+    pub(crate) mote: u32,
+    pub(crate) id: Id,
     /// Its boots and crashes together, so odd while it is up.
-    pub lives: u32,
+    pub(crate) lives: u32,
     /// Numbers in the [`Host`]'s tables, in each of which 0 is the state before any boot.
     program: u32,
     stack: u32,
     devices: u32,
-    pub leds: [bool; 3],
+    pub(crate) leds: [bool; 3],
     /// This and the alarms are in true time.
     booted: Micros,
-    pub alarm: Deadline,
-    pub link_alarm: Deadline,
+    pub(crate) alarm: Deadline,
+    pub(crate) link_alarm: Deadline,
     /// How many numbers it has drawn from its stream, and how many of those the checker varied.
     draws: u32,
-    pub varied: u32,
+    pub(crate) varied: u32,
     /// Whether it has started its election.
-    pub started: bool,
+    pub(crate) started: bool,
     /// It needed more draws than are varied, and does nothing from then on.
-    pub halted: bool,
-    pub belief: Option<Belief>,
+    pub(crate) halted: bool,
+    pub(crate) belief: Option<Belief>,
 }
 
 impl Local {
-    pub fn new(mote: u32, id: Id) -> Self {
+    pub(crate) fn new(mote: u32, id: Id) -> Self {
         Self { mote, id, ..Self::default() }
     }
 
     /// The same mote, doing nothing from now on.
-    pub fn halted(self) -> Self {
+    pub(crate) fn halted(self) -> Self {
         Self { halted: true, started: true, alarm: Deadline::default(), ..self }
     }
 
     #[inline]
-    pub fn is_up(&self) -> bool {
+    pub(crate) fn is_up(&self) -> bool {
         self.lives % 2 == 1
     }
 
     /// When the first of its alarms rings.
     #[inline]
-    pub fn due(&self) -> Micros {
+    pub(crate) fn due(&self) -> Micros {
         self.alarm.0.min(self.link_alarm.0)
     }
 }
@@ -80,19 +80,19 @@ pub(super) enum Cause {
 /// What one step did.
 #[derive(Default)]
 pub(super) struct Effects {
-    pub sent: Vec<Sent>,
+    pub(crate) sent: Vec<Sent>,
     /// It began to read its sensor.
-    pub reads: bool,
+    pub(crate) reads: bool,
     /// What it told the observers, in order.
-    pub beliefs: Vec<Option<Belief>>,
-    pub election_messages: u32,
+    pub(crate) beliefs: Vec<Option<Belief>>,
+    pub(crate) election_messages: u32,
     /// Each with its bound.
-    pub draws: Vec<(u32, u32)>,
-    pub violation: Option<Violation>,
+    pub(crate) draws: Vec<(u32, u32)>,
+    pub(crate) violation: Option<Violation>,
 }
 
 pub(super) struct Host {
-    pub simulation: Simulation,
+    pub(crate) simulation: Simulation,
     bench: SharedBench,
     snapshots: Snapshots,
     code: Code,
@@ -104,12 +104,12 @@ pub(super) struct Host {
     /// By mote: the number of the program that the simulation holds, if that is known.
     placed: Vec<Option<u32>>,
     /// About how much its tables take.
-    pub bytes: usize,
+    pub(crate) bytes: usize,
 }
 
 impl Host {
     /// `ids` are listed as `--ids` takes them.
-    pub fn new(subject: &Subject, ids: Vec<Id>) -> Result<Self, Error> {
+    pub(crate) fn new(subject: &Subject, ids: Vec<Id>) -> Result<Self, Error> {
         let (mut simulation, bench) = (subject.simulation(ids)?, SharedBench::default());
         simulation.take_over(Box::new(bench.clone()));
         let mut host = Self {
@@ -129,7 +129,7 @@ impl Host {
     }
 
     /// Goes on with other ids, and keeps the saved states.
-    pub fn relabel(&mut self, subject: &Subject, ids: Vec<Id>) -> Result<(), Error> {
+    pub(crate) fn relabel(&mut self, subject: &Subject, ids: Vec<Id>) -> Result<(), Error> {
         let has_read = self.simulation.world().has_read;
         self.simulation = subject.simulation(ids)?;
         self.simulation.take_over(Box::new(self.bench.clone()));
@@ -139,7 +139,7 @@ impl Host {
     }
 
     /// A mote keeps only its store.
-    pub fn crash(&mut self, local: &Local) -> Local {
+    pub(crate) fn crash(&mut self, local: &Local) -> Local {
         let kept = DeviceState { is_reading: false, ..self.devices[local.devices as usize] };
         Local {
             lives: local.lives + 1,
@@ -151,7 +151,7 @@ impl Host {
     }
 
     /// Lets a mote handle an event with all its tasks. Its first draws have the results of `script`.
-    pub fn run(
+    pub(crate) fn run(
         &mut self,
         subject: &Subject,
         local: &mut Local,
@@ -239,7 +239,7 @@ impl Host {
     }
 
     /// Shows the app's invariants a network of these motes, of which `last` has just run.
-    pub fn test_invariants(
+    pub(crate) fn test_invariants(
         &mut self,
         locals: &[Local],
         (last, now): (u32, Micros),

@@ -39,7 +39,7 @@ impl Tables {
     }
 
     /// Judges the belief that `mote` has just come to.
-    pub fn judge_belief(&self, world: &World, mote: u32) -> Result<(), Stop> {
+    pub(crate) fn judge_belief(&self, world: &World, mote: u32) -> Result<(), Stop> {
         let found = match self.subject.goal {
             Goal::Election => self.wrong_belief(world, mote, &self.labels(world)),
             Goal::OneLeader => self.second_leader(world, mote, &self.labels(world)),

@@ -29,23 +29,23 @@ const UNIQUE: u32 = 1 << 31;
 const MOST_TICKS: Micros = 20;
 
 pub(super) struct Learner {
-    pub tables: Tables,
+    pub(crate) tables: Tables,
     /// Whether a guess has been revised since the search began.
-    pub has_revised: bool,
+    pub(crate) has_revised: bool,
     /// Who wakes whom by starting, as last tested.
-    pub spreading: Option<Vec<(u32, u32)>>,
+    pub(crate) spreading: Option<Vec<(u32, u32)>>,
     order: Order,
     host: Host,
     /// Each mote with an id, before its first step.
     first: FxHashMap<(u32, Id), u32>,
     /// The most bytes that it may take.
-    pub memory: usize,
+    pub(crate) memory: usize,
     /// What reactions hold on the heap.
     heap: usize,
 }
 
 impl Learner {
-    pub fn new(subject: &Arc<Subject>, order: &Order, memory: usize) -> Result<Self, Stop> {
+    pub(crate) fn new(subject: &Arc<Subject>, order: &Order, memory: usize) -> Result<Self, Stop> {
         let ends = subject.link_delays().flat_map(|delay| [delay.min, delay.max]);
         let common = Some(ends.fold(0, gcd)).filter(|&tick| tick > 0).unwrap_or(1000);
         let is_too_fine = subject.delays.max / common > MOST_TICKS;
@@ -86,7 +86,7 @@ impl Learner {
     }
 
     /// Goes on to another order of ids.
-    pub fn relabel(&mut self, order: &Order) -> Result<(), Stop> {
+    pub(crate) fn relabel(&mut self, order: &Order) -> Result<(), Stop> {
         // A link's weight holds the neighbour's id, so reactions that read one hold for one order.
         if self.host.simulation.world().has_read.weights {
             let mut fresh = Self::new(&self.tables.subject, order, self.memory)?;
@@ -101,12 +101,12 @@ impl Learner {
     }
 
     /// Whether a mote has asked if all start together.
-    pub fn has_read_start(&self) -> bool {
+    pub(crate) fn has_read_start(&self) -> bool {
         self.host.simulation.world().has_read.start
     }
 
     /// About how much memory it takes.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         let Tables { locals, contents, messages, reactions, known, sound_views, .. } = &self.tables;
         let in_set = |count: usize, size: usize| count * (size + 32);
         in_set(locals.len(), size_of::<Local>())
@@ -120,13 +120,13 @@ impl Learner {
     }
 
     /// The network, with the ids in use.
-    pub fn layout(&mut self) -> Result<Arc<Layout>, Stop> {
+    pub(crate) fn layout(&mut self) -> Result<Arc<Layout>, Stop> {
         self.update_host()?;
         Ok(self.host.simulation.layout().clone())
     }
 
     /// A packet in words.
-    pub fn describe(&self, packet: &Packet) -> String {
+    pub(crate) fn describe(&self, packet: &Packet) -> String {
         match Segment::split(packet) {
             Some((_, [])) => "link ack".into(),
             split => self.host.simulation.world().describe(split.map_or(packet, |(_, rest)| rest)),
@@ -184,7 +184,7 @@ impl Learner {
         Ok(self.host.run(&self.tables.subject, local, cause, script))
     }
 
-    pub fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
+    pub(crate) fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
         self.update_host()?;
         let locals: Vec<_> = self.tables.locals_of(world).copied().collect();
         let mote = last.or(locals.iter().find(|local| local.is_up()).map(|local| local.mote));
@@ -195,7 +195,12 @@ impl Learner {
 
     /// Finds each reaction of a mote in `local`, by trying the results of its draws in turn.
     #[cold]
-    pub fn learn(&mut self, local: u32, event: Event, now: Micros) -> Result<Range<u32>, Stop> {
+    pub(crate) fn learn(
+        &mut self,
+        local: u32,
+        event: Event,
+        now: Micros,
+    ) -> Result<Range<u32>, Stop> {
         let (before, first) = (*self.tables.local(local), self.tables.reactions.len() as u32);
         let mut scripts = vec![Vec::new()];
         while let Some(script) = scripts.pop() {

@@ -33,19 +33,19 @@ pub(super) enum StackInput {
 #[derive(Default)]
 pub(super) struct Bench {
     /// None on ideal links.
-    pub stack: Option<Mote<LinkStack>>,
-    pub below: Below,
+    pub(crate) stack: Option<Mote<LinkStack>>,
+    pub(crate) below: Below,
 }
 
 /// What a stack reaches through its ports.
 #[derive(Default)]
 pub(super) struct Below {
-    pub mote: u32,
+    pub(crate) mote: u32,
     /// The stack's own, in true time.
-    pub alarm: Deadline,
-    pub inputs: VecDeque<StackInput>,
-    pub sent: Vec<Sent>,
-    pub upcalls: VecDeque<(Upcall, Packet)>,
+    pub(crate) alarm: Deadline,
+    pub(crate) inputs: VecDeque<StackInput>,
+    pub(crate) sent: Vec<Sent>,
+    pub(crate) upcalls: VecDeque<(Upcall, Packet)>,
 }
 
 /// The simulation holds one of these as its medium, and the checker another.
@@ -53,7 +53,7 @@ pub(super) struct Below {
 pub(super) struct SharedBench(Arc<Mutex<Bench>>);
 
 impl SharedBench {
-    pub fn lock(&self) -> MutexGuard<'_, Bench> {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Bench> {
         // Every step fills it anew, so a mote's panic leaves nothing behind.
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

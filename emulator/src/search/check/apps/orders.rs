@@ -27,7 +27,7 @@ const GROUP_STATES: u64 = 500_000;
 #[derive(Clone)]
 pub(super) struct Order {
     /// By mote.
-    pub ids: Vec<Id>,
+    pub(crate) ids: Vec<Id>,
     /// The motes in the order in which `--ids` lists them.
     listing: Vec<u32>,
     /// How many motes keep their ids throughout.
@@ -37,7 +37,7 @@ pub(super) struct Order {
 impl Order {
     /// The layout's own order, or the first of all. Where the ids' places make no difference, one
     /// order stands for all its rotations.
-    pub fn first(layout: &Layout, all: bool) -> Result<Self, Error> {
+    pub(crate) fn first(layout: &Layout, all: bool) -> Result<Self, Error> {
         let (topology, motes) = (layout.topology(), layout.motes().len());
         let ring = topology.ring().filter(|ring| ring.len() > 2);
         let is_symmetric =
@@ -74,7 +74,7 @@ impl Order {
     }
 
     /// The ids as `--ids` takes them.
-    pub fn listed(&self) -> Vec<Id> {
+    pub(crate) fn listed(&self) -> Vec<Id> {
         self.listing.iter().map(|&mote| self.ids[mote as usize]).collect()
     }
 }
@@ -82,13 +82,13 @@ impl Order {
 /// What some orders have come to.
 #[derive(Default)]
 pub(super) struct Summary {
-    pub orders: u64,
-    pub states: u64,
-    pub counts: Option<Counts>,
-    pub limits: Limits,
+    pub(crate) orders: u64,
+    pub(crate) states: u64,
+    pub(crate) counts: Option<Counts>,
+    pub(crate) limits: Limits,
     /// The coarsest that was used.
-    pub tick: Option<Micros>,
-    pub has_read_start: bool,
+    pub(crate) tick: Option<Micros>,
+    pub(crate) has_read_start: bool,
 }
 
 impl Summary {
@@ -111,22 +111,22 @@ impl Summary {
 
 /// Steps that end in a violation, with the tables that they refer to.
 pub(super) struct Refutation {
-    pub learner: Learner,
-    pub order: Order,
-    pub steps: Vec<Step>,
+    pub(crate) learner: Learner,
+    pub(crate) order: Order,
+    pub(crate) steps: Vec<Step>,
 }
 
 /// A subject under every order of ids.
 pub(super) struct Sweep {
-    pub subject: Arc<Subject>,
-    pub first: Order,
-    pub effort: Effort,
-    pub reduces: bool,
+    pub(crate) subject: Arc<Subject>,
+    pub(crate) first: Order,
+    pub(crate) effort: Effort,
+    pub(crate) reduces: bool,
 }
 
 impl Sweep {
     /// Stops at the first order with a violation.
-    pub fn run(
+    pub(crate) fn run(
         &self,
         summary: &mut Summary,
         progress: &mut dyn FnMut(u64),

@@ -12,7 +12,7 @@ use super::{Stop, Timing};
 impl Tables {
     /// Whether steps at different motes can be swapped unseen. An invariant could tell their order,
     /// and so could a test for two leaders where leaders may resign.
-    pub fn allows_reduction(&self) -> bool {
+    pub(crate) fn allows_reduction(&self) -> bool {
         let subject = &self.subject;
         let commutes = match subject.timing {
             Timing::Asynchronous => subject.goal == Goal::Election && !subject.has_stack,
@@ -37,27 +37,27 @@ impl Tables {
         (wires.iter().filter(|&&is_used| is_used).count() == 1).then_some(first)
     }
 
-    pub fn reduces_by_wires(&self) -> bool {
+    pub(crate) fn reduces_by_wires(&self) -> bool {
         self.guesses.reduces && self.subject.timing == Timing::Asynchronous
     }
 }
 
 impl Learner {
     /// Turns the reductions on, as far as they can apply.
-    pub fn reduce(&mut self) {
+    pub(crate) fn reduce(&mut self) {
         self.tables.guesses.reduces = self.tables.allows_reduction();
         self.tables.guesses.starts_first =
             self.tables.reduces_by_wires() && self.tables.subject.faults.crashes == 0;
     }
 
     /// Turns them off for good.
-    pub fn stop_guessing(&mut self) {
+    pub(crate) fn stop_guessing(&mut self) {
         let guesses = &mut self.tables.guesses;
         (guesses.reduces, guesses.starts_first, guesses.are_final) = (false, false, true);
     }
 
     /// Starts can come first only if they spread from any mote to all that are connected to it.
-    pub fn test_spreading(&mut self) -> Result<(), Stop> {
+    pub(crate) fn test_spreading(&mut self) -> Result<(), Stop> {
         if !self.tables.guesses.starts_first {
             return Ok(());
         }
@@ -98,7 +98,7 @@ impl Learner {
 
     /// Starts can come first only if a mote that has just started does at `event` what it would
     /// have done asleep.
-    pub fn test_waking(&mut self, local: u32, event: Event) -> Result<(), Stop> {
+    pub(crate) fn test_waking(&mut self, local: u32, event: Event) -> Result<(), Stop> {
         // The reactions that this test learns need no test of their own.
         self.tables.guesses.starts_first = false;
         let model = &mut Model::learning(self);
@@ -144,7 +144,7 @@ pub(super) struct Reduction {
 impl Reduction {
     /// Appends enough steps to reach every end and every violation that any step leads to.
     #[inline]
-    pub fn steps(
+    pub(crate) fn steps(
         &mut self,
         model: &mut Model,
         world: &World,

@@ -38,7 +38,7 @@ pub struct Replayed {
     /// What the app counts on, and the settings deny it.
     pub broken_assumptions: Vec<String>,
     /// The ids of the motes that lead at the end, ascending.
-    pub leaders: Vec<Id>,
+    pub(crate) leaders: Vec<Id>,
     /// The steps that were taken, in words.
     #[serde(skip)]
     pub steps: Vec<String>,

@@ -29,18 +29,18 @@ pub(super) enum Finding {
 /// How one search is run.
 #[derive(Clone, Copy)]
 pub(super) struct Effort {
-    pub threads: usize,
-    pub memory: usize,
-    pub depth: Option<u32>,
+    pub(crate) threads: usize,
+    pub(crate) memory: usize,
+    pub(crate) depth: Option<u32>,
     /// Whether states with a single step go unstored.
-    pub chains: bool,
+    pub(crate) chains: bool,
 }
 
 /// Its tables serve one order of ids after another.
 #[derive(Default)]
 pub(super) struct Search {
     /// How many states the last run went through.
-    pub states: u64,
+    pub(crate) states: u64,
     store: Store,
     graph: Graph,
     expander: Expander,
@@ -136,7 +136,7 @@ impl Expander {
 
 impl Search {
     /// Tells `progress` the number of states now and then.
-    pub fn run(
+    pub(crate) fn run(
         &mut self,
         learner: &mut Learner,
         effort: Effort,

@@ -14,9 +14,9 @@ const MOST_STEPS_TO_THIN: usize = 400;
 
 /// Judges an execution as it is taken.
 pub(super) struct Walk {
-    pub world: World,
+    pub(crate) world: World,
     /// The step after which the world came back, if it has.
-    pub loop_begins: Option<usize>,
+    pub(crate) loop_begins: Option<usize>,
     /// The step after which each world was met.
     met: FxHashMap<World, usize>,
     steps: usize,
@@ -24,13 +24,13 @@ pub(super) struct Walk {
 }
 
 impl Walk {
-    pub fn new(model: &Model) -> Self {
+    pub(crate) fn new(model: &Model) -> Self {
         let met = [(model.beginning(), 0)].into_iter().collect();
         Self { world: model.beginning(), loop_begins: None, met, steps: 0, messages: 0 }
     }
 
     /// Takes a step, and stops if that violates something.
-    pub fn take(&mut self, model: &mut Model, step: Step) -> Result<(), Stop> {
+    pub(crate) fn take(&mut self, model: &mut Model, step: Step) -> Result<(), Stop> {
         self.steps += 1;
         self.messages += u64::from(model.take(&mut self.world, step)?);
         model.judge_end(&self.world)?;

@@ -14,41 +14,41 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub fn len(&self) -> u32 {
+    pub(crate) fn len(&self) -> u32 {
         self.ends.len() as u32
     }
 
     /// The memory that it takes. While the hash table grows, the old one lives beside the new.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes.len() + size_of_val(&self.ends[..]) + 24 * self.ends.len()
     }
 
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.bytes.clear();
         self.ends.clear();
         self.numbers.clear();
     }
 
     #[inline]
-    pub fn hash(string: &[u8]) -> u32 {
+    pub(crate) fn hash(string: &[u8]) -> u32 {
         FxBuildHasher.hash_one(string) as u32
     }
 
     #[inline]
-    pub fn get(&self, number: u32) -> &[u8] {
+    pub(crate) fn get(&self, number: u32) -> &[u8] {
         let start = number.checked_sub(1).map_or(0, |previous| self.ends[previous as usize]);
         &self.bytes[start..self.ends[number as usize]]
     }
 
     #[inline]
-    pub fn find(&self, string: &[u8], hash: u32) -> Option<u32> {
+    pub(crate) fn find(&self, string: &[u8], hash: u32) -> Option<u32> {
         let is_same = |&(other, number): &(u32, u32)| other == hash && self.get(number) == string;
         self.numbers.find(widen(hash), is_same).map(|&(_, number)| number)
     }
 
     /// Adds a string that is not there yet, and returns its number.
     #[inline]
-    pub fn insert(&mut self, string: &[u8], hash: u32) -> u32 {
+    pub(crate) fn insert(&mut self, string: &[u8], hash: u32) -> u32 {
         let number = self.len();
         self.bytes.extend_from_slice(string);
         self.ends.push(self.bytes.len());

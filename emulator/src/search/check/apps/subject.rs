@@ -52,34 +52,34 @@ pub(super) enum Goal {
 
 #[derive(Clone)]
 pub(super) struct Subject {
-    pub app: Executable,
-    pub scenario: Scenario,
-    pub layout: Arc<Layout>,
-    pub code: Code,
-    pub goal: Goal,
-    pub winner: Winner,
+    pub(crate) app: Executable,
+    pub(crate) scenario: Scenario,
+    pub(crate) layout: Arc<Layout>,
+    pub(crate) code: Code,
+    pub(crate) goal: Goal,
+    pub(crate) winner: Winner,
     /// Whether each mote runs the link stack over packets. Otherwise links are ideal.
-    pub has_stack: bool,
-    pub timing: Timing,
+    pub(crate) has_stack: bool,
+    pub(crate) timing: Timing,
     /// Whether the motes of an election all start at once, and are told so.
-    pub together: bool,
-    pub faults: Faults,
-    pub rounds: u32,
+    pub(crate) together: bool,
+    pub(crate) faults: Faults,
+    pub(crate) rounds: u32,
     /// No fault and no reboot comes later than this.
-    pub faults_until: Micros,
+    pub(crate) faults_until: Micros,
     /// When executions end.
-    pub horizon: Micros,
+    pub(crate) horizon: Micros,
     /// The most election messages, when motes start apart and when they start together.
-    pub message_bounds: [Option<u64>; 2],
+    pub(crate) message_bounds: [Option<u64>; 2],
     /// The least and most that any link takes.
-    pub delays: TimeRange,
-    pub reorders: bool,
-    pub broken_assumptions: Vec<String>,
+    pub(crate) delays: TimeRange,
+    pub(crate) reorders: bool,
+    pub(crate) broken_assumptions: Vec<String>,
 }
 
 impl Subject {
     /// It is refused wherever a run of it would be.
-    pub fn new(
+    pub(crate) fn new(
         app: &Executable,
         scenario: &Scenario,
         topology: Arc<Topology>,
@@ -161,7 +161,7 @@ impl Subject {
     }
 
     /// A simulation with these ids, listed as `--ids` takes them, in which no mote starts by itself.
-    pub fn simulation(&self, ids: Vec<Id>) -> Result<Simulation, Error> {
+    pub(crate) fn simulation(&self, ids: Vec<Id>) -> Result<Simulation, Error> {
         let scenario = Scenario {
             ids: Some(Ids::List(ids)),
             initiators: (self.goal == Goal::Election).then_some(Initiators::List(Vec::new())),
@@ -176,35 +176,35 @@ impl Subject {
     }
 
     /// The delays of a link in `run`.
-    pub fn delay(&self, from: u32, to: u32) -> TimeRange {
+    pub(crate) fn delay(&self, from: u32, to: u32) -> TimeRange {
         let own = self.layout.topology().link(from, to).delay;
         own.map_or(self.scenario.delay(), |own| TimeRange { min: own.min, max: own.max })
     }
 
-    pub fn link_delays(&self) -> impl Iterator<Item = TimeRange> {
+    pub(crate) fn link_delays(&self) -> impl Iterator<Item = TimeRange> {
         let links = self.layout.topology().links().filter(|link| link.usable);
         links.map(|link| self.delay(link.from, link.to))
     }
 
     /// The most election messages that the claims allow. A crash voids that.
-    pub fn message_bound(&self) -> Option<u64> {
+    pub(crate) fn message_bound(&self) -> Option<u64> {
         let applies = self.goal == Goal::Election && self.faults.crashes == 0;
         self.message_bounds[usize::from(self.together)].filter(|_| applies)
     }
 
     /// Whether steps that repeat are a violation: the election does not end, or time stands still.
-    pub fn forbids_cycles(&self) -> bool {
+    pub(crate) fn forbids_cycles(&self) -> bool {
         matches!(self.goal, Goal::Election | Goal::OneLeader) || self.timing != Timing::Asynchronous
     }
 
     /// Whether something can happen at any moment of a span of time, so that moments must be picked.
-    pub fn needs_ticks(&self) -> bool {
+    pub(crate) fn needs_ticks(&self) -> bool {
         self.timing == Timing::Timed
             && (self.delays.min < self.delays.max || self.goal == Goal::Election)
     }
 
     /// What every result rests on, if time moves by `tick`.
-    pub fn assumptions(&self, tick: Option<Micros>) -> Vec<String> {
+    pub(crate) fn assumptions(&self, tick: Option<Micros>) -> Vec<String> {
         let delays = match self.timing {
             Timing::Asynchronous => "a message takes any time".into(),
             Timing::LockStep if self.layout.topology().has_delays() => {

@@ -32,14 +32,14 @@ pub(super) enum Content {
 /// Something on its way to a mote.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Message {
-    pub from: u32,
-    pub to: u32,
+    pub(crate) from: u32,
+    pub(crate) to: u32,
     /// Messages for one mote keep their order within a lane. On ideal links it is the port.
-    pub lane: u32,
+    pub(crate) lane: u32,
     /// Its number in [`Tables::contents`].
-    pub content: u32,
-    pub earliest: Micros,
-    pub latest: Micros,
+    pub(crate) content: u32,
+    pub(crate) earliest: Micros,
+    pub(crate) latest: Micros,
 }
 
 /// What can happen to a mote.
@@ -55,31 +55,31 @@ pub(super) enum Event {
 
 /// One way in which a mote reacts to an event. It has several if it draws at random.
 pub(super) struct Reaction {
-    pub mote: u32,
-    pub local: u32,
+    pub(crate) mote: u32,
+    pub(crate) local: u32,
     /// Messages, by receiver and lane, and then in the order of sending.
-    pub sends: Vec<u32>,
+    pub(crate) sends: Vec<u32>,
     /// The results of the draws that are varied.
-    pub draws: Vec<u32>,
-    pub election_messages: u32,
-    pub changes_belief: bool,
-    pub violation: Option<Box<Violation>>,
+    pub(crate) draws: Vec<u32>,
+    pub(crate) election_messages: u32,
+    pub(crate) changes_belief: bool,
+    pub(crate) violation: Option<Box<Violation>>,
 }
 
 /// What a search has met that limits its result.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Limits {
     /// A mote drew more often than draws are varied.
-    pub draws: bool,
+    pub(crate) draws: bool,
     /// A draw had too many results to try them all.
-    pub wide_draws: bool,
+    pub(crate) wide_draws: bool,
     /// A draw was taken for a number that never comes twice.
-    pub unique_draws: bool,
+    pub(crate) unique_draws: bool,
     /// Something fell due between two ticks.
-    pub between_ticks: bool,
+    pub(crate) between_ticks: bool,
     /// An execution was cut off at the horizon, or at the depth.
-    pub horizon: bool,
-    pub depth: bool,
+    pub(crate) horizon: bool,
+    pub(crate) depth: bool,
 }
 
 impl std::ops::BitOrAssign for Limits {
@@ -97,50 +97,53 @@ impl std::ops::BitOrAssign for Limits {
 #[derive(Clone)]
 pub(super) struct Guesses {
     /// Whether schedules are left out at all.
-    pub reduces: bool,
+    pub(crate) reduces: bool,
     /// Whether all motes can start before anything else happens.
-    pub starts_first: bool,
+    pub(crate) starts_first: bool,
     /// By the layout's wire: whether anything is ever sent on it.
-    pub is_used: Vec<bool>,
+    pub(crate) is_used: Vec<bool>,
     /// The step of time, on which all that falls due should lie.
-    pub tick: Option<Micros>,
+    pub(crate) tick: Option<Micros>,
     /// Whether they are no longer revised, as when a counterexample is shortened.
-    pub are_final: bool,
+    pub(crate) are_final: bool,
 }
 
 pub(super) struct Tables {
-    pub subject: Arc<Subject>,
-    pub guesses: Guesses,
-    pub limits: Limits,
+    pub(crate) subject: Arc<Subject>,
+    pub(crate) guesses: Guesses,
+    pub(crate) limits: Limits,
     /// Each mote before its first step.
-    pub first: Vec<u32>,
-    pub locals: IndexSet<Local, FxBuildHasher>,
-    pub contents: IndexSet<Content, FxBuildHasher>,
-    pub messages: IndexSet<Message, FxBuildHasher>,
-    pub reactions: Vec<Reaction>,
-    pub known: FxHashMap<(u32, Event, Micros), Range<u32>>,
+    pub(crate) first: Vec<u32>,
+    pub(crate) locals: IndexSet<Local, FxBuildHasher>,
+    pub(crate) contents: IndexSet<Content, FxBuildHasher>,
+    pub(crate) messages: IndexSet<Message, FxBuildHasher>,
+    pub(crate) reactions: Vec<Reaction>,
+    pub(crate) known: FxHashMap<(u32, Event, Micros), Range<u32>>,
     /// The views of the network in which the app's invariants have held.
-    pub sound_views: Store,
+    pub(crate) sound_views: Store,
 }
 
 impl Tables {
     #[inline]
-    pub fn local(&self, local: u32) -> &Local {
+    pub(crate) fn local(&self, local: u32) -> &Local {
         &self.locals[local as usize]
     }
 
     #[inline]
-    pub fn locals_of<'a>(&'a self, world: &'a World) -> impl Iterator<Item = &'a Local> + Clone {
+    pub(crate) fn locals_of<'a>(
+        &'a self,
+        world: &'a World,
+    ) -> impl Iterator<Item = &'a Local> + Clone {
         world.locals.iter().map(|&local| self.local(local))
     }
 
     #[inline]
-    pub fn message(&self, message: u32) -> &Message {
+    pub(crate) fn message(&self, message: u32) -> &Message {
         &self.messages[message as usize]
     }
 
     #[inline]
-    pub fn reaction(&self, reaction: u32) -> &Reaction {
+    pub(crate) fn reaction(&self, reaction: u32) -> &Reaction {
         &self.reactions[reaction as usize]
     }
 }
@@ -159,7 +162,7 @@ enum Source<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub fn shared(tables: &'a Tables) -> Self {
+    pub(crate) fn shared(tables: &'a Tables) -> Self {
         Self { source: Source::Shared(tables), view: Vec::new() }
     }
 

@@ -11,18 +11,18 @@ use super::{Faults, Reboot, Stop};
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct World {
     /// Always 0 where no mote has a clock.
-    pub now: Micros,
+    pub(crate) now: Micros,
     /// Those that may still happen.
-    pub faults: Faults,
-    pub locals: Vec<u32>,
+    pub(crate) faults: Faults,
+    pub(crate) locals: Vec<u32>,
     /// Messages by receiver and lane. In one lane the oldest is first, unless they may overtake
     /// each other: then the lowest number is.
-    pub flight: Vec<u32>,
+    pub(crate) flight: Vec<u32>,
 }
 
 impl World {
     #[inline]
-    pub fn pack(&self, bytes: &mut Vec<u8>) {
+    pub(crate) fn pack(&self, bytes: &mut Vec<u8>) {
         let Faults { losses, duplicates, crashes, .. } = self.faults;
         pack(self.now, bytes);
         pack(u32::from_le_bytes([losses, duplicates, crashes, 0]).into(), bytes);
@@ -32,7 +32,7 @@ impl World {
 
     /// Overwrites a world of the same search.
     #[inline]
-    pub fn unpack(&mut self, bytes: &[u8]) {
+    pub(crate) fn unpack(&mut self, bytes: &[u8]) {
         let mut numbers = unpack(bytes);
         self.now = numbers.next().unwrap_or_default();
         let [losses, duplicates, crashes, ..] = numbers.next().unwrap_or_default().to_le_bytes();
@@ -44,7 +44,7 @@ impl World {
 
     /// As `clone_from`, but it keeps its buffers.
     #[inline]
-    pub fn copy(&mut self, other: &Self) {
+    pub(crate) fn copy(&mut self, other: &Self) {
         (self.now, self.faults) = (other.now, other.faults);
         self.locals.clone_from(&other.locals);
         self.flight.clone_from(&other.flight);
@@ -74,7 +74,7 @@ pub(super) enum Step {
 
 impl Step {
     #[inline]
-    pub fn reaction(self) -> Option<u32> {
+    pub(crate) fn reaction(self) -> Option<u32> {
         match self {
             Self::Act { reaction, .. } | Self::Deliver { reaction, .. } => Some(reaction),
             Self::Lose { .. } | Self::Wait { .. } => None,
@@ -83,7 +83,7 @@ impl Step {
 }
 
 impl Tables {
-    pub fn beginning(&self) -> World {
+    pub(crate) fn beginning(&self) -> World {
         World {
             now: 0,
             faults: self.subject.faults,
@@ -94,7 +94,7 @@ impl Tables {
 
     /// The messages on their way to `mote`.
     #[inline]
-    pub fn inbox<'w>(&self, world: &'w World, mote: u32) -> &'w [u32] {
+    pub(crate) fn inbox<'w>(&self, world: &'w World, mote: u32) -> &'w [u32] {
         let to = |&message: &u32| self.message(message).to;
         let rest = &world.flight[world.flight.partition_point(|message| to(message) < mote)..];
         &rest[..rest.iter().take_while(|message| to(message) == mote).count()]
@@ -102,12 +102,12 @@ impl Tables {
 
     /// Whether the checker may still start this mote's election.
     #[inline]
-    pub fn may_start(&self, local: &Local) -> bool {
+    pub(crate) fn may_start(&self, local: &Local) -> bool {
         !local.started && local.is_up() && self.subject.goal == Goal::Election
     }
 
     #[inline]
-    pub fn may_reboot(&self, world: &World, local: &Local) -> bool {
+    pub(crate) fn may_reboot(&self, world: &World, local: &Local) -> bool {
         !local.is_up()
             && world.faults.reboot != Reboot::Never
             && world.now <= self.subject.faults_until
@@ -115,7 +115,7 @@ impl Tables {
 
     /// The boot or start that comes before anything else, if there is one.
     #[inline]
-    pub fn urgent(&self, world: &World) -> Option<(u32, Event)> {
+    pub(crate) fn urgent(&self, world: &World) -> Option<(u32, Event)> {
         let subject = &self.subject;
         if subject.goal == Goal::Election && !subject.together && subject.faults.crashes == 0 {
             return None;
@@ -131,7 +131,7 @@ impl Tables {
 
     /// The time by which something must happen.
     #[inline]
-    pub fn deadline(&self, world: &World) -> Micros {
+    pub(crate) fn deadline(&self, world: &World) -> Micros {
         let arrivals = world.flight.iter().map(|&message| self.message(message).latest);
         arrivals.chain(self.locals_of(world).map(Local::due)).min().unwrap_or(NEVER)
     }
@@ -244,7 +244,7 @@ impl Model<'_> {
 
     /// Takes a step, and returns its election messages. It stops if the step violates something.
     #[inline]
-    pub fn take(&mut self, world: &mut World, step: Step) -> Result<u32, Stop> {
+    pub(crate) fn take(&mut self, world: &mut World, step: Step) -> Result<u32, Stop> {
         let tables: &Tables = self;
         let spend = |left: &mut u8| *left -= u8::from(*left != Faults::ANY);
         let remove = |flight: &mut Vec<u32>, message| {

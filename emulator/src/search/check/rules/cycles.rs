@@ -24,11 +24,11 @@ const POLISH: usize = 50_000;
 type Duty = (u32, Rule);
 
 pub(super) struct Search<'a, 'b, 'c> {
-    pub space: &'a mut Space<'b>,
+    pub(crate) space: &'a mut Space<'b>,
     /// They must be [`UNSEEN`] wherever the search can reach.
-    pub marks: &'a mut [u32],
-    pub meter: &'a mut Meter<'c>,
-    pub fairness: Fairness,
+    pub(crate) marks: &'a mut [u32],
+    pub(crate) meter: &'a mut Meter<'c>,
+    pub(crate) fairness: Fairness,
 }
 
 struct Frame {
@@ -41,7 +41,7 @@ struct Frame {
 
 impl Search<'_, '_, '_> {
     /// A short fair cycle that `roots` reach without leaving the region.
-    pub fn find(
+    pub(crate) fn find(
         &mut self,
         roots: impl Iterator<Item = Config>,
         in_region: impl Fn(&Space, Visit) -> bool,

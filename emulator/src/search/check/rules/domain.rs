@@ -16,7 +16,7 @@ pub(super) struct Domain {
 }
 
 impl Domain {
-    pub fn list(
+    pub(crate) fn list(
         system: &mut dyn System,
         mote: u32,
         ids: &[u32],
@@ -45,21 +45,21 @@ impl Domain {
     }
 
     /// The decimal logarithm of the size, without listing the states.
-    pub fn magnitude(system: &mut dyn System, mote: u32, ids: &[u32]) -> f64 {
+    pub(crate) fn magnitude(system: &mut dyn System, mote: u32, ids: &[u32]) -> f64 {
         let mut odometer = Odometer::new(ids);
         system.scramble(mote, &mut odometer);
         odometer.counts().map(|count| f64::from(count).log10()).sum()
     }
 
-    pub fn len(&self) -> u32 {
+    pub(crate) fn len(&self) -> u32 {
         self.numbers.len() as u32
     }
 
-    pub fn state(&self, number: u32) -> &[u8] {
+    pub(crate) fn state(&self, number: u32) -> &[u8] {
         &self.bytes[number as usize * self.width..][..self.width]
     }
 
-    pub fn number(&self, state: &[u8]) -> Option<u32> {
+    pub(crate) fn number(&self, state: &[u8]) -> Option<u32> {
         self.numbers.find(hash(state), |&number| self.state(number) == state).copied()
     }
 }

@@ -56,11 +56,11 @@ pub struct Figures {
     /// The size of the network.
     pub motes: usize,
     /// Such as K.
-    pub parameters: BTreeMap<&'static str, u32>,
+    pub(crate) parameters: BTreeMap<&'static str, u32>,
     /// Who moved.
-    pub daemon: Daemon,
+    pub(crate) daemon: Daemon,
     /// Which cycles counted.
-    pub fairness: Fairness,
+    pub(crate) fairness: Fairness,
     /// Whether the verdict is ok, unless it is undecided.
     pub stabilizes: Option<bool>,
     /// How many there are.

@@ -17,9 +17,9 @@ use crate::search::check::meter::{Meter, OutOfMemory};
 pub(super) type Config = u32;
 
 pub(super) struct Space<'a> {
-    pub network: &'a Network,
-    pub daemon: Daemon,
-    pub size: u32,
+    pub(crate) network: &'a Network,
+    pub(crate) daemon: Daemon,
+    pub(crate) size: u32,
     system: Box<dyn System>,
     domains: Vec<Domain>,
     /// For each state of each mote's neighbourhood: the number of its local.
@@ -69,12 +69,12 @@ impl Local {
 /// What the observer makes of a configuration.
 #[derive(Clone, Copy)]
 pub(super) struct Visit {
-    pub legitimate: bool,
-    pub silent: bool,
+    pub(crate) legitimate: bool,
+    pub(crate) silent: bool,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(model: &'a Model, daemon: Daemon, meter: &mut Meter) -> Result<Self, Stop> {
+    pub(crate) fn new(model: &'a Model, daemon: Daemon, meter: &mut Meter) -> Result<Self, Stop> {
         let (network, mut system) = (model.network(), model.system());
         let ids = with_phantom(network.ids());
         let magnitude = network.motes().map(|m| Domain::magnitude(&mut *system, m, &ids)).sum();
@@ -208,7 +208,7 @@ impl<'a> Space<'a> {
 
     /// Makes `config` the one that the other methods speak of.
     #[inline]
-    pub fn visit(&mut self, config: Config) -> Visit {
+    pub(crate) fn visit(&mut self, config: Config) -> Visit {
         self.config = config;
         let high = ((self.reciprocal * u128::from(config)) >> 64) as u32;
         let (low, motes) = (config - high * self.low_values, self.current.len());
@@ -229,7 +229,7 @@ impl<'a> Space<'a> {
 
     /// Narrows the legitimate configurations to those that no execution leaves. A rule set's own
     /// predicate cannot see whether a stale copy will mislead a mote later.
-    pub fn close_legitimate(&mut self, meter: &mut Meter) -> Result<(), OutOfMemory> {
+    pub(crate) fn close_legitimate(&mut self, meter: &mut Meter) -> Result<(), OutOfMemory> {
         let (mut closed, mut successors) = (Vec::new(), Vec::new());
         for config in 0..self.size {
             if self.visit(config).legitimate {
@@ -258,7 +258,11 @@ impl<'a> Space<'a> {
 
     /// Appends the result of every step that the daemon can take.
     #[inline]
-    pub fn successors(&self, out: &mut Vec<Config>, meter: &mut Meter) -> Result<(), OutOfMemory> {
+    pub(crate) fn successors(
+        &self,
+        out: &mut Vec<Config>,
+        meter: &mut Meter,
+    ) -> Result<(), OutOfMemory> {
         if self.daemon == Daemon::Central {
             meter.reserve(out, self.moves as usize + 1)?;
             let mut end = out.len();
@@ -303,7 +307,7 @@ impl<'a> Space<'a> {
     }
 
     /// The motes that move, and the positions of their rules, on the way to the `index`th successor.
-    pub fn picks(&self, index: usize) -> Vec<(u32, usize)> {
+    pub(crate) fn picks(&self, index: usize) -> Vec<(u32, usize)> {
         let counts = self.network.motes().map(|mote| (mote, self.rules(mote).len()));
         let enabled = counts.filter(|&(_, count)| count > 0);
         if self.daemon == Daemon::Central {
@@ -320,16 +324,16 @@ impl<'a> Space<'a> {
         enabled.filter_map(choose).collect()
     }
 
-    pub fn rules(&self, mote: u32) -> &[Enabled] {
+    pub(crate) fn rules(&self, mote: u32) -> &[Enabled] {
         &self.rules[self.current[mote as usize].moves()]
     }
 
-    pub fn holds_token(&self, mote: u32) -> bool {
+    pub(crate) fn holds_token(&self, mote: u32) -> bool {
         self.rules(mote).iter().any(|enabled| enabled.role == Role::Token)
     }
 
     /// The real states of `config`.
-    pub fn system_at(&mut self, config: Config) -> &dyn System {
+    pub(crate) fn system_at(&mut self, config: Config) -> &dyn System {
         self.visit(config);
         for (mote, (domain, digit)) in self.domains.iter().zip(self.digits(config)).enumerate() {
             self.system.restore(mote as u32, domain.state(digit));
@@ -338,7 +342,7 @@ impl<'a> Space<'a> {
     }
 
     /// Writes out a path as a start and a script.
-    pub fn describe(&mut self, path: &Path) -> (Vec<String>, Script) {
+    pub(crate) fn describe(&mut self, path: &Path) -> (Vec<String>, Script) {
         let network = self.network;
         let system = self.system_at(path.start);
         let start = network.motes().map(|mote| system.text(mote)).collect();
@@ -357,13 +361,13 @@ impl<'a> Space<'a> {
 
 /// An execution.
 pub(super) struct Path {
-    pub start: Config,
-    pub steps: Vec<Step>,
+    pub(crate) start: Config,
+    pub(crate) steps: Vec<Step>,
 }
 
 /// The way to the `index`th successor of a configuration.
 #[derive(Clone, Copy)]
 pub(super) struct Step {
-    pub from: Config,
-    pub index: usize,
+    pub(crate) from: Config,
+    pub(crate) index: usize,
 }

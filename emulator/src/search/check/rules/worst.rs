@@ -10,12 +10,12 @@ const ON_PATH: u32 = u32::MAX;
 /// What was seen of all configurations.
 #[derive(Default)]
 pub(super) struct Census {
-    pub legitimate: Vec<Config>,
+    pub(crate) legitimate: Vec<Config>,
     /// Configurations that are silent without being legitimate.
-    pub deadlocks: u64,
-    pub first_deadlock: Option<Config>,
+    pub(crate) deadlocks: u64,
+    pub(crate) first_deadlock: Option<Config>,
     /// An illegitimate configuration to which some daemon, fair or not, can return.
-    pub on_cycle: Option<Config>,
+    pub(crate) on_cycle: Option<Config>,
 }
 
 struct Frame {
