@@ -54,6 +54,7 @@ pub enum Error {
 
 impl Error {
     /// An unknown name, with the nearest known one or else all of them.
+    #[doc(hidden)]
     pub fn unknown<'a>(
         kind: &'static str,
         name: &str,
@@ -63,11 +64,13 @@ impl Error {
     }
 
     /// A file that cannot be read, or a mistake in it.
+    #[doc(hidden)]
     pub fn reading(path: &Path, line: impl Into<Option<usize>>, reason: impl Display) -> Self {
         Self::Read { path: path.into(), line: line.into(), reason: reason.to_string() }
     }
 
     /// A file that cannot be written.
+    #[doc(hidden)]
     pub fn writing(path: &Path, reason: impl Display) -> Self {
         Self::Write { path: path.into(), reason: reason.to_string() }
     }

@@ -77,11 +77,13 @@ impl Catalogue {
     }
 
     /// What to type for a command that has all of these: `motenet`, or that of a user's own crate.
+    #[doc(hidden)]
     pub fn command(&self) -> &'static str {
         if self.entries().count() == self.built_in { "motenet" } else { "cargo run --" }
     }
 
     /// The apps, and then the rule sets.
+    #[doc(hidden)]
     pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.apps().map(Entry::from).chain(self.rules.iter().map(Entry::Rules))
     }
@@ -97,6 +99,7 @@ impl Catalogue {
     }
 
     /// The entry of this name. Where an app and a rule set share it, `prefers_rules` decides.
+    #[doc(hidden)]
     pub fn entry(&self, name: &str, prefers_rules: bool) -> Result<Entry<'_>, Error> {
         let named = self.entries().filter(|entry| spelled(entry.name()) == spelled(name));
         let found = named.min_by_key(|entry| {
@@ -111,6 +114,7 @@ impl Catalogue {
     }
 
     /// The entry that a scenario names: the rule set of that name if it has a setting of rule sets.
+    #[doc(hidden)]
     pub fn entry_of(&self, scenario: &Scenario) -> Result<Entry<'_>, Error> {
         self.entry(name_in(scenario)?, scenario.rules != Default::default())
     }
@@ -123,6 +127,7 @@ impl Catalogue {
     }
 
     /// The rule set of this name.
+    #[doc(hidden)]
     pub fn rule_set(&self, name: &str) -> Result<&RuleSet, Error> {
         match self.entry(name, true)? {
             Entry::Rules(rules) => Ok(rules),
@@ -143,6 +148,7 @@ impl RuleSets {
     }
 
     /// Each of them.
+    #[doc(hidden)]
     pub fn iter(&self) -> impl Iterator<Item = &RuleSet> {
         self.0.iter()
     }

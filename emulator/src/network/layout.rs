@@ -211,6 +211,7 @@ impl Layout {
 
     /// Where each of a mote's ports leads.
     #[inline]
+    #[doc(hidden)]
     pub fn peers(&self, mote: u32) -> &[Peer] {
         self.ports.peers(mote)
     }

@@ -8,6 +8,7 @@ use super::{Initiators, Number, Scenario, Time, Who};
 
 impl Scenario {
     /// Whether a setting names a mote, so that it matters where each id is.
+    #[doc(hidden)]
     pub fn names_a_mote(&self) -> bool {
         self.crash.iter().any(|crash| crash.what != Who::Leader)
             || self.join.len() + self.link_down.len() + self.partition.len() > 0

@@ -77,6 +77,7 @@ impl Scenario {
     }
 
     /// Whether this value of a setting is a path.
+    #[doc(hidden)]
     pub fn names_a_file(key: &str, text: &str) -> bool {
         FILE_KEYS.contains(&key)
             && Generator::of_spec(text).is_none()

@@ -273,6 +273,7 @@ impl MediumSettings {
 
 impl Scenario {
     /// Puts it on another medium, without the settings that mean nothing there.
+    #[doc(hidden)]
     pub fn move_to(&mut self, medium: MediumKind) {
         self.medium.medium = Some(medium);
         for (key, _) in self.entries().into_iter().filter(|(key, _)| !medium.takes(key)) {

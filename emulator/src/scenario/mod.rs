@@ -129,6 +129,7 @@ impl Scenario {
     }
 
     /// Every setting.
+    #[doc(hidden)]
     pub fn keys() -> Vec<Key> {
         let mut keys = Vec::new();
         Self::list_keys(&mut keys);
@@ -136,6 +137,7 @@ impl Scenario {
     }
 
     /// Whether a setting may be given several times, as crashes may.
+    #[doc(hidden)]
     pub fn repeats(key: &str) -> bool {
         Self::keys().iter().any(|other| other.repeats && other.name == key)
     }
@@ -200,6 +202,7 @@ impl Scenario {
     }
 
     /// How the topology is to be read.
+    #[doc(hidden)]
     pub fn load_options(&self) -> LoadOptions {
         LoadOptions {
             range: self.range.map(|range| range.0),

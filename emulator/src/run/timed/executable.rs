@@ -61,6 +61,7 @@ impl Executable {
     }
 
     /// The parameters that it takes in this scenario, its stack's included.
+    #[doc(hidden)]
     pub fn parameters(&self, scenario: &Scenario) -> Result<Vec<Parameter>, Error> {
         Ok(Parameter::all_of(&self.programs(scenario)?))
     }
@@ -98,6 +99,7 @@ impl Executable {
     }
 
     /// The components that it is made of in a scenario.
+    #[doc(hidden)]
     pub fn description(&self, scenario: &Scenario) -> Result<&'static Description, Error> {
         Ok(self.code_in(scenario)?.description)
     }
@@ -118,6 +120,7 @@ impl Executable {
     }
 
     /// Its code, with or without `--reelect`.
+    #[doc(hidden)]
     pub fn code(&self, reelects: bool) -> Result<Code, Error> {
         match self.reelecting {
             _ if !reelects => Ok(self.code),

@@ -228,6 +228,7 @@ impl Simulation {
     }
 
     /// Has a mote run another program, such as `Box::new(Mote::<SinkC>::default())`. Call it before the mote boots.
+    #[doc(hidden)]
     pub fn install(&mut self, mote: u32, program: Box<dyn Program>) {
         self.platform.world.descriptions.extend(program.description());
         self.place(mote, program);
@@ -238,6 +239,7 @@ impl Simulation {
     }
 
     /// Makes these the results of a mote's next calls of `Random::below`.
+    #[doc(hidden)]
     pub fn script_draws(&mut self, mote: u32, draws: &[u32]) {
         self.platform.world.scripted_draws.insert(mote, draws.iter().rev().copied().collect());
     }
@@ -253,6 +255,7 @@ impl Simulation {
     }
 
     /// Gives a mote an event from outside, now. A mote that is down misses it.
+    #[doc(hidden)]
     pub fn inject(&mut self, mote: u32, input: Input<'_>) {
         self.visit(mote, |program, context| program.handle(context, input));
     }

@@ -82,12 +82,14 @@ impl<'a> Hunt<'a> {
     }
 
     /// A report with no trial in it yet.
+    #[doc(hidden)]
     pub fn report(&self) -> Report {
         Report::new(self.entry.name(), Figures::default())
     }
 
     /// Shrinks the report's failure if it has one, and shows `progress` each step of that.
     /// It is an error if no scenario could run.
+    #[doc(hidden)]
     pub fn conclude(
         &self,
         mut report: Report,
@@ -119,16 +121,19 @@ impl<'a> Hunt<'a> {
     }
 
     /// The topology, if it is the same in every scenario.
+    #[doc(hidden)]
     pub fn topology(&self) -> Option<&Topology> {
         self.networks.fixed().map(|topology| &**topology)
     }
 
     /// Whether a mote or link that fails is within what the app claims to bear.
+    #[doc(hidden)]
     pub fn bears_faults(&self) -> bool {
         self.given.reelect.is_some() || self.claims.is_none_or(|claims| claims.heals)
     }
 
     /// Whether anything but a panic or a runaway can fail.
+    #[doc(hidden)]
     pub fn has_properties(&self) -> bool {
         !matches!(self.entry, Entry::App(app) if app.claims.is_none() && app.invariants.is_empty())
     }

@@ -54,6 +54,7 @@ pub struct Broken {
 
 impl Report {
     /// Counts the next trial. It breaks with a failure, or when no scenario can run.
+    #[doc(hidden)]
     pub fn add(&mut self, trial: Trial) -> ControlFlow<Result<(), Error>> {
         let run = match &trial.result {
             Ok(run) => run,
