@@ -157,6 +157,8 @@ pub struct Code {
     pub(crate) description: &'static Description,
     /// The size of one mote's state, without its tables.
     pub(crate) bytes: usize,
+    /// Whether it uses `Link`, `Connections` and the radio. Each run of a sweep asks.
+    pub(crate) uses: [bool; 3],
     pub(crate) install: fn(&Layout) -> Box<dyn Motes>,
     /// None where the checker cannot meet it, since these take long to compile.
     pub(crate) snapshots: Option<Snapshots>,
@@ -187,6 +189,11 @@ impl Code {
         Self {
             description: C::DESCRIPTION,
             bytes: size_of::<Mote<C>>(),
+            uses: const {
+                let app = C::DESCRIPTION;
+                let radio = app.uses("Packets") || app.uses("RadioControl");
+                [app.uses("Link"), app.uses("Connections"), radio]
+            },
             install: Slots::<Mote<C>>::install,
             snapshots: None,
         }

@@ -52,11 +52,8 @@ impl Simulation {
         stack: bool,
     ) -> Result<Self, Error> {
         let code = app.code_in(scenario)?;
-        let link = stack || code.description.uses("Link");
-        let own_connections = code.description.uses("Connections");
-        let stack = stack
-            || own_connections
-            || ["Packets", "RadioControl"].iter().any(|port| code.description.uses(port));
+        let [link, own_connections, radio] = code.uses;
+        let (link, stack) = (link || stack, stack || own_connections || radio);
         let sparse = app.claims.is_some_and(|claims| claims.sparse);
         let good_links = app.claims.is_some_and(|claims| claims.shape != Shape::Complete);
         let (layout, medium, dynamics) = media::prepare(

@@ -112,6 +112,7 @@ impl<'a> Hunt<'a> {
     }
 
     /// Draws the scenario of this number, and runs it.
+    #[doc(hidden)]
     pub fn trial(&self, number: u64) -> Trial {
         let mut scenario = self.given.clone();
         let topology = trial::guarded(|| self.draw(number, &mut scenario));
