@@ -44,13 +44,14 @@ fn flag(Key { name, value, help, heading, repeats }: Key, is_sweep: bool) -> Arg
         .help_heading(Some(heading).filter(|heading| !heading.is_empty()))
         .action(if repeats || is_sweep { ArgAction::Append } else { ArgAction::Set });
     if value == "BOOL" {
-        return flag.num_args(0..=1).require_equals(true).default_missing_value("true");
+        let flag = flag.num_args(0..=1).require_equals(true).default_missing_value("true");
+        let flag = flag.hide_possible_values(true);
+        return if is_sweep { flag } else { flag.value_parser(["true", "false"]) };
     }
-    // Levels and gains begin with a minus.
-    let flag = flag.allow_hyphen_values(true).value_parser(|text: &str| {
-        let is_a_flag =
-            text.strip_prefix("--").is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-        if is_a_flag { Err("its value is missing") } else { Ok(text.to_owned()) }
+    // Levels and gains begin with a minus. An empty text is most likely a shell variable that is unset.
+    let flag = flag.allow_hyphen_values(true).value_parser(move |text: &str| {
+        let is_missing = text.starts_with("--") || text.trim().is_empty() && !is_sweep;
+        if is_missing { Err("its value is missing") } else { Ok(text.to_owned()) }
     });
     if name == "script" { flag.conflicts_with("choice") } else { flag }
 }

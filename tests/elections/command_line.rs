@@ -103,3 +103,14 @@ fn every_command_has_an_example_and_list_shows_assumptions() {
     assert!(list.lines().any(|line| line.starts_with("peterson") && line.contains("FIFO")));
     assert!(here("completions bash").stdout.contains("--reelect"));
 }
+
+#[test]
+fn a_setting_takes_a_value_with_a_minus_but_not_the_next_flag() {
+    let run = |flags| here(&format!("run lcr ring:4 --medium sinr --json {flags}"));
+    assert_eq!(run("--noise -90dBm").json(), run("--noise=-90").json());
+    for flags in ["--noise --trace", "--loss="] {
+        let refused = run(flags);
+        assert_eq!(refused.status, 2);
+        assert!(refused.stderr.contains("its value is missing"), "{}", refused.stderr);
+    }
+}

@@ -108,7 +108,7 @@ impl Graph {
     }
 
     /// Whether there are no motes.
-    pub(crate) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 

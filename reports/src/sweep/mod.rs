@@ -46,7 +46,7 @@ pub struct Sweep {
     /// Names in the catalogue.
     pub(crate) algorithms: Vec<String>,
     /// Files and generators' specs.
-    pub(crate) topologies: Vec<String>,
+    pub topologies: Vec<String>,
     /// The values of scenario settings, written as for their flags. A parameter's key is `param.NAME`.
     pub(crate) settings: BTreeMap<String, Vec<String>>,
     pub(crate) seeds: Seeds,
