@@ -76,6 +76,7 @@ fn parameters_are_axes_and_metrics_reach_every_output() {
     assert_eq!(summary[11][&format!("{big}_mean")], "");
 
     assert_says(&desk.words("results/waited_ms-by-wait.svg"), "100ms 500ms 2s");
+    assert!(!desk.words("results/waited_ms-by-wait.svg").contains("waited_ms"));
     assert_says(&text, "waited ms from 100 to 2,000");
     assert!(!text.contains("Fewest") && !text.contains("Use "), "{text}");
     assert!(!desk.path("results/messages.svg").exists());

@@ -66,7 +66,10 @@ impl Parameter {
 
     /// Its value unless one is given, as `--param` takes it.
     pub fn default(&self) -> String {
-        self.show((self.0.default)())
+        match (self.0.kind, (self.0.default)()) {
+            (ParameterKind::Unsigned, u32::MAX) => "no limit".into(),
+            (_, raw) => self.show(raw),
+        }
     }
 
     /// A value as a number, for sorting and charts. A time is in seconds.

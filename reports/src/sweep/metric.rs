@@ -56,7 +56,7 @@ impl Metric {
         let known = OF_RULES.iter().find(|metric| by_rules && metric.name == name);
         known.cloned().unwrap_or_else(|| Self {
             name: name.to_owned().into(),
-            title: name.to_owned().into(),
+            title: name.replace('_', " ").into(),
             definition: "Reported by the program: a count's total, or the mean of a gauge or of samples.",
             unit: Count(""),
             shown: Chart(Own),
@@ -92,7 +92,7 @@ impl Metric {
     /// What people's tables and charts divide its values by, and the unit that this gives.
     pub(crate) fn scale(&self) -> (f64, &str) {
         match self.unit {
-            Count("") => (1.0, &self.name),
+            Count("") => (1.0, &self.title),
             Count(things) => (1.0, things),
             Seconds => (1.0, "seconds"),
             Days => (86_400.0, "days"),

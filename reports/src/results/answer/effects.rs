@@ -135,7 +135,8 @@ impl<'a> Line<'a> {
                 continue;
             };
             let has_all_ratios = ratios.len() == pairs.len();
-            let amount = |value| metric.amount(value, None);
+            // A count that is named after its unit says that once.
+            let amount = |value| metric.amount(value, None).replace(&format!(" {name}"), "");
             match (&pairs[..], extremes(ratios).filter(|_| has_all_ratios)) {
                 _ if pairs.iter().all(|&(a, b)| a.is_some_and(|a| are_level(a, b))) => {
                     steady.push(name)
