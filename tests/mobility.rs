@@ -282,7 +282,8 @@ fn a_testbed_elects_one_leader_within_half_a_minute() {
 fn a_rule_set_under_a_daemon_says_that_it_ignores_changing_links() {
     let broken = |table: &str| {
         let (_folder, path) = file("links.csv", table);
-        run_ok(&format!("arora-gouda {path} daemon=central")).broken_assumptions
+        let scenario = scenario(&format!("arora-gouda {path} daemon=central"));
+        motenet::run(&Catalogue::builtin(), &scenario).unwrap().broken_assumptions
     };
     let changing = broken("time,from,to,prr\n0,1,2,1\n0,2,1,1\n60,1,2,0.9\n60,2,1,0.9\n");
     assert!(matches!(&changing[..], [only] if only.starts_with("links stay")), "{changing:?}");
