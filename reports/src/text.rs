@@ -74,7 +74,7 @@ pub(crate) fn rough(value: f64) -> String {
 }
 
 /// A count with its noun, such as `1 link` or `1,200 runs`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }
 

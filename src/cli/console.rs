@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use motenet_emulator::{Scenario, Verdict};
-use motenet_reports::text::number;
 use motenet_topologies::Topology;
 
 /// Loads the topology, and warns of what its reader noted.
@@ -36,10 +35,6 @@ pub(super) fn print_verdict(
 pub(super) fn verdict_line(verdict: Verdict, detail: Option<&String>) -> String {
     let detail = detail.map_or(String::new(), |detail| format!(" ({detail})"));
     format!("verdict: {}{detail}", format!("{verdict:?}").to_lowercase())
-}
-
-pub(super) fn count(amount: u64, thing: &str) -> String {
-    format!("{} {thing}{}", number(amount as f64), if amount == 1 { "" } else { "s" })
 }
 
 /// A line on standard error that each message replaces. It is hidden unless that is a terminal.

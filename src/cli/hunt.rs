@@ -13,8 +13,9 @@ use motenet_emulator::output;
 use motenet_emulator::scenario::Time;
 use motenet_emulator::{Catalogue, Scenario};
 use motenet_reports::pool;
+use motenet_reports::text::counted;
 
-use super::console::{count, quietly, warn};
+use super::console::{quietly, warn};
 use super::target::Target;
 use super::{Status, counterexample};
 
@@ -136,8 +137,8 @@ fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
 fn size(Failure { motes, scenario, .. }: &Failure) -> String {
     format!(
         "{} and {}",
-        count(*motes as u64, "mote"),
-        count(scenario.fault_count() as u64, "fault")
+        counted(*motes as u64, "mote"),
+        counted(scenario.fault_count() as u64, "fault")
     )
 }
 

@@ -8,9 +8,9 @@ use std::io::Write;
 use anyhow::Context;
 use motenet_emulator::stabilize::Model;
 use motenet_emulator::{Catalogue, output};
+use motenet_reports::text::counted;
 
 use super::Status;
-use super::console::count;
 use super::target::Target;
 pub(super) use watch::Outputs;
 
@@ -55,6 +55,6 @@ pub(super) fn execute(
 /// Such as `k-state on 7 motes, K = 7`.
 pub(super) fn describe(model: &Model) -> String {
     let parameters = model.parameters().iter().map(|(name, value)| format!(", {name} = {value}"));
-    let motes = count(model.network().motes().len() as u64, "mote");
+    let motes = counted(model.network().motes().len() as u64, "mote");
     format!("{} on {motes}{}", model.algorithm(), parameters.collect::<String>())
 }

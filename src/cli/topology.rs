@@ -7,12 +7,11 @@ use motenet_emulator::output;
 use motenet_emulator::scenario::Time;
 use motenet_reports::canvas;
 use motenet_reports::network::Drawing;
-use motenet_reports::text::{number, shorten};
+use motenet_reports::text::{counted, number, shorten};
 use motenet_topologies::{Format, Graph, LINK_MARGIN, LoadOptions, Mobility, Topology};
 use serde_json::json;
 
 use super::Status;
-use super::console::count;
 
 /// How many motes are named in the description.
 const NAMES_SHOWN: usize = 12;
@@ -117,7 +116,7 @@ pub(super) fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status>
         // Everything else is on the screen before the one step that may be slow.
         out.flush()?;
         if let Some(hops) = diameter() {
-            writeln!(out, "  {:<11} {}", "diameter", count(hops.into(), "hop"))?;
+            writeln!(out, "  {:<11} {}", "diameter", counted(hops.into(), "hop"))?;
         }
     }
     Ok(Status::Ok)
@@ -173,7 +172,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
     let weak = weak_links(topology);
     if weak > 0 {
         let why = format!("under {LINK_MARGIN} dB above the noise floor, or losing every frame");
-        row("too weak", format!("{} ({why})", count(weak as u64, "direction")))?;
+        row("too weak", format!("{} ({why})", counted(weak as u64, "direction")))?;
     }
     if let Some(deliveries) = deliveries(topology) {
         row("delivery", deliveries)?;
@@ -184,7 +183,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
             "poor",
             format!(
                 "{} that elections leave out, as better ones connect the same motes",
-                count(poor as u64, "two-way link")
+                counted(poor as u64, "two-way link")
             ),
         )?;
     }
@@ -192,7 +191,10 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
         let channels: Vec<_> = trace.channels().iter().map(u8::to_string).collect();
         let span =
             if trace.end() > 0 { format!(" over {}", Time(trace.end())) } else { String::new() };
-        row("trace", format!("{}{span}", count(trace.measurements().len() as u64, "measurement")))?;
+        row(
+            "trace",
+            format!("{}{span}", counted(trace.measurements().len() as u64, "measurement")),
+        )?;
         if !channels.is_empty() {
             row(
                 "channels",
@@ -206,7 +208,7 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
             Some(end) => format!("until {end}"),
             None => "by random waypoint".to_owned(),
         };
-        row("moving", format!("{}, {span}", count(movement.moving_motes() as u64, "mote")))?;
+        row("moving", format!("{}, {span}", counted(movement.moving_motes() as u64, "mote")))?;
     }
     let held = held(topology);
     if !held.is_empty() {
@@ -242,7 +244,7 @@ fn components(graph: &Graph) -> String {
             format!(
                 "{} (the largest has {})",
                 number(sizes.len() as f64),
-                count(largest as u64, "mote")
+                counted(largest as u64, "mote")
             )
         }
         _ => sizes.len().to_string(),

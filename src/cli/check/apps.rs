@@ -6,11 +6,11 @@ use motenet_emulator::check::apps::{self, Counts, Faults, Options, Report};
 use motenet_emulator::scenario::Ids;
 use motenet_emulator::search::Failure;
 use motenet_emulator::{Catalogue, Executable, Scenario, Verdict};
-use motenet_reports::text::number;
+use motenet_reports::text::{counted, number};
 
 use super::{MOST_PRINTED_STEPS, with_progress};
 use crate::cli::Status;
-use crate::cli::console::{count, load, quietly};
+use crate::cli::console::{load, quietly};
 use crate::cli::counterexample::print_steps;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -55,12 +55,12 @@ pub(super) fn execute(
 }
 
 fn print_figures(report: &Report, out: &mut dyn Write) -> anyhow::Result<()> {
-    let (motes, states) = (count(report.motes as u64, "mote"), count(report.states, "state"));
+    let (motes, states) = (counted(report.motes as u64, "mote"), counted(report.states, "state"));
     writeln!(
         out,
         "{} on {motes}: {states} in {} of ids",
         report.app,
-        count(report.id_orders, "order")
+        counted(report.id_orders, "order")
     )?;
     if report.verdict == Verdict::Ok {
         let which = if report.is_proof { "every execution" } else { "each execution tried" };

@@ -6,11 +6,11 @@ use motenet_emulator::check::rules;
 use motenet_emulator::scenario::Runner;
 use motenet_emulator::stabilize::{Model, RuleSet, TraceTable};
 use motenet_emulator::{Catalogue, Scenario, Verdict};
-use motenet_reports::text::number;
+use motenet_reports::text::{counted, number};
 
 use super::{Args, MOST_PRINTED_STEPS, with_progress};
 use crate::cli::Status;
-use crate::cli::console::{count, load};
+use crate::cli::console::load;
 use crate::cli::stabilize::describe;
 
 /// Whether the check of a rule set follows the setting `key`. It tries every start and choice itself.
@@ -48,7 +48,7 @@ fn print_figures(model: &Model, report: &rules::Report, out: &mut dyn Write) -> 
     if let (Some(all), Some(legitimate), Some(deadlocks)) =
         (report.configurations, report.legitimate, report.deadlocks)
     {
-        let (all, legitimate) = (count(all, "configuration"), number(legitimate as f64));
+        let (all, legitimate) = (counted(all, "configuration"), number(legitimate as f64));
         writeln!(out, "{all}: {legitimate} legitimate, {} deadlocked", number(deadlocks as f64))?;
     }
     if report.verdict == Verdict::Ok {
@@ -58,7 +58,7 @@ fn print_figures(model: &Model, report: &rules::Report, out: &mut dyn Write) -> 
                 writeln!(
                     out,
                     "worst case: {}, from {}",
-                    count(steps, "step"),
+                    counted(steps, "step"),
                     worst.rules.start.as_deref().unwrap_or_default()
                 )?;
             }

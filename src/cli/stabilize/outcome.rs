@@ -4,9 +4,9 @@ use std::io::Write;
 
 use motenet_emulator::outcome::{Convergence, Stabilization};
 use motenet_emulator::{Outcome, Verdict};
-use motenet_reports::text::number;
+use motenet_reports::text::{counted, number};
 
-use crate::cli::console::{count, print_verdict};
+use crate::cli::console::print_verdict;
 
 /// The most final states that are printed; `--json` has them all.
 const MOST_STATES: usize = 100;
@@ -24,7 +24,7 @@ pub(super) fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()
         let since = if index == 0 { "from the start".into() } else { cause(recovery) };
         match (recovery.steps.zip(recovery.rounds), recovery.seconds) {
             (Some((steps, rounds)), _) => {
-                let (steps, rounds) = (count(steps, "step"), count(rounds, "round"));
+                let (steps, rounds) = (counted(steps, "step"), counted(rounds, "round"));
                 writeln!(out, "{since}: legitimate after {steps} and {rounds}")?;
             }
             (_, Some(seconds)) => writeln!(out, "{since}: legitimate after {} s", number(seconds))?,
@@ -43,7 +43,9 @@ pub(super) fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()
         Some(end) => {
             format!("it had not stayed legitimate for long when the run ended at {} s", number(end))
         }
-        None => format!("the run ended after {}", count(figures.total_steps.unwrap_or(0), "step")),
+        None => {
+            format!("the run ended after {}", counted(figures.total_steps.unwrap_or(0), "step"))
+        }
     };
     let violation = outcome.violation.as_ref().map(|violation| &violation.text);
     let detail = violation.or((outcome.verdict == Verdict::Undecided).then_some(&undecided));
@@ -53,7 +55,7 @@ pub(super) fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()
 fn cause(recovery: &Convergence) -> String {
     let what = match recovery.corrupted {
         0 => "a mote or link came or went".into(),
-        motes => format!("{} corrupted", count(motes as u64, "mote")),
+        motes => format!("{} corrupted", counted(motes as u64, "mote")),
     };
     match recovery.from_second {
         Some(second) => format!("{what} at {} s", number(second)),
@@ -67,7 +69,7 @@ fn afterwards(figures: &Stabilization, motes: usize) -> String {
     let stayed = match (figures.total_seconds, figures.total_steps.zip(figures.steps)) {
         (Some(end), _) => format!("stayed legitimate until the end at {} s", number(end)),
         (_, Some((total, steps))) if !figures.silent => {
-            format!("stayed legitimate for {}", count(total - last_fault - steps, "more step"))
+            format!("stayed legitimate for {}", counted(total - last_fault - steps, "more step"))
         }
         _ => "silent: no rule is enabled".into(),
     };
