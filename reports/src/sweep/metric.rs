@@ -137,6 +137,14 @@ impl Metric {
         with_margin(value / divisor, margin.map(|margin| margin / divisor)) + &unit
     }
 
+    /// A value for a sentence that has just named the metric, so that `frames` is not said twice.
+    pub(crate) fn amount_after_name(&self, value: f64) -> String {
+        match self.unit {
+            Count(things) if things == self.words() => self.figure(value, None),
+            _ => self.amount(value, None),
+        }
+    }
+
     /// A value in the unit of [`Self::heading`].
     pub(crate) fn figure(&self, value: f64, margin: Option<f64>) -> String {
         let divisor = self.scale().0;

@@ -135,8 +135,7 @@ impl<'a> Line<'a> {
                 continue;
             };
             let has_all_ratios = ratios.len() == pairs.len();
-            // A count that is named after its unit says that once.
-            let amount = |value| metric.amount(value, None).replace(&format!(" {name}"), "");
+            let amount = |value| metric.amount_after_name(value);
             match (&pairs[..], extremes(ratios).filter(|_| has_all_ratios)) {
                 _ if pairs.iter().all(|&(a, b)| a.is_some_and(|a| are_level(a, b))) => {
                     steady.push(name)
