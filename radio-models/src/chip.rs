@@ -110,6 +110,8 @@ impl Chip {
                 receiving: 18.8 + 1.8,
                 sending: plus(&CC2420_SENDING, 1.8),
                 start_up: 192,
+                // The radio's crystal takes 860 µs at 426 µA. The processor runs through that and a sample.
+                wake_up: 0.860 * 0.426 + (0.860 + 0.864) * 1.8,
             },
             // With its DC/DC converter on and all RAM kept. The clocks add 1.6 mA to the radio block.
             Chip::Nrf52840 => Currents {
@@ -119,6 +121,8 @@ impl Chip {
                 receiving: 6.26,
                 sending: plus(&NRF52840_SENDING, 1.6),
                 start_up: 40,
+                // The crystal takes 360 µs at 646 µA, and a sample's four interrupts about 100 µs at 3.3 mA.
+                wake_up: 0.360 * 0.646 + 0.100 * 3.3,
             },
         }
     }

@@ -34,6 +34,8 @@ pub struct Currents {
     pub sending: Vec<(i8, f64)>,
     /// The microseconds for which the receiver draws current before it can take a sample.
     pub start_up: u64,
+    /// The microcoulombs that the crystal and the processor take each time the radio wakes.
+    pub wake_up: f64,
 }
 
 impl Currents {
@@ -46,11 +48,11 @@ impl Currents {
         low.1 + (high.1 - low.1) * share
     }
 
-    /// The most that the mote ever draws, in watts.
+    /// The most that the mote ever draws, in watts. Its radio wakes at most once in a millisecond.
     pub fn most_watts(&self) -> f64 {
         let sending = self.sending.iter().map(|level| level.1);
-        sending.fold(self.sleep.max(self.listening).max(self.receiving), f64::max) * self.volts
-            / 1e3
+        let most = sending.fold(self.sleep.max(self.listening).max(self.receiving), f64::max);
+        (most + self.wake_up) * self.volts / 1e3
     }
 }
 
@@ -63,6 +65,8 @@ pub struct JoulesByState {
     pub receiving: f64,
     /// With the receiver on and no frame coming in.
     pub listening: f64,
+    /// For the crystal and the processor, each time the radio woke.
+    pub waking: f64,
     /// With the radio off.
     pub sleep: f64,
 }
@@ -70,7 +74,7 @@ pub struct JoulesByState {
 impl JoulesByState {
     /// In all states together.
     pub fn total(&self) -> f64 {
-        self.sending + self.receiving + self.listening + self.sleep
+        self.sending + self.receiving + self.listening + self.waking + self.sleep
     }
 }
 
@@ -80,6 +84,7 @@ impl std::iter::Sum for JoulesByState {
             sending: sum.sending + next.sending,
             receiving: sum.receiving + next.receiving,
             listening: sum.listening + next.listening,
+            waking: sum.waking + next.waking,
             sleep: sum.sleep + next.sleep,
         })
     }
@@ -107,6 +112,7 @@ pub struct Meter {
     sending: u64,
     /// In microamperes times microseconds.
     sending_charge: f64,
+    wake_ups: u64,
 }
 
 impl Meter {
@@ -122,7 +128,10 @@ impl Meter {
         let time = now.saturating_sub(self.since);
         match std::mem::replace(&mut self.state, state) {
             RadioState::Down => {}
-            RadioState::Asleep => self.asleep += time,
+            RadioState::Asleep => {
+                self.asleep += time;
+                self.wake_ups += u64::from(!matches!(state, RadioState::Asleep | RadioState::Down));
+            }
             RadioState::Listening => self.listening += time,
             RadioState::Sending { microamperes } => {
                 self.sending += time;
@@ -143,6 +152,11 @@ impl Meter {
         self
     }
 
+    /// With so many wake-ups in all, for a radio that sleeps while it is `Listening`.
+    pub(crate) fn woken(self, wake_ups: u64) -> Self {
+        Self { wake_ups, ..self }
+    }
+
     /// What has been used up to `now`.
     pub fn usage(mut self, now: u64, currents: &Currents) -> Usage {
         self.enter(now, self.state);
@@ -154,6 +168,7 @@ impl Meter {
                 sending: self.sending_charge * currents.volts / 1e12,
                 receiving: joules(currents.receiving, self.receiving),
                 listening: joules(currents.listening, self.listening),
+                waking: self.wake_ups as f64 * currents.wake_up * currents.volts / 1e6,
                 sleep: joules(currents.sleep, self.asleep),
             },
             radio_on,
@@ -168,7 +183,16 @@ mod tests {
 
     fn currents() -> Currents {
         let sending = vec![(-20, 8.0), (0, 18.0)];
-        Currents { volts: 2.0, sleep: 0.5, listening: 10.0, receiving: 12.0, sending, start_up: 0 }
+        let (start_up, wake_up) = (0, 500.0);
+        Currents {
+            volts: 2.0,
+            sleep: 0.5,
+            listening: 10.0,
+            receiving: 12.0,
+            sending,
+            start_up,
+            wake_up,
+        }
     }
 
     #[test]
@@ -177,9 +201,15 @@ mod tests {
         meter.enter(1_000_000, RadioState::Listening);
         meter.enter(4_000_000, RadioState::Sending { microamperes: 18_000 });
         meter.enter(4_500_000, RadioState::Asleep);
+        meter.enter(14_500_000, RadioState::Listening);
         let usage = meter.at(14_500_000, u64::MAX, 1_000_000).usage(14_500_000, &currents());
-        let joules =
-            JoulesByState { sending: 0.018, receiving: 0.024, listening: 0.04, sleep: 0.01 };
+        let joules = JoulesByState {
+            sending: 0.018,
+            receiving: 0.024,
+            listening: 0.04,
+            waking: 0.001,
+            sleep: 0.01,
+        };
         assert_eq!(usage, Usage { joules, radio_on: 3_500_000, up: 13_500_000 });
     }
 

@@ -7,6 +7,7 @@
 #![warn(unreachable_pub)]
 
 mod air;
+mod battery;
 mod chip;
 mod curve;
 mod disk;
@@ -20,6 +21,7 @@ mod pcap;
 pub mod phy;
 
 pub use air::{Air, Alteration, Path, Signal, sampled};
+pub use battery::{Battery, Cell};
 pub use chip::Chip;
 use curve::Curve;
 pub use disk::Disk;

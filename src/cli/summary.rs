@@ -9,6 +9,8 @@ use motenet_reports::text::{number, shorten};
 
 /// How many leaders are named.
 const NAMED: usize = 10;
+/// A lifetime is shown with its error from this share on.
+const NOTABLE_ERROR: f64 = 0.05;
 
 pub(super) fn print(
     outcome: &Outcome,
@@ -29,10 +31,17 @@ pub(super) fn print(
     row("network", network(outcome))?;
     let violated =
         outcome.violation.as_ref().map(|violation| format!("VIOLATED {}", violation.text));
-    row("verdict", violated.unwrap_or("ok".into()))?;
+    let undecided = outcome.explanation.as_ref().map(|why| format!("UNDECIDED: {why}"));
+    let ok = outcome.judged.map_or("ok".into(), |time| {
+        format!("ok; it was unsettled at the end, so it was watched until {}", Time(time))
+    });
+    row("verdict", violated.or(undecided).unwrap_or(ok))?;
     for assumption in &outcome.broken_assumptions {
         row("broken", format!("the assumption that {assumption}"))?;
     }
+    let sizes = outcome.build_with.iter().map(|(name, size)| format!("{name}={size}"));
+    let sizes = sizes.collect::<Vec<_>>().join(" ");
+    row("boards", if sizes.is_empty() { sizes } else { format!("must be built with {sizes}") })?;
     for given in &outcome.unclaimed {
         row("given", format!("{given}, which it reads but does not claim to need"))?;
     }
@@ -52,7 +61,12 @@ pub(super) fn print(
     let elected = outcome.time_to_elect.map(|time| format!("elected in {}, ", Time(time)));
     let rounds = outcome.round.map(|round| format!("; a round lasts {}", Time(round)));
     let (elected, rounds) = (elected.unwrap_or_default(), rounds.unwrap_or_default());
-    row("time", format!("{elected}ended at {}{rounds}", Time(outcome.end)))?;
+    let period = outcome.period.filter(|_| scenario.reelect.is_none());
+    let period = period.map(|time| format!("; a period lasts {}", Time(time))).unwrap_or_default();
+    row("time", format!("{elected}ended at {}{rounds}{period}", Time(outcome.end)))?;
+    if outcome.timed_from_boot {
+        row("", "counted from the boot, since the election does not signal `started`".into())?;
+    }
     if let Some(joules) = outcome.energy_joules {
         let most = outcome.joules_by_mote.iter().copied().fold(0.0, f64::max);
         row("energy", format!("{joules:.4} J in all, at most {most:.4} J on one mote"))?;
@@ -91,6 +105,7 @@ fn radio(energy: &Energy) -> String {
         (used.sending, "sending"),
         (used.receiving, "receiving"),
         (used.listening, "listening"),
+        (used.waking, "waking"),
         (used.sleep, "asleep"),
     ];
     let states = states.iter().filter(|(joules, _)| *joules > 0.0);
@@ -100,23 +115,34 @@ fn radio(energy: &Energy) -> String {
 
 fn lifetime(energy: &Energy, layout: &Layout) -> Option<String> {
     let span = |seconds: f64| {
-        let units = [(86_400.0, "days"), (3600.0, "hours"), (60.0, "minutes")];
+        let units = [
+            (365.25 * 86_400.0, "years"),
+            (86_400.0, "days"),
+            (3600.0, "hours"),
+            (60.0, "minutes"),
+        ];
         let (length, unit) =
             units.into_iter().find(|(length, _)| seconds >= 2.0 * length).unwrap_or((1.0, "s"));
         format!("{} {unit}", number(seconds / length))
     };
     let note = |is_projected| if is_projected { " (projected)" } else { "" };
     let first = energy.lifetime_s?;
-    let mote =
-        layout.name(energy.lifetime_by_mote.iter().position(|&death| death == first)? as u32);
+    let mote = layout.ids().iter().position(|&id| Some(id) == energy.first_to_die)?;
+    let cause = match energy.lifetime_is_shelf_life {
+        true => "at the end of the cells' shelf life".into(),
+        false => format!("of mote {}", layout.name(mote as u32)),
+    };
+    let error = energy.lifetime_error.filter(|&error| error > NOTABLE_ERROR);
+    let error = error.map(|error| format!(" ± {:.0}%", 100.0 * error)).unwrap_or_default();
     let split = energy.first_split_s.map(|split| {
         format!("; {} to the first split{}", span(split), note(energy.first_split_projected))
     });
     Some(format!(
-        "{} to the first death{}, of mote {mote}{}",
+        "{}{error} to the first death{}, {cause}{}\n            on {}",
         span(first),
         note(energy.lifetime_projected),
-        split.unwrap_or_default()
+        split.unwrap_or_default(),
+        energy.lifetime_conditions.as_ref()?
     ))
 }
 
@@ -171,13 +197,16 @@ fn messages(messages: Messages, bound: Option<u64>) -> String {
 }
 
 fn healing(healing: &Healing) -> String {
-    let Healing { faults, leaderless, contested, share_with_one_leader, recoveries } = healing;
+    let Healing { faults, leaderless, contested, share_with_one_leader, recoveries, .. } = healing;
     let mut text = format!(
         "{faults}; {} without a leader, {} with several, {:.1}% with one",
         Time(*leaderless),
         Time(*contested),
         100.0 * share_with_one_leader,
     );
+    if healing.several_leaders > *contested {
+        text += &format!("; {} with several in the whole network", Time(healing.several_leaders));
+    }
     if let Some(longest) = recoveries.iter().max_by_key(|recovery| recovery.took) {
         text += &format!(
             "\n  recovered {}; at the longest in {} ({} to notice, {} to elect), with {} election and {} upkeep messages",

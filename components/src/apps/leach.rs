@@ -165,7 +165,10 @@ impl Leach {
         self.probe().parent(None);
         self.probe().count("cluster_heads", is_head.into());
         self.probe().sample("percent_heads", 100 * i64::from(is_head));
+        let label = self.label(self.provision().address());
+        self.probe().offered(label);
         if is_head {
+            self.probe().collected(label);
             self.headed = Some(self.round);
             self.plan(Step::Advertise, ADVERTISE, 4);
         } else {
@@ -226,8 +229,7 @@ impl Leach {
     }
 
     fn send_reading(&mut self) {
-        let (address, value) = (self.provision().address(), self.reading);
-        self.probe().offered(self.label(address));
+        let value = self.reading;
         if let Some(head) = self.head {
             self.radio().set_on(true);
             self.readings().send(head.address, ClusterReading { value }).ok();

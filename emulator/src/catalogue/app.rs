@@ -35,6 +35,8 @@ impl App {
         claims: Claims,
     ) -> Self {
         let mut app = Self::new::<LeaderAppC<E>>(name, about).electing(claims);
+        let unread = [("round", !claims.rounds), ("diameter", !claims.diameter)];
+        app.executable.unread = unread.into_iter().filter(|it| it.1).map(|it| it.0).collect();
         app.executable.election = Some(timed::Election::of::<E>());
         Self { is_election: true, ..app.reelecting::<LeaderAppC<Reelecting<E>>>() }
     }
@@ -42,6 +44,14 @@ impl App {
     /// Has the observers hold the app's election to these claims.
     pub fn electing(mut self, claims: Claims) -> Self {
         self.executable.claims = Some(claims);
+        self
+    }
+
+    /// Says which of the settings that motes are told it reads, so that the others are refused.
+    #[cfg(feature = "builtins")]
+    pub(super) fn reading(mut self, keys: &[&str]) -> Self {
+        let told = ["round", "diameter", "bound", "initiators"];
+        self.executable.unread = told.into_iter().filter(|key| !keys.contains(key)).collect();
         self
     }
 

@@ -2,10 +2,12 @@
 
 use motenet_components::apps::LeaderAppC;
 use motenet_components::elections::*;
+use motenet_components::prelude::{Board, Is};
 
 use super::Growth::{Linear, NLogN, Quadratic};
 use super::Shape::{Graph, OneWayRing, Ring};
 use super::{App, Catalogue, Claims, Size, Winner};
+use crate::run::timed::Heartbeat;
 
 /// The most phases in which the number of active motes at least halves.
 fn phases(motes: u64) -> u64 {
@@ -139,23 +141,45 @@ pub(super) const LEASE: Claims = Claims {
     ..Claims::on(Graph)
 };
 
+/// An election that reads no more than it claims to need.
+pub(super) fn textbook<E: Is<Election>>(
+    name: &'static str,
+    about: &'static str,
+    claims: Claims,
+) -> App {
+    let mut app = App::election::<E>(name, about, claims);
+    // It is told the exact number of motes, if it needs that.
+    app.executable.unread.push("bound");
+    app
+}
+
+/// An app over `lease`. That never ends, and `--reelect` only sets its heartbeat.
+pub(super) fn on_lease<C: Is<Board>>(
+    name: &'static str,
+    about: &'static str,
+    claims: Claims,
+) -> App {
+    let mut app = App::new::<C>(name, about).reelecting::<C>().electing(claims);
+    app.executable.heartbeat =
+        Some(Heartbeat { period: lease::period, shortest: lease::shortest_period });
+    app
+}
+
 pub(super) fn add_to(catalogue: &mut Catalogue) {
-    // It never ends, and `--reelect` only sets its heartbeat.
-    let lease = App::new::<LeaderAppC<LeaseC>>("lease", "Broadcast leases, made for radios")
-        .reelecting::<LeaderAppC<LeaseC>>()
-        .electing(LEASE);
+    let lease = on_lease::<LeaderAppC<LeaseC>>("lease", "Broadcast leases, made for radios", LEASE)
+        .reading(&["initiators"]);
     catalogue
-        .add_election::<LcrC>("lcr", "Le Lann, Chang and Roberts", LCR)
-        .add_election::<PetersonC>("peterson", "Peterson", PETERSON)
-        .add_election::<HsC>("hs", "Hirschberg and Sinclair", HS)
-        .add_election::<ItaiRodehC>("itai-rodeh", "Itai and Rodeh", ITAI_RODEH)
-        .add_election::<TimeSliceC>("timeslice", "TimeSlice", TIMESLICE)
-        .add_election::<FloodMaxC>("floodmax", "FloodMax", FLOODMAX)
-        .add_election::<OptFloodMaxC>("optfloodmax", "OptFloodMax", OPTFLOODMAX)
-        .add_election::<EchoC>("echo", "Echo with extinction", ECHO)
-        .add_election::<LeLannC>("lelann", "Le Lann", LELANN)
-        .add_election::<FranklinC>("franklin", "Franklin", FRANKLIN)
-        .add_election::<VariableSpeedsC>("variable-speeds", "VariableSpeeds", VARIABLE_SPEEDS)
-        .add_election::<GhsC>("ghs", "Gallager, Humblet and Spira", GHS)
+        .add(textbook::<LcrC>("lcr", "Le Lann, Chang and Roberts", LCR))
+        .add(textbook::<PetersonC>("peterson", "Peterson", PETERSON))
+        .add(textbook::<HsC>("hs", "Hirschberg and Sinclair", HS))
+        .add(textbook::<ItaiRodehC>("itai-rodeh", "Itai and Rodeh", ITAI_RODEH))
+        .add(textbook::<TimeSliceC>("timeslice", "TimeSlice", TIMESLICE))
+        .add(textbook::<FloodMaxC>("floodmax", "FloodMax", FLOODMAX))
+        .add(textbook::<OptFloodMaxC>("optfloodmax", "OptFloodMax", OPTFLOODMAX))
+        .add(textbook::<EchoC>("echo", "Echo with extinction", ECHO))
+        .add(textbook::<LeLannC>("lelann", "Le Lann", LELANN))
+        .add(textbook::<FranklinC>("franklin", "Franklin", FRANKLIN))
+        .add(textbook::<VariableSpeedsC>("variable-speeds", "VariableSpeeds", VARIABLE_SPEEDS))
+        .add(textbook::<GhsC>("ghs", "Gallager, Humblet and Spira", GHS))
         .add(App { is_election: true, ..lease });
 }

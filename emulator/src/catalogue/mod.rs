@@ -45,7 +45,7 @@ impl Catalogue {
     pub fn builtin() -> Self {
         let mut catalogue = Self::default();
         elections::add_to(&mut catalogue);
-        catalogue.add_app::<BlinkC>("blink", "counts in binary on the LEDs");
+        catalogue.add(App::new::<BlinkC>("blink", "counts in binary on the LEDs").reading(&[]));
         radio::add_to(&mut catalogue);
         sensing::add_to(&mut catalogue);
         stabilizing::add_to(&mut catalogue);

@@ -2,14 +2,18 @@
 
 use motenet_components::apps::{BeaconC, LeachC, RadioCountToLedsC};
 
-use super::Catalogue;
+use super::{App, Catalogue};
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
-    catalogue.add_app::<BeaconC>("beacon", "broadcasts 20 bytes each second, at a random phase");
-    catalogue
-        .add_app::<LeachC>("leach", "takes turns to head clusters, and sleeps between its slots");
-    catalogue.add_app::<RadioCountToLedsC>(
-        "radio-count-to-leds",
-        "broadcasts a counter, and shows the last one heard on its LEDs",
-    );
+    let apps = [
+        App::new::<BeaconC>("beacon", "broadcasts 20 bytes each second, at a random phase"),
+        App::new::<LeachC>("leach", "takes turns to head clusters, and sleeps between its slots"),
+        App::new::<RadioCountToLedsC>(
+            "radio-count-to-leds",
+            "broadcasts a counter, and shows the last one heard on its LEDs",
+        ),
+    ];
+    for app in apps {
+        catalogue.add(app.reading(&[]));
+    }
 }

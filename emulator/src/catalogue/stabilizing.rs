@@ -12,6 +12,7 @@ use crate::run::stabilize::RuleSet;
 
 const ARORA_GOUDA: Claims = Claims {
     heals: true,
+    fixed_neighbours: true,
     size: true,
     diameter: true,
     cost: "one broadcast by each mote in each period, for ever",
@@ -22,10 +23,20 @@ const AFEK_BREMLER: Claims = Claims { size: false, diameter: false, ..ARORA_GOUD
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
     let about = "Arora and Gouda's tree, which heals by itself";
-    catalogue.add(App::new::<LeaderAppC<AroraGoudaC>>("arora-gouda", about).electing(ARORA_GOUDA));
+    catalogue.add(
+        App::new::<LeaderAppC<AroraGoudaC>>("arora-gouda", about).electing(ARORA_GOUDA).reading(&[
+            "round",
+            "diameter",
+            "bound",
+            "initiators",
+        ]),
+    );
     let about = "Afek and Bremler's tree, which heals by itself and needs no bound on n";
-    catalogue
-        .add(App::new::<LeaderAppC<AfekBremlerC>>("afek-bremler", about).electing(AFEK_BREMLER));
+    catalogue.add(
+        App::new::<LeaderAppC<AfekBremlerC>>("afek-bremler", about)
+            .electing(AFEK_BREMLER)
+            .reading(&["round", "initiators"]),
+    );
     let about = "Burns and Pachl's token ring for a prime number of identical motes";
     catalogue
         .rules

@@ -1,27 +1,32 @@
 //! What each mote's battery holds, and what the mote has used.
 
 use motenet_components::model::Micros;
-use motenet_radio_models::{Chip, Currents, Meter, RadioState, Usage};
+use motenet_radio_models::{Battery, Chip, Currents, Meter, RadioState, Usage};
 
 use super::Platform;
+use crate::scenario::SECOND;
 
 #[derive(Default)]
 pub(crate) struct Batteries {
-    /// By mote, in joules; empty if no mote has one.
-    capacities: Vec<Option<f64>>,
+    /// By mote; empty if no mote has one.
+    fitted: Vec<Option<Battery>>,
     /// Ideal links have no radio, so batteries on them are drained as by one that always listens.
     stand_in: Option<(Vec<Meter>, Currents)>,
 }
 
 impl Batteries {
     /// `has_medium` says whether a medium meters the motes.
-    pub(crate) fn new(capacities: Vec<Option<f64>>, has_medium: bool) -> Self {
-        let stand_in = || (vec![Meter::default(); capacities.len()], Chip::default().currents());
-        Self { stand_in: (!has_medium && !capacities.is_empty()).then(stand_in), capacities }
+    pub(crate) fn new(fitted: Vec<Option<Battery>>, has_medium: bool) -> Self {
+        let stand_in = || (vec![Meter::default(); fitted.len()], Chip::default().currents());
+        Self { stand_in: (!has_medium && !fitted.is_empty()).then(stand_in), fitted }
     }
 
-    pub(crate) fn capacity(&self, mote: u32) -> Option<f64> {
-        *self.capacities.get(mote as usize)?
+    pub(crate) fn of(&self, mote: u32) -> Option<Battery> {
+        *self.fitted.get(mote as usize)?
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.fitted.is_empty()
     }
 
     /// A mote has booted, or crashed.
@@ -50,6 +55,6 @@ impl Platform {
     /// The share of its battery that a mote has left, if it has one.
     pub(crate) fn charge(&self, mote: u32) -> Option<f64> {
         let used = self.usage(self.world.now(), mote)?.joules.total();
-        Some((1.0 - used / self.world.batteries.capacity(mote)?).max(0.0))
+        Some(self.world.batteries.of(mote)?.left(self.world.now() as f64 / SECOND as f64, used))
     }
 }

@@ -176,7 +176,7 @@ impl World {
     /// The message of a [`Kind::InFlight`] event and its port, unless it is lost or has to wait.
     pub(crate) fn unpack(&mut self, key: usize) -> Option<(Port, Packet)> {
         let InFlight { from, to: Peer { mote, .. }, .. } = self.wires.in_flight[key];
-        if !self.has_booted(mote) || !self.links.spares(self.layout.topology(), from, mote) {
+        if !self.has_booted(mote) || !self.links.passes(self.layout.topology(), from, mote) {
             self.wires.held.entry(mote).or_default().push(key);
             return None;
         }

@@ -11,7 +11,7 @@ use super::event::{Event, Kind};
 use super::queue::Queue;
 use super::wires::Wires;
 use crate::engine::devices::Devices;
-use crate::network::{Dynamics, Links, Profiles};
+use crate::network::{Dynamics, FaintLinks, Links, Profiles};
 use crate::observe::outcome::{Frames, Messages, Violation};
 use crate::observe::trace::{Record, What};
 use crate::observe::{Deliveries, Knowledge, Leadership, Metrics, Spent};
@@ -41,6 +41,7 @@ pub(crate) struct World {
     pub(crate) links: Links,
     /// What follows a trace, movement or fading.
     pub(crate) dynamics: Option<Box<Dynamics>>,
+    faint_links: Option<FaintLinks>,
     pub(crate) clocks: Clocks,
     /// By mote: when the alarm that is in the queue rings.
     pub(crate) alarms: Vec<Micros>,
@@ -111,6 +112,7 @@ impl World {
             batteries: Default::default(),
             links: Default::default(),
             dynamics: None,
+            faint_links: FaintLinks::of(scenario),
             clocks: Default::default(),
             alarms: vec![NEVER; motes],
             lives: vec![0; motes],
@@ -356,10 +358,32 @@ impl World {
         let is_joined = |a, b| self.links.spares(self.layout.topology(), a, b);
         let is_there =
             |mote| self.is_up(mote) || !self.has_booted(mote) && !self.profiles.joins_late(mote);
-        let finding = leadership.reshape(&self.links, is_there, is_joined, spent);
+        leadership.relabel(&self.links, is_there, is_joined, spent.time);
+        let bridges = self.faint_bridges(&leadership, spent.time);
+        let finding = leadership.reshape(&bridges, spent);
         self.leadership = Some(leadership);
         if let Some(finding) = finding {
             self.violate(finding.property, finding.mote, &finding.text);
         }
+    }
+
+    /// Tells the observers which faint links join components at `time`, where the others are as they were.
+    pub(crate) fn review_faint_links(&mut self, time: Micros) {
+        let Some(mut leadership) = self.leadership.take() else { return };
+        let bridges = self.faint_bridges(&leadership, time);
+        leadership.bridge(&bridges, Spent { time, ..self.spent() });
+        self.leadership = Some(leadership);
+    }
+
+    fn faint_bridges(&mut self, leadership: &Leadership, time: Micros) -> Vec<(u32, u32)> {
+        let Some(faint_links) = self.faint_links else { return Vec::new() };
+        let network = (&*self.layout, &self.links, self.dynamics.as_deref_mut());
+        let components = leadership.true_components();
+        faint_links.find(
+            &components.outside_the_largest(),
+            |a, b| components.are_apart(a, b),
+            network,
+            time,
+        )
     }
 }

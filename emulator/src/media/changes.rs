@@ -16,12 +16,17 @@ impl Changes {
             (std::mem::replace(&mut self.0, links.changes().to_vec()), links.changes());
         let same = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         let pairs = old[same..].iter().chain(&new[same..]).map(|change| match *change {
-            LinkChange::Down(a, b) => Some((a, b)),
+            LinkChange::Down(link) => Some(link),
             LinkChange::Loss(link, _) | LinkChange::Gain(link, _) => link,
             LinkChange::Partition(_) => None,
         });
         let pairs: Vec<_> = pairs.collect::<Option<_>>()?;
-        Some(pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).collect())
+        Some(
+            pairs
+                .into_iter()
+                .flat_map(|link| [(link.from, link.to), (link.to, link.from)])
+                .collect(),
+        )
     }
 
     pub(crate) fn of(world: &World, from: u32, to: u32) -> Alteration {

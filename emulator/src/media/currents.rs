@@ -11,11 +11,12 @@ use crate::{Error, suggestion};
 
 const FORMAT: u32 = 1;
 const MOST_START_UP: u64 = 5_000;
-const KEYS: [&str; 6] = ["volts", "sleep", "listening", "receiving", "sending", "start-up"];
+const KEYS: [&str; 7] =
+    ["volts", "sleep", "listening", "receiving", "sending", "start-up", "wake-up"];
 
 pub(super) fn read_currents(path: &Path) -> Result<Currents, Error> {
     let (mut sleep, mut listening, mut receiving, mut sending) = (None, None, None, None);
-    let (mut volts, mut start_up) = (3.0, 0);
+    let (mut volts, mut start_up, mut wake_up) = (3.0, 0, 0.0);
     read_entries(&read_text(path)?, path, FORMAT, spelled, |key, value| {
         let text = text_of(value, ',').unwrap_or_default();
         match key {
@@ -24,6 +25,7 @@ pub(super) fn read_currents(path: &Path) -> Result<Currents, Error> {
             "receiving" => receiving = Some(milliamperes(value)?),
             "sending" => sending = Some(by_power(value)?),
             "start-up" => start_up = text.parse::<Time>()?.0,
+            "wake-up" => wake_up = microcoulombs(value)?,
             "volts" => {
                 let number = text.trim_end_matches(['V', 'v', ' ']).parse().ok();
                 volts = number
@@ -54,25 +56,30 @@ pub(super) fn read_currents(path: &Path) -> Result<Currents, Error> {
         receiving: receiving.unwrap_or(listening),
         sending: sending.ok_or_else(|| missing("sending"))?,
         start_up,
+        wake_up,
     })
 }
 
-/// A bare number is refused, since data sheets mix milliamperes and microamperes.
+/// In thousandths of `unit`. A bare number is refused, since data sheets mix prefixes.
+fn thousandths(value: &Value, unit: char) -> Option<f64> {
+    let text = value.as_str()?.trim().to_lowercase();
+    let prefixes =
+        [("m", 1.0), ("u", 1e-3), ("\u{b5}", 1e-3), ("\u{3bc}", 1e-3), ("n", 1e-6), ("", 1e3)];
+    prefixes.into_iter().find_map(|(prefix, factor)| {
+        Some(text.strip_suffix(unit)?.strip_suffix(prefix)?.trim().parse::<f64>().ok()? * factor)
+    })
+}
+
 fn milliamperes(value: &Value) -> Result<f64, String> {
-    let text = value.as_str().unwrap_or_default().trim().to_lowercase();
-    let units = [
-        ("ma", 1.0),
-        ("ua", 1e-3),
-        ("\u{b5}a", 1e-3),
-        ("\u{3bc}a", 1e-3),
-        ("na", 1e-6),
-        ("a", 1e3),
-    ];
-    let number =
-        |(unit, factor)| Some(text.strip_suffix(unit)?.trim().parse::<f64>().ok()? * factor);
-    let current =
-        units.into_iter().find_map(number).filter(|&current| current > 0.0 && current <= 1e4);
+    let current = thousandths(value, 'a').filter(|&current| current > 0.0 && current <= 1e4);
     current.ok_or_else(|| format!("{value} is not a current above 0 and up to 10 A with its unit, such as \"6.2mA\" or \"3uA\""))
+}
+
+fn microcoulombs(value: &Value) -> Result<f64, String> {
+    let charge = thousandths(value, 'c').filter(|charge| (0.0..=1.0).contains(charge));
+    let wrong =
+        || format!("{value} is not a charge of up to 1 mC with its unit, such as \"0.6uC\"");
+    Ok(1e3 * charge.ok_or_else(wrong)?)
 }
 
 /// One current for all powers, or a table of them by dBm.

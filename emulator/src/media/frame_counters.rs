@@ -201,7 +201,7 @@ impl FrameCounters {
     }
 
     pub(crate) fn finish(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
-        outcome.load = std::mem::take(&mut self.load);
+        outcome.load.clone_from(&self.load);
         let Some(Capture { path, writer }) = self.capture.take() else { return Ok(()) };
         let output =
             writer.and_then(PcapWriter::finish).map_err(|error| Error::writing(&path, error))?;

@@ -4,30 +4,41 @@ use motenet_components::model::Micros;
 use motenet_topologies::{DEFAULT_NOISE_FLOOR, LINK_MARGIN, Topology};
 
 use crate::Layout;
-use crate::scenario::joined;
+use crate::scenario::{Pair, Who, joined};
 
-/// Links are given by the numbers of their motes, and change in both directions. No link means all.
+/// A link between two motes, by their numbers, or one direction of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ends {
+    pub(crate) from: u32,
+    pub(crate) to: u32,
+    pub(crate) is_one_way: bool,
+}
+
+/// No link means all.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LinkChange {
-    /// Nothing crosses the link between these motes.
-    Down(u32, u32),
+    /// Nothing crosses the link.
+    Down(Ends),
     /// By mote: which side it is on.
     Partition(Vec<bool>),
     /// One link, or every link, loses this share of frames.
-    Loss(Option<(u32, u32)>, f64),
+    Loss(Option<Ends>, f64),
     /// One link, or every link, has this gain in dB.
-    Gain(Option<(u32, u32)>, f64),
+    Gain(Option<Ends>, f64),
 }
 
 impl LinkChange {
     pub(crate) fn describe(&self, layout: &Layout, is_undone: bool) -> String {
-        let name = |link: Option<(u32, u32)>| match link {
-            Some((a, b)) => format!("link {}-{}", layout.id(a), layout.id(b)),
+        let name = |link: Option<Ends>| match link {
+            Some(Ends { from, to, is_one_way }) => {
+                let [from, to] = [from, to].map(|mote| Who::Id(layout.id(mote)));
+                format!("link {}", Pair { from, to, is_one_way })
+            }
             None => "every link".into(),
         };
         match (self, is_undone) {
-            (&Self::Down(a, b), false) => format!("{} goes down", name(Some((a, b)))),
-            (&Self::Down(a, b), true) => format!("{} comes up", name(Some((a, b)))),
+            (&Self::Down(link), false) => format!("{} goes down", name(Some(link))),
+            (&Self::Down(link), true) => format!("{} comes up", name(Some(link))),
             (Self::Partition(sides), false) => {
                 let side = layout.ids().iter().zip(sides).filter(|(_, side)| **side);
                 format!("a partition cuts off {}", joined(side.map(|(id, _)| id), ","))
@@ -55,8 +66,10 @@ pub(crate) struct Links {
     pub(crate) next_look: Micros,
 }
 
-fn covers(link: Option<(u32, u32)>, a: u32, b: u32) -> bool {
-    link.is_none_or(|link| link == (a, b) || link == (b, a))
+fn covers(link: Option<Ends>, a: u32, b: u32) -> bool {
+    link.is_none_or(|Ends { from, to, is_one_way }| {
+        (from, to) == (a, b) || !is_one_way && (from, to) == (b, a)
+    })
 }
 
 impl Links {
@@ -128,16 +141,16 @@ impl Links {
         Some(self.changes.remove(index))
     }
 
-    /// Whether a fault has the link down.
+    /// Whether a fault has the direction from `a` to `b` down.
     pub(crate) fn is_cut(&self, a: u32, b: u32) -> bool {
         self.changes.iter().any(|change| match change {
-            LinkChange::Down(one, other) => covers(Some((*one, *other)), a, b),
+            LinkChange::Down(link) => covers(Some(*link), a, b),
             LinkChange::Partition(sides) => sides[a as usize] != sides[b as usize],
             LinkChange::Loss(..) | LinkChange::Gain(..) => false,
         })
     }
 
-    /// The loss that a fault has given the link, if any.
+    /// The loss that a fault has given that direction, if any.
     pub(crate) fn loss(&self, a: u32, b: u32) -> Option<f64> {
         self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Loss(link, loss) if covers(link, a, b) => Some(loss),
@@ -145,7 +158,7 @@ impl Links {
         })
     }
 
-    /// The gain that a fault has given the link, if any.
+    /// The gain that a fault has given that direction, if any.
     pub(crate) fn gain(&self, a: u32, b: u32) -> Option<f64> {
         self.changes.iter().rev().find_map(|change| match *change {
             LinkChange::Gain(link, gain) if covers(link, a, b) => Some(gain),
@@ -153,13 +166,16 @@ impl Links {
         })
     }
 
-    /// Whether a link of the topology still joins its motes.
+    /// Whether faults have left that direction of a link of the topology working.
+    pub(crate) fn passes(&self, topology: &Topology, a: u32, b: u32) -> bool {
+        let is_heard =
+            |gain| gain >= topology.noise_floor(b).unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN;
+        !self.is_cut(a, b) && self.loss(a, b) != Some(1.0) && self.gain(a, b).is_none_or(is_heard)
+    }
+
+    /// Whether they have left both directions working.
+    #[inline]
     pub(crate) fn spares(&self, topology: &Topology, a: u32, b: u32) -> bool {
-        let is_heard = |gain, mote| {
-            gain >= topology.noise_floor(mote).unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN
-        };
-        !self.is_cut(a, b)
-            && self.loss(a, b) != Some(1.0)
-            && self.gain(a, b).is_none_or(|gain| is_heard(gain, a) && is_heard(gain, b))
+        self.changes.is_empty() || self.passes(topology, a, b) && self.passes(topology, b, a)
     }
 }

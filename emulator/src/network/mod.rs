@@ -1,6 +1,7 @@
 //! The network of a run: ids, ports and the ring, what each mote is told, and the links that exist now.
 
 mod dynamics;
+mod faint;
 mod ids;
 mod layout;
 mod links;
@@ -11,9 +12,10 @@ pub(crate) mod room;
 mod tour;
 
 pub(crate) use dynamics::{Dynamics, Hearing};
+pub(crate) use faint::FaintLinks;
 use ids::assign_ids;
 pub use layout::Layout;
-pub(crate) use links::{LinkChange, Links};
+pub(crate) use links::{Ends, LinkChange, Links};
 pub(crate) use paths::PathRule;
 pub(crate) use ports::Peer;
 pub(crate) use ports::Ports;

@@ -85,6 +85,10 @@ impl Profiles {
         self.joiners.contains(&mote)
     }
 
+    pub(crate) fn first_boot(&self) -> Micros {
+        self.boot_times.iter().copied().min().unwrap_or(0)
+    }
+
     pub(crate) fn last_boot(&self) -> Micros {
         self.boot_times.iter().copied().max().unwrap_or(0)
     }
@@ -133,7 +137,7 @@ fn boot_times(
                 "--join {join}: a mote joins once, and stays; --crash takes it away and back"
             );
         }
-        times[mote as usize] = join.at.0;
+        times[mote as usize] = join.time(scenario.seed()).0;
     }
     Ok(times)
 }

@@ -24,6 +24,8 @@ pub struct Claims {
     pub ids: bool,
     /// It runs for ever, and recovers from faults by itself.
     pub heals: bool,
+    /// Its motes keep to the neighbours that they were installed with, so it is refused movement and traces.
+    pub fixed_neighbours: bool,
     /// Who must win.
     pub winner: Winner,
     /// The most election messages in one connected component.
@@ -126,6 +128,7 @@ impl Claims {
             diameter: false,
             ids: true,
             heals: false,
+            fixed_neighbours: false,
             winner: Winner::Largest,
             bound: None,
             last_round: None,

@@ -1,5 +1,6 @@
 //! Where the energy went, and how long the batteries last.
 
+use motenet_components::model::Id;
 use motenet_radio_models::{JoulesByState, Usage};
 use motenet_topologies::Graph;
 use serde::Serialize;
@@ -15,6 +16,14 @@ pub struct Energy {
     pub lifetime_s: Option<f64>,
     /// Whether that lies beyond the run, and is projected from its steady state.
     pub lifetime_projected: bool,
+    /// The share by which chance may have put a projection off.
+    pub lifetime_error: Option<f64>,
+    /// Whether that battery fails of age, before it is used up.
+    pub lifetime_is_shelf_life: bool,
+    /// The chip, wake interval and cells that the lifetime holds for, in words.
+    pub lifetime_conditions: Option<String>,
+    /// The mote whose battery that is.
+    pub first_to_die: Option<Id>,
     /// The seconds until a death first cuts live motes off from each other, if one ever does.
     pub first_split_s: Option<f64>,
     /// Whether that is projected.

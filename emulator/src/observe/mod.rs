@@ -1,13 +1,16 @@
 //! Verdicts, from outside the motes: what they believe, against the true network.
 
 mod claims;
+mod components;
 mod deliveries;
 mod energy;
+mod following;
 mod leadership;
 mod metrics;
 pub mod outcome;
 mod poll;
 mod stabilization;
+mod steady_state;
 pub mod trace;
 
 use motenet_components::model::Micros;
@@ -16,6 +19,7 @@ pub use claims::{Claims, Formula, Growth, Shape, Size, Winner};
 pub(crate) use deliveries::Deliveries;
 pub(crate) use leadership::Leadership;
 pub(crate) use metrics::Metrics;
+pub(crate) use steady_state::{Estimate, SteadyState};
 
 use crate::observe::outcome::Messages;
 

@@ -31,8 +31,17 @@ pub struct Outcome {
     /// What went wrong, if the verdict is `Violated`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub violation: Option<Violation>,
+    /// Why the verdict is `Undecided`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub explanation: Option<String>,
+    /// When the verdict was reached, if the run had to go on past its duration for that.
+    #[serde(rename = "judged_us", skip_serializing_if = "Option::is_none")]
+    pub judged: Option<Micros>,
     /// What the app counts on and did not get. It leaves the verdict as it is.
     pub broken_assumptions: Vec<String>,
+    /// On a radio: the sizes that an image must be built with, by their variables, where the default is too small.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub build_with: BTreeMap<&'static str, u32>,
     /// `n` or `D`, if the election read it without claiming to need it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unclaimed: Vec<&'static str>,
@@ -41,6 +50,9 @@ pub struct Outcome {
     /// The length of a round, for an election that works in rounds.
     #[serde(rename = "round_us")]
     pub round: Option<Micros>,
+    /// The time between heartbeats or elections, for an election that repeats them.
+    #[serde(rename = "period_us", skip_serializing_if = "Option::is_none")]
+    pub period: Option<Micros>,
     /// The live motes that take themselves for leaders in the end, ascending.
     pub leaders: Vec<Id>,
     /// What the algorithms sent.
@@ -52,6 +64,9 @@ pub struct Outcome {
     /// From the first start until every mote knew its leader.
     #[serde(rename = "time_to_elect_us")]
     pub time_to_elect: Option<Micros>,
+    /// Whether that counts from the boot, since the election never signalled its start.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub timed_from_boot: bool,
     /// When the last thing happened, or the duration.
     #[serde(rename = "end_us")]
     pub end: Micros,
@@ -173,8 +188,14 @@ pub struct Healing {
     /// How long some component had several.
     #[serde(rename = "contested_us")]
     pub contested: Micros,
+    /// How long more than one live mote led, anywhere in the network.
+    #[serde(rename = "several_leaders_us")]
+    pub several_leaders: Micros,
     /// The share of the time in which a live mote's component had exactly one leader.
     pub share_with_one_leader: f64,
+    /// The first election, with all that was sent until it was over.
+    #[serde(skip)]
+    pub start: Option<Recovery>,
     /// Each that was completed.
     pub recoveries: Vec<Recovery>,
 }

@@ -13,6 +13,8 @@ pub(super) struct Poll {
     /// The exclusive or of their ids, which is the id itself where there is one.
     leader: Id,
     believers: u32,
+    /// Whether all follow a better leader in another component, over a faint link.
+    pub(crate) is_guest: bool,
     /// Of the ids believed in, and of their squares: all are equal exactly if they have no variance.
     sum: u64,
     squares: u128,
@@ -43,13 +45,31 @@ impl Poll {
         }
     }
 
+    /// The leader that all believe in, if they do.
+    pub(crate) fn unanimous(&self) -> Option<Id> {
+        let id = (self.sum / u64::from(self.size.max(1))) as Id;
+        self.all_believe_in(id).then_some(id)
+    }
+
+    #[inline]
+    fn all_believe_in(&self, id: Id) -> bool {
+        self.believers == self.size
+            && self.sum == u64::from(self.size) * u64::from(id)
+            && self.squares == u128::from(self.size) * u128::from(id).pow(2)
+    }
+
     /// Whether one mote leads, it is the promised one, and all know it.
     #[inline]
     pub(crate) fn is_settled(&self) -> bool {
-        self.believers == self.size
-            && self.leaders == 1
-            && self.promised.is_none_or(|promised| promised == self.leader)
-            && self.sum == u64::from(self.size) * u64::from(self.leader)
-            && self.squares == u128::from(self.size) * u128::from(self.leader).pow(2)
+        self.is_guest
+            || self.leaders == 1
+                && self.promised.is_none_or(|promised| promised == self.leader)
+                && self.all_believe_in(self.leader)
+    }
+
+    /// The leaders that it has, here or over a faint link.
+    #[inline]
+    pub(crate) fn followed(&self) -> u32 {
+        self.leaders + u32::from(self.is_guest)
     }
 }

@@ -6,7 +6,7 @@ use motenet_topologies::Topology;
 
 use super::stabilize::RuleSet;
 use crate::observe::Claims;
-use crate::scenario::{Parameter, Runner};
+use crate::scenario::{Parameter, Runner, Time};
 use crate::{Error, Executable, Outcome, Scenario, Simulation};
 
 /// An entry of a catalogue: a program, or rules.
@@ -38,6 +38,18 @@ impl Entry<'_> {
     /// What it claims, if it is an app that elects a leader.
     pub fn claims(self) -> Option<Claims> {
         if let Self::App(app) = self { app.claims } else { None }
+    }
+
+    /// Whether it would obey the setting `key`, beside the scenario's other settings.
+    pub fn takes(self, scenario: &Scenario, key: &str) -> bool {
+        let is_ignored = matches!(self, Self::App(app) if app.why_ignored(scenario, key).is_some());
+        self.runner(scenario).takes(key) && !is_ignored
+    }
+
+    /// The time between its heartbeats or elections, if they repeat.
+    pub fn period(self, scenario: &Scenario) -> Option<Time> {
+        let Self::App(app) = self else { return None };
+        app.period(&app.profile(scenario).ok()?).map(Time)
     }
 
     /// The parameters that it takes in a scenario.

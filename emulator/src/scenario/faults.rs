@@ -3,8 +3,11 @@
 use std::fmt;
 use std::str::FromStr;
 
+use rand::RngCore;
+
 use super::values::joined;
-use super::{Initiators, Number, Scenario, Time, Who};
+use super::{Initiators, Scenario, Time, TimeRange, Who};
+use crate::stream;
 
 impl Scenario {
     /// Whether a setting names a mote, so that it matters where each id is.
@@ -33,15 +36,25 @@ impl Scenario {
     }
 }
 
-/// `WHAT@TIME`, or `WHAT@TIME+LASTING` for a fault that is undone after a while.
+/// `WHAT@TIME`, or `WHAT@TIME+LASTING` for a fault that is undone after a while. The time may be `MIN..MAX`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Timed<T> {
     /// The fault itself.
     pub what: T,
-    /// When it happens.
+    /// When it happens, or the earliest that it may.
     pub at: Time,
+    /// The latest that it may happen, if the seed draws the time.
+    pub latest: Option<Time>,
     /// How long it lasts, unless it is for good.
     pub lasting: Option<Time>,
+}
+
+impl<T: fmt::Display> Timed<T> {
+    /// When it happens under a seed. Other faults have no bearing on that.
+    pub fn time(&self, seed: u64) -> Time {
+        let Some(Time(max)) = self.latest else { return self.at };
+        Time(TimeRange { min: self.at.0, max }.pick(stream(seed, &self.to_string()).next_u64()))
+    }
 }
 
 impl<T: FromStr<Err = String>> FromStr for Timed<T> {
@@ -53,9 +66,11 @@ impl<T: FromStr<Err = String>> FromStr for Timed<T> {
             .ok_or_else(|| format!("`{text}` has no time; write it as in `{text}@5s`"))?;
         let (at, lasting) =
             when.split_once('+').map_or((when, None), |(at, rest)| (at, Some(rest)));
+        let (what, TimeRange { min, max }) = (what.parse()?, at.parse()?);
         Ok(Self {
-            what: what.parse()?,
-            at: at.parse()?,
+            what,
+            at: Time(min),
+            latest: at.contains("..").then_some(Time(max)),
             lasting: lasting.map(str::parse).transpose()?,
         })
     }
@@ -64,21 +79,38 @@ impl<T: FromStr<Err = String>> FromStr for Timed<T> {
 impl<T: fmt::Display> fmt::Display for Timed<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}@{}", self.what, self.at)?;
+        self.latest.iter().try_for_each(|latest| write!(f, "..{latest}"))?;
         self.lasting.iter().try_for_each(|lasting| write!(f, "+{lasting}"))
     }
 }
 
-/// The link between two motes, in both directions: `3-4`.
+/// The link between two motes: `3-4` for both directions, or `3-to-4` for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pair(pub Who, pub Who);
+pub struct Pair {
+    /// The sender, if it is one direction.
+    pub from: Who,
+    /// The receiver.
+    pub to: Who,
+    /// Whether the other direction is left out.
+    pub is_one_way: bool,
+}
+
+const TO: &str = "-to-";
 
 impl Pair {
-    /// Each way to split its text, as names may have hyphens of their own.
-    pub(crate) fn readings(&self) -> impl Iterator<Item = Self> {
-        let text = self.to_string();
-        let hyphens: Vec<_> = text.match_indices('-').map(|(at, _)| at).collect();
-        let split = move |at| Some(Self(text[..at].parse().ok()?, text[at + 1..].parse().ok()?));
-        hyphens.into_iter().filter_map(split)
+    /// Each way to split a text, as names may have hyphens of their own. One-way readings come first.
+    pub(crate) fn readings(text: &str) -> Vec<Self> {
+        let (lower, mut readings) = (text.to_ascii_lowercase(), Vec::new());
+        for (joint, is_one_way) in [(TO, true), ("-", false)] {
+            for (at, _) in
+                lower.match_indices('-').filter(|(at, _)| lower[*at..].starts_with(joint))
+            {
+                if let (Ok(from), Ok(to)) = (text[..at].parse(), text[at + joint.len()..].parse()) {
+                    readings.push(Self { from, to, is_one_way });
+                }
+            }
+        }
+        readings
     }
 }
 
@@ -86,15 +118,16 @@ impl FromStr for Pair {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let (one, other) =
-            text.split_once('-').ok_or_else(|| format!("`{text}` is not a link such as 3-4"))?;
-        Ok(Self(one.parse()?, other.parse()?))
+        let reading = Self::readings(text).into_iter().next();
+        reading.ok_or_else(|| {
+            format!("`{text}` is not a link such as 3-4, or 3-to-4 for one direction")
+        })
     }
 }
 
 impl fmt::Display for Pair {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.0, self.1)
+        write!(f, "{}{}{}", self.from, if self.is_one_way { TO } else { "-" }, self.to)
     }
 }
 
@@ -123,51 +156,6 @@ pub struct For<Target, Value> {
     pub(crate) target: Option<Target>,
     /// The value.
     pub(crate) value: Value,
-}
-
-/// The battery of one mote, or of each.
-pub type Battery = For<Who, Capacity>;
-
-/// What a battery holds: `2500mAh`, or joules as in `10` or `10J`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Capacity {
-    /// An energy.
-    Joules(f64),
-    /// A charge, at the mote's own voltage.
-    MilliampHours(f64),
-}
-
-impl Capacity {
-    pub(crate) fn joules(self, volts: f64) -> f64 {
-        match self {
-            Self::Joules(joules) => joules,
-            Self::MilliampHours(charge) => charge * 3.6 * volts,
-        }
-    }
-}
-
-impl FromStr for Capacity {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (amount, unit) = super::time::split_unit(text);
-        match (amount.parse(), &*unit.to_lowercase()) {
-            (Ok(Number(joules)), "" | "j") => Ok(Self::Joules(joules)),
-            (Ok(Number(joules)), "kj") => Ok(Self::Joules(1000.0 * joules)),
-            (Ok(Number(charge)), "mah") => Ok(Self::MilliampHours(charge)),
-            (Ok(Number(charge)), "ah") => Ok(Self::MilliampHours(1000.0 * charge)),
-            _ => Err(format!("`{text}` is not a capacity such as 2500mAh, or a number of joules")),
-        }
-    }
-}
-
-impl fmt::Display for Capacity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Joules(joules) => joules.fmt(f),
-            Self::MilliampHours(charge) => write!(f, "{charge}mAh"),
-        }
-    }
 }
 
 impl<Target: FromStr<Err = String>, Value: FromStr<Err = String>> FromStr for For<Target, Value> {

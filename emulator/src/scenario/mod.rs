@@ -1,5 +1,6 @@
 //! Everything that decides a run. Flags, scenario files and sweeps all fill a [`Scenario`].
 
+mod battery;
 mod corruption;
 mod entries;
 mod faults;
@@ -18,9 +19,10 @@ use motenet_components::interfaces::Profile;
 use motenet_components::model::Description;
 use motenet_topologies::{LoadOptions, Mobility, Topology};
 
+pub use battery::{Battery, Capacity};
 pub use corruption::{Corruption, Victims, When};
 pub use entries::{read_entries, read_text, text_of};
-pub use faults::{Battery, Capacity, Churn, For, Group, Pair, Timed};
+pub use faults::{Churn, For, Group, Pair, Timed};
 pub use medium::{Bursts, MacName, MediumKind, MediumSettings, NoiseSource};
 pub use parameters::{Assignment, Parameter};
 pub use rules::{Choice, Daemon, Fairness, RuleSettings, Runner};
@@ -92,19 +94,19 @@ settings! {
         pub budget: Option<u64> as "EVENTS",
 
         "Faults":
-        /// Crash a mote (an id, a name or `leader`), and reboot it after the downtime
+        /// Crash a mote (an id, a name or `leader`), and reboot it after the downtime; the seed draws a TIME of MIN..MAX
         pub crash: Vec<Timed<Who>> as "WHO@TIME[+DOWNTIME]",
         /// Boot a mote late
         pub join: Vec<Timed<Who>> as "WHO@TIME",
-        /// Take a link down, and up again after the downtime
+        /// Take a link down, or one direction as in A-to-B, and up again after the downtime
         pub link_down: Vec<Timed<Pair>> as "A-B@TIME[+DOWNTIME]",
         /// Cut these motes off from all others, and repair that after a while
         pub partition: Vec<Timed<Group>> as "A,B,..@TIME[+LASTING]",
-        /// Change the loss of one link or of all, for good or for a while
+        /// Change the loss of one link, one direction (A-to-B) or all links, for good or for a while
         pub set_loss: Vec<Timed<For<Pair, Probability>>> as "[A-B=]LOSS@TIME[+LASTING]",
-        /// Change the gain of one link or of all, for good or for a while
+        /// Change the gain of one link, one direction (A-to-B) or all links, for good or for a while
         pub set_gain: Vec<Timed<For<Pair, Number>>> as "[A-B=]DB@TIME[+LASTING]",
-        /// One mote, or each, dies when it has used this much, as in 2500mAh or 10J
+        /// What one mote, or each, runs on: 2xAA, 2xAA-lithium, CR2032, or as in 2500mAh or 10J
         pub battery: Vec<Battery> as "[WHO=]CAPACITY",
         /// Crash and reboot all motes at random, with these mean times, as in 5min/20s
         pub churn: Option<Churn> as "UP/DOWN",

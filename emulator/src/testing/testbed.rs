@@ -8,7 +8,7 @@ use motenet_components::prelude::*;
 use super::journal::Journal;
 use super::{Plan, Time, micros, or_fail};
 use crate::engine::Input;
-use crate::network::LinkChange;
+use crate::network::{Ends, LinkChange};
 use crate::observe::outcome::Violation;
 use crate::scenario::Who;
 use crate::{App, Layout, Outcome, Scenario, Simulation};
@@ -134,7 +134,8 @@ impl Testbed {
     /// Takes down the link between two motes.
     #[track_caller]
     pub fn cut(&mut self, one: Id, other: Id) {
-        self.change_links(LinkChange::Down(self.mote(one), self.mote(other)));
+        let (from, to) = (self.mote(one), self.mote(other));
+        self.change_links(LinkChange::Down(Ends { from, to, is_one_way: false }));
     }
 
     /// Ends every [`Self::partition`] and [`Self::cut`].

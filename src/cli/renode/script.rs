@@ -89,14 +89,16 @@ impl<'a> Script<'a> {
         let find = |flag: &str, who: &Who| {
             layout.find(who).map(|mote| mote as usize).with_context(|| format!("--{flag} {who}"))
         };
-        for Timed { what, at: Time(at), lasting } in &scenario.crash {
+        for crash @ Timed { what, lasting, .. } in &scenario.crash {
+            let Time(at) = crash.time(scenario.seed());
             let board = &mut boards[find("crash", what)?];
             writeln!(board, "board PowerOffAt {at}")?;
             lasting.iter().try_for_each(|down| {
                 writeln!(board, "board PowerOnAt {}", at.saturating_add(down.0))
             })?;
         }
-        for Timed { what, at: Time(at), lasting } in &self.args.press {
+        for press @ Timed { what, lasting, .. } in &self.args.press {
+            let Time(at) = press.time(scenario.seed());
             let lasting = lasting.map_or(SECOND / 10, |time| time.0);
             writeln!(boards[find("press", what)?], "gpio PressAt {at} {lasting}")?;
         }

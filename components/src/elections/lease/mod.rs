@@ -11,11 +11,13 @@ mod claim;
 mod links;
 mod rules;
 mod score;
+mod timing;
 mod watchdog;
 
 pub(crate) use claim::compare_serial;
 pub use claim::{Claim, Rank, Stage};
 pub use score::{Score, ScoreProvider};
+pub use timing::{period, shortest_period};
 
 use super::Election;
 use crate::prelude::*;

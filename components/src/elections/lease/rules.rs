@@ -4,16 +4,11 @@ use core::cmp::Ordering;
 
 use super::links::Links;
 use super::watchdog::Watchdog;
-use super::{Claim, Rank, Score, Stage};
+use super::{Claim, Rank, Score, Stage, timing};
 use crate::elections::Carries;
 use crate::prelude::*;
 use crate::services::{Pace, Trickle};
 
-/// For a mote that is provisioned with no period, in milliseconds.
-const DEFAULT_PERIOD: u32 = 30_000;
-/// A mote passes a claim on within a slot, which has room for a few neighbours' broadcasts.
-const SHORTEST_SLOT: Micros = 48_000;
-const BROADCASTS_PER_SLOT: Micros = 5;
 /// The slots that a candidate waits for rivals, if its claim does not travel far.
 const WAIT_FOR_RIVALS: Micros = 32;
 /// Claims report that they have travelled 4 hops, then 8, and so on. Less is not worth a broadcast.
@@ -285,7 +280,8 @@ impl Lease {
 
     fn repeat_rarely_if_settled(&mut self) {
         if self.is_settled {
-            let shortest = millis(3 * self.period());
+            let quiet = timing::quiet_period(&self.provision().profile());
+            let shortest = millis(3 * self.period().max(quiet));
             self.trickle().start(Pace { shortest, doublings: 0, redundancy: CROWD });
         }
     }
@@ -331,13 +327,11 @@ impl Lease {
     }
 
     fn slot(&mut self) -> Micros {
-        SHORTEST_SLOT.max(BROADCASTS_PER_SLOT * self.provision().profile().hop_time())
+        timing::slot(&self.provision().profile())
     }
 
-    /// A heartbeat must leave the channel free most of the time.
     fn period(&mut self) -> Micros {
-        let period = self.provision().reelection_period().unwrap_or(DEFAULT_PERIOD);
-        (Micros::from(period) * 1000).max(16 * self.slot())
+        timing::period(&self.provision().profile())
     }
 
     fn question_pause(&mut self) -> Micros {

@@ -10,16 +10,16 @@ use motenet_components::services::samples::{AfterElection, CollectC, Then};
 use motenet_components::services::samples::{Growth, IndependentSet, Search, Tree};
 use structures::{Structure, judge};
 
+use super::elections::{LEASE, on_lease, textbook};
 use super::{App, Catalogue, Claims, Shape};
 use crate::Simulation;
 
 type Collect = CollectC<LeaseC>;
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
+    let about = "the leader collects every mote's sensor readings";
     let collect =
-        App::new::<Collect>("collect", "the leader collects every mote's sensor readings")
-            .reelecting::<Collect>()
-            .electing(Claims { cost: "", ..super::elections::LEASE });
+        on_lease::<Collect>("collect", about, Claims { cost: "", ..LEASE }).reading(&["bound"]);
     catalogue
         .add(collect)
         .add(after_echo::<Tree, Growth>(
@@ -33,7 +33,7 @@ fn after_echo<A: Is<AfterElection<M>> + Structure, M: Protocol>(
     name: &'static str,
     about: &'static str,
 ) -> App {
-    let app = App::election::<Then<EchoC, A, M>>(name, about, Claims::on(Shape::Graph));
+    let app = textbook::<Then<EchoC, A, M>>(name, about, Claims::on(Shape::Graph));
     App { is_election: false, ..app }.in_the_end(A::NAME, judge_run::<A, M>)
 }
 

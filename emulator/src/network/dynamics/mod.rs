@@ -49,6 +49,10 @@ pub(crate) struct Dynamics {
     paths: Vec<Path>,
     /// The channel that motes boot on, and that observers judge the links by.
     pub(crate) channel: u8,
+    /// When a trace or recorded movement comes to rest, if it does.
+    pub(crate) last_change: Option<Micros>,
+    /// How far those are ahead of the clock.
+    skipped: Micros,
 }
 
 enum Source {
@@ -80,11 +84,14 @@ impl Dynamics {
         if let Some(trace) = topology.trace() {
             let channel = trace.default_channel();
             let source = Source::Measured(Measured::new(scenario, topology.clone(), channel));
-            let dynamics = Self { channel, ..Self::new(scenario, motes, source, hearing) };
+            let last_change = Some(trace.end());
+            let dynamics =
+                Self { channel, last_change, ..Self::new(scenario, motes, source, hearing) };
             return Ok((dynamics, topology.on_channel(channel).at(0, seed)?));
         }
         let source = Source::Moving(Box::new(Moving::new(scenario, topology, hearing.as_ref())));
-        let mut dynamics = Self::new(scenario, motes, source, hearing);
+        let last_change = topology.movement().filter(|it| !it.repeats()).and_then(|it| it.end());
+        let mut dynamics = Self { last_change, ..Self::new(scenario, motes, source, hearing) };
         let (Source::Moving(moving), Some(hearing)) = (&mut dynamics.source, &dynamics.hearing)
         else {
             return Ok((dynamics, Topology::clone(topology)));
@@ -128,16 +135,39 @@ impl Dynamics {
             given: vec![None; motes],
             paths: Vec::new(),
             channel: phy::DEFAULT_CHANNEL,
+            last_change: None,
+            skipped: 0,
         }
     }
 
-    /// The paths from a mote at `now`, in ascending order. Times must never decrease.
-    pub(crate) fn paths(&mut self, now: Micros, from: u32, channel: u8) -> &[Path] {
+    /// Has a trace or recorded movement come to rest at once.
+    pub(crate) fn skip_to_end(&mut self, now: Micros) {
+        self.skipped = self.last_change.unwrap_or(0).saturating_sub(now);
+    }
+
+    /// The motes that a mote reaches at `now` if its signal gains `slack` dB. None where only fading changes.
+    pub(crate) fn within_reach(&mut self, now: Micros, from: u32, slack: f64) -> Option<Vec<u32>> {
+        self.find_mean_paths(now, from, self.channel);
+        let floors = &self.hearing.as_ref()?.floors;
+        let is_heard = |path: &&Path| {
+            path.carries && path.loss < 1.0 && path.gain + slack >= floors[path.to as usize]
+        };
+        Some(self.paths.iter().filter(is_heard).map(|path| path.to).collect())
+    }
+
+    #[inline]
+    fn find_mean_paths(&mut self, now: Micros, from: u32, channel: u8) {
+        let now = now + self.skipped;
         match &mut self.source {
             Source::Fixed(paths) => self.paths.clone_from(&paths[from as usize]),
             Source::Measured(measured) => measured.paths(now, from, channel, &mut self.paths),
             Source::Moving(moving) => moving.paths(now, from, &mut self.paths),
         }
+    }
+
+    /// The paths from a mote at `now`, in ascending order. Times must never decrease.
+    pub(crate) fn paths(&mut self, now: Micros, from: u32, channel: u8) -> &[Path] {
+        self.find_mean_paths(now, from, channel);
         if let Some((sigma, seed)) = self.fading {
             // These weights keep the variance the same between draws.
             let (draw, share) =
@@ -156,9 +186,9 @@ impl Dynamics {
     pub(crate) fn new_paths(&mut self, now: Micros, from: u32, channel: u8) -> Option<&[Path]> {
         let version = match &mut self.source {
             Source::Measured(measured) if self.fading.is_none() => {
-                Some(measured.version(now, from))
+                Some(measured.version(now + self.skipped, from))
             }
-            Source::Moving(moving) if self.fading.is_none() => moving.version(now),
+            Source::Moving(moving) if self.fading.is_none() => moving.version(now + self.skipped),
             _ => None,
         };
         let stamp = version.map(|version| (version, channel));

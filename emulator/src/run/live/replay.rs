@@ -98,6 +98,7 @@ pub fn replay<E: From<Error>>(
             Time(end)
         ));
     }
+    simulation.end_on_time();
     simulation.keep_trace();
     for event in events {
         run_until(&mut simulation, event.time, &mut watch)?;

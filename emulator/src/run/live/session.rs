@@ -139,6 +139,7 @@ impl<'a> Session<'a> {
             (0..self.seats.len()).for_each(|seat| self.admit(seat));
             thread::sleep(SLICE);
         }
+        self.simulation.end_on_time();
         self.simulation.keep_trace();
         let start = Instant::now();
         let slice = ((SLICE.as_micros() as f64 * self.live.speed) as Micros).max(1);

@@ -24,30 +24,46 @@ impl Simulation {
 
     /// Lets up to `most` events happen, besides plain deliveries. Says whether it stopped for that.
     pub(super) fn advance(&mut self, limit: Micros, most: u64) -> Result<bool, Error> {
-        self.platform.world.queue.set_limit(limit);
+        let mut pause = limit.min(self.drain.next_look());
+        self.platform.world.queue.set_limit(pause);
         let result = self.guarded(|simulation| {
             simulation.start();
             simulation.serve_upcalls();
             for _ in 0..most {
-                let event = if simulation.world().halted {
-                    None
-                } else {
-                    simulation.motes.deliver(&mut simulation.platform)
-                };
-                let Some(event) = event else {
-                    if limit != NEVER && !simulation.world().halted {
-                        simulation.platform.world.queue.idle();
-                        simulation.settle_network();
-                    }
+                if simulation.world().halted || simulation.has_stalled && limit == NEVER {
                     return Ok(false);
-                };
-                simulation.follow_network();
-                simulation.dispatch(event, limit)?;
+                }
+                if let Some(event) = simulation.motes.deliver(&mut simulation.platform) {
+                    simulation.follow_network();
+                    simulation.dispatch(event, limit)?;
+                } else if simulation.reach(pause, limit) {
+                    pause = limit.min(simulation.drain.next_look());
+                    simulation.platform.world.queue.set_limit(pause);
+                } else {
+                    return Ok(false);
+                }
                 simulation.check_invariants(false);
             }
             Ok(true)
         });
         result.unwrap_or(Ok(false))
+    }
+
+    /// Moves the clock to `pause`, before which no event is left. Says whether the run goes on from there.
+    fn reach(&mut self, pause: Micros, limit: Micros) -> bool {
+        let world = &mut self.platform.world;
+        if world.halted || limit == NEVER && world.queue.quiet_until().is_none() {
+            return false;
+        }
+        world.queue.idle();
+        let is_look_due = self.drain.next_look() <= pause;
+        if is_look_due {
+            self.follow_network();
+            self.look_at_batteries();
+        } else {
+            self.settle_network();
+        }
+        is_look_due
     }
 
     #[inline]
@@ -122,7 +138,7 @@ impl Simulation {
             && world.awaited == 0
             && medium.is_stalled(world)
         {
-            world.queue.clear();
+            self.has_stalled = true;
         }
         Ok(())
     }

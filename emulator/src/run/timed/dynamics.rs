@@ -75,5 +75,7 @@ fn look(world: &mut World, time: Micros, heals: bool) {
             world.assumption_broken("no link appears or vanishes, as only --reelect allows");
         }
         world.reshape_at(Spent { time, ..world.spent() });
+    } else {
+        world.review_faint_links(time);
     }
 }

@@ -5,7 +5,7 @@ use std::any::Any;
 use motenet_components::apps::LeaderAppC;
 use motenet_components::elections;
 use motenet_components::model::Description;
-use motenet_components::prelude::{Is, MilliTimer, Mote, Profile};
+use motenet_components::prelude::{Is, Micros, MilliTimer, Mote, Profile};
 
 use super::invariants::Invariants;
 use crate::engine::{Code, Program};
@@ -27,6 +27,17 @@ pub struct Executable {
     pub(crate) reelecting: Option<Code>,
     /// If `code` is the leader app over an election.
     pub(crate) election: Option<Election>,
+    /// The settings that motes are told, and that it is known not to read.
+    pub(crate) unread: Vec<&'static str>,
+    /// If it has heartbeats of its own, whose period `--reelect` only sets.
+    pub(crate) heartbeat: Option<Heartbeat>,
+}
+
+/// The time between a program's heartbeats, from what its motes are told.
+#[derive(Clone, Copy)]
+pub(crate) struct Heartbeat {
+    pub(crate) period: fn(&Profile) -> Micros,
+    pub(crate) shortest: fn(&Profile) -> Micros,
 }
 
 /// The election under a leader app, which the checker starts when it likes.
@@ -57,6 +68,8 @@ impl Executable {
             code,
             reelecting: None,
             election: None,
+            unread: Vec::new(),
+            heartbeat: None,
         }
     }
 
@@ -73,7 +86,7 @@ impl Executable {
     }
 
     /// What it tells every mote alike in a scenario.
-    pub(super) fn profile(&self, scenario: &Scenario) -> Result<Profile, Error> {
+    pub(crate) fn profile(&self, scenario: &Scenario) -> Result<Profile, Error> {
         let is_cold = scenario.cold == Some(true) && scenario.reelect.is_none();
         Ok(Profile {
             cold: self
@@ -83,6 +96,12 @@ impl Executable {
             keeps_all_neighbours: self.claims.is_some_and(|claims| claims.shape == Shape::Complete),
             ..scenario.profile(&self.programs(scenario)?)?
         })
+    }
+
+    /// The time between its heartbeats or elections, if they repeat.
+    pub(crate) fn period(&self, profile: &Profile) -> Option<Micros> {
+        let given = profile.reelection_period.map(|millis| Micros::from(millis) * 1000);
+        self.heartbeat.map(|heartbeat| (heartbeat.period)(profile)).or(given)
     }
 
     /// Its claims in a scenario, whose parameters may change the winner.

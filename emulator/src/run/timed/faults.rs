@@ -22,6 +22,8 @@ use crate::scenario::{Churn, Time};
 pub(super) struct Faults {
     pub(crate) waiting: Slab<Planned>,
     pub(crate) churn: Option<(Churn, Micros)>,
+    /// Whether the scenario gives it no end.
+    pub(crate) churn_is_endless: bool,
     pub(crate) random: SplitMix64,
     /// By mote: how many crashes keep it down. They overlap where chance has a part in them.
     pub(crate) outages: FxHashMap<u32, u32>,
@@ -71,14 +73,6 @@ impl Simulation {
                 self.undo_number(number);
                 None
             }
-            Fault::Battery(mote, level) => {
-                self.look_at_battery(mote, level);
-                None
-            }
-            Fault::SteadyState => {
-                self.note_steady_state();
-                None
-            }
             Fault::Churn { mote, to_up } => {
                 if to_up {
                     self.release(mote)
@@ -104,6 +98,17 @@ impl Simulation {
         if to_up || time < until {
             self.plan(time.min(until), Planned::unnamed(Fault::Churn { mote, to_up }));
         }
+    }
+
+    /// Begins churn again if it stopped only so that the run could be judged, and says whether it did.
+    pub(super) fn resume_churn(&mut self) -> bool {
+        let Some((_, until)) = self.faults.churn.as_mut().filter(|_| self.faults.churn_is_endless)
+        else {
+            return false;
+        };
+        *until = NEVER;
+        self.layout().motes().for_each(|mote| self.plan_churn(mote, self.now(), false));
+        true
     }
 
     pub(super) fn hold_down(&mut self, mote: u32) {

@@ -61,6 +61,13 @@ impl Invariants {
         })
     }
 
+    /// Whether those for the end would hold if the run ended now.
+    pub(crate) fn hold_in_the_end(&self, simulation: &Simulation) -> bool {
+        self.0.iter().filter(|invariant| invariant.is_for_the_end).all(|invariant| {
+            invariant.rule.lock().unwrap_or_else(PoisonError::into_inner)(simulation).is_ok()
+        })
+    }
+
     /// Looks at the network after an event, or at the end.
     pub(crate) fn check(&self, simulation: &mut Simulation, is_end: bool) {
         for invariant in self.0.iter().filter(|invariant| is_end || !invariant.is_for_the_end) {

@@ -3,15 +3,18 @@
 mod batteries;
 mod dispatch;
 mod dynamics;
+mod ending;
 mod executable;
 mod faults;
 mod invariants;
+mod lifetime;
 mod monitor;
+mod obedience;
 mod plan;
 mod setup;
 mod simulation;
 mod stepping;
 
-pub(crate) use executable::Election;
 pub use executable::Executable;
+pub(crate) use executable::{Election, Heartbeat};
 pub use simulation::Simulation;

@@ -7,12 +7,17 @@ use super::Executable;
 use crate::engine::World;
 use crate::error::refuse;
 use crate::network::Profiles;
+use crate::observe::outcome::Healing;
 use crate::observe::{Claims, Leadership, Shape, Size};
 use crate::scenario::{SECOND, Time};
 use crate::{Error, Layout, Outcome, Scenario};
 
-/// The longest that a run without a duration waits for the rounds of one election: a day.
+/// The longest that an election that heals is given for the rounds of one epoch: a day.
 const LONGEST_WAIT: Micros = 86_400 * SECOND;
+/// A program that has no period is watched as if it had this one.
+const USUAL_PERIOD: Micros = 30 * SECOND;
+/// Sleeping radios slow everything down, so a run waits for this many more wake intervals.
+const WAKE_INTERVALS: Micros = 2000;
 
 pub(crate) struct Monitor {
     /// None for an app that is no election.
@@ -23,8 +28,8 @@ pub(crate) struct Monitor {
     pub(crate) message_bound: Option<u64>,
     /// The length of a round.
     round: Option<Micros>,
-    /// It heals, and no duration was given.
-    is_open_ended: bool,
+    /// The time between heartbeats or elections, if they repeat.
+    pub(crate) period: Option<Micros>,
 }
 
 impl Monitor {
@@ -49,11 +54,20 @@ impl Monitor {
             broken_assumptions: Vec::new(),
             message_bound: None,
             round: None,
-            is_open_ended: false,
+            period: app.period(&profiles.common),
         };
         let Some(claims) = monitor.claims else { return Ok(monitor) };
         monitor.heals = claims.heals || scenario.reelect.is_some();
-        monitor.is_open_ended = monitor.heals && scenario.duration.is_none();
+        let shortest = app.heartbeat.map(|heartbeat| (heartbeat.shortest)(&profiles.common));
+        if let Some(shortest) = shortest.filter(|&shortest| Some(shortest) > monitor.period) {
+            let cure = if profiles.common.wake > 0 { ", or a shorter --wake" } else { "" };
+            refuse!(
+                Unsuitable,
+                "{} cannot pass a heartbeat on in so short a period here; give --reelect {} or more{cure}",
+                app.name,
+                Time(shortest.next_multiple_of(1000))
+            );
+        }
         let sizes = sizes(claims, layout, profiles);
         let lacks_links = |size: &Size| 2 * size.links < size.motes * (size.motes - 1);
         if claims.shape == Shape::Complete && sizes.iter().any(lacks_links) {
@@ -133,27 +147,56 @@ impl Monitor {
         let has_rounds = claims.rounds && (claims.last_round.is_none() || self.round.is_some());
         world.deadline = if has_rounds { world.profiles.common.link_delay } else { NEVER };
         let mut leadership = Leadership::new(world.layout.clone(), claims.winner, self.heals);
-        leadership.time_to_settle = self.time_to_settle(&world.profiles).max(60 * SECOND);
+        leadership.time_to_settle = self.time_to_settle().max(60 * SECOND);
+        leadership.first_boot = world.profiles.first_boot();
         world.leadership = Some(leadership);
+        world.review_faint_links(0);
         world.broken_assumptions.clone_from(&self.broken_assumptions);
     }
 
     /// How long an election that heals is watched after the last fault, at the least.
-    pub(crate) fn time_to_settle(&self, profiles: &Profiles) -> Micros {
-        2 * period(profiles)
+    pub(crate) fn time_to_settle(&self) -> Micros {
+        2 * self.pace()
     }
 
-    /// How much longer to run, if no duration was given and an election that heals is not yet calm.
-    pub(crate) fn extension(&self, world: &World) -> Option<Micros> {
-        let (claims, leadership) = (self.claims?, world.leadership.as_ref()?);
-        let (period, quiet) = (period(&world.profiles), world.now() - leadership.last_fault);
-        let hops = 50 * world.layout.motes().len() as Micros;
-        let in_rounds = time_in_rounds(claims, world, leadership).min(LONGEST_WAIT);
-        let patience =
-            10 * period + hops.saturating_mul(world.profiles.common.link_delay) + 3 * in_rounds;
-        let goes_on =
-            self.is_open_ended && quiet < patience && !leadership.is_calm(world.now(), period);
-        goes_on.then_some(period.max(quiet / 8))
+    fn pace(&self) -> Micros {
+        self.period.unwrap_or(USUAL_PERIOD)
+    }
+
+    /// How long the motes are given to settle, after which they are taken never to.
+    fn patience(&self, world: &World) -> Micros {
+        let common = &world.profiles.common;
+        let (mut hops, mut in_rounds) = (50 * world.layout.motes().len() as Micros, 0);
+        if let (Some(claims), Some(leadership)) = (self.claims, &world.leadership) {
+            let longest = if self.heals { LONGEST_WAIT } else { NEVER / 16 };
+            in_rounds = time_in_rounds(claims, world, leadership).min(longest);
+            // Where links keep changing, an election that takes longer is of no use.
+            hops = if leadership.is_in_flux() { hops.min(500) } else { hops };
+        }
+        let waits = 10 * self.pace() + WAKE_INTERVALS * Micros::from(common.wake) + 3 * in_rounds;
+        waits.saturating_add(hops.saturating_mul(common.link_delay))
+    }
+
+    /// How long to run before the next look, unless patience is at its end. A verdict is wanted `since` then.
+    pub(crate) fn time_to_wait(&self, world: &mut World, since: Micros) -> Option<Micros> {
+        let (now, mut start) = (world.now(), since);
+        if let Some(leadership) = &mut world.leadership {
+            leadership.take_stock(now);
+            if !leadership.is_in_flux() {
+                start = leadership.last_fault.max(world.profiles.last_boot());
+            }
+        }
+        let waited = now.saturating_sub(start);
+        (waited < self.patience(world)).then_some(self.pace().max(waited / 8))
+    }
+
+    /// Whether an election may yet come to another verdict. One with a duration need not have lasted.
+    pub(crate) fn is_unsettled(&self, world: &World, has_duration: bool) -> bool {
+        world.leadership.as_ref().is_some_and(|leadership| {
+            leadership.finding(world.now(), self.patience(world)).is_some()
+                || leadership.is_recovering()
+                || !has_duration && !leadership.has_lasted(world.now(), self.pace())
+        })
     }
 
     /// Far more events than the run should need.
@@ -171,14 +214,27 @@ impl Monitor {
         by_time.saturating_add(by_messages).saturating_add(5_000_000)
     }
 
-    /// Looks for what can only be seen at the end, and fills in the outcome's part about leaders.
+    /// Fills in the outcome's figures about leaders.
+    pub(crate) fn report(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
+        let Some(leadership) = &mut world.leadership else { return };
+        outcome.components -= leadership.guests().min(outcome.components.saturating_sub(1));
+        outcome.elections = leadership.elections();
+        (outcome.round, outcome.period) = (self.round, self.period);
+        outcome.leaders = leadership.leaders();
+        let healing = Healing { faults, ..leadership.healing(outcome.end) };
+        outcome.healing = (self.heals || faults > 0).then_some(healing);
+    }
+
+    /// Looks for what can only be seen at the end, and completes what was under way at the duration.
     pub(crate) fn judge(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
+        let (now, patience) = (outcome.judged.unwrap_or(outcome.end), self.patience(world));
         let (Some(claims), Some(mut leadership)) = (self.claims, world.leadership.take()) else {
             return;
         };
+        leadership.take_stock(now);
         let messages = world.messages();
         let is_timed = counts_on_rounds(claims, &world.profiles);
-        if is_timed && messages.late > 0 && leadership.minds_missed_rounds(outcome.end) {
+        if is_timed && messages.late > 0 && leadership.minds_missed_rounds(now) {
             world.assumption_broken("every message arrives within its round");
         }
         if world.profiles.common.cold.is_some()
@@ -190,18 +246,18 @@ impl Monitor {
         if is_helpless {
             world.assumption_broken("no mote or link fails");
         }
-        if let Some(finding) = leadership.conclude(outcome.end) {
-            let quiet = outcome.end.saturating_sub(leadership.last_fault);
+        if let Some(finding) = leadership.finding(now, patience) {
+            let quiet = now.saturating_sub(leadership.last_fault);
             if self.heals && time_in_rounds(claims, world, &leadership) > quiet / 2 {
                 world.assumption_broken("its rounds fit in the time after the last fault");
             }
-            world.violate_at(outcome.end, finding.property, finding.mote, &finding.text);
+            world.violate_at(now, finding.property, finding.mote, &finding.text);
         }
         let bound = self.message_bound.filter(|_| is_timed || messages.late == 0);
         if let Some(bound) = bound.filter(|&bound| faults == 0 && messages.election > bound) {
             let text =
                 format!("{} election messages, above the bound of {bound}", messages.election);
-            world.violate_at(outcome.end, "the message bound", None, &text);
+            world.violate_at(now, "the message bound", None, &text);
         }
         if let Some(violation) = world
             .violation
@@ -227,27 +283,36 @@ impl Monitor {
         outcome
             .unclaimed
             .extend(unclaimed.iter().filter(|(holds, _)| *holds).map(|(_, what)| what));
-        outcome.elections = leadership.elections();
-        outcome.round = self.round;
-        outcome.leaders = leadership.leaders();
         outcome.message_bound = bound;
         outcome.time_to_elect = leadership
             .first_settled
             .zip(leadership.first_start)
             .map(|(settled, start)| settled - start);
-        leadership.healing.faults = faults;
-        outcome.healing = (self.heals || faults > 0).then_some(leadership.healing);
+        outcome.timed_from_boot = leadership.is_timed_from_boot;
+        if let Some(healing) = &mut outcome.healing {
+            let recoveries = leadership.recoveries().iter().filter(|it| it.began <= outcome.end);
+            healing.recoveries = recoveries.copied().collect();
+        }
+        outcome.explanation = match leadership.first_settled {
+            None if !leadership.has_live_motes() => {
+                Some("no mote was left before all had agreed".into())
+            }
+            Some(time)
+                if outcome.judged.is_some() && time > outcome.end && !leadership.is_in_flux() =>
+            {
+                Some(format!(
+                    "the run ended before its first election, which took until {}; give a longer --duration",
+                    Time(time)
+                ))
+            }
+            _ => None,
+        };
     }
 }
 
 /// Whether a late message or a drifting clock can make its result wrong.
 fn counts_on_rounds(claims: Claims, profiles: &Profiles) -> bool {
     claims.rounds && (profiles.starts_together || !claims.any_start)
-}
-
-/// Between elections. One that heals without a period is watched as if it had the usual one.
-fn period(profiles: &Profiles) -> Micros {
-    profiles.common.reelection_period.map_or(30 * SECOND, |period| Micros::from(period) * 1000)
 }
 
 /// The longest that one epoch's rounds can take in the components as they are now.

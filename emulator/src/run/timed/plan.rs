@@ -1,9 +1,9 @@
-//! A scenario's faults, checked and put in monitor of motes' numbers.
+//! A scenario's faults, checked and put in terms of motes' numbers.
 
 use motenet_components::model::Micros;
 
 use crate::error::refuse;
-use crate::network::LinkChange;
+use crate::network::{Ends, LinkChange};
 use crate::scenario::{Churn, Pair, Time, Timed, Who};
 use crate::{Error, Layout, Scenario};
 
@@ -15,10 +15,6 @@ pub(super) enum Fault {
     Change(LinkChange),
     /// The change of this number.
     Undo(u64),
-    /// Looks at a mote's battery, which was last seen at this level.
-    Battery(u32, f64),
-    /// The start-up is over, as far as projected lifetimes go.
-    SteadyState,
     /// Churn takes a mote down, or brings it back.
     Churn {
         mote: u32,
@@ -40,13 +36,13 @@ pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, 
         refuse!(Fault, "--churn-until needs churn to stop, as in --churn 5min/20s");
     }
     let link = |pair: &Pair| link(pair, layout);
-    let mut plan = Plan { faults: Vec::new(), duration: scenario.duration };
+    let mut plan = Plan { faults: Vec::new(), duration: scenario.duration, seed: scenario.seed() };
     plan.add("crash", &scenario.crash, |who| match who {
         Who::Leader => Ok(Fault::Crash(None)),
         who => Ok(Fault::Crash(Some(layout.find(who)?))),
     })?;
     plan.add("link-down", &scenario.link_down, |pair| {
-        link(pair).map(|(a, b)| Fault::Change(LinkChange::Down(a, b)))
+        link(pair).map(|link| Fault::Change(LinkChange::Down(link)))
     })?;
     plan.add("partition", &scenario.partition, |group| {
         let mut sides = vec![false; layout.motes().len()];
@@ -76,25 +72,34 @@ pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, 
     Ok(plan.faults)
 }
 
-fn link(pair: &Pair, layout: &Layout) -> Result<(u32, u32), Error> {
-    let ends = |Pair(a, b): &Pair| Ok::<_, Error>((layout.find(a)?, layout.find(b)?));
-    let readings: Vec<_> = pair.readings().filter_map(|reading| ends(&reading).ok()).collect();
-    let (a, b) = match readings[..] {
+fn link(pair: &Pair, layout: &Layout) -> Result<Ends, Error> {
+    let ends = |Pair { from, to, is_one_way }: &Pair| {
+        Ok::<_, Error>(Ends {
+            from: layout.find(from)?,
+            to: layout.find(to)?,
+            is_one_way: *is_one_way,
+        })
+    };
+    let readings = Pair::readings(&pair.to_string());
+    let link = match readings.iter().filter_map(|reading| ends(reading).ok()).collect::<Vec<_>>()[..]
+    {
         [] => ends(pair)?,
         [only] => only,
         _ => {
             refuse!(Fault, "`{pair}` can be read as more than one link; give the ids of its motes")
         }
     };
-    if !layout.topology().joined().neighbours(a).contains(&b) {
-        refuse!(Fault, "there is no link between {} and {}", layout.name(a), layout.name(b));
+    if !layout.topology().joined().neighbours(link.from).contains(&link.to) {
+        let [from, to] = [link.from, link.to].map(|mote| layout.name(mote));
+        refuse!(Fault, "there is no link between {from} and {to}");
     }
-    Ok((a, b))
+    Ok(link)
 }
 
 struct Plan {
     faults: Vec<(Micros, Planned)>,
     duration: Option<Time>,
+    seed: u64,
 }
 
 impl Plan {
@@ -106,7 +111,8 @@ impl Plan {
     ) -> Result<(), Error> {
         for timed in given {
             let text = format!("--{flag} {timed}");
-            if let Some(duration) = self.duration.filter(|&duration| duration < timed.at) {
+            let latest = timed.latest.unwrap_or(timed.at);
+            if let Some(duration) = self.duration.filter(|&duration| duration < latest) {
                 refuse!(
                     Fault,
                     "{text}: the run ends before that, at {duration}; give a longer --duration"
@@ -115,7 +121,7 @@ impl Plan {
             let fault =
                 fault(&timed.what).map_err(|error| Error::Fault(format!("{text}: {error}")))?;
             self.faults.push((
-                timed.at.0,
+                timed.time(self.seed).0,
                 Planned { fault, lasting: timed.lasting.map(|time| time.0), text },
             ));
         }

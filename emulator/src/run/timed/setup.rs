@@ -6,8 +6,10 @@ use motenet_components::model::Micros;
 use motenet_topologies::Topology;
 use rand::Rng;
 
+use super::ending::Ending;
 use super::faults::Faults;
 use super::monitor::Monitor;
+use super::obedience::FIXED_NEIGHBOURS;
 use super::plan::{Planned, churn, plan};
 use super::{Executable, Simulation};
 use crate::engine::{Platform, Wires, World};
@@ -16,7 +18,7 @@ use crate::media::{self, Installed, Needs};
 use crate::network::Profiles;
 use crate::network::room::check_room;
 use crate::observe::Shape;
-use crate::scenario::{Runner, SECOND, Time};
+use crate::scenario::{SECOND, Time};
 use crate::{Error, Scenario, stream};
 
 /// How long an app that never ends runs.
@@ -31,7 +33,7 @@ impl Simulation {
         scenario: &Scenario,
         topology: Arc<Topology>,
     ) -> Result<Self, Error> {
-        Runner::App.check(scenario)?;
+        app.refuse_ignored(scenario)?;
         Self::set_up(app, scenario, topology, false)
     }
 
@@ -41,7 +43,7 @@ impl Simulation {
         scenario: &Scenario,
         topology: Arc<Topology>,
     ) -> Result<Self, Error> {
-        Runner::App.check(scenario)?;
+        app.refuse_ignored(scenario)?;
         Self::set_up(app, scenario, topology, true)
     }
 
@@ -52,6 +54,15 @@ impl Simulation {
         stack: bool,
     ) -> Result<Self, Error> {
         let code = app.code_in(scenario)?;
+        let changes = topology.movement().is_some_and(|movement| movement.moving_motes() > 0)
+            || topology.trace().is_some_and(|trace| trace.end() > 0);
+        if changes && app.claims.is_some_and(|claims| claims.fixed_neighbours) {
+            refuse!(
+                Unsuitable,
+                "{} {FIXED_NEIGHBOURS}; use lease, or save one moment with `motenet topology --at TIME --to FILE`",
+                app.name
+            );
+        }
         let [link, own_connections, radio] = code.uses;
         let (link, stack) = (link || stack, stack || own_connections || radio);
         let sparse = app.claims.is_some_and(|claims| claims.sparse);
@@ -91,10 +102,8 @@ impl Simulation {
                 )
             }
             Some(Time(duration)) => Some(duration),
-            None if monitor.heals => {
-                Some(last_fault + monitor.time_to_settle(&profiles).max(DURATION))
-            }
-            None if monitor.claims.is_some() && scenario.battery.is_empty() => None,
+            None if monitor.heals => Some(last_fault + monitor.time_to_settle().max(DURATION)),
+            None if monitor.claims.is_some() => None,
             None => Some(if last_fault < DURATION { DURATION } else { last_fault + DURATION }),
         };
         let budget =
@@ -109,6 +118,7 @@ impl Simulation {
             faults: Faults {
                 waiting: Default::default(),
                 churn: churn(scenario),
+                churn_is_endless: scenario.churn_until.is_none(),
                 random: stream(seed, "churn"),
                 outages: Default::default(),
                 may_overlap: scenario.churn.is_some() || !scenario.battery.is_empty(),
@@ -121,15 +131,17 @@ impl Simulation {
             seed,
             monitor,
             duration,
+            ending: Ending::new(scenario.duration.is_some()),
             budget,
             has_started: false,
+            has_stalled: false,
         };
         simulation.set_drift(scenario)?;
         if !scenario.join.is_empty() {
             simulation.platform.world.reshape();
         }
         faults.into_iter().for_each(|(time, planned)| simulation.plan(time, planned));
-        simulation.fit_batteries(scenario)?;
+        simulation.fit_batteries(scenario, last_fault)?;
         for mote in layout.motes().filter(|_| scenario.churn.is_some()) {
             simulation.plan_churn(mote, simulation.world().profiles.boot_time(mote), false);
         }

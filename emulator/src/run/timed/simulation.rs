@@ -8,12 +8,13 @@ use motenet_components::interfaces::Profile;
 use motenet_components::model::{Component, Id, Micros, Mote, NEVER};
 
 use super::batteries::Drain;
+use super::ending::Ending;
 use super::faults::Faults;
 use super::invariants::Invariants;
 use super::monitor::Monitor;
 use crate::engine::{Input, MoteContext, Motes, Platform, Program, World};
 use crate::error::refuse;
-use crate::observe::outcome::{Outcome, Verdict};
+use crate::observe::outcome::Outcome;
 use crate::observe::trace::Record;
 use crate::scenario::Time;
 use crate::{Error, Layout};
@@ -29,8 +30,11 @@ pub struct Simulation {
     pub(super) seed: u64,
     pub(super) monitor: Monitor,
     pub(super) duration: Option<Micros>,
+    pub(super) ending: Ending,
     pub(super) budget: u64,
     pub(super) has_started: bool,
+    /// The stacks only retry messages that will never get through, and nothing else is to come.
+    pub(super) has_stalled: bool,
 }
 
 impl Simulation {
@@ -41,6 +45,7 @@ impl Simulation {
         world.wires.plain = !self.has_started
             && medium.is_none()
             && self.faults.waiting.is_empty()
+            && world.batteries.is_empty()
             && world.profiles.last_boot() == 0
             && world.wires.are_alike()
             && world.wires.delay_bound() <= world.deadline
@@ -65,23 +70,6 @@ impl Simulation {
         }
     }
 
-    /// Takes the scenario up to `events` further. Says whether there is more to come.
-    pub(crate) fn proceed(&mut self, events: u64) -> Result<bool, Error> {
-        if self.advance(self.duration.unwrap_or(NEVER), events)? {
-            return Ok(true);
-        }
-        let world = &mut self.platform.world;
-        let Some(more) = self.monitor.extension(world).filter(|_| !world.halted) else {
-            return Ok(false);
-        };
-        let in_proportion = self.budget as f64 * more as f64 / world.now().max(1) as f64;
-        let fuel = (in_proportion as u64).min(u64::MAX - self.budget);
-        self.duration = Some(world.now() + more);
-        self.budget += fuel;
-        world.fuel += fuel;
-        Ok(true)
-    }
-
     /// Lets the next event happen, unless it comes after `limit`. Says whether there was one.
     pub fn step(&mut self, limit: Micros) -> Result<bool, Error> {
         self.advance(limit, 1)
@@ -92,45 +80,9 @@ impl Simulation {
         self.advance(time, u64::MAX).map(drop)
     }
 
-    /// Judges the run as it stands.
-    pub fn finish(mut self) -> Result<Outcome, Error> {
-        self.guarded(|simulation| simulation.check_invariants(true));
-        let (components, links) = match self.faults.count {
-            0 if self.world().dynamics.is_none() => {
-                (self.layout().components().count, self.layout().all_links().edge_count())
-            }
-            _ => (self.components().len(), self.working_links().edge_count()),
-        };
-        let Platform { world, medium } = &mut self.platform;
-        let states = world.layout.motes().map(|mote| self.motes.get(mote).0);
-        let (load, leds) = states.map(|state| (state.load, state.lit())).unzip();
-        let mut outcome = Outcome { load, leds, ..Outcome::default() };
-        outcome.end = if self.duration.is_some() { world.now() } else { world.last_activity };
-        if let Some(medium) = medium {
-            medium.finish(&mut outcome)?;
-        }
-        self.report_energy(&mut outcome);
-        let world = &mut self.platform.world;
-        self.monitor.judge(world, self.faults.count, &mut outcome);
-        std::mem::take(&mut world.metrics).report(outcome.leds.len(), &mut outcome);
-        world.deliveries.report(&mut outcome);
-        Ok(Outcome {
-            app: self.app.into(),
-            motes: outcome.leds.len(),
-            seed: self.seed,
-            components,
-            links,
-            ids: world.layout.order().to_string(),
-            verdict: if world.violation.is_some() { Verdict::Violated } else { Verdict::Ok },
-            violation: world.violation.take(),
-            broken_assumptions: std::mem::take(&mut world.broken_assumptions),
-            messages: world.messages(),
-            frames: world.frames,
-            busiest_load: outcome.load.iter().copied().max().unwrap_or(0),
-            events: self.budget - world.fuel,
-            trace_hash: format!("{:016x}", world.hash),
-            ..outcome
-        })
+    /// How many events have happened.
+    pub(crate) fn events(&self) -> u64 {
+        self.budget - self.world().fuel
     }
 
     /// The emulated time.
@@ -138,15 +90,20 @@ impl Simulation {
         self.world().now()
     }
 
-    /// When the scenario ends; none if that is when nothing is left to do. Unless the scenario gives
-    /// it, [`Self::proceed`] puts it off while an election that heals has not settled.
+    /// When the scenario ends; none if that is when nothing is left to do.
+    /// [`Self::proceed`] puts it off until the run can be judged.
     pub(crate) fn duration(&self) -> Option<Micros> {
         self.duration
     }
 
     /// A time before which nothing will happen; none if nothing ever will.
     pub(crate) fn quiet_until(&self) -> Option<Micros> {
-        if self.has_started { self.world().queue.quiet_until() } else { Some(0) }
+        let next_event = if self.has_started { self.world().queue.quiet_until() } else { Some(0) };
+        let next_look = Some(self.drain.next_look()).filter(|&time| time != NEVER);
+        next_event
+            .into_iter()
+            .chain(next_look.filter(|_| self.duration.is_some() || next_event.is_some()))
+            .min()
     }
 
     /// Everything outside the motes.
@@ -251,7 +208,9 @@ impl Simulation {
 
     /// The records made since the last call.
     pub fn take_trace(&mut self) -> impl Iterator<Item = Record> {
-        self.platform.world.trace.iter_mut().flat_map(|records| records.drain(..))
+        let end = self.ending.figures.as_ref().map_or(NEVER, |figures| figures.end);
+        let records = self.platform.world.trace.iter_mut().flat_map(|records| records.drain(..));
+        records.filter(move |record| record.time <= end)
     }
 
     /// Gives a mote an event from outside, now. A mote that is down misses it.

@@ -22,14 +22,14 @@ pub(super) enum Fault {
 
 impl Timed<Fault> {
     pub(super) fn add_to(self, scenario: &mut Scenario) {
-        let Self { what, at, lasting } = self;
+        let Self { what, at, latest, lasting } = self;
         match what {
-            Fault::Crash(what) => scenario.crash.push(Timed { what, at, lasting }),
-            Fault::Join(what) => scenario.join.push(Timed { what, at, lasting }),
-            Fault::LinkDown(what) => scenario.link_down.push(Timed { what, at, lasting }),
-            Fault::Partition(what) => scenario.partition.push(Timed { what, at, lasting }),
-            Fault::Loss(what) => scenario.set_loss.push(Timed { what, at, lasting }),
-            Fault::Gain(what) => scenario.set_gain.push(Timed { what, at, lasting }),
+            Fault::Crash(what) => scenario.crash.push(Timed { what, at, latest, lasting }),
+            Fault::Join(what) => scenario.join.push(Timed { what, at, latest, lasting }),
+            Fault::LinkDown(what) => scenario.link_down.push(Timed { what, at, latest, lasting }),
+            Fault::Partition(what) => scenario.partition.push(Timed { what, at, latest, lasting }),
+            Fault::Loss(what) => scenario.set_loss.push(Timed { what, at, latest, lasting }),
+            Fault::Gain(what) => scenario.set_gain.push(Timed { what, at, latest, lasting }),
         }
     }
 }
@@ -39,9 +39,9 @@ impl Fault {
         match self {
             Self::Crash(who) | Self::Join(who) => vec![who],
             Self::Partition(Group(side)) => side.iter_mut().collect(),
-            Self::LinkDown(Pair(a, b))
-            | Self::Loss(For { target: Some(Pair(a, b)), .. })
-            | Self::Gain(For { target: Some(Pair(a, b)), .. }) => vec![a, b],
+            Self::LinkDown(Pair { from, to, .. })
+            | Self::Loss(For { target: Some(Pair { from, to, .. }), .. })
+            | Self::Gain(For { target: Some(Pair { from, to, .. }), .. }) => vec![from, to],
             Self::Loss(_) | Self::Gain(_) => Vec::new(),
         }
     }
@@ -63,7 +63,12 @@ pub(super) struct Case {
 impl Case {
     pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>, layout: &Layout) -> Self {
         fn take<T>(from: &mut Vec<Timed<T>>, wrap: fn(T) -> Fault) -> Vec<Timed<Fault>> {
-            let wrap = |Timed { what, at, lasting }| Timed { what: wrap(what), at, lasting };
+            let wrap = |Timed { what, at, latest, lasting }| Timed {
+                what: wrap(what),
+                at,
+                latest,
+                lasting,
+            };
             from.drain(..).map(wrap).collect()
         }
         let mut settings = scenario.clone();
@@ -161,7 +166,12 @@ impl Case {
                 (What::Crashed, _) => {
                     last_crash[mote] = Some(self.faults.len());
                     let what = Fault::Crash(Who::Id(self.ids[mote]));
-                    self.faults.push(Timed { what, at: Time(record.time), lasting: None });
+                    self.faults.push(Timed {
+                        what,
+                        at: Time(record.time),
+                        latest: None,
+                        lasting: None,
+                    });
                 }
                 (What::Booted, Some(place)) => {
                     let crash = &mut self.faults[place];

@@ -228,7 +228,7 @@ impl<'a> Saboteur<'a> {
             }
             _ => return None,
         };
-        Some(Timed { what, at: Time(at), lasting: lasting.map(Time) })
+        Some(Timed { what, at: Time(at), latest: None, lasting: lasting.map(Time) })
     }
 
     /// Each mote crashes about once or twice, so churn takes the place of other faults.
@@ -245,7 +245,7 @@ impl<'a> Saboteur<'a> {
     fn link(&mut self, mote: u32) -> Option<Pair> {
         let peers = Some(self.layout.peers(mote)).filter(|peers| !peers.is_empty())?;
         let other = pick(peers, self.random).mote;
-        Some(Pair(self.who(mote), self.who(other)))
+        Some(Pair { from: self.who(mote), to: self.who(other), is_one_way: false })
     }
 
     fn link_or_all(&mut self, mote: u32) -> Option<Pair> {

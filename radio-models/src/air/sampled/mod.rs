@@ -412,9 +412,11 @@ impl SampledAir {
         let Timing { sample, wake, .. } = self.timing;
         let counters = self.nodes[mote as usize].sampler_at(now, &self.air, &self.timing).counters;
         let idle_sample = sample as f64 + self.false_wake_ups * (wake - sample) as f64;
-        let start_ups = (counters.wake_ups + counters.idle_samples) * self.air.currents.start_up;
+        let wake_ups = counters.wake_ups + counters.idle_samples;
+        let start_ups = wake_ups * self.air.currents.start_up;
         let awake =
             counters.awake + start_ups + (counters.idle_samples as f64 * idle_sample) as u64;
-        self.air.meter(mote).at(now, awake, counters.receiving).usage(now, &self.air.currents)
+        let meter = self.air.meter(mote).at(now, awake, counters.receiving);
+        meter.woken(wake_ups).usage(now, &self.air.currents)
     }
 }

@@ -123,7 +123,9 @@ impl Subject {
         if faults.crashes > 0 && matches!(goal, Goal::Election | Goal::OneLeader) {
             broken_assumptions.push("no mote or link fails".into());
         }
-        let apart = Scenario { initiators: Some(Initiators::One), ..scenario.clone() };
+        let initiators =
+            app.why_ignored(&scenario, "initiators").is_none().then_some(Initiators::One);
+        let apart = Scenario { initiators, ..scenario.clone() };
         let apart = set_up(app, &apart, topology, has_stack)?;
         let message_bounds = [apart, plain].map(|simulation| simulation.message_bound());
 
