@@ -9,6 +9,7 @@ mod board {
     mod provision;
     mod qemu;
     mod renode;
+    mod settings;
     mod station;
     mod support;
     mod tutorial;

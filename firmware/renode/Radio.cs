@@ -183,7 +183,7 @@ namespace Antmicro.Renode.Peripherals.Motenet
                 Bytes = board.Bus.ReadBytes(Register(Pointer), length - 1),
             };
             Radiate(frame, Network.Boards.Select(other => other.Get<Radio>()));
-            board.Report($"sent {frame.Power} {Convert.ToHexString(frame.Bytes, 1, length - 2)}");
+            board.Report($"sent {frame.Power} {frame.Frequency / 5 + 10} {Convert.ToHexString(frame.Bytes, 1, length - 2)}");
             if(!stalls) step.In(frame.End - Now, Conclude);
             stalls = false;
         }

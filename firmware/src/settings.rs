@@ -1,8 +1,11 @@
 //! What a mote is told when it is installed: a record in flash, apart from the image.
+//!
+//! A record is the magic word, its format, a fence, the length and the checksum of its fields, and
+//! then those fields in postcard. Formats 1 and 2 have their fields right after the format.
 
 use arrayvec::ArrayVec;
 use motenet_components::model::{BOARD_PORTS, LARGEST_TABLE, MAX_PORTS};
-use motenet_components::net::Retries;
+use motenet_components::net::{Retries, frame};
 use motenet_components::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +17,10 @@ pub const MAX_BYTES: usize = 4096;
 const NEIGHBOURS: usize = if MAX_PORTS < LARGEST_TABLE { MAX_PORTS } else { LARGEST_TABLE };
 
 const MAGIC: &[u8] = b"motenet";
-const FORMAT: u8 = 2;
+const FORMAT: u8 = 3;
+/// No id is written so. One damaged bit could otherwise pass a record off as one of a format with no checksum.
+const FENCE: &[u8] = &[0xff; 5];
+const HEADER_BYTES: usize = MAGIC.len() + 1 + FENCE.len() + 4;
 
 /// A mote's profile, and its answers to [`Network`].
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,7 +59,7 @@ pub struct Neighbour {
     pub turn: Option<RingPorts>,
 }
 
-/// A record that begins as ours do, but cannot be read.
+/// Flash that is not blank, and holds no record that this release and image can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Unreadable;
 
@@ -62,7 +68,7 @@ impl Settings {
     pub fn unprovisioned(id: Id) -> Self {
         let profile = Profile {
             id,
-            address: (id % motenet_components::net::frame::ADDRESSES as u32) as Address,
+            address: (id % frame::ADDRESSES as u32) as Address,
             initiates: true,
             reelection_period: Some(30_000),
             size_bound: 32,
@@ -80,14 +86,24 @@ impl Settings {
 
     /// The record that `bytes` begin with; none in blank flash.
     pub fn decode(bytes: &[u8]) -> Result<Option<Self>, Unreadable> {
-        match bytes.strip_prefix(MAGIC) {
-            Some([FORMAT, fields @ ..]) => {
-                postcard::from_bytes(fields).or(Err(Unreadable)).map(Some)
+        let settings = match bytes.strip_prefix(MAGIC) {
+            Some([FORMAT, rest @ ..]) => {
+                checked(rest).and_then(|fields| Self::from_fields(fields, true))
             }
-            Some([1, fields @ ..]) => Self::from_format_1(fields).ok_or(Unreadable).map(Some),
-            Some(_) => Err(Unreadable),
-            None => Ok(None),
+            Some([2, fields @ ..]) => Self::from_fields(fields, false),
+            Some([1, fields @ ..]) => Self::from_format_1(fields),
+            None if is_blank(bytes) => return Ok(None),
+            _ => None,
+        };
+        settings.ok_or(Unreadable).map(Some)
+    }
+
+    fn from_fields(fields: &[u8], has_radio: bool) -> Option<Self> {
+        let (mut settings, rest) = postcard::take_from_bytes::<Self>(fields).ok()?;
+        if has_radio {
+            settings.profile.radio = postcard::from_bytes(rest).ok()?;
         }
+        Some(settings)
     }
 
     fn from_format_1(fields: &[u8]) -> Option<Self> {
@@ -112,7 +128,29 @@ impl Settings {
 
     /// The record for these settings.
     pub fn encode(&self) -> ArrayVec<u8, MAX_BYTES> {
-        let header = MAGIC.iter().copied().chain([FORMAT]).collect();
-        postcard::to_extend(self, header).expect("these types always serialize")
+        let fields: ArrayVec<u8, { MAX_BYTES - HEADER_BYTES }> =
+            postcard::to_extend(&(self, self.profile.radio), ArrayVec::new())
+                .expect("these types always serialize");
+        let length = (fields.len() as u16).to_le_bytes();
+        let parts = [MAGIC, &[FORMAT], FENCE, &length, &checksum(&fields), &fields];
+        parts.into_iter().flatten().copied().collect()
     }
+}
+
+/// Erased flash reads as ones, and QEMU's memory as zeros.
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes.iter().take(HEADER_BYTES).all(|&byte| byte == bytes[0] && matches!(byte, 0 | 0xff))
+}
+
+/// Inverted, or fields of zeros would pass with a checksum of zeros.
+fn checksum(fields: &[u8]) -> [u8; 2] {
+    frame::checksum(fields).map(|byte| !byte)
+}
+
+/// The fields that follow a record's format, if they have their checksum.
+fn checked(bytes: &[u8]) -> Option<&[u8]> {
+    let (length, rest) = bytes.strip_prefix(FENCE)?.split_first_chunk()?;
+    let (expected, rest) = rest.split_first_chunk()?;
+    let fields = rest.get(..u16::from_le_bytes(*length).into())?;
+    (checksum(fields) == *expected).then_some(fields)
 }

@@ -4,38 +4,69 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use motenet_emulator::scenario::MediumKind;
+use anyhow::{Context, anyhow, bail, ensure};
+use motenet_components::net::frame::BROADCAST_PAN;
+use motenet_components::prelude::RadioSettings;
+use motenet_emulator::scenario::{MediumKind, Pan};
 use motenet_emulator::{Catalogue, Scenario, Simulation, live, output};
 use motenet_firmware::settings::{ADDRESS, Settings};
 use motenet_radio_models::Chip;
 
-use super::Status;
 use super::target::Target;
+use super::{Status, console};
 
-/// Write each board's id, address and neighbours, to be flashed beside the image
+/// Write each board's id, radio settings and neighbours, to be flashed beside the image
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   motenet provision lcr ring:3 --ids 7,3,9 --out settings")]
 pub(super) struct Args {
-    /// The folder for the records: ID.bin for each mote. An earlier network's records there are removed
+    /// The folder for the records: ID.bin for each mote. Earlier records there are replaced, and their PAN id is kept
     #[arg(long, value_name = "FOLDER", default_value = "settings")]
     out: PathBuf,
     #[command(flatten)]
     target: Target,
 }
 
-/// The network that a scenario makes of boards, which must be told their own radio's retries and delays.
+/// The network that a scenario makes of boards, which must be told their own radio's retries and
+/// delays, and each board's settings.
 pub(super) fn on_boards(
     catalogue: &Catalogue,
     mut scenario: Scenario,
-) -> anyhow::Result<Simulation> {
+) -> anyhow::Result<(Simulation, Vec<Settings>)> {
+    let chip = *scenario.medium.radio.get_or_insert(Chip::Nrf52840);
+    let power = board_power(chip, scenario.medium.power.unwrap_or_default())?;
+    // A board sends at its power whether or not the medium has gains.
+    if !scenario.medium.kind().takes("power") {
+        scenario.medium.power = None;
+    }
     if scenario.medium.kind() == MediumKind::Links {
+        for (key, _) in scenario.entries().iter().filter(|(key, _)| !MediumKind::Disk.takes(key)) {
+            ensure!(MediumKind::Links.takes(key), "--{key} needs --medium sinr");
+            console::warn(&format!("--{key} describes wires, and boards are set up for a radio"));
+        }
         scenario.move_to(MediumKind::Disk);
     }
-    scenario.medium.radio.get_or_insert(Chip::Nrf52840);
-    Ok(Simulation::new(catalogue, &scenario, scenario.load_topology()?)?)
+    let simulation = Simulation::new(catalogue, &scenario, scenario.load_topology()?)?;
+    let mut motes = live::provision(&simulation, &scenario)?;
+    motes.iter_mut().for_each(|settings| settings.profile.radio.power = power);
+    Ok((simulation, motes))
+}
+
+/// What the emulated chip sends at, if a board can do the same.
+fn board_power(chip: Chip, dbm: i8) -> anyhow::Result<i8> {
+    let (least, most) = chip.power_range().into_inner();
+    ensure!(
+        (least..=most).contains(&dbm),
+        "--power {dbm}: the {chip} radio sends at {least} to {most} dBm"
+    );
+    let power = chip.nearest_power(dbm);
+    let on_board = Chip::Nrf52840.nearest_power(power);
+    ensure!(
+        on_board == power,
+        "--power {dbm}: a board would send at {on_board} dBm; give that, or --radio nrf52840"
+    );
+    Ok(power)
 }
 
 pub(super) fn execute(
@@ -43,35 +74,74 @@ pub(super) fn execute(
     catalogue: &Catalogue,
     out: &mut dyn Write,
 ) -> anyhow::Result<Status> {
-    let scenario = args.target.scenario()?;
+    let mut scenario = args.target.scenario()?;
     let inputs = args.target.inputs(&scenario);
-    let simulation = on_boards(catalogue, scenario.clone())?;
-    let motes = live::provision(&simulation, &scenario)?;
+    let earlier = records_in(&args.out).with_context(|| args.out.display().to_string())?;
+    let (pan, origin) = match (scenario.medium.pan, earlier_pan(&earlier)) {
+        (Some(given), _) => (given, ""),
+        (None, Ok(None)) => (draw_pan()?, " (newly drawn)"),
+        (None, Ok(Some(kept))) => (kept, " (as before)"),
+        (None, Err([one, other])) => bail!(
+            "{} has records of the PANs {one} and {other}; choose one with --pan",
+            args.out.display()
+        ),
+    };
+    if scenario.medium.pan.replace(pan).is_none() && pan.0 == RadioSettings::DEFAULT.pan {
+        console::warn(&format!(
+            "this folder's PAN {pan} is also that of every board without a record; --pan gives it another"
+        ));
+    }
+    let (simulation, motes) = on_boards(catalogue, scenario)?;
     let paths: Vec<_> = motes.iter().map(|settings| record_path(&args.out, settings)).collect();
     fs::create_dir_all(&args.out).with_context(|| args.out.display().to_string())?;
     output::check(inputs, &paths)?;
-    let earlier = records_in(&args.out).with_context(|| args.out.display().to_string())?;
     for (mote, (settings, path)) in (0..).zip(motes.iter().zip(&paths)) {
         output::save(path, settings.encode())?;
         writeln!(out, "{}: mote {}", path.display(), simulation.layout().name(mote))?;
     }
-    for (id, path) in earlier {
-        if simulation.layout().with_id(id).is_none() {
-            fs::remove_file(&path).with_context(|| path.display().to_string())?;
-            writeln!(out, "{}: removed, as it was for an earlier network", path.display())?;
-        }
+    for settings in
+        earlier.iter().filter(|old| simulation.layout().with_id(old.profile.id).is_none())
+    {
+        let path = record_path(&args.out, settings);
+        fs::remove_file(&path).with_context(|| path.display().to_string())?;
+        writeln!(out, "{}: removed, as it was for an earlier network", path.display())?;
+    }
+    if let Some(RadioSettings { channel, power, .. }) = motes.first().map(|mote| mote.profile.radio)
+    {
+        writeln!(out, "PAN {pan}{origin}, channel {channel}, {power} dBm.")?;
     }
     writeln!(out, "Flash each record at {ADDRESS:#x}.")?;
     Ok(Status::Ok)
+}
+
+/// The PAN of a folder's records, or two of them if they differ.
+fn earlier_pan(records: &[Settings]) -> Result<Option<Pan>, [Pan; 2]> {
+    let mut pans = records.iter().map(|settings| Pan(settings.profile.radio.pan));
+    let Some(first) = pans.next() else { return Ok(None) };
+    pans.find(|&pan| pan != first).map_or(Ok(Some(first)), |other| Err([first, other]))
+}
+
+/// Not from the seed, which a neighbour's network is likely to share.
+fn draw_pan() -> anyhow::Result<Pan> {
+    loop {
+        let drawn = getrandom::u32()
+            .map_err(|error| anyhow!("cannot draw a PAN id: {error}; give --pan"))?;
+        if ![RadioSettings::DEFAULT.pan, BROADCAST_PAN].contains(&(drawn as u16)) {
+            return Ok(Pan(drawn as u16));
+        }
+    }
 }
 
 fn record_path(folder: &Path, settings: &Settings) -> PathBuf {
     folder.join(format!("{}.bin", settings.profile.id))
 }
 
-/// The files that this command has written, by their contents and their names, with their ids.
-fn records_in(folder: &Path) -> std::io::Result<Vec<(u32, PathBuf)>> {
+/// The records that this command has written, known by their contents and their names, by id.
+fn records_in(folder: &Path) -> std::io::Result<Vec<Settings>> {
     let mut records = Vec::new();
+    if !folder.is_dir() {
+        return Ok(records);
+    }
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
         let is_small = path.metadata().is_ok_and(|file| file.is_file() && file.len() <= 4096);
@@ -80,9 +150,9 @@ fn records_in(folder: &Path) -> std::io::Result<Vec<(u32, PathBuf)>> {
             && let Ok(Some(settings)) = Settings::decode(&bytes)
             && path == record_path(folder, &settings)
         {
-            records.push((settings.profile.id, path));
+            records.push(settings);
         }
     }
-    records.sort_unstable();
+    records.sort_unstable_by_key(|settings| settings.profile.id);
     Ok(records)
 }

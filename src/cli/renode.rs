@@ -21,7 +21,7 @@ use super::target::Target;
 /// The settings that boards can follow.
 const SETTINGS: &str = "app topology seed param ids range undirected diameter bound round boot \
     initiators reelect duration crash join medium loss radio path-loss path-exponent shadowing \
-    variation mac wake neighbours cold columns";
+    variation mac wake power channel pan neighbours cold columns";
 /// Each takes a thread and some megabytes.
 const MOST_BOARDS: usize = 64;
 
@@ -87,10 +87,10 @@ pub(super) fn execute(
     let mut script = Script::new(folder.path(), &args)?;
     let mut layouts = VecDeque::new();
     for _ in 0..args.runs {
-        let simulation = on_boards(catalogue, scenario.clone())?;
+        let (simulation, motes) = on_boards(catalogue, scenario.clone())?;
         let layout = simulation.layout();
         ensure!(layout.motes().len() <= MOST_BOARDS, "Renode takes at most {MOST_BOARDS} boards");
-        script.add_run(&scenario, &simulation, duration)?;
+        script.add_run(&scenario, &simulation, &motes, duration)?;
         layouts.push_back(layout.clone());
         scenario.seed = Some(scenario.seed().wrapping_add(1));
     }

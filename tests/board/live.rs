@@ -16,16 +16,16 @@ use serde_json::json;
 
 use super::support::*;
 
-struct Socket(TcpStream);
+pub struct Socket(TcpStream);
 
 impl Socket {
-    fn connect(address: SocketAddr) -> Self {
+    pub fn connect(address: SocketAddr) -> Self {
         let stream = TcpStream::connect(address).unwrap();
         stream.set_nodelay(true).unwrap();
         Self(stream)
     }
 
-    fn skip_frame(&mut self) {
+    pub fn skip_frame(&mut self) {
         hil::read_frame(&mut [0; _], || Some(self.read()));
     }
 }
@@ -44,14 +44,14 @@ impl Cable for Socket {
 }
 
 /// Starts a board, and returns its plug.
-fn board<A: Is<Board>>(address: SocketAddr) -> TcpStream {
+pub fn board<A: Is<Board>>(address: SocketAddr) -> TcpStream {
     let socket = Socket::connect(address);
     let plug = socket.0.try_clone().unwrap();
     thread::spawn(move || hil::run::<A>(socket));
     plug
 }
 
-fn frame(value: &impl serde::Serialize) -> Vec<u8> {
+pub fn frame(value: &impl serde::Serialize) -> Vec<u8> {
     hil::encode(value, &mut [0; _]).into()
 }
 

@@ -4,6 +4,14 @@ use motenet_firmware::settings::{Settings, Unreadable};
 
 use super::support::*;
 
+/// Of `provision lcr ring:3 --ids 7,3,9 --pan 0x1a2b --channel 15 --power=-8`.
+const FORMAT_3: &[u8] = include_bytes!("data/settings-format-3.bin");
+
+fn radio_of(record: &[u8]) -> (u16, u8, i8) {
+    let radio = Settings::decode(record).unwrap().unwrap().profile.radio;
+    (radio.pan, radio.channel, radio.power)
+}
+
 #[test]
 fn a_record_tells_a_mote_its_place_on_the_ring() {
     let folder = tempfile::tempdir().unwrap();
@@ -13,6 +21,7 @@ fn a_record_tells_a_mote_its_place_on_the_ring() {
         &written[..],
         include_bytes!("data/settings-format-1.bin"),
         include_bytes!("data/settings-format-2.bin"),
+        FORMAT_3,
     ] {
         let Settings { profile, network: settings } = Settings::decode(record).unwrap().unwrap();
         assert_eq!((profile.id, profile.address, settings.size, settings.diameter), (3, 1, 3, 1));
@@ -24,6 +33,88 @@ fn a_record_tells_a_mote_its_place_on_the_ring() {
     }
     assert_eq!(Settings::decode(&[0xff; 512]), Ok(None));
     assert_eq!(Settings::decode(b"motenet\x7f"), Err(Unreadable));
+}
+
+#[test]
+fn earlier_records_keep_the_radio_that_their_release_had() {
+    assert_eq!(radio_of(include_bytes!("data/settings-format-1.bin")), (0x22, 26, 0));
+    assert_eq!(radio_of(include_bytes!("data/settings-format-2.bin")), (0x22, 26, 0));
+    assert_eq!(radio_of(FORMAT_3), (0x1a2b, 15, -8));
+}
+
+#[test]
+fn a_damaged_record_is_taken_neither_for_a_sound_one_nor_for_blank_flash() {
+    for blank in [0xff, 0] {
+        let page = |record: &[u8]| [record, &[blank; 512]].concat();
+        assert_eq!(Settings::decode(&page(&[])), Ok(None));
+        assert_eq!(radio_of(&page(FORMAT_3)), (0x1a2b, 15, -8));
+        for at in 0..FORMAT_3.len() {
+            for change in 1..=255 {
+                let mut damaged = page(FORMAT_3);
+                damaged[at] ^= change;
+                assert_eq!(Settings::decode(&damaged), Err(Unreadable), "{change} at {at}");
+            }
+            let half_flashed = page(&FORMAT_3[..at.max(1)]);
+            assert_eq!(Settings::decode(&half_flashed), Err(Unreadable), "{at} bytes");
+        }
+    }
+}
+
+#[test]
+fn a_folder_keeps_its_pan_and_a_new_one_draws_its_own() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = |arguments: &str| {
+        let mut command = motenet(&format!("provision lease ring:3 {arguments}"));
+        command.current_dir(&folder);
+        command
+    };
+    let pan = |out: &str, arguments: &str| {
+        let printed = succeed(&mut command(&format!("--out {out} {arguments}")));
+        let files = fs::read_dir(folder.path().join(out)).unwrap();
+        let pans: Vec<_> =
+            files.map(|file| radio_of(&fs::read(file.unwrap().path()).unwrap()).0).collect();
+        assert_eq!(pans, [pans[0]; 3]);
+        assert!(printed.contains(&format!("PAN {:#06x}", pans[0])), "{printed}");
+        pans[0]
+    };
+    let drawn = ["a", "b", "c", "d"].map(|out| pan(out, "--ids 7,3,9"));
+    assert!(drawn != [drawn[0]; 4] && !drawn.contains(&0x22), "{drawn:?}");
+    assert_eq!(pan("a", "--ids 1,2,4 --seed 5"), drawn[0]);
+    assert_eq!(pan("a", "--ids 1,2,4 --pan 0xBEEF"), 0xbeef);
+    assert_eq!(pan("a", "--ids 1,2,4"), 0xbeef);
+
+    // Boards that were flashed with an earlier release's records must still hear the new ones.
+    fs::write(folder.path().join("a/3.bin"), include_bytes!("data/settings-format-2.bin")).unwrap();
+    assert!(refusal(&mut command("--out a")).contains("PANs 0xbeef and 0x0022"));
+    [1, 2, 4]
+        .iter()
+        .for_each(|id| fs::remove_file(folder.path().join(format!("a/{id}.bin"))).unwrap());
+    assert_eq!(pan("a", ""), 0x22);
+}
+
+#[test]
+fn power_reaches_the_record_on_every_medium_or_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let command = |arguments: &str| {
+        let mut command =
+            motenet(&format!("provision lease ring:3 --ids 7,3,9 --pan 5 {arguments}"));
+        command.current_dir(&folder);
+        command
+    };
+    for (arguments, power) in [
+        ("--power 8", 8),
+        ("--medium disk --power -20", -20),
+        ("--medium sinr --power 4", 4),
+        ("--medium sinr --power -7", -8),
+        ("--medium sinr --radio cc2420 --power -12", -12),
+    ] {
+        succeed(&mut command(arguments));
+        let record = fs::read(folder.path().join("settings/3.bin")).unwrap();
+        assert_eq!(radio_of(&record), (5, 26, power), "{arguments}");
+    }
+    assert!(refusal(&mut command("--power 9")).contains("-40 to 8 dBm"));
+    assert!(refusal(&mut command("--radio cc2420 --power -25")).contains("would send at -20 dBm"));
+    assert!(refusal(&mut command("--noise -90")).contains("needs --medium sinr"));
 }
 
 #[test]

@@ -153,3 +153,38 @@ fn boards_find_each_other_and_replace_their_leader_with_no_emulator() {
     drop(leader);
     other.expect("the leader is 7");
 }
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn a_neighbours_network_on_the_same_air_elects_by_itself() {
+    let air = air();
+    // Both have the addresses 0 to 2, and one has the records of the release before PAN ids.
+    let [ours, theirs] = [(); 2].map(|()| tempfile::tempdir().unwrap());
+    succeed(motenet("provision lcr ring:3 --ids 7,3,9 --pan 0x22").current_dir(&ours));
+    fs::write(ours.path().join("settings/3.bin"), include_bytes!("data/settings-format-2.bin"))
+        .unwrap();
+    succeed(motenet("provision lcr ring:3 --ids 70,30,90").current_dir(&theirs));
+    let mut their_boards = [30, 70, 90].map(|id| standalone("leader", id, air, theirs.path()));
+    let mut our_boards = [3, 7, 9].map(|id| standalone("leader", id, air, ours.path()));
+    assert!(our_boards[0].expect("the leader is").trim().ends_with(" 9"));
+    assert!(their_boards[0].expect("the leader is").trim().ends_with(" 90"));
+}
+
+#[test]
+#[ignore = "needs qemu-system-arm and a Cortex-M toolchain"]
+fn records_of_every_format_boot_and_a_damaged_one_does_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut damaged = include_bytes!("data/settings-format-3.bin").to_vec();
+    *damaged.last_mut().unwrap() ^= 1;
+    for (record, expected) in [
+        (&include_bytes!("data/settings-format-1.bin")[..], "leds"),
+        (include_bytes!("data/settings-format-2.bin"), "leds"),
+        (include_bytes!("data/settings-format-3.bin"), "leds"),
+        (&damaged, "the settings in flash are damaged"),
+    ] {
+        fs::write(folder.path().join("record"), record).unwrap();
+        let mut board = qemu("blink", "-device loader,file=record,addr=0xff000", folder.path());
+        board.expect(expected);
+        assert!(!board.seen.concat().contains("no settings"), "{:?}", board.seen);
+    }
+}

@@ -90,6 +90,29 @@ fn the_watchdog_resets_a_mote_that_hangs_or_panics_and_no_other() {
 }
 
 #[test]
+#[ignore = "needs Renode and a Cortex-M toolchain"]
+fn boards_boot_with_their_power_channel_and_pan() {
+    let folder = tempfile::tempdir().unwrap();
+    // Two frames for address 0 that ask for an ack: number 0x51 of the default PAN, and 0x52 of theirs.
+    let frames = "radio InjectAt 200000 \"0D6188512200000005003F01\"\n\
+        radio InjectAt 300000 \"0D6188522B1A000005003F01\"\n";
+    fs::write(folder.path().join("frames"), frames).unwrap();
+    let arguments =
+        "lcr ring:3 --ids 7,3,9 --duration 2s --power 8 --channel 15 --pan 0x1a2b --setup frames";
+    let run = on_renode(&image("nrf52840", "leader"), arguments, folder.path()).remove(0);
+    assert_eq!(log_of(&run).iter().filter(|line| line.2.contains("the leader is 9")).count(), 2);
+    let mut acks = Vec::new();
+    for frame in run["air"].as_array().unwrap() {
+        assert_eq!((&frame["dbm"], &frame["channel"]), (&8.into(), &15.into()));
+        match bytes_of(&frame["bytes"])[..] {
+            [2, 0, sequence] => acks.push(sequence),
+            ref data => assert_eq!(data[3..5], [0x2b, 0x1a]),
+        }
+    }
+    assert_eq!(acks, [0x52]);
+}
+
+#[test]
 fn what_boards_cannot_do_is_refused_before_renode_starts() {
     let folder = tempfile::tempdir().unwrap();
     fs::write(folder.path().join("text"), "no image").unwrap();

@@ -136,6 +136,47 @@ fn tshark_finds_every_captured_frame_valid() {
     }
 }
 
+#[test]
+fn frames_carry_the_pan_id() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, pan) in
+        [("", [0x22, 0]), ("--pan 0x1a2b", [0x2b, 0x1a]), ("--pan 258 --mac lpl", [2, 1])]
+    {
+        let line = format!("run lcr ring:3 --medium disk --pcap a.pcap {arguments}");
+        assert_eq!(motenet(folder.path(), &line).status, 0);
+        let capture = fs::read(folder.path().join("a.pcap")).unwrap();
+        // After the file's header, each frame has 16 bytes of its own, with its length from the ninth.
+        let (mut rest, mut data_frames) = (&capture[24..], 0);
+        while let Some((header, after)) = rest.split_first_chunk::<16>() {
+            let frame;
+            (frame, rest) = after.split_at(header[8].into());
+            if frame[0] & 7 == 1 {
+                assert_eq!(frame[3..5], pan, "{line}");
+                data_frames += 1;
+            }
+        }
+        assert!(data_frames >= 8, "{line}");
+    }
+}
+
+#[test]
+fn the_channel_chooses_the_links_of_a_trace() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = "from,to,channel,prr\n1,2,15,1\n2,1,15,1\n2,3,20,1\n3,2,20,1\n";
+    fs::write(folder.path().join("trace.csv"), rows).unwrap();
+    for medium in ["links", "disk", "sinr", "sinr --mac lpl"] {
+        let run = |more| {
+            motenet(folder.path(), &format!("run echo trace.csv --medium {medium} --json {more}"))
+        };
+        for (channel, leaders) in [("", [2, 3]), ("--channel 15", [2, 3]), ("--channel 20", [1, 3])]
+        {
+            let outcome = run(channel).json();
+            assert_eq!((&outcome["verdict"], &outcome["leaders"]), (&"ok".into(), &leaders.into()));
+        }
+        assert!(run("--channel 26").stderr.contains("only on channel 15, 20"));
+    }
+}
+
 /// A traced run takes every frame through the whole stack of every mote that hears it.
 #[test]
 fn the_shortcuts_past_the_stack_change_nothing() {

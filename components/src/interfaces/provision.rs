@@ -63,6 +63,32 @@ pub struct Profile {
     pub mac: MacKind,
     /// The microseconds between its radio's samples of the channel; 0 if it always listens.
     pub wake: u32,
+    /// How its radio boots. Records and the socket protocol have it last, where their earlier versions end.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub radio: RadioSettings,
+}
+
+/// The network that a radio joins when it boots, and how loudly it sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct RadioSettings {
+    /// The id of its personal area network. It ignores the frames of any other.
+    pub pan: u16,
+    /// From 11 to 26.
+    pub channel: u8,
+    /// In dBm.
+    pub power: i8,
+}
+
+impl RadioSettings {
+    /// TinyOS's default group, on its default channel.
+    pub const DEFAULT: Self = Self { pan: 0x22, channel: 26, power: 0 };
+}
+
+impl Default for RadioSettings {
+    fn default() -> Self {
+        Self::DEFAULT
+    }
 }
 
 impl Profile {

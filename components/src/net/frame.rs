@@ -6,8 +6,8 @@ use crate::prelude::*;
 
 /// How many motes can have an address: the standard reserves the two highest.
 pub const ADDRESSES: usize = 0xfffe;
-/// The personal area network that all motes join. It is TinyOS's default group.
-pub(crate) const NETWORK: u16 = 0x22;
+/// The PAN id that stands for every network, and so is no network's own.
+pub const BROADCAST_PAN: u16 = 0xffff;
 
 /// The length of the frame check sequence.
 pub const CHECKSUM_BYTES: usize = 2;
@@ -40,6 +40,8 @@ const VERSION_2006: u16 = 0x1000;
 pub struct Header {
     /// Its number, which an ack repeats.
     pub sequence: u8,
+    /// The network that it belongs to.
+    pub pan: u16,
     /// Its sender.
     pub from: Address,
     /// Its addressee, or [`BROADCAST`].
@@ -52,14 +54,14 @@ impl Header {
     fn encode(&self) -> [u8; HEADER_BYTES] {
         let control =
             DATA | ONE_NETWORK | SHORT_ADDRESSES | if self.wants_ack { WANTS_ACK } else { 0 };
-        let [control, network, to, from] =
-            [control, NETWORK, self.to, self.from].map(u16::to_le_bytes);
+        let [control, pan, to, from] =
+            [control, self.pan, self.to, self.from].map(u16::to_le_bytes);
         [
             control[0],
             control[1],
             self.sequence,
-            network[0],
-            network[1],
+            pan[0],
+            pan[1],
             to[0],
             to[1],
             from[0],
@@ -82,7 +84,14 @@ pub enum Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    /// `None` for any other kind of frame, and for frames of another network.
+    /// As a mote of the network `pan` sees it: `None` for a data frame of any other, too.
+    #[inline]
+    pub fn parse_in(pan: u16, bytes: &'a [u8]) -> Option<Self> {
+        Self::parse(bytes)
+            .filter(|frame| !matches!(frame, Frame::Data(header, _) if header.pan != pan))
+    }
+
+    /// `None` for any other kind of frame.
     #[inline]
     pub fn parse(bytes: &'a [u8]) -> Option<Self> {
         let (&[low, high, sequence], rest) = bytes.split_first_chunk()?;
@@ -93,10 +102,9 @@ impl<'a> Frame<'a> {
         }
         let (fields, payload) = rest.split_first_chunk::<7>()?;
         let field = |at: usize| u16::from_le_bytes([fields[at], fields[at + 1]]);
-        let header =
-            Header { sequence, to: field(2), from: field(4), wants_ack: control & WANTS_ACK != 0 };
-        let is_ours = field(0) == NETWORK && fields[6] == NOT_LOWPAN;
-        (kind == DATA | ONE_NETWORK | SHORT_ADDRESSES && is_ours)
+        let wants_ack = control & WANTS_ACK != 0;
+        let header = Header { sequence, pan: field(0), to: field(2), from: field(4), wants_ack };
+        (kind == DATA | ONE_NETWORK | SHORT_ADDRESSES && fields[6] == NOT_LOWPAN)
             .then_some(Frame::Data(header, payload))
     }
 }
@@ -140,11 +148,11 @@ pub fn checksum(frame: &[u8]) -> [u8; CHECKSUM_BYTES] {
 mod tests {
     use super::*;
 
-    const FRAME: [u8; 11] = [0x61, 0x88, 7, 0x22, 0, 0x34, 0x12, 5, 0, 0x3f, 99];
+    const FRAME: [u8; 11] = [0x61, 0x88, 7, 0xcd, 0xab, 0x34, 0x12, 5, 0, 0x3f, 99];
 
     #[test]
     fn a_data_frame_has_the_standards_layout() {
-        let header = Header { sequence: 7, from: 5, to: 0x1234, wants_ack: true };
+        let header = Header { sequence: 7, pan: 0xabcd, from: 5, to: 0x1234, wants_ack: true };
         assert_eq!(encode_data(header, &Packet::new(&[99]).unwrap())[..], FRAME);
         assert_eq!(Frame::parse(&FRAME), Some(Frame::Data(header, &[99])));
         assert_eq!(Frame::parse(&encode_ack(7)), Some(Frame::Ack { sequence: 7 }));
@@ -153,11 +161,12 @@ mod tests {
     #[test]
     fn short_and_foreign_frames_are_ignored() {
         assert!((0..10).all(|length| Frame::parse(&FRAME[..length]).is_none()));
-        for (at, byte) in [(0, 0x69), (0, 0x60), (1, 0xc8), (3, 0x23), (9, 0x41)] {
+        for (at, byte) in [(0, 0x69), (0, 0x60), (1, 0xc8), (3, 0xce), (4, 0), (9, 0x41)] {
             let mut foreign = FRAME;
             foreign[at] = byte;
-            assert_eq!(Frame::parse(&foreign), None);
+            assert_eq!(Frame::parse_in(0xabcd, &foreign), None);
         }
+        assert!(Frame::parse_in(0xabcd, &FRAME).is_some());
     }
 
     #[test]

@@ -56,7 +56,7 @@ pub trait Radio {
     /// The last bit of the frame, or of its last copy, has left.
     #[event]
     fn transmitted();
-    /// An intact frame, for any address. `margin` is as in [`Origin`].
+    /// An intact frame, for any address and PAN. `margin` is as in [`Origin`].
     #[event]
     fn receive(frame: &[u8], margin: i8);
 }

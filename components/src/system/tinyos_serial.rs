@@ -5,7 +5,6 @@
 
 use arrayvec::ArrayVec;
 
-use crate::net::frame::NETWORK;
 use crate::prelude::*;
 
 const FLAG: u8 = 0x7e;
@@ -21,6 +20,9 @@ const ACTIVE_MESSAGE: u8 = 0;
 
 /// Without flags or escapes. The message's type is the packet's first byte.
 const LONGEST_FRAME: usize = 2 + 7 + Packet::CAPACITY + 2;
+
+/// The group that TinyOS's tools use unless told otherwise.
+const GROUP: u8 = 0x22;
 
 /// Lets `Sender<M>` and `Receiver<M>` talk to TinyOS's tools on a computer. A message's kind is its AM type.
 #[state]
@@ -42,7 +44,7 @@ impl TinyOsSerial {
             return Err(Error::Busy);
         }
         let [to, from] = [to, self.provision().address()].map(u16::to_be_bytes);
-        let rest = [payload.len() as u8, NETWORK as u8];
+        let rest = [payload.len() as u8, GROUP];
         self.write(&[&[WANTS_NO_ACK, ACTIVE_MESSAGE], &to, &from, &rest, &packet])?;
         self.post(Task::Finish);
         self.sent.push(kind)

@@ -16,12 +16,13 @@ impl MacLayer for Direct {
     const IS_TRANSPARENT: bool = true;
 }
 
-#[component(is Mac, provides(packets: Packets), uses(radio: Radio))]
+#[component(is Mac, provides(packets: Packets), uses(radio: Radio, provision: Provision))]
 impl Direct {
     #[command(packets)]
     fn send(&mut self, to: Address, packet: Packet) -> Result<(), Error> {
         (self.kind, self.was_off) = (packet[0], !self.radio().is_on());
-        let header = Header { sequence: 0, from: self.radio().address(), to, wants_ack: false };
+        let (pan, from) = (self.provision().profile().radio.pan, self.radio().address());
+        let header = Header { sequence: 0, pan, from, to, wants_ack: false };
         self.radio().transmit(&frame::encode_data(header, &packet));
         Ok(())
     }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use motenet_radio_models::{Air, phy};
-use motenet_topologies::Topology;
+use motenet_radio_models::Air;
+use motenet_topologies::{Measurement, Topology};
 
 use super::changes::Changes;
 use super::coverage;
 use crate::engine::World;
 use crate::error::refuse;
 use crate::network::Dynamics;
-use crate::scenario::MediumKind;
+use crate::scenario::{MediumKind, joined};
 use crate::{Error, Scenario};
 
 /// The network as it is at the start, and what follows its trace or movement from there.
@@ -18,6 +18,7 @@ pub(super) fn start(
     scenario: &Scenario,
     topology: Arc<Topology>,
 ) -> Result<(Arc<Topology>, Option<Dynamics>), Error> {
+    check_channel(scenario, &topology)?;
     if topology.trace().is_none() && topology.movement().is_none() {
         return Ok((topology, None));
     } else if !scenario.set_gain.is_empty() {
@@ -33,15 +34,32 @@ pub(super) fn start(
     Ok((Arc::new(start), Some(dynamics)))
 }
 
+/// Refuses a `--channel` that would change nothing, or on which a trace has no links.
+fn check_channel(scenario: &Scenario, topology: &Topology) -> Result<(), Error> {
+    let Some(channel) = scenario.medium.channel else { return Ok(()) };
+    let measured = topology.trace().map_or(&[][..], |trace| trace.channels());
+    let holds_on_it = |row: &Measurement| row.channel.is_none_or(|own| own == channel);
+    if measured.is_empty() && scenario.medium.kind() == MediumKind::Links {
+        refuse!(
+            Setting,
+            "--channel means nothing on the medium `links`; it needs --medium disk or sinr, or a trace with channels"
+        );
+    } else if !measured.is_empty()
+        && topology.trace().is_some_and(|trace| !trace.measurements().iter().any(holds_on_it))
+    {
+        refuse!(
+            Unsuitable,
+            "--channel {channel}: the trace has measurements only on channel {}",
+            joined(measured, ", ")
+        );
+    }
+    Ok(())
+}
+
 /// What lets the paths of a still network fade, if they are to.
 pub(super) fn fading(scenario: &Scenario, motes: usize, air: Option<&Air>) -> Option<Dynamics> {
     let air = air.filter(|_| scenario.medium.fading().is_some())?;
     Some(Dynamics::fading(scenario, (0..motes as u32).map(|mote| air.paths(mote)).collect()))
-}
-
-/// The channel that radios boot on.
-pub(super) fn first_channel(world: &World) -> u8 {
-    world.dynamics.as_ref().map_or(phy::DEFAULT_CHANNEL, |dynamics| dynamics.channel)
 }
 
 /// Brings a sender's paths up to date, before it begins a frame.

@@ -84,6 +84,7 @@ pub(crate) fn prepare(
     let mut layout =
         Layout::with_links(topology, scenario.ids.as_ref(), scenario.seed(), needs.good_links)?;
     layout.may_grow = changing.is_some();
+    layout.channel = changing.as_ref().map(|dynamics| dynamics.channel);
     let dynamics =
         changing.or_else(|| dynamics::fading(scenario, layout.motes().len(), air.as_ref()));
     let layout = Arc::new(layout);
@@ -98,19 +99,12 @@ pub(crate) fn prepare(
     let medium = match air {
         Some(air) => {
             let timing = LinkTiming::on_radio(scenario, &layout, &air, needs.sparse);
-            settings.mac().with(OnAir {
-                air,
-                power: settings.power(),
-                timing,
-                layout: &layout,
-                needs,
-            })
+            settings.mac().with(OnAir { air, timing, layout: &layout, needs })
         }
         None => {
             let wires = Wires::new(scenario, layout.topology());
             Stacks::<Direct, _>::install(
                 wires,
-                0,
                 LinkTiming::on_wires(scenario, &layout),
                 &layout,
                 needs,
@@ -123,7 +117,6 @@ pub(crate) fn prepare(
 /// Installs the stack with some MAC on radios.
 struct OnAir<'a> {
     air: Air,
-    power: i8,
     timing: LinkTiming,
     layout: &'a Layout,
     needs: Needs,
@@ -133,12 +126,12 @@ impl MacVisitor for OnAir<'_> {
     type Output = Installed;
 
     fn visit<M: MacLayer>(self) -> Installed {
-        let Self { air, power, timing, layout, needs } = self;
+        let Self { air, timing, layout, needs } = self;
         let motes = layout.motes().len();
         if M::SLEEPS {
-            Stacks::<M, _>::install(SleepingRadios::new(air, motes), power, timing, layout, needs)
+            Stacks::<M, _>::install(SleepingRadios::new(air, motes), timing, layout, needs)
         } else {
-            Stacks::<M, _>::install(Radios::new(air, motes), power, timing, layout, needs)
+            Stacks::<M, _>::install(Radios::new(air, motes), timing, layout, needs)
         }
     }
 }

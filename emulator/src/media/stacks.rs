@@ -14,7 +14,7 @@ use super::channel::{Channel, Reports, Tag};
 use super::frame_counters::Capture;
 use super::host::{Host, Hosted, Shared, Wakers};
 use super::retry_limits::{LinkTiming, MOST_TRIES};
-use super::{Installed, Needs, dynamics};
+use super::{Installed, Needs};
 use crate::engine::{Command, Medium, Upcall, World};
 use crate::observe::trace::What;
 use crate::{Error, Layout, Outcome};
@@ -22,8 +22,6 @@ use crate::{Error, Layout, Outcome};
 pub(super) struct Stacks<M: MacLayer, C> {
     stacks: Vec<(Mote<Hosted<M>>, Wakers)>,
     shared: Shared<C>,
-    /// What a radio sends at when it boots, in dBm.
-    power: i8,
     /// The packet of the frame that has just ended, if its hearers' stacks would only pass it on.
     untouched: Option<Packet>,
     /// The app uses a link that is too poor to count on.
@@ -42,7 +40,6 @@ pub(super) struct Stacks<M: MacLayer, C> {
 impl<M: MacLayer, C: Channel> Stacks<M, C> {
     pub(crate) fn install(
         channel: C,
-        power: i8,
         timing: LinkTiming,
         layout: &Layout,
         needs: Needs,
@@ -51,7 +48,6 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         let LinkTiming { retries, delay_bound, stall_time, is_hopeless } = timing;
         let stacks = Self {
             stacks: layout.motes().map(|_| Default::default()).collect(),
-            power,
             is_hopeless: needs.link && is_hopeless,
             opens_ports: needs.link && !needs.own_connections,
             busy: VecDeque::new(),
@@ -125,7 +121,8 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
     /// Lets the channel take a step.
     ///
     /// Stacks are spared the frames that their MAC declares it does nothing with, and all above the MAC
-    /// only pass on a packet that is not the link's. A traced run takes no such shortcut.
+    /// only pass on a packet that is not the link's. All motes of a run are of one PAN. A traced run
+    /// takes no such shortcut.
     #[inline(always)]
     fn step(&mut self, world: &mut World, mote: u32, step: u32) {
         let Shared { channel, reports, .. } = &mut self.shared;
@@ -201,9 +198,9 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
 impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
     fn boot(&mut self, world: &mut World, mote: u32) {
         self.last_progress = world.now();
-        let channel = &mut self.shared.channel;
-        channel.set_power(mote, self.power);
-        channel.set_channel(world, mote, dynamics::first_channel(world));
+        let (channel, radio) = (&mut self.shared.channel, world.profile(mote).radio);
+        channel.set_power(mote, radio.power);
+        channel.set_channel(world, mote, radio.channel);
         channel.set_on(world, mote, true);
         self.visit(world, mote, |stack, host| stack.enter(host).boot().booted());
         if self.is_hopeless {

@@ -27,6 +27,8 @@ pub struct Layout {
     good_links: Option<Graph>,
     /// Whether links may appear later.
     pub(crate) may_grow: bool,
+    /// The channel whose links these are, where links change by themselves.
+    pub(crate) channel: Option<u8>,
     is_ring: bool,
     is_one_way: bool,
     components: Components,
@@ -93,6 +95,7 @@ impl Layout {
             is_ring: ring.is_some(),
             good_links,
             may_grow: false,
+            channel: None,
             is_one_way,
             sizes: components.sizes(),
             components,

@@ -1,7 +1,7 @@
 //! What motes are told when they are installed, and when they boot.
 
 use motenet_components::net::Retries;
-use motenet_components::prelude::{Address, Micros, Port, Profile};
+use motenet_components::prelude::{Address, Micros, Port, Profile, RadioSettings};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngCore};
 use rustc_hash::FxHashSet;
@@ -39,11 +39,13 @@ impl Profiles {
         let initiates = initiators(scenario, layout)?;
         let mut joiners = FxHashSet::default();
         let boot_times = boot_times(scenario, layout, &mut joiners)?;
+        let channel = layout.channel.unwrap_or(common.radio.channel);
         Ok(Self {
             common: Profile {
                 size_bound: scenario.bound.unwrap_or(layout.motes().end),
                 link_delay: scenario.round.map_or(delay_bound, |Time(round)| round),
                 first_id: layout.first_id(),
+                radio: RadioSettings { channel, ..common.radio },
                 ..common
             },
             starts_together: !initiates.contains(&false)

@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use motenet_components::model::Description;
 use motenet_components::net::MacKind;
-use motenet_components::prelude::{Micros, Profile};
-use motenet_radio_models::{Chip, Noise, PathLoss};
+use motenet_components::net::frame::BROADCAST_PAN;
+use motenet_components::prelude::{Micros, Profile, RadioSettings};
+use motenet_radio_models::{Chip, Noise, PathLoss, phy};
 use motenet_topologies::Topology;
 
 use crate::error::refuse;
@@ -34,6 +35,10 @@ settings! {
         pub mac: Option<MacName> as "MAC",
         /// lpl: the time between a radio's samples of the channel [default: 125ms]
         pub wake: Option<Time> as "TIME",
+        /// disk, sinr or a trace: the channel that radios boot on, 11 to 26 [default: 26, or a trace's lowest]
+        pub channel: Option<u8> as "N",
+        /// disk, sinr: the network's PAN id, as in 0x1a2b [default: 0x0022; `provision` draws one]
+        pub pan: Option<Pan> as "ID",
         /// disk: how far a frame disturbs others [default: the file's own, else the range]
         pub interference_range: Option<Number> as "METRES",
         /// sinr: a level, or a file with a reading for each millisecond [default: the topology's own, else -98]
@@ -70,7 +75,7 @@ impl MediumKind {
     pub fn takes(self, key: &str) -> bool {
         match key {
             "delay" | "reorder" | "bursts" | "duplicate" => self == Self::Links,
-            "radio" | "currents" | "mac" | "wake" => self != Self::Links,
+            "radio" | "currents" | "mac" | "wake" | "pan" => self != Self::Links,
             "interference-range" => self == Self::Disk,
             "noise" | "fading" | "power" | "set-gain" => self == Self::Sinr,
             "path-loss" | "path-exponent" | "shadowing" | "variation" => self == Self::Sinr,
@@ -98,6 +103,30 @@ impl FromStr for MacName {
 impl fmt::Display for MacName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(self.0.name())
+    }
+}
+
+/// The id of a personal area network, in hexadecimal after `0x` or else in decimal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pan(pub u16);
+
+impl FromStr for Pan {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let digits = text.trim().to_lowercase();
+        let id = match digits.strip_prefix("0x") {
+            Some(hexadecimal) => u16::from_str_radix(hexadecimal, 16),
+            None => digits.parse(),
+        };
+        let id = id.ok().filter(|&id| id != BROADCAST_PAN).map(Self);
+        id.ok_or_else(|| format!("`{text}` is no PAN id; they run from 0x0000 to 0xfffe"))
+    }
+}
+
+impl fmt::Display for Pan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#06x}", self.0)
     }
 }
 
@@ -201,7 +230,12 @@ impl MediumSettings {
 
     /// What they tell every mote.
     pub(crate) fn profile(&self) -> Profile {
-        Profile { mac: self.mac(), wake: self.wake() as u32, ..Profile::default() }
+        let radio = RadioSettings {
+            pan: self.pan.map_or(RadioSettings::DEFAULT.pan, |pan| pan.0),
+            channel: self.channel.unwrap_or(RadioSettings::DEFAULT.channel),
+            power: self.power(),
+        };
+        Profile { mac: self.mac(), wake: self.wake() as u32, radio, ..Profile::default() }
     }
 
     /// The stack that runs on a radio.
@@ -249,6 +283,9 @@ impl MediumSettings {
         } else if let Some(wake) = self.wake.filter(|wake| !(10_000..=10_000_000).contains(&wake.0))
         {
             refuse!(Setting, "--wake {wake}: it must lie from 10ms to 10s");
+        }
+        if let Some(channel) = self.channel.filter(|channel| !phy::CHANNELS.contains(channel)) {
+            refuse!(Setting, "--channel {channel}: it must lie from 11 to 26");
         }
         let powers = self.chip().power_range();
         if let Some(power) = self.power.filter(|power| !powers.contains(power)) {

@@ -23,7 +23,7 @@ pub use battery::{Battery, Capacity};
 pub use corruption::{Corruption, Victims, When};
 pub use entries::{read_entries, read_text, text_of};
 pub use faults::{Churn, For, Group, Pair, Timed};
-pub use medium::{Bursts, MacName, MediumKind, MediumSettings, NoiseSource};
+pub use medium::{Bursts, MacName, MediumKind, MediumSettings, NoiseSource, Pan};
 pub use parameters::{Assignment, Parameter};
 pub use rules::{Choice, Daemon, Fairness, RuleSettings, Runner};
 pub use script::{Script, ScriptedMove};

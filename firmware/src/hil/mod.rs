@@ -45,8 +45,9 @@ pub fn run<A: Is<Board>>(cable: impl Cable) -> ! {
 fn handle<A: Is<Board>>(mote: &mut Mote<A>, platform: &mut Platform<impl Cable>, event: Event<'_>) {
     if event == Event::Booted {
         *mote = Mote::default();
-        platform.profile = platform.ask(Call::Profile);
-        platform.profile.ports = platform.profile.ports.min(MAX_PORTS as Port);
+        let (profile, radio): (Profile, _) = platform.ask(Call::Profile);
+        platform.profile =
+            Profile { ports: profile.ports.min(MAX_PORTS as Port), radio, ..profile };
     }
     let mut entry = mote.enter(platform);
     match event {

@@ -66,6 +66,8 @@ pub fn run<A: Is<Board>>(
     settings: &Settings,
     drivers: &mut Drivers<'_>,
 ) {
+    hardware.radio().set_power(settings.profile.radio.power);
+    hardware.radio().set_channel(settings.profile.radio.channel);
     let platform = &mut Platform::new(hardware, settings, drivers);
     for neighbour in &settings.network.neighbours {
         mote.enter(platform).connections().connect(neighbour.address);

@@ -59,6 +59,7 @@ struct Transmission {
     sender: usize,
     from: Id,
     dbm: i8,
+    channel: u8,
     /// Low-power listening repeats a frame. All copies count as one, as they do in a run.
     copies: usize,
     #[serde(skip)]
@@ -124,7 +125,9 @@ impl Report {
                 return event(bytes.escape_ascii().to_string());
             }
             "sent" => {
-                let (dbm, bytes) = (first.parse().ok()?, from_hex(second)?);
+                let (channel, bytes) = second.split_once(' ')?;
+                let (dbm, channel) = (first.parse().ok()?, channel.parse().ok()?);
+                let bytes = from_hex(bytes)?;
                 // A new try would take at least a sample before it.
                 let period = airtime(bytes.len() + CHECKSUM_BYTES) + SAMPLE_TIME;
                 let last = self.air.iter_mut().rfind(|frame| frame.sender == number);
@@ -146,6 +149,7 @@ impl Report {
                     sender,
                     from,
                     dbm,
+                    channel,
                     copies,
                     last_copy,
                     bytes,

@@ -9,7 +9,7 @@ use motenet_components::prelude::Micros;
 use motenet_emulator::scenario::{SECOND, Time, Timed, Who};
 use motenet_emulator::{Scenario, Simulation, live};
 use motenet_firmware::renode::{MODELS, PLATFORM};
-use motenet_firmware::settings::ADDRESS;
+use motenet_firmware::settings::{ADDRESS, Settings};
 use motenet_radio_models::Path as RadioPath;
 
 use super::Args;
@@ -68,11 +68,12 @@ impl<'a> Script<'a> {
         &mut self,
         scenario: &Scenario,
         simulation: &Simulation,
+        motes: &[Settings],
         duration: Micros,
     ) -> anyhow::Result<()> {
         let layout = simulation.layout();
         let mut boards = vec![String::new(); layout.motes().len()];
-        for (mote, settings) in layout.motes().zip(live::provision(simulation, scenario)?) {
+        for (mote, settings) in layout.motes().zip(motes) {
             let record = self.keep("bin", &settings.encode())?;
             let seed = scenario.seed().wrapping_mul(1009).wrapping_add(mote.into()) % (1 << 31);
             let board = &mut boards[mote as usize];

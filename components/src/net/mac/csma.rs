@@ -120,9 +120,9 @@ impl Csma {
         if !self.radio().is_on() {
             return self.finish(Err(Error::Off));
         }
-        let from = self.radio().address();
+        let (pan, from) = (self.provision().profile().radio.pan, self.radio().address());
         let (to, sequence) = (self.to, self.sequence.unwrap_or_default());
-        let header = Header { sequence, from, to, wants_ack: self.wants_ack() };
+        let header = Header { sequence, pan, from, to, wants_ack: self.wants_ack() };
         let frame = frame::encode_data(header, &self.packet);
         self.phase = Phase::Transmitting;
         self.radio().transmit_if_clear(&frame);
@@ -169,7 +169,7 @@ impl Csma {
     #[event(radio)]
     #[inline]
     fn receive(&mut self, bytes: &[u8], margin: i8) {
-        match Frame::parse(bytes) {
+        match Frame::parse_in(self.provision().profile().radio.pan, bytes) {
             Some(Frame::Data(header, payload)) if header.to == BROADCAST || self.accept(header) => {
                 self.packets().receive(Origin { address: header.from, margin }, payload);
             }

@@ -193,9 +193,9 @@ impl Lpl {
         if !self.radio().is_on() {
             return self.finish(Err(Error::Off));
         }
-        let from = self.radio().address();
+        let (pan, from) = (self.provision().profile().radio.pan, self.radio().address());
         let (to, sequence) = (self.to, self.sequence.unwrap_or_default());
-        let header = Header { sequence, from, to, wants_ack: to != BROADCAST };
+        let header = Header { sequence, pan, from, to, wants_ack: to != BROADCAST };
         let (frame, lasting) = (frame::encode_data(header, &self.packet), self.lasting.into());
         (self.stage, self.first_copy) = (Stage::Repeating, self.alarm().now() + LEAD);
         self.radio().repeat_if_clear(&frame, lasting);
@@ -260,7 +260,7 @@ impl Lpl {
     #[event(radio)]
     fn receive(&mut self, bytes: &[u8], margin: i8) {
         let now = self.alarm().now();
-        match Frame::parse(bytes) {
+        match Frame::parse_in(self.provision().profile().radio.pan, bytes) {
             Some(Frame::Data(header, payload)) if self.accept(header, now) => {
                 self.packets().receive(Origin { address: header.from, margin }, payload);
             }

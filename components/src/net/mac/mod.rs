@@ -33,7 +33,7 @@ pub struct Mac;
 
 /// What a MAC declares of itself.
 pub trait MacLayer: Is<Mac> {
-    /// It hands up every broadcast and ignores every unicast for another mote, and does nothing else
+    /// It hands up every broadcast of its PAN and ignores every unicast for another mote, and does nothing else
     /// with either. The emulator then need not call it for those frames.
     const IS_TRANSPARENT: bool = false;
     /// It lets the radio sleep, with [`Radio`]'s `sample_every` and [`Profile::wake`].

@@ -3,11 +3,12 @@ extern crate std;
 use std::vec::Vec;
 
 use crate::net::frame::{self, Header};
-use crate::net::{Csma, RadioProvider};
+use crate::net::{Csma, Lpl, RadioProvider};
 use crate::prelude::*;
 
 const ME: Address = 1;
 const OTHER: Address = 2;
+const PAN: u16 = 0x1234;
 
 /// A platform whose every random draw is the highest, so that backoffs show their ranges.
 #[derive(Default)]
@@ -46,7 +47,10 @@ impl AlarmProvider for Bench {
 
 impl Provisioned for Bench {
     fn profile(&self) -> Profile {
-        Profile::default()
+        Profile {
+            radio: RadioSettings { pan: PAN, ..RadioSettings::DEFAULT },
+            ..Profile::default()
+        }
     }
 }
 
@@ -119,7 +123,7 @@ fn an_ack_ends_a_send_and_the_next_keeps_its_distance() {
 fn a_repeated_frame_is_acknowledged_again_but_handed_up_once() {
     let (mut mac, mut bench) = (Mote::<Csma>::default(), Bench::default());
     for (sequence, to) in [(9, ME), (9, ME), (10, 3), (11, ME)] {
-        let header = Header { sequence, from: OTHER, to, wants_ack: true };
+        let header = Header { sequence, pan: PAN, from: OTHER, to, wants_ack: true };
         let frame = frame::encode_data(header, &Packet::new(&[7]).unwrap());
         mac.enter(&mut bench).radio().receive(&frame, 30);
         if to == ME {
@@ -128,4 +132,18 @@ fn a_repeated_frame_is_acknowledged_again_but_handed_up_once() {
     }
     assert_eq!(bench.acks, [[2, 0, 9], [2, 0, 9], [2, 0, 11]]);
     assert_eq!(bench.received, 2);
+}
+
+#[test]
+fn frames_of_another_pan_are_neither_acknowledged_nor_handed_up() {
+    for (pan, to, acks, received) in
+        [(PAN, ME, 2, 2), (PAN, BROADCAST, 0, 2), (0x22, ME, 0, 0), (0x22, BROADCAST, 0, 0)]
+    {
+        let header = Header { sequence: 9, pan, from: OTHER, to, wants_ack: to == ME };
+        let frame = frame::encode_data(header, &Packet::new(&[7]).unwrap());
+        let bench = &mut Bench::default();
+        Mote::<Csma>::default().enter(bench).radio().receive(&frame, 30);
+        Mote::<Lpl>::default().enter(bench).radio().receive(&frame, 30);
+        assert_eq!((bench.acks.len(), bench.received), (acks, received), "{header:?}");
+    }
 }

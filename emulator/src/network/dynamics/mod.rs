@@ -82,7 +82,7 @@ impl Dynamics {
     ) -> Result<(Self, Topology), Error> {
         let (motes, seed) = (topology.len(), scenario.seed());
         if let Some(trace) = topology.trace() {
-            let channel = trace.default_channel();
+            let channel = scenario.medium.channel.unwrap_or_else(|| trace.default_channel());
             let source = Source::Measured(Measured::new(scenario, topology.clone(), channel));
             let last_change = Some(trace.end());
             let dynamics =
@@ -134,7 +134,7 @@ impl Dynamics {
             fading,
             given: vec![None; motes],
             paths: Vec::new(),
-            channel: phy::DEFAULT_CHANNEL,
+            channel: scenario.medium.channel.unwrap_or(phy::DEFAULT_CHANNEL),
             last_change: None,
             skipped: 0,
         }

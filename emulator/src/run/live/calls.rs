@@ -91,7 +91,10 @@ impl Server {
             Call::ReceivedAt => frame(&context.received_at()),
             Call::Load(slot) => frame(&context.load(slot)),
             Call::Save(slot, value) => frame(&context.save(slot, value)),
-            Call::Profile => frame(&Provisioned::profile(context)),
+            Call::Profile => {
+                let profile = Provisioned::profile(context);
+                frame(&(profile, profile.radio))
+            }
             Call::QueueBound => frame(&context.queue_bound()),
             Call::Tell(command) => self.obey(context, command).map(|()| Vec::new())?,
         };

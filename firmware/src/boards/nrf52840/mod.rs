@@ -97,7 +97,7 @@ pub fn run<A: Is<Board>>(mote: &mut State<A>, set_up: impl FnOnce(hal::Periphera
         board.log(format_args!("the watchdog has reset this board"));
     }
     let settings = super::settings(board, FICR.deviceid(0).read());
-    radio::with(|radio| radio.start(settings.profile.address));
+    radio::with(|radio| radio.start(settings.profile.radio.pan, settings.profile.address));
     // SAFETY: the drivers keep to the peripherals that are not in use here.
     let spare = unsafe { hal::Peripherals::steal() };
     set_up(spare, &mut |drivers| standalone::run(mote, board, &settings, drivers));

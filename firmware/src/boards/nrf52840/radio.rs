@@ -57,6 +57,7 @@ type Reception = (FrameBytes, i8, u32);
 
 pub struct Radio {
     transceiver: Transceiver,
+    pan: u16,
     address: Address,
     is_on: bool,
     phase: Phase,
@@ -84,6 +85,7 @@ pub struct Radio {
 
 static SHARED: Mutex<RefCell<Radio>> = Mutex::new(RefCell::new(Radio {
     transceiver: Transceiver::new(),
+    pan: frame::BROADCAST_PAN,
     address: BROADCAST,
     is_on: true,
     phase: Phase::Off,
@@ -112,8 +114,8 @@ pub fn on_interrupt() {
 }
 
 impl Radio {
-    pub fn start(&mut self, address: Address) {
-        self.address = address;
+    pub fn start(&mut self, pan: u16, address: Address) {
+        (self.pan, self.address) = (pan, address);
         self.transceiver.start();
         self.resume();
     }
@@ -258,7 +260,7 @@ impl Radio {
         self.wake();
         let Some((bytes, margin)) = self.transceiver.received() else { return self.resume() };
         self.woken_until = 0;
-        let ack = match Frame::parse(bytes) {
+        let ack = match Frame::parse_in(self.pan, bytes) {
             Some(Frame::Data(header, _)) if header.to == self.address && header.wants_ack => {
                 Some(frame::encode_ack(header.sequence))
             }
