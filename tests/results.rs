@@ -4,9 +4,13 @@ mod common;
 
 mod results {
     mod batteries;
+    mod durations;
+    mod faults;
     mod files;
     mod foresight;
     mod healing;
     mod ids;
+    mod lifetimes;
+    mod obedience;
     mod parameters;
 }

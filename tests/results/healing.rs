@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use motenet::Verdict;
+
 use crate::common::{motenet, run};
 
 #[test]
@@ -37,9 +39,32 @@ fn time_with_several_leaders_counts_from_the_start() {
 fn a_recovery_is_split_into_noticing_and_electing() {
     let outcome = run("lcr ring:8 reelect=30s crash=leader@10s duration=100s");
     let [recovery] = outcome.healing.unwrap().recoveries[..] else { panic!("one crash") };
-    // Seven motes elect within two seconds, and nobody gives up on a neighbour that quickly.
-    assert!((1..2_000_000).contains(&(recovery.took - recovery.noticed)), "{recovery:?}");
-    assert!(recovery.noticed > 2_000_000, "{recovery:?}");
+    // Seven motes elect within a second, and nobody gives up on a neighbour that quickly.
+    assert!((1..1_000_000).contains(&(recovery.took - recovery.noticed)), "{recovery:?}");
+    assert!(recovery.noticed > 1_000_000, "{recovery:?}");
+}
+
+#[test]
+fn a_split_counts_as_time_with_several_leaders() {
+    let outcome = run("lease line:4 ids=ascending partition=1,2@10min+1h duration=2h");
+    let healing = outcome.healing.unwrap();
+    // Each half has one leader, from a period or two after the split until some after the repair.
+    assert!((3500..3750).contains(&(healing.several_leaders / 1_000_000)), "{healing:?}");
+    assert!(healing.contested < 150_000_000, "{healing:?}");
+}
+
+#[test]
+fn a_network_that_dies_before_it_agrees_is_no_success() {
+    assert_eq!(run("lease ring:8 battery=0.05").verdict, Verdict::Undecided);
+}
+
+#[test]
+fn leach_counts_readings_outside_any_cluster_as_not_delivered() {
+    let outcome = run("leach grid:10x10 medium=sinr duration=5min");
+    let [offered, unclustered] =
+        ["offered for collection", "unclustered"].map(|name| outcome.tallies[name] as f64);
+    assert!(unclustered > offered / 2.0, "{outcome:?}");
+    assert!(outcome.delivery_ratio.unwrap() <= 1.0 - unclustered / offered, "{outcome:?}");
 }
 
 #[test]

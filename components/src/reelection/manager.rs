@@ -63,7 +63,11 @@ impl EpochManager {
     /// and each failed epoch, or rival waves would fill the channel.
     fn spread(&self, retries: Retries, hello_pause: Micros) -> u32 {
         let wave = WAVE_HOPS.saturating_mul(retries.timeout + Micros::from(retries.widest_spread));
-        let spread = wave.min(WIDEST_SPREAD) + hello_pause + (HOLD_OFF << self.failed_epochs);
+        // After one fault only a few motes begin waves, and on wires those do not disturb each other.
+        let has_few_rivals =
+            self.result.is_some() && self.failed_epochs == 0 && !retries.shares_channel();
+        let crowd = if has_few_rivals { 0 } else { hello_pause + (HOLD_OFF << self.failed_epochs) };
+        let spread = wave.min(WIDEST_SPREAD) + crowd;
         spread.try_into().unwrap_or(u32::MAX)
     }
 }

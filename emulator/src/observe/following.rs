@@ -28,8 +28,12 @@ impl Following {
     /// Of so many live motes, these have not followed since the last sample. They are in ascending order.
     pub(super) fn sample(&mut self, now: Micros, live: u32, astray: &[u32]) {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.sampled_until, now)) as f64;
-        self.time += elapsed;
-        self.followed += elapsed * (1.0 - astray.len() as f64 / f64::from(live.max(1)));
+        let share = 1.0 - astray.len() as f64 / f64::from(live.max(1));
+        // The first election is no part of it.
+        if self.time > 0.0 || share >= LEAST_SHARE {
+            self.time += elapsed;
+            self.followed += elapsed * share;
+        }
         self.astray.iter_mut().for_each(|all| all.retain(|it| astray.binary_search(it).is_ok()));
     }
 
@@ -43,7 +47,7 @@ impl Following {
         self.astray.as_ref()?.first().copied()
     }
 
-    /// The share of the time for which motes have followed, if that is too little.
+    /// The share of the time for which motes have followed since most first did, if that is too little.
     pub(super) fn shortfall(&self) -> Option<f64> {
         Some(self.followed / self.time.max(1.0)).filter(|&share| share < LEAST_SHARE)
     }

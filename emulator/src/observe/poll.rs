@@ -58,13 +58,17 @@ impl Poll {
             && self.squares == u128::from(self.size) * u128::from(id).pow(2)
     }
 
-    /// Whether one mote leads, it is the promised one, and all know it.
+    /// The mote that leads, if it is the only one and the promised one.
+    #[inline]
+    pub(crate) fn rightful(&self) -> Option<Id> {
+        let is_promised = self.promised.is_none_or(|promised| promised == self.leader);
+        (self.leaders == 1 && is_promised).then_some(self.leader)
+    }
+
+    /// Whether all know a rightful leader.
     #[inline]
     pub(crate) fn is_settled(&self) -> bool {
-        self.is_guest
-            || self.leaders == 1
-                && self.promised.is_none_or(|promised| promised == self.leader)
-                && self.all_believe_in(self.leader)
+        self.is_guest || self.rightful().is_some_and(|leader| self.all_believe_in(leader))
     }
 
     /// The leaders that it has, here or over a faint link.

@@ -334,21 +334,17 @@ impl Leadership {
         }
     }
 
-    /// The live motes that do not follow the leader that their component should have, in ascending order.
+    /// The live motes that do not follow the one rightful leader of their component, in ascending order.
     fn astray(&self) -> Vec<u32> {
         if self.is_settled() {
             return Vec::new();
         }
-        // Where any mote may win, it is the one with the largest id of those that claim to.
-        let mut rightful: Vec<_> = self.polls.iter().map(|poll| poll.promised).collect();
-        for (&id, &mote) in self.leading.iter().filter(|_| self.winner == Winner::Any) {
-            rightful[self.label(mote)] = Some(id);
-        }
         let is_astray = |&mote: &u32| {
             let label = self.label(mote);
+            let Some(poll) = self.polls.get(label) else { return false };
             let is_right =
-                |leader| Some(leader) == rightful[label] || self.may_follow(label, leader);
-            label < rightful.len() && !self.belief(mote).is_some_and(|it| is_right(it.leader))
+                |leader| Some(leader) == poll.rightful() || self.may_follow(label, leader);
+            !self.belief(mote).is_some_and(|belief| is_right(belief.leader))
         };
         self.layout.motes().filter(is_astray).collect()
     }

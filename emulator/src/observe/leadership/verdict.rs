@@ -83,7 +83,7 @@ impl Leadership {
             return Some(self.diagnose(self.label(self.following.straggler()?)));
         };
         let text = format!(
-            "it does not keep up with the links: motes followed the right leader for {:.0}% of the time",
+            "it does not keep up with the links: motes had one leader, the right one, for {:.0}% of the time",
             100.0 * share
         );
         Some(Finding { property: "keeps up with the links", mote: None, text })
