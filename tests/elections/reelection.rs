@@ -102,9 +102,10 @@ fn a_recovery_is_timed_and_its_traffic_counted() {
             && recovery.took < 15_000_000
             && recovery.upkeep > 0
     );
+    let cut_short = run_ok("lcr ring:8 reelect=30s crash=leader@20s duration=21s");
     assert_eq!(
-        run("lcr ring:8 reelect=30s crash=leader@20s duration=21s").violation.unwrap().property,
-        "a leader"
+        (cut_short.leaders, cut_short.healing.unwrap().recoveries),
+        (vec![], vec![recovery])
     );
 }
 

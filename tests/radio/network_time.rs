@@ -86,7 +86,10 @@ fn leach_rotates_its_heads_and_delivers_while_it_mostly_sleeps() {
         );
         let turns = &outcome.metrics_by_mote["cluster_heads"];
         assert!(turns.iter().all(|turns| (turns.unwrap() - 99.0 / cycle).abs() < 2.0), "{turns:?}");
-        assert!(outcome.delivery_ratio.unwrap() > 0.99, "{outcome:?}");
+        let [offered, unclustered, collected, heads] =
+            ["offered for collection", "unclustered", "collected", "cluster_heads"]
+                .map(|name| outcome.tallies[name] as f64);
+        assert!((collected - heads) / (offered - unclustered - heads) > 0.99, "{outcome:?}");
         assert!(outcome.energy.unwrap().duty_cycle < 0.22);
     }
 }

@@ -60,7 +60,7 @@ fn churn_and_movement_go_on_until_the_death() {
 
 #[test]
 fn a_short_run_names_the_mote_that_dies_first() {
-    // The leaves of a star take turns to repeat a heartbeat, but the hub repeats each.
+    // The hub of a star forwards all readings.
     let line = "collect star:6 medium=disk mac=lpl battery=200 ids=ascending";
     let [short, whole] = ["10s", "3d"].map(|time| energy(&format!("{line} duration={time}")));
     assert!(short.lifetime_projected && !whole.lifetime_projected);

@@ -16,9 +16,9 @@ fn what_motes_are_told_changes_the_run_or_is_refused() {
     ];
     for app in catalogue.apps() {
         for (mode, (key, value)) in
-            ["", "reelect=10s"].into_iter().flat_map(|it| told.map(|key| (it, key)))
+            ["", "reelect=10s", "cold=true"].into_iter().flat_map(|it| told.map(|key| (it, key)))
         {
-            let duration = if app.claims.is_some_and(|it| !it.heals) && mode.is_empty() {
+            let duration = if app.claims.is_some_and(|it| !it.heals) && mode != "reelect=10s" {
                 ""
             } else {
                 "duration=40s"
@@ -26,7 +26,7 @@ fn what_motes_are_told_changes_the_run_or_is_refused() {
             let plain = scenario(&format!("{} line:4 medium=disk {mode} {duration}", app.name));
             let Ok(without) = motenet::run(&catalogue, &plain) else { continue };
             // Motes that are given nothing start cold in any case.
-            let is_so_already = key == "cold" && without.period.is_some();
+            let is_so_already = key == "cold" && (without.period.is_some() || !mode.is_empty());
             match motenet::run(&catalogue, &plain.with(key, value).unwrap()) {
                 Ok(with) => {
                     assert!(with != without || is_so_already, "{} {mode} ignores {key}", app.name)

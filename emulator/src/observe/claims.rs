@@ -139,6 +139,19 @@ impl Claims {
         }
     }
 
+    /// Whether it needs no round by the clock where its motes wake each other.
+    pub(crate) fn has_rounds_only_together(&self) -> bool {
+        let apart = Size {
+            motes: 2,
+            links: 1,
+            diameter: 1,
+            smallest_id: 1,
+            first_id: 1,
+            starts_together: false,
+        };
+        self.rounds && self.last_round.is_some_and(|last_round| last_round(apart) == 0)
+    }
+
     /// What its motes must build for themselves when they are told nothing.
     pub(crate) fn groundwork(&self) -> Groundwork {
         let needs_tree = self.shape.is_ring() || self.size || self.diameter || self.rounds;

@@ -185,6 +185,15 @@ impl Scenario {
         self.reelect.is_some() || self.cold == Some(true)
     }
 
+    /// Whether it has all motes start at one moment, with clocks that agree.
+    pub(crate) fn starts_together(&self) -> bool {
+        self.initiators.as_ref().is_none_or(|who| *who == Initiators::All)
+            && self.boot.is_none_or(|boot| boot.min == boot.max)
+            && self.drift.is_none_or(|drift| drift.0 == 0.0)
+            && self.join.is_empty()
+            && !self.discovers()
+    }
+
     /// Whether messages on a link may overtake each other.
     pub fn reorders(&self) -> bool {
         self.reorder == Some(true)

@@ -16,9 +16,12 @@ const TOLERANCE: f64 = 0.025;
 const FEWEST_EVENTS: u64 = 150_000;
 const FEWEST_EVENTS_PER_MOTE: u64 = 20;
 const IDLE_SHARE: f64 = 0.1;
-/// Up to this many events are spent on telling which mote dies first, and up to that many on the tolerance.
+/// The events that are spent at most on telling which mote dies first, on a load that wanders, and in all.
 const EVENTS_FOR_THE_ORDER: u64 = 1_500_000;
+const EVENTS_FOR_WANDERING: u64 = 12_000_000;
 const MOST_EVENTS: u64 = 100_000_000;
+/// From this correlation of its batches on, a load counts as wandering.
+const WANDERING: f64 = 0.15;
 /// Motes whose lives differ by less than this share die together.
 const TIE: f64 = 0.002;
 /// The rest of a trace or of recorded movement is skipped if it is less than this share of the life.
@@ -136,7 +139,10 @@ impl Simulation {
                 let has_seen_enough =
                     estimate.events >= fewest || estimate.seconds >= IDLE_SHARE * first.time;
                 let has_order = projection.has_order() || estimate.events >= EVENTS_FOR_THE_ORDER;
-                if has_seen_enough && has_order && error <= TOLERANCE
+                let wanders = estimate.correlation > WANDERING
+                    && error > TIE
+                    && estimate.events < EVENTS_FOR_WANDERING;
+                if has_seen_enough && has_order && !wanders && error <= TOLERANCE
                     || self.events() - events_before >= MOST_EVENTS
                 {
                     return Ok(Some(first.time));

@@ -1,5 +1,7 @@
 //! Which settings a program obeys. The others are refused.
 
+use motenet_components::prelude::Groundwork;
+
 use super::Executable;
 use crate::error::refuse;
 use crate::network::room::is_told_its_neighbours;
@@ -32,6 +34,9 @@ impl Executable {
         let (is_ignored, reason) = match key {
             "cold" if claims.is_none() => (true, "has no election to start cold"),
             "cold" => (heals && is_told_its_neighbours(program), "cannot find its own neighbours"),
+            "round" if claims.is_some_and(|it| it.has_rounds_only_together()) => {
+                (!scenario.starts_together(), "has no timed rounds unless all motes start together")
+            }
             "round" => (never_reads("Provision"), "does not work in rounds"),
             "initiators" if scenario.reelect.is_some() => (
                 self.election.is_some() || self.heartbeat.is_some(),
@@ -42,7 +47,14 @@ impl Executable {
                 (claims.is_some(), "finds its own bound on the diameter under --reelect and --cold")
             }
             "diameter" => (never_reads("Network"), "needs no bound on the diameter"),
-            "bound" if scenario.discovers() && !heals => return None,
+            "bound" if scenario.discovers() && !heals => {
+                let needs_no_tree =
+                    claims.is_some_and(|it| it.groundwork() == Groundwork::Neighbours);
+                (
+                    scenario.reelect.is_none() && needs_no_tree,
+                    "builds no tree, so it needs no bound",
+                )
+            }
             "bound" => (never_reads("Provision"), "needs no bound on the number of motes"),
             "mobility" => (claims.is_some_and(|claims| claims.fixed_neighbours), FIXED_NEIGHBOURS),
             "sensor" => (!program.uses("Read") && !program.uses("Button"), "reads no sensor"),
