@@ -9,7 +9,7 @@ use motenet::components::reelection::ReelectingFrom;
 use motenet::{App, Catalogue, Claims, Outcome, Shape, Winner};
 use motenet_emulator::trace::{Record, What};
 
-use crate::common::{run, run_ok, simulation};
+use crate::common::{run_ok, simulation};
 
 fn traced(catalogue: &Catalogue, line: &str) -> (Outcome, Vec<Record>) {
     let mut records = Vec::new();

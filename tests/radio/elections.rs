@@ -167,6 +167,12 @@ fn elections_in_rounds_have_the_same_winner_for_any_boot() {
         for topology in ["ring:9", "grid:3x3"] {
             for medium in ["", "reorder=true", "loss=0.2", "medium=sinr"] {
                 for (start, seed) in starts.iter().cycle().zip(1..=6) {
+                    // Its motes wake each other with no timed rounds, so it is refused their length.
+                    let start = start.trim_end_matches(if name == "optfloodmax" {
+                        "round=1ms"
+                    } else {
+                        " "
+                    });
                     let line = format!("{name} {topology} {medium} {start} seed={seed}");
                     assert_eq!(run_ok(&line).leaders, [winner], "{line}");
                 }

@@ -103,6 +103,20 @@ fn a_leader_may_be_followed_over_a_link_that_only_fading_opens() {
 }
 
 #[test]
+fn faint_links_raise_no_false_alarms() {
+    for line in [
+        // A gain for every link leaves the faint ones as they are.
+        "lease random:3 seed=737814190 ids=1,3,2 range=15 set-gain=-150@600ms fading=3",
+        // Motes that start cold send over them, which the message bound must allow for.
+        "floodmax grid:4 seed=954859451 initiators=one cold=true power=-10 fading=2 shadowing=0",
+    ] {
+        assert_eq!(run(&format!("{line} medium=sinr")).violation, None, "{line}");
+    }
+    // Two motes of which only one hears the other are no one-way ring.
+    assert_eq!(run("lease random:2 range=15 medium=sinr power=-15 seed=").links, 0);
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn faint_links_hold_the_intel_lab_together() {
     let lab =

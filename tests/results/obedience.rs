@@ -8,7 +8,7 @@ use crate::common::{run_ok, scenario};
 fn what_motes_are_told_changes_the_run_or_is_refused() {
     let catalogue = Catalogue::builtin();
     let told = [
-        ("round", "700ms"),
+        ("round", "20s"),
         ("diameter", "1"),
         ("bound", "1"),
         ("initiators", "one"),

@@ -25,6 +25,7 @@ impl Topology {
         let motes = Motes { noise_floors: floors, ..self.motes.clone() };
         let (trace, movement) = (self.trace.clone(), self.movement.clone());
         let network = builder.finish(&LoadOptions::default())?;
-        Ok(Self { motes, trace, movement, format: self.format, ..network })
+        let is_never_one_way = !self.is_one_way_ring();
+        Ok(Self { motes, trace, movement, is_never_one_way, format: self.format, ..network })
     }
 }

@@ -22,6 +22,8 @@ pub struct Topology {
     pub(crate) movement: Option<Movement>,
     /// Set by `ring:N`, since one or two motes make a ring but no cycle.
     pub(crate) generated_ring: bool,
+    /// Set where a radio model has made links of a network that was no one-way ring, so that chance makes it none.
+    pub(crate) is_never_one_way: bool,
     pub(crate) format: Option<&'static str>,
     pub(crate) notes: Vec<String>,
 }
@@ -206,7 +208,7 @@ impl Topology {
     }
 
     fn one_way_ring(&self) -> Option<Vec<u32>> {
-        let mut order = self.joined.as_ref()?.cycle()?;
+        let mut order = self.joined.as_ref().filter(|_| !self.is_never_one_way)?.cycle()?;
         let can_travel = |order: &[u32]| {
             (0..order.len()).all(|at| self.reaches(order[at], order[(at + 1) % order.len()]))
         };
@@ -294,6 +296,7 @@ impl From<Graph> for Topology {
             trace: None,
             movement: None,
             generated_ring: false,
+            is_never_one_way: false,
             format: None,
             notes: Vec::new(),
         }

@@ -245,7 +245,7 @@ impl<const PLAIN: bool> ProbeProvider for MoteContext<'_, PLAIN> {
     fn parent(&mut self, parent: Option<Address>) {
         let (mote, world) = (self.mote, self.world());
         let parent = parent.map(u32::from).filter(|parent| world.layout.motes().contains(parent));
-        world.record(mote, |_| What::Parent(parent));
+        world.choose_parent(mote, parent);
     }
 
     fn role(&mut self, role: Option<&'static str>) {

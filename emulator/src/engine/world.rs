@@ -61,6 +61,8 @@ pub(crate) struct World {
     pub(crate) deadline: Micros,
     pub(crate) leadership: Option<Leadership>,
     pub(crate) deliveries: Deliveries,
+    /// When each mote that has a parent chose it. It is kept only where motes have batteries.
+    pub(crate) routes: FxHashMap<u32, Micros>,
     pub(crate) metrics: Metrics,
     pub(crate) has_read: Knowledge,
     pub(crate) broken_assumptions: Vec<String>,
@@ -125,6 +127,7 @@ impl World {
             deadline: NEVER,
             leadership: None,
             deliveries: Default::default(),
+            routes: Default::default(),
             metrics: Default::default(),
             has_read: Default::default(),
             broken_assumptions: Vec::new(),
@@ -322,6 +325,15 @@ impl World {
 
     pub(crate) fn spent(&self) -> Spent {
         Spent { time: self.now(), messages: self.messages(), frames: self.frames.sent }
+    }
+
+    pub(crate) fn choose_parent(&mut self, mote: u32, parent: Option<u32>) {
+        self.record(mote, |_| What::Parent(parent));
+        if parent.is_some() && !self.batteries.is_empty() {
+            self.routes.insert(mote, self.now());
+        } else {
+            self.routes.remove(&mote);
+        }
     }
 
     /// What a mote last said about the leader.

@@ -37,7 +37,8 @@ impl FaintLinks {
         let mut reach = |from: u32| {
             let is_heard = |link: &Link| {
                 let floor = topology.noise_floor(link.to).unwrap_or(DEFAULT_NOISE_FLOOR);
-                let gain = links.gain(from, link.to).or(link.properties.gain);
+                let gain =
+                    links.gain(from, link.to).filter(|_| link.usable).or(link.properties.gain);
                 link.properties.loss != Some(1.0) && gain.is_some_and(|it| it + self.slack >= floor)
             };
             let listed =

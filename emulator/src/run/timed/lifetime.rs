@@ -20,8 +20,6 @@ const IDLE_SHARE: f64 = 0.1;
 const EVENTS_FOR_THE_ORDER: u64 = 1_500_000;
 const EVENTS_FOR_WANDERING: u64 = 12_000_000;
 const MOST_EVENTS: u64 = 100_000_000;
-/// From this correlation of its batches on, a load counts as wandering.
-const WANDERING: f64 = 0.15;
 /// Motes whose lives differ by less than this share die together.
 const TIE: f64 = 0.002;
 /// The rest of a trace or of recorded movement is skipped if it is less than this share of the life.
@@ -139,7 +137,7 @@ impl Simulation {
                 let has_seen_enough =
                     estimate.events >= fewest || estimate.seconds >= IDLE_SHARE * first.time;
                 let has_order = projection.has_order() || estimate.events >= EVENTS_FOR_THE_ORDER;
-                let wanders = estimate.correlation > WANDERING
+                let wanders = self.has_lasting_routes(&estimate)
                     && error > TIE
                     && estimate.events < EVENTS_FOR_WANDERING;
                 if has_seen_enough && has_order && !wanders && error <= TOLERANCE
@@ -156,6 +154,13 @@ impl Simulation {
             has_news = self.drain.steady_state.as_ref().is_some_and(SteadyState::has_news);
         }
         Ok(None)
+    }
+
+    /// Whether a mote keeps its parent for many batches. The load then wanders as routes change, far
+    /// more than the batches show.
+    fn has_lasting_routes(&self, estimate: &Estimate) -> bool {
+        let mut routes = self.world().routes.iter().filter(|(mote, _)| self.is_up(**mote));
+        routes.any(|(_, &chosen)| seconds(self.now() - chosen) > estimate.seconds / 8.0)
     }
 
     fn estimate(&self) -> Option<Estimate> {

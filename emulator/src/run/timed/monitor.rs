@@ -6,7 +6,7 @@ use motenet_components::model::{Id, Micros, NEVER};
 use super::Executable;
 use crate::engine::World;
 use crate::error::refuse;
-use crate::network::Profiles;
+use crate::network::{FaintLinks, Profiles};
 use crate::observe::outcome::Healing;
 use crate::observe::{Claims, Leadership, Shape, Size};
 use crate::scenario::{SECOND, Time};
@@ -78,8 +78,14 @@ impl Monitor {
             );
         }
         if !monitor.heals {
+            let with_faint_links = with_faint_links(scenario, layout, &sizes);
             let each = |bound: fn(Size) -> u64| {
-                sizes.iter().map(|&size| bound(size)).fold(0, u64::saturating_add)
+                with_faint_links
+                    .as_ref()
+                    .map_or(&sizes[..], std::slice::from_ref)
+                    .iter()
+                    .map(|&size| bound(size))
+                    .fold(0, u64::saturating_add)
             };
             monitor.message_bound = claims.bound.map(each);
         }
@@ -336,6 +342,19 @@ fn time_in_rounds(claims: Claims, world: &World, leadership: &Leadership) -> Mic
         ))
     };
     leadership.components().map(time).max().unwrap_or(0)
+}
+
+/// All components as one, where motes that start cold may find links that the layout lacks.
+fn with_faint_links(scenario: &Scenario, layout: &Layout, sizes: &[Size]) -> Option<Size> {
+    if !scenario.discovers() || FaintLinks::of(scenario).is_none() {
+        return None;
+    }
+    let (topology, motes) = (layout.topology(), layout.motes().len() as u64);
+    let links = match topology.movement() {
+        Some(_) => motes * (motes - 1) / 2,
+        None => topology.links().count() as u64 / 2,
+    };
+    Some(Size { motes, links, ..*sizes.iter().min_by_key(|size| size.smallest_id)? })
 }
 
 /// Of each connected component.
