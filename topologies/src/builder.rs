@@ -6,7 +6,7 @@ use crate::links::Column;
 use crate::listing::Listing;
 use crate::load::Findings;
 use crate::names::Interner;
-use crate::read::words;
+use crate::read::{shortened, words};
 use crate::topology::Motes;
 use crate::{Disk, LinkProperties, LoadOptions, Topology, space};
 
@@ -106,8 +106,17 @@ impl Builder {
 
     /// Records a column or attribute whose values are left out.
     pub(crate) fn unused(&mut self, name: &str) {
-        if self.unused.find(name).is_none() {
-            self.unused.add(name);
+        self.unused_with(name, "");
+    }
+
+    /// The same, with some words after the name. Only the name is cut if it is long.
+    pub(crate) fn unused_with(&mut self, name: &str, words: &str) {
+        let entry = match words {
+            "" => shortened(name),
+            _ => format!("{} {words}", shortened(name)).into(),
+        };
+        if self.unused.find(&entry).is_none() {
+            self.unused.add(&entry);
         }
     }
 
@@ -115,8 +124,7 @@ impl Builder {
         const NAMED: u32 = 50;
         let unused = std::mem::take(&mut self.unused).names;
         let printable = |c| if is_unprintable(c) { ' ' } else { c };
-        let shown =
-            |index| unused.get(index).unwrap_or_default().chars().take(60).map(printable).collect();
+        let shown = |index| unused.get(index).unwrap_or_default().chars().map(printable).collect();
         let names: Vec<String> = (0..NAMED.min(unused.len() as u32)).map(shown).collect();
         match unused.len() - names.len() {
             _ if names.is_empty() => {}
@@ -195,6 +203,9 @@ impl Builder {
     /// Sets a mote's noise floor, in dBm.
     pub fn noise_floor(&mut self, mote: u32, floor: f64) -> Result<()> {
         check_number("noise floor", Some(floor))?;
+        if floor > 0.0 {
+            return Err(above_zero("a noise floor", floor, "dBm"));
+        }
         self.motes.noise_floors.set(mote as usize, Some(floor));
         Ok(())
     }
@@ -232,8 +243,10 @@ impl Builder {
         if self.links.ends.len() == MAX_LINKS {
             return Err(Error::limit(format!("more than {MAX_LINKS} links, which is the limit")));
         }
-        if from != to {
-            self.links.push(from, to, direction, properties);
+        match properties.gain {
+            _ if from == to => {}
+            Some(gain) if gain > 0.0 => return Err(above_zero("a gain or RSSI", gain, "dB")),
+            _ => self.links.push(from, to, direction, properties),
         }
         Ok(())
     }
@@ -284,6 +297,13 @@ fn check_number(what: &str, value: Option<f64>) -> Result<()> {
         }
         _ => Ok(()),
     }
+}
+
+/// No link amplifies, and no noise is as loud as a transmitter.
+#[cold]
+fn above_zero(what: &str, value: f64, unit: &str) -> Error {
+    Error::new(format!("expected {what} of at most 0 {unit}, found {value}"))
+        .advise("it may lack its minus sign, or be a radio's raw register, which its data sheet says how to turn into dBm")
 }
 
 #[inline]

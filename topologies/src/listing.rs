@@ -143,7 +143,7 @@ impl Mirror<'_> {
                     // A noisier receiver needs a higher gain for the same margin.
                     if !back.is_usable(floor(from)) {
                         let level = |mote| floor(mote).unwrap_or(DEFAULT_NOISE_FLOOR);
-                        back.gain = back.gain.map(|gain| gain + level(from) - level(to));
+                        back.gain = back.gain.map(|gain| (gain + level(from) - level(to)).min(0.0));
                     }
                     listing.push(to, from, Direction::OneWay, back);
                 }

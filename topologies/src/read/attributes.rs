@@ -192,11 +192,10 @@ pub(crate) trait Attributes {
         match field {
             _ if text.is_empty() => {}
             Some(field) if field.is_of_motes() != self.are_of_mote() => {
-                let owners = if self.are_of_mote() { "motes" } else { "links" };
-                builder.unused(&format!("{name} of {owners}"))
+                builder.unused_with(name, if self.are_of_mote() { "of motes" } else { "of links" })
             }
             Some(field) if self.set(field, text).is_err() => {
-                builder.unused(&format!("{name} where it is not {}", field.expectation()))
+                builder.unused_with(name, &format!("where it is not {}", field.expectation()))
             }
             // A link's own id says nothing about the network.
             None if !matches!(name, "id" | "key" | "index") => builder.unused(name),
@@ -274,6 +273,15 @@ impl MoteAttributes {
     pub(crate) fn is_placed(&self) -> bool {
         matches!(self.position, [Some(_), Some(_), _])
             || (self.longitude.is_some() && self.latitude.is_some())
+    }
+
+    /// Whether it has neither coordinate, as a receiver's log has before its first fix.
+    pub(crate) fn is_nowhere(&self) -> bool {
+        self.position[0].or(self.position[1]).or(self.longitude).or(self.latitude).is_none()
+    }
+
+    pub(crate) fn degrees(&self) -> [Option<f64>; 2] {
+        [self.longitude, self.latitude]
     }
 
     pub(crate) fn apply(&self, mote: u32, builder: &mut Builder) -> Result<()> {

@@ -8,13 +8,9 @@ use crate::{Builder, LoadOptions};
 /// Whether the first lines hold several waypoints, as no table of positions does.
 pub(crate) fn is_likely(text: &str) -> bool {
     let lines = text.lines().filter(|line| !line.starts_with('#')).take(64);
-    let mut widest = 0;
-    lines.map(numbers).all(|row| {
-        row.is_ok_and(|row| {
-            widest = widest.max(row.len());
-            fits(&row, 3) || fits(&row, 4)
-        })
-    }) && widest > 4
+    let Ok(rows) = lines.map(numbers).collect::<Result<Vec<_>>>() else { return false };
+    rows.iter().any(|row| row.len() > 4)
+        && [3, 4].into_iter().any(|width| rows.iter().all(|row| fits(row, width)))
 }
 
 pub(crate) fn read(
@@ -40,7 +36,7 @@ pub(crate) fn read(
     for (index, (line, row)) in rows.iter().enumerate() {
         let blame = |error: Error| error.at_part(text, line);
         if !fits(row, width) {
-            let cause = format!("expected waypoints of {width} numbers, in order of time");
+            let cause = format!("expected BonnMotion's waypoints of {width} numbers, in order of time");
             return Err(blame(Error::new(cause)));
         }
         let mut steps = Vec::with_capacity(row.len() / width);

@@ -13,6 +13,7 @@ mod jbotsim;
 mod json;
 mod native;
 mod ns2;
+mod one;
 mod pajek;
 mod sinalgo;
 mod table;
@@ -47,6 +48,7 @@ enum Syntax<'a> {
     JBotSim,
     Ns2,
     BonnMotion,
+    One,
     /// With the text from its marker on.
     Sinalgo(&'a str),
     Table,
@@ -71,6 +73,7 @@ pub(crate) fn topology(bytes: &[u8], path: &Path, options: &LoadOptions) -> Resu
             Syntax::JBotSim => jbotsim::read_plain(text, builder),
             Syntax::Ns2 => ns2::read(text, builder),
             Syntax::BonnMotion => bonnmotion::read(text, options, builder),
+            Syntax::One => Err(one::refusal(text)),
             Syntax::Sinalgo(rows) => sinalgo::read(text, rows, options, builder),
             Syntax::Table => table::read(text, &extension, options, builder),
         }?
@@ -103,6 +106,7 @@ pub(crate) fn movement(
         match syntax(&text, &extension(path), true) {
             Syntax::Ns2 => ns2::read(&text, builder)?,
             Syntax::BonnMotion => bonnmotion::read(&text, &options, builder)?,
+            Syntax::One => return Err(one::refusal(&text)),
             Syntax::Table => table::read_movement(&text, &options, builder)?,
             _ => "",
         };
@@ -170,6 +174,11 @@ fn each_line<'a>(
     Ok(())
 }
 
+/// A user's text for a note, with a mark where it is cut.
+pub(crate) fn shortened(text: &str) -> Cow<'_, str> {
+    text.char_indices().nth(60).map_or(text.into(), |(cut, _)| format!("{}...", &text[..cut]).into())
+}
+
 /// The text up to the first line break.
 fn first_line(text: &str) -> &str {
     text.lines().next().unwrap_or_default()
@@ -213,6 +222,7 @@ fn syntax<'a>(text: &'a str, extension: &str, wants_positions: bool) -> Syntax<'
         }
         _ if castalia::is_row(first_line) => Syntax::Castalia,
         _ if jbotsim::opens_plain(first_line) => Syntax::JBotSim,
+        _ if one::is_movement(text) => Syntax::One,
         (_, "movements") => Syntax::BonnMotion,
         _ if wants_positions && !is_table && bonnmotion::is_likely(text) => Syntax::BonnMotion,
         _ => Syntax::Table,

@@ -3,6 +3,7 @@
 mod bad_input;
 mod generators;
 mod graph_formats;
+mod misreadings;
 mod movement;
 mod other_tools;
 mod properties;

@@ -1,5 +1,6 @@
 //! Tables with a link on each row: edge lists with no header, and TOSSIM gains.
 
+use super::mistakes::{refuse_punctuation, structured_text};
 use super::rows::{Rows, Separator, filled};
 use super::{mote, refuse_grouped_digits};
 use crate::error::{Error, Result};
@@ -53,11 +54,26 @@ pub(crate) fn read_tossim(rows: Rows, builder: &mut Builder) -> Result<&'static 
     Ok("TOSSIM gains")
 }
 
+/// Whether a row is `a: b c`, or `a: b, c`.
+pub(crate) fn opens_list(cells: &[&str]) -> bool {
+    let [first, others @ ..] = cells else { return false };
+    first.ends_with(':') || first.contains(": ") && !others.iter().any(|cell| cell.contains(':'))
+}
+
 /// Each row is a mote and its neighbours.
 pub(crate) fn read_adjacency_list(rows: Rows, builder: &mut Builder) -> Result<&'static str> {
+    let mote = |cell: &str, builder: &mut Builder| match cell.contains(['[', ']']) {
+        true => Err(structured_text(cell)),
+        false => refuse_punctuation(cell).and_then(|()| mote(cell, builder)),
+    };
     rows.each_filled(|cells| {
-        let from = mote(cells[0].trim_end_matches(':'), builder)?;
-        cells[1..].iter().try_for_each(|cell| {
+        // Between commas, the first neighbour shares the first cell.
+        let (from, first) = match cells[0].split_once(": ").filter(|_| !cells[0].ends_with(':')) {
+            Some((from, first)) => (from, Some(first.trim())),
+            None => (cells[0].trim_end_matches(':'), None),
+        };
+        let from = mote(from, builder)?;
+        first.iter().chain(&cells[1..]).try_for_each(|cell| {
             let to = mote(cell, builder)?;
             builder.link(from, to, Direction::TwoWay, LinkProperties::default())
         })
@@ -198,6 +214,7 @@ fn bare_mote(cell: &str, builder: &mut Builder) -> Result<u32> {
     if values::is_fraction(cell) || matches!(cell, "NaN" | "nan" | "NAN" | "inf" | "n/a" | "N/A") {
         return Err(Error::expected("a mote's id or name", cell).advise(OR_POSITIONS));
     }
+    refuse_punctuation(cell)?;
     mote(cell, builder)
 }
 

@@ -110,8 +110,17 @@ impl Header {
                 _ => words.push(cell.clone()),
             }
         }
-        let header =
+        let mut header =
             Self { columns: words.iter().map(|word| Column::named(word)).collect(), words };
+        // Beside a source and a target, these are times.
+        for index in 0..header.words.len() {
+            let column = header.columns[index];
+            if values::is_any(&header.words[index], &["start", "end"])
+                && header.columns.iter().filter(|&&other| other == column).count() > 1
+            {
+                header.columns[index] = Column::Other;
+            }
+        }
         (header.ends().is_some() || header.has_positions()).then_some(header)
     }
 

@@ -74,6 +74,25 @@ pub(crate) fn refuse_spreadsheet_errors(text: &str) -> Result<()> {
     Ok(())
 }
 
+/// With no header, scraps of JSON, YAML or a program would pass for the names of motes.
+#[inline]
+pub(crate) fn refuse_punctuation(name: &str) -> Result<()> {
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return Ok(());
+    }
+    let count = |mark| name.matches(mark).count();
+    let is_scrap = name.contains(['{', '}'])
+        || count('[') != count(']')
+        || name.bytes().all(|byte| byte.is_ascii_punctuation());
+    if is_scrap { Err(structured_text(name)) } else { Ok(()) }
+}
+
+#[cold]
+pub(crate) fn structured_text(found: &str) -> Error {
+    Error::expected("a mote's id or name", found)
+        .advise("this looks like JSON, YAML or code, and is no table: save the network as node-link JSON, or as rows of from,to")
+}
+
 /// `Roof` and `roof.` are two motes, and more often one that was typed in two ways.
 pub(crate) fn note_similar_keys(builder: &mut Builder) {
     /// Nobody typed a longer list.

@@ -101,7 +101,7 @@ fn read_table(
         table.note_titles(first, builder);
         return edges::read_tossim(table.rows_from(first), builder);
     }
-    let opens_list = |line: &Line| line.filled().first().is_some_and(|cell| cell.ends_with(':'));
+    let opens_list = |line: &Line| edges::opens_list(&line.filled());
     if extension == "adjlist" || table.lines.iter().all(opens_list) {
         return edges::read_adjacency_list(table.rows_from(0), builder);
     }

@@ -1,5 +1,7 @@
 //! Tables with a mote and its position on each row.
 
+use std::collections::BTreeSet;
+
 use super::header::{Column, Header};
 use super::rows::{Rows, filled};
 use super::{cell, each_under, is_total, key};
@@ -8,10 +10,10 @@ use crate::error::{Error, Result};
 use crate::movement::{Script, Step};
 use crate::read::attributes::{Attributes, Field, MoteAttributes};
 use crate::read::clock::Clock;
-use crate::read::values;
+use crate::read::{shortened, values};
 use crate::{Builder, Graph};
 
-/// With ids and a time column, a mote may have several rows, and jumps to each in turn.
+/// With ids and a time column, a mote may have several rows. It jumps to each that has a position.
 pub(crate) fn read_with_header(
     rows: Rows,
     header: &Header,
@@ -24,10 +26,12 @@ pub(crate) fn read_with_header(
     let unknown_first = (id_column.is_none() && header.columns[0] == Column::Other).then_some(0);
     let name_column = header.find(Column::Address).or(unknown_first).filter(|_| !has_names);
     let is_geographic = fields.iter().any(|(_, field)| *field == Field::Latitude);
-    let times = header.times().filter(|_| id_column.is_some() && !is_geographic);
-    header.note_unused(&fields, times.as_ref(), &[id_column, name_column], builder);
+    let times = header.times().filter(|_| id_column.is_some());
+    let used_times = times.as_ref().filter(|_| !is_geographic);
+    header.note_unused(&fields, used_times, &[id_column, name_column], builder);
 
     let (mut script, mut clock) = (Script::default(), Clock::default());
+    let (mut unplaced, mut degrees) = (BTreeSet::new(), Vec::new());
     each_under(rows, header, &mut |cells| {
         if is_total(cells[0], builder) {
             return Ok(());
@@ -38,8 +42,12 @@ pub(crate) fn read_with_header(
         for &(column, field) in &fields {
             attributes.set(field, cell(column))?;
         }
-        if !attributes.is_placed() {
-            return Err(Error::expected("two coordinates", &cells.join(" ")));
+        if let Some(id) = id_column.filter(|_| times.is_some() && attributes.is_nowhere()) {
+            builder.note("rows with no position were skipped");
+            unplaced.insert(key(cell(id)).into_owned());
+            return Ok(());
+        } else if !attributes.is_placed() {
+            return Err(Error::expected("two coordinates", cells.join(" ").trim()));
         }
         let mote = match id_column.map(cell) {
             Some("") => return Err(Error::expected("the mote's id", "")),
@@ -47,7 +55,14 @@ pub(crate) fn read_with_header(
             Some(id) => builder.new_mote(&key(id))?,
             None => builder.unnamed_mote()?,
         };
-        if let Some((times, id)) = times.as_ref().zip(id_column) {
+        if is_geographic {
+            if degrees.len() == mote as usize {
+                degrees.push(attributes.degrees());
+            } else if degrees[mote as usize] != attributes.degrees() {
+                return Err(Error::new("this mote has moved, and movement in degrees is not read")
+                    .advise("give x and y in metres, or keep one row for each mote"));
+            }
+        } else if let Some((times, id)) = times.as_ref().zip(id_column) {
             if script.motes.len() == mote as usize {
                 script.motes.push((key(cell(id)).into_owned(), Vec::new()));
             }
@@ -57,7 +72,11 @@ pub(crate) fn read_with_header(
         }
         attributes.apply(mote, builder)
     })?;
-    if times.is_none() {
+    if let Some(id) = unplaced.iter().find(|id| !id.is_empty() && builder.find(id).is_none()) {
+        return Err(Error::new(format!("mote {:?} has no position in any row", shortened(id)))
+            .advise("give it one, or remove its rows")
+            .at(rows.text, rows.start.saturating_sub(1)));
+    } else if times.is_none() || is_geographic {
         return Ok("positions");
     }
     for (_, steps) in &mut script.motes {

@@ -221,5 +221,5 @@ impl<'a> Table<'a> {
 }
 
 fn shortened(cells: &[&str]) -> String {
-    cells.join(" ").chars().take(60).collect()
+    crate::read::shortened(&cells.join(" ")).into_owned()
 }
