@@ -36,7 +36,8 @@ pub(crate) fn read(
     for (index, (line, row)) in rows.iter().enumerate() {
         let blame = |error: Error| error.at_part(text, line);
         if !fits(row, width) {
-            let cause = format!("expected BonnMotion's waypoints of {width} numbers, in order of time");
+            let cause =
+                format!("expected BonnMotion's waypoints of {width} numbers, in order of time");
             return Err(blame(Error::new(cause)));
         }
         let mut steps = Vec::with_capacity(row.len() / width);

@@ -176,7 +176,9 @@ fn each_line<'a>(
 
 /// A user's text for a note, with a mark where it is cut.
 pub(crate) fn shortened(text: &str) -> Cow<'_, str> {
-    text.char_indices().nth(60).map_or(text.into(), |(cut, _)| format!("{}...", &text[..cut]).into())
+    text.char_indices()
+        .nth(60)
+        .map_or(text.into(), |(cut, _)| format!("{}...", &text[..cut]).into())
 }
 
 /// The text up to the first line break.

@@ -11,7 +11,8 @@ pub(crate) fn is_movement(text: &str) -> bool {
     let bounds: Option<Vec<_>> = first.into_iter().map(values::number).collect();
     let Some(bounds) = bounds.filter(|bounds| matches!(bounds.len(), 6 | 8)) else { return false };
     let is_within = |cell: &str, pair: usize| {
-        values::number(cell).is_some_and(|it| (bounds[2 * pair]..=bounds[2 * pair + 1]).contains(&it))
+        values::number(cell)
+            .is_some_and(|it| (bounds[2 * pair]..=bounds[2 * pair + 1]).contains(&it))
     };
     let fits = |row: Vec<&str>| match row[..] {
         [time, _, x, y] => is_within(time, 0) && is_within(x, 1) && is_within(y, 2),

@@ -40,6 +40,8 @@ fn scraps_of_structured_text_are_no_names() {
     let cases = [
         ("a: b c\nb: c\n", "a-b a-c b-c"),
         ("a: b, c\nb: c, d\n", "a-b a-c b-c b-d"),
+        ("Site survey\na: b, c\nb: c, d\n", "a-b a-c b-c b-d"),
+        ("１: 2 3\n2: 1\n", "1-2 1-3"),
         ("n[1] n[2]\nn[2] n[3]\n", "n[1]-n[2] n[2]-n[3]"),
         ("A: 1,A: 2\nA: 2,A: 3\n", "A: 1-A: 2 A: 2-A: 3"),
     ];
@@ -72,7 +74,8 @@ fn a_note_is_whole_and_marks_a_name_that_it_cuts() {
 
 #[test]
 fn a_log_of_positions_may_have_rows_with_no_fix() {
-    let degrees = "time,id,lat,long\n10,1,,\n20,1,48.2000,16.37\n20,2,48.2005,16.37\n20,3,48.2010,16.37\n";
+    let degrees =
+        "time,id,lat,long\n10,1,,\n20,1,48.2000,16.37\n20,2,48.2005,16.37\n20,3,48.2010,16.37\n";
     let cases = [
         (degrees, "1-2 2-3"),
         (&format!("{degrees}30,2,NaN,NaN\n30,1,48.2000,16.37\n"), "1-2 2-3"),

@@ -2,6 +2,7 @@
 
 use super::mistakes::{refuse_punctuation, structured_text};
 use super::rows::{Rows, Separator, filled};
+use super::sniff::Table;
 use super::{mote, refuse_grouped_digits};
 use crate::error::{Error, Result};
 use crate::links::Repeats;
@@ -54,8 +55,15 @@ pub(crate) fn read_tossim(rows: Rows, builder: &mut Builder) -> Result<&'static 
     Ok("TOSSIM gains")
 }
 
+/// The line at which an adjacency list begins, if all above it are titles.
+pub(crate) fn first_list(table: &Table) -> Option<usize> {
+    let lists = table.lines.iter().rev().take_while(|line| opens_list(&line.filled())).count();
+    let titles = table.lines.len() - lists;
+    (titles == 0 || lists > titles && table.header().is_none()).then_some(titles)
+}
+
 /// Whether a row is `a: b c`, or `a: b, c`.
-pub(crate) fn opens_list(cells: &[&str]) -> bool {
+fn opens_list(cells: &[&str]) -> bool {
     let [first, others @ ..] = cells else { return false };
     first.ends_with(':') || first.contains(": ") && !others.iter().any(|cell| cell.contains(':'))
 }

@@ -101,9 +101,11 @@ fn read_table(
         table.note_titles(first, builder);
         return edges::read_tossim(table.rows_from(first), builder);
     }
-    let opens_list = |line: &Line| edges::opens_list(&line.filled());
-    if extension == "adjlist" || table.lines.iter().all(opens_list) {
+    if extension == "adjlist" {
         return edges::read_adjacency_list(table.rows_from(0), builder);
+    } else if let Some(first) = edges::first_list(table).filter(|_| options.range.is_none()) {
+        table.note_titles(first, builder);
+        return edges::read_adjacency_list(table.rows_from(first), builder);
     }
     if let Some((first, header)) = table.header() {
         if table.is_cooja_movement(first, &header) {
@@ -201,10 +203,15 @@ fn cell<'a>(cells: &[&'a str], column: usize) -> &'a str {
 }
 
 fn key(cell: &str) -> Cow<'_, str> {
-    // Neither a no-break space nor an accent typed apart shows, so they must not make a second mote.
+    // A no-break space, an accent typed apart or a full-width digit hardly shows, and must not make a second mote.
+    let plain = |character| match character {
+        '\u{a0}' => ' ',
+        '０'..='９' => char::from_digit(character as u32 - '０' as u32, 10).unwrap_or(character),
+        other => other,
+    };
     match cell.is_ascii() {
         true => values::id(cell),
-        false => cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect(),
+        false => cell.nfc().map(plain).collect(),
     }
 }
 
