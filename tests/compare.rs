@@ -7,10 +7,14 @@ mod answers;
 mod apps;
 mod browser;
 mod common;
+#[path = "compare/comparisons.rs"]
+mod comparisons;
 #[path = "compare/folders.rs"]
 mod folders;
 #[path = "compare/pages.rs"]
 mod pages;
+#[path = "compare/recovery.rs"]
+mod recovery;
 #[path = "compare/rules.rs"]
 mod rules;
 #[path = "compare/sweeps.rs"]
@@ -102,6 +106,17 @@ fn in_repository(name: &str) -> PathBuf {
 
 fn number(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap_or_else(|_| panic!("{column} of {row:?}"))
+}
+
+fn column(desk: &Desk, name: &str) -> Vec<String> {
+    desk.rows("results/runs.csv").iter().map(|row| row[name].clone()).collect()
+}
+
+/// The first line that has `part`.
+#[track_caller]
+fn line_of<'a>(text: &'a str, part: &str) -> &'a str {
+    assert_says(text, part);
+    text.lines().find(|line| line.contains(part)).unwrap()
 }
 
 #[track_caller]

@@ -160,6 +160,7 @@ fn escape_latex(text: &str) -> String {
         '^' => "\\textasciicircum{}".to_owned(),
         '<' | '>' | '|' => format!("${character}$"),
         '±' => "$\\pm$".to_owned(),
+        '–' => "--".to_owned(),
         '²' => "$^2$".to_owned(),
         '₂' => "$_2$".to_owned(),
         '·' => "$\\cdot$".to_owned(),

@@ -73,6 +73,19 @@ pub(crate) fn rough(value: f64) -> String {
     })
 }
 
+/// Some seconds for a sentence, such as `8.24 h`.
+pub(crate) fn time(seconds: f64) -> String {
+    let (size, unit) = time_unit(seconds);
+    number(seconds / size) + unit
+}
+
+/// The seconds in the unit that suits so many, and its name.
+pub(crate) fn time_unit(seconds: f64) -> (f64, &'static str) {
+    const LARGE: [(f64, &str); 3] = [(86_400.0, " days"), (3600.0, " h"), (60.0, " min")];
+    let small = if seconds > 0.0 && seconds < 1.0 { (0.001, " ms") } else { (1.0, " s") };
+    LARGE.into_iter().find(|unit| seconds >= 3.0 * unit.0).unwrap_or(small)
+}
+
 /// A count with its noun, such as `1 link` or `1,200 runs`.
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })

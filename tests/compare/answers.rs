@@ -4,10 +4,6 @@ use super::*;
 
 const PATH: &str = "10 20\n20 30\n30 40\n40 50\n50 60\n";
 
-fn column(desk: &Desk, name: &str) -> Vec<String> {
-    desk.rows("results/runs.csv").iter().map(|row| row[name].clone()).collect()
-}
-
 #[test]
 fn a_files_ids_are_shuffled_unless_they_are_asked_for_or_a_setting_names_a_mote() {
     let desk = Desk::new();
@@ -79,7 +75,7 @@ fn no_winner_is_named_where_means_differ_by_under_one_percent() {
         (number(&summary[0], "energy_mean") / number(&summary[1], "energy_mean") - 1.0).abs()
             < 0.01
     );
-    assert_says(&text, "Least energy: no clear winner");
+    assert!(line_of(&text, "Least energy: ").ends_with("are level."), "{text}");
     assert_says(&text, "Fewest messages per election");
     // Le Lann's election takes n² messages, however often it is repeated.
     assert!(number(&summary[1], "elections_min") >= 2.0);
@@ -117,7 +113,7 @@ fn deaths_are_named_first_and_lifetimes_are_charted_and_mapped() {
 
     let text = desk.run(&format!("{line} --battery 2500mAh --duration 40s"));
     assert_says(&text, "projected from its steady state");
-    assert_says(&text, "Longest life: no clear winner");
+    assert!(line_of(&text, "Longest life: ").ends_with("are level."), "{text}");
     // A radio that always listens takes 18.8 mA, and so 133 hours.
     for row in desk.rows("results/runs.csv") {
         assert!((number(&row, "lifetime") / 3600.0 / 133.0 - 1.0).abs() < 0.05, "{row:?}");
@@ -195,6 +191,6 @@ fn a_sweep_of_loss_says_what_loss_changes() {
     let desk = Desk::new();
     let text = desk.run("compare ring:8 --algorithms lcr,hs --loss 0.3,0,0.1 --runs 8");
     assert_says(&text, "From loss 0 to loss 0.3: frames up ");
-    assert_says(&text, "no clear change in messages");
+    assert_says(&text, "little or no change in messages");
     assert_says(&text, "Fewest frames: lcr throughout.");
 }

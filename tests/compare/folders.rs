@@ -180,6 +180,35 @@ fn shards_of_format_1_merge_and_resume_if_their_runs_repeat() {
 }
 
 #[test]
+fn shards_of_format_2_merge_with_their_figures_and_are_kept_beside_new_results() {
+    let desk = Desk::new();
+    for name in ["1/manifest.json", "1/runs.csv", "2/manifest.json", "2/runs.csv"] {
+        let saved = in_repository(&format!("tests/compare/format-2/part-{name}"));
+        desk.write(name, fs::read(saved).unwrap());
+    }
+    let text = desk.run("merge 1 2");
+    assert_says(&text, "Use lease.");
+    assert!(!line_of(&text, "From reelect 10s").contains("energy up"), "{text}");
+    // As the release that made the shards has them.
+    let summary = &desk.rows("results/summary.csv")[2];
+    assert_eq!(
+        ["lifetime_mean", "recovery_time_max", "energy_mean"].map(|it| summary[it].as_str()),
+        ["478704.752812", "31.703045", "33.8411588736"]
+    );
+    assert_says(&text, ", worst 31.7");
+    for row in [desk.rows("1/runs.csv"), desk.rows("2/runs.csv")].concat() {
+        let merged = &desk.rows("results/runs.csv")[number(&row, "run") as usize - 1];
+        assert!(row.iter().all(|(name, field)| merged[name] == *field), "{row:?}");
+    }
+
+    let rows = desk.read("1/runs.csv");
+    let line = "compare line:3 --algorithms lease,lcr --medium disk --battery 2500mAh \
+                --reelect 10s,60s --crash leader@2min --runs 3 --shard 1/2 --out 1";
+    assert_says(&desk.run(line), "another build");
+    assert_eq!(desk.read("1/earlier-1/runs.csv"), rows);
+}
+
+#[test]
 fn an_input_among_earlier_results_is_neither_replaced_nor_moved() {
     let desk = Desk::new();
     desk.run("compare ring:3 --algorithms lcr --runs 1");

@@ -176,6 +176,31 @@ fn each_medium_gets_the_settings_that_it_takes() {
 }
 
 #[test]
+fn each_algorithm_gets_the_settings_that_it_takes_and_one_that_none_takes_is_refused() {
+    let desk = Desk::new();
+    desk.run("compare ring:4 --algorithms lcr,timeslice --round 1s --runs 1");
+    let commands = ["lcr ring:4 --seed=1", "timeslice ring:4 --round=1s --seed=1"];
+    assert_eq!(column(&desk, "command"), commands.map(|it| format!("motenet run {it}")));
+    for flags in ["lcr,hs --round 1s", "lcr --round none,1s", "beacon --cold"] {
+        assert_says(
+            &desk.expect(2, &format!("compare ring:4 --algorithms {flags}")),
+            "leave out --",
+        );
+    }
+}
+
+#[test]
+fn an_election_is_skipped_where_its_period_is_too_short_and_compared_where_it_is_not() {
+    let desk = Desk::new();
+    let line =
+        "compare line:2 --algorithms lease,lcr --medium disk --mac lpl --reelect 30s --runs 2";
+    let text = desk.run(&format!("{line} --wake 50ms,250ms,2s"));
+    assert_says(&text, "Skipped on line:2, wake 2s: lease");
+    assert_says(&text, "From wake 50ms to wake 250ms, for lease: ");
+    assert_says(&text, "From wake 50ms to wake 2s, for lcr: ");
+}
+
+#[test]
 fn the_names_of_a_tables_columns_are_one_value() {
     let desk = Desk::new();
     desk.write("links.csv", "1,2,0.9\n2,1,0.9\n");

@@ -41,7 +41,7 @@ impl ScatterChart {
             taken.push([frame.place(dot.x[0], dot.y[1]), frame.place(dot.x[2], dot.y[1])]);
         }
         for dot in &self.dots {
-            let label = fitted(&dot.label, LABEL_SIZE, PANEL.0 / 2.0);
+            let label = fitted(&dot.label, LABEL_SIZE, PANEL.0 * 0.65);
             let area = free_area(&frame, dot, text_width(&label, LABEL_SIZE), &taken);
             taken.push(area);
             frame.picture.series(&dot.series, &|| dot.draw(&frame, &label, area));

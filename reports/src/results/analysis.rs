@@ -1,17 +1,15 @@
 //! Queries on a summary that the answer, the tables and the charts share.
 
+use super::cell::{Cell, lengths_differ};
 use super::dimensions::{Dimensions, is_generated_ring};
-use super::summary::{Cell, Summary};
+use super::summary::Summary;
 use super::theory::Theory;
 use super::worst::WorstOrder;
 use crate::canvas::Look;
 use crate::groups::{extremes, filtered, group_by, sorted_by};
-use crate::statistics::{Fit, Statistics};
+use crate::statistics::Fit;
 use crate::sweep::{Metric, Shown, Topic};
-use crate::text::{number, span, strings};
-
-/// Means that differ by less than this share are level, however many runs tell them apart.
-const LEAST_GAP: f64 = 0.01;
+use crate::text::{number, span};
 
 pub(super) struct Analysis<'a> {
     pub(crate) summary: &'a Summary<'a>,
@@ -19,56 +17,6 @@ pub(super) struct Analysis<'a> {
     /// By algorithm.
     pub(crate) theories: Vec<Theory>,
     pub(crate) worst_orders: Vec<WorstOrder>,
-}
-
-/// An algorithm's figure for one metric.
-#[derive(Clone, Copy)]
-pub(super) struct Score<'a> {
-    pub(crate) cell: &'a Cell,
-    pub(crate) statistics: &'a Statistics,
-}
-
-/// Algorithms by one metric, best first.
-pub(super) struct Ranking<'a> {
-    pub(crate) metric: &'a Metric,
-    /// The best, and all that are level with it.
-    pub(crate) leaders: Vec<Score<'a>>,
-    pub(crate) others: Vec<Score<'a>>,
-}
-
-impl<'a> Ranking<'a> {
-    /// There is none if no cell has the metric.
-    pub(crate) fn of(cells: &[&'a Cell], metric: &'a Metric) -> Option<Self> {
-        let score =
-            |&cell: &&'a Cell| Some(Score { cell, statistics: cell.statistics(&metric.name)? });
-        let sign = if metric.is_better_higher() { -1.0 } else { 1.0 };
-        let scores: Vec<_> = cells.iter().filter_map(score).collect();
-        let scores = sorted_by(&scores, &|score| sign * score.statistics.mean);
-        let best = scores.first()?.statistics;
-        let leaders = filtered(&scores, &|score| are_level(best, score.statistics));
-        let others = filtered(&scores, &|score| !are_level(best, score.statistics));
-        Some(Self { metric, leaders, others })
-    }
-
-    pub(crate) fn best(&self) -> Score<'a> {
-        self.leaders[0]
-    }
-
-    pub(crate) fn names(&self) -> Vec<String> {
-        strings(self.leaders.iter().map(|score| &score.cell.algorithm))
-    }
-
-    /// The score of a cell that is not among the leaders.
-    pub(crate) fn behind(&self, cell: &Cell) -> Option<&Score<'a>> {
-        self.others.iter().find(|score| score.cell.algorithm == cell.algorithm)
-    }
-}
-
-/// Whether two means are too close to call: their 95% intervals meet, or they differ by under 1%.
-pub(super) fn are_level(a: &Statistics, b: &Statistics) -> bool {
-    let gap = (a.mean - b.mean).abs();
-    gap <= a.margin.unwrap_or(0.0) + b.margin.unwrap_or(0.0)
-        || gap < LEAST_GAP * a.mean.abs().max(b.mean.abs())
 }
 
 impl<'a> Analysis<'a> {
@@ -118,9 +66,21 @@ impl<'a> Analysis<'a> {
         self.is_of_rules() || self.is_election(cell)
     }
 
-    /// The cells that can be ranked, since none of their runs failed.
-    pub(crate) fn contenders(&self, cells: &[&'a Cell]) -> Vec<&'a Cell> {
-        filtered(cells, &|cell| cell.runs > 0 && cell.failed == 0 && self.is_ranked(cell))
+    /// What these cells can fairly be compared by, in place of `metric`.
+    pub(crate) fn comparable(&self, metric: &'a Metric, cells: &[&Cell]) -> Option<&'a Metric> {
+        let measured = filtered(cells, &|cell| cell.has(&metric.name));
+        let Some(rate) = self.summary.any_metric(&metric.rate_name()).filter(|_| metric.is_total)
+        else {
+            return Some(metric);
+        };
+        match measured.iter().filter(|cell| cell.has(&rate.name)).count() {
+            0 => Some(metric),
+            all if all == measured.len() => {
+                Some(if lengths_differ(&measured) { rate } else { metric })
+            }
+            // Some ended with their election. The others send no election messages once they agree.
+            _ => Some(metric).filter(|metric| metric.name == "messages"),
+        }
     }
 
     /// The metrics that have a chart and are no details, the most important first.
@@ -146,29 +106,46 @@ impl<'a> Analysis<'a> {
 
     /// The costs that decide which of these cells' elections to use, the most important first.
     pub(crate) fn deciding_costs(&self, cells: &[&Cell]) -> Vec<&'a Metric> {
-        let frames = self.first_measured(&["frames_per_hour", "cold_frames", "frames"], cells);
+        let once = || self.first_measured(&["cold_frames", "frames_to_elect", "frames"], cells);
+        let frames = self.cost_of_keeping(cells).or_else(once);
         self.first_measured(&["lifetime"], cells).into_iter().chain(frames).collect()
+    }
+
+    /// Frames per hour, if all these cells' runs go on until they are stopped.
+    pub(crate) fn cost_of_keeping(&self, cells: &[&Cell]) -> Option<&'a Metric> {
+        self.first_measured(&["frames_per_hour"], cells)
     }
 
     /// The time that those costs are traded against.
     pub(crate) fn deciding_time(&self, cells: &[&Cell]) -> Option<&'a Metric> {
-        self.first_measured(&["recovery_time", "cold_time", "time"], cells)
+        let recovery = self.summary.metric("recovery_time");
+        let recovery = recovery.filter(|it| cells.iter().any(|cell| cell.has(&it.name)));
+        recovery.or_else(|| self.first_measured(&["cold_time", "time"], cells))
     }
 
+    /// The first of these metrics that no cell lacks, unless its runs failed.
     fn first_measured(&self, names: &[&str], cells: &[&Cell]) -> Option<&'a Metric> {
-        let is_measured = |name| cells.iter().any(|cell| cell.statistics(name).is_some());
+        let is_excused =
+            |cell: &Cell| cell.runs == 0 || self.flaw(cell).is_some() || cell.failed_cold > 0;
+        let is_measured = |name| {
+            cells.iter().any(|cell| cell.has(name))
+                && cells
+                    .iter()
+                    .all(|cell| cell.has(name) || is_excused(cell) || !self.is_ranked(cell))
+        };
         names.iter().find_map(|name| self.summary.metric(name).filter(|_| is_measured(name)))
     }
 
     /// For each network, the cells of the point that stands for it: its largest topology, with the
-    /// settings that are nearest to the baseline and leave it in one piece.
+    /// settings that are nearest to the baseline and under which some algorithm succeeds.
     pub(crate) fn reference_points(&self) -> Vec<Vec<&'a Cell>> {
         let dimensions = &self.dimensions;
         let swept = dimensions.swept();
         let distance = |cells: &[&Cell]| {
             let differs = |&&it: &&_| !dimensions.is_at_baseline(it, cells[0]);
-            let is_in_pieces = self.is_in_pieces(cells);
-            (swept.iter().filter(differs).count() + usize::from(is_in_pieces) * 1000) as f64
+            let is_lost = cells.iter().all(|cell| cell.runs == 0 || self.flaw(cell).is_some());
+            let trouble = usize::from(is_lost) + usize::from(self.is_in_pieces(cells));
+            (swept.iter().filter(differs).count() + trouble * 1000) as f64
         };
         let mut chosen = Vec::new();
         for cells in group_by(&dimensions.largest(&self.cells()), &|cell| cell.topology.clone()) {
@@ -178,18 +155,12 @@ impl<'a> Analysis<'a> {
         chosen
     }
 
-    /// Whether most runs of some cell ended in several components. A network of moving motes splits
-    /// and rejoins all the time, so its final state says little.
-    pub(crate) fn is_in_pieces(&self, cells: &[&Cell]) -> bool {
-        !self.has_movement() && cells.iter().any(|cell| 2 * cell.split.0 > cell.runs)
-    }
-
     /// The share of time with one leader, which is what counts where motes move.
     pub(crate) fn leadership(&self) -> Option<&'a Metric> {
         self.summary.metric("share_with_one_leader").filter(|_| self.has_movement())
     }
 
-    fn has_movement(&self) -> bool {
+    pub(crate) fn has_movement(&self) -> bool {
         self.summary.sweep.has("mobility")
     }
 

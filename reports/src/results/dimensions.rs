@@ -7,7 +7,7 @@ use motenet_emulator::Scenario;
 use motenet_emulator::scenario::{Probability, TimeRange};
 use motenet_topologies::Generator;
 
-use super::summary::Cell;
+use super::cell::Cell;
 use crate::groups::{filtered, group_by, sorted_by};
 use crate::sweep::Sweep;
 use crate::text::{joined, strings};

@@ -32,6 +32,7 @@ pub(super) struct Kind {
     /// What the darkest mote is called.
     darkest: &'static str,
     is_darkest_least: bool,
+    is_of_lifetimes: bool,
     /// By mote. It is empty where a run has none.
     amounts: fn(&Outcome) -> Vec<f64>,
 }
@@ -43,6 +44,7 @@ pub(super) const KINDS: [Kind; 2] = [
         unit: "days of battery",
         darkest: "drains first",
         is_darkest_least: true,
+        is_of_lifetimes: true,
         amounts: |outcome| {
             let lifetimes = outcome.energy.iter().flat_map(|energy| &energy.lifetime_by_mote);
             lifetimes.map(|seconds| seconds / 86_400.0).collect()
@@ -54,6 +56,7 @@ pub(super) const KINDS: [Kind; 2] = [
         unit: "frames sent",
         darkest: "sends most",
         is_darkest_least: false,
+        is_of_lifetimes: false,
         amounts: |outcome| outcome.load.iter().map(|&frames| frames.into()).collect(),
     },
 ];
@@ -88,7 +91,8 @@ fn of_point(
     let settings =
         joined(swept.map(|it| format!(", {}", dimensions.label(it, dimensions.baseline(it)))), "");
     let run = |algorithm| {
-        scheduler.run_once(algorithm, &scheduler.setup(point, algorithm).ok()?.scenario).ok()
+        let setup = scheduler.setup(point, algorithm).ok()?;
+        scheduler.run_once(algorithm, &setup.under(setup.scenario.seed())).ok()
     };
     let outcomes = pool::map(scheduler.resources.threads, algorithms.len(), &run);
     let topology = scheduler.setup(point, 0)?.scenario.load_topology()?;
@@ -112,6 +116,10 @@ fn of_point(
             let (name, amount) = (topology.name(darkest as u32), number(amounts[darkest]));
             let mut note =
                 format!("Mote {name}, ringed, {}: {amount} {}.", kind.darkest, kind.unit);
+            if kind.is_of_lifetimes {
+                let conditions = scheduler.setup(point, index)?.scenario.lifetime_conditions();
+                note += &format!(" That is for {conditions}.");
+            }
             note += if outcome.verdict == Verdict::Ok { "" } else { " This run failed." };
             note += if outcome.components > 1 { " The network is in pieces." } else { "" };
             let picture =

@@ -17,8 +17,8 @@ pub(super) fn runs_repeat(folder: &Path, old: &Manifest, scheduler: &Scheduler) 
     for run in grid.runs_of(old.shard) {
         let (place, Some(row)) = (grid.place(run), rows.next(Some(run))?) else { break };
         if checked_points[place.algorithm].replace(place.point) != Some(place.point) {
-            let mut scenario = scheduler.setup(place.point, place.algorithm)?.scenario;
-            scenario.seed = Some(old.sweep.seeds.nth(place.seed));
+            let setup = scheduler.setup(place.point, place.algorithm)?;
+            let scenario = setup.under(old.sweep.seeds.nth(place.seed));
             let hash =
                 scheduler.run_once(place.algorithm, &scenario).map(|outcome| outcome.trace_hash);
             if raw_fields(row).nth(column) != Some(hash.unwrap_or_default().as_bytes()) {

@@ -2,22 +2,25 @@
 
 mod analysis;
 mod answer;
+mod cell;
 mod dimensions;
 mod failures;
 mod figures;
+mod flaw;
 mod folder;
-
 mod manifest;
 mod maps;
 mod merge;
 mod migration;
 mod plain;
+mod prominence;
 mod report;
 mod rows;
 mod runs_file;
 mod summary;
 mod tables;
 mod theory;
+mod wording;
 mod worst;
 
 use std::fs;
@@ -27,6 +30,7 @@ use motenet_emulator::Catalogue;
 use serde_json::{Value, json};
 
 use analysis::Analysis;
+use answer::Answer;
 use dimensions::Dimensions;
 use folder::{Files, Folder};
 use manifest::Manifest;
@@ -176,7 +180,7 @@ impl SweepRunner<'_> {
         let mut analysis = Analysis { summary, dimensions, theories, worst_orders: Vec::new() };
         let ok = summary.total(|cell| cell.failed) == 0;
         if shard != Shard::WHOLE {
-            let mut text = answer::warnings::about_the_network(&analysis);
+            let mut text = wording::warnings::about_the_network(&analysis);
             text.push(format!(
                 "Shard {shard} is done, for `motenet merge` to join with the others."
             ));
@@ -193,16 +197,23 @@ impl SweepRunner<'_> {
             self.encode(&mut figures.iter().map(|it| (it.name.clone(), it.sheet.picture())))?;
         pictures.extend(files.iter().filter(|(name, _)| name.ends_with(".svg")).cloned());
         let program = self.catalogue.command();
-        let analysis = &analysis;
-        let report = Report { analysis, manifest, figures: &figures, pictures: &pictures, program };
-        let (table, [markdown, latex]) = (tables::summary_csv(summary), plain::documents(analysis));
+        let (analysis, answer) = (&analysis, &Answer::of(&analysis));
+        let (figures, pictures) = (&figures[..], &pictures);
+        let report = Report { analysis, answer, manifest, figures, pictures, program };
+        let (table, [markdown, latex]) =
+            (tables::summary_csv(analysis), plain::documents(analysis, answer));
         let documents = [table.clone(), markdown.into(), latex.into(), report.html().into()];
         for (name, text) in DOCUMENTS.iter().zip(documents) {
             files.push((name.to_string(), text));
         }
         files.extend(tables::growth_csv(analysis).map(|text| ("growth.csv".to_owned(), text)));
         folder.write(&files)?;
-        Ok(Conclusion { ok, text: plain::terminal(analysis), file: self.out.join(REPORT), table })
+        Ok(Conclusion {
+            ok,
+            text: plain::terminal(analysis, answer),
+            file: self.out.join(REPORT),
+            table,
+        })
     }
 
     /// Encodes pictures in every format, on all cores.
@@ -224,7 +235,7 @@ impl SweepRunner<'_> {
 fn check_charts(scheduler: &Scheduler, dimensions: &Dimensions) -> Result<()> {
     for request in &scheduler.sweep.charts {
         figures::resolve(dimensions, request)?;
-        let mut known = METRICS.to_vec();
+        let mut known = Metric::with_rates(METRICS);
         let has_it =
             |known: &[Metric]| known.iter().any(|metric| metric.is_called(&request.metric));
         for algorithm in 0..scheduler.sweep.algorithms.len() {
@@ -232,7 +243,11 @@ fn check_charts(scheduler: &Scheduler, dimensions: &Dimensions) -> Result<()> {
                 && let Ok(outcome) =
                     scheduler.run_once(algorithm, &scheduler.setup(0, algorithm)?.scenario)
             {
-                outcome.metrics.keys().for_each(|name| known.push(Metric::reported(name, false)));
+                for name in outcome.metrics.keys() {
+                    let mut metric = Metric::reported(name, false);
+                    metric.is_total = outcome.tallies.contains_key(name);
+                    known.extend(Metric::with_rates(&[metric]));
+                }
             }
         }
         if !has_it(&known) {

@@ -1,8 +1,9 @@
 //! A finished sweep as text: the terminal's summary, and the tables in Markdown and LaTeX.
 
 use super::analysis::Analysis;
-use super::answer::{self, warnings};
+use super::answer::Answer;
 use super::tables::{self, rest};
+use super::wording::{self, warnings};
 use crate::sweep::Topic;
 use crate::table::{Table, escape_markdown};
 use crate::text::{joined, printable, strings};
@@ -13,7 +14,7 @@ const MOST_FAILURES: usize = 3;
 const MOST_TABLES: usize = 3;
 
 /// It begins with what would make the figures misleading, and ends with the answer.
-pub(super) fn terminal(analysis: &Analysis) -> String {
+pub(super) fn terminal(analysis: &Analysis, answer: &Answer) -> String {
     let table = |mut table: Table, rows, file| {
         table.rows.truncate(MOST_ROWS);
         printable(&table.caption) + "\n\n" + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
@@ -37,9 +38,9 @@ pub(super) fn terminal(analysis: &Analysis) -> String {
         let rows = growth.rows.len();
         blocks.push(table(growth, rows, "growth.csv"));
     }
-    let notes = [answer::assumed(analysis), warnings::about_algorithms(analysis)].concat();
+    let notes = [wording::assumed(analysis, answer), warnings::about_algorithms(analysis)].concat();
     blocks.push(lines(notes) + &verdicts(analysis));
-    for finding in answer::findings(analysis) {
+    for finding in wording::findings(analysis, answer) {
         let sentences = finding.sentences.iter().chain(&finding.choice);
         let sentences = lines(sentences.map(|sentence| format!("  {sentence}")));
         let end = if sentences.is_empty() { ".\n" } else { ":\n" };
@@ -56,21 +57,24 @@ fn terminal_metrics<'a>(analysis: &Analysis<'a>) -> Vec<&'a crate::sweep::Metric
     }
     // Loss and the medium leave messages as they are, and show in the frames.
     let only_ids = dimensions.swept().into_iter().all(|setting| dimensions.name(setting) == "ids");
+    let cells = analysis.cells();
+    let keeping = analysis.cost_of_keeping(&cells);
     let metrics = [
         analysis.leadership(),
         summary.metric("lifetime"),
         summary.metric("recovery_time"),
+        keeping,
         summary.cost("messages"),
-        summary.cost("frames").filter(|_| !only_ids),
+        summary.cost("frames").filter(|_| !only_ids && keeping.is_none()),
         summary.metric("energy"),
     ];
-    metrics.into_iter().flatten().collect()
+    metrics.into_iter().flatten().filter_map(|it| analysis.comparable(it, &cells)).collect()
 }
 
 /// Whether all runs were ok, and how to repeat the first that were not.
 pub(super) fn verdicts(analysis: &Analysis) -> String {
     let failures = &analysis.summary.failures;
-    let mut text = vec![warnings::verdicts(analysis.summary)];
+    let mut text = vec![warnings::verdicts(analysis)];
     for failure in failures.kinds.iter().take(MOST_FAILURES) {
         text.push(format!("  {}", warnings::describe(analysis, failure)));
         text.push(format!("    {}", failure.command));
@@ -80,16 +84,17 @@ pub(super) fn verdicts(analysis: &Analysis) -> String {
 }
 
 /// `summary.md` and `summary.tex`.
-pub(super) fn documents(analysis: &Analysis) -> [String; 2] {
+pub(super) fn documents(analysis: &Analysis, answer: &Answer) -> [String; 2] {
     let mut notes = warnings::about_the_network(analysis);
-    notes.extend(answer::assumed(analysis));
+    notes.extend(wording::assumed(analysis, answer));
     let comments = lines(notes.iter().map(|note| format!("% {note}")));
     let notes = notes.iter().map(|note| escape_markdown(note) + "\n");
     let (mut markdown, mut latex) = (strings(notes), vec![comments]);
     let means = tables::means(analysis, &tables::topics(analysis), usize::MAX);
-    for table in means.iter().chain(&tables::growth(analysis)) {
-        markdown.push(format!("{}\n\n{}", table.caption, table.markdown()));
-        latex.push(format!("% {}\n{}", table.caption, table.latex()));
+    let others = [tables::first_to_die(analysis, usize::MAX), tables::growth(analysis)];
+    for table in means.iter().chain(others.iter().flatten()) {
+        markdown.push(format!("{}\n\n{}", escape_markdown(&table.caption), table.markdown()));
+        latex.push(format!("% {}\n{}", printable(&table.caption), table.latex()));
     }
     [markdown.join("\n"), latex.join("\n")]
 }

@@ -1,12 +1,14 @@
 //! `report.html`: the answer first, and then all that it rests on.
 
 use super::analysis::Analysis;
-use super::answer::{self, Finding, warnings};
+use super::answer::Answer;
+use super::cell::Cell;
 use super::figures::{Figure, Rank};
 use super::folder::Files;
 use super::manifest::Manifest;
 use super::maps::{self, KINDS, NETWORK};
 use super::tables::{self, rest};
+use super::wording::{self, Finding, warnings};
 use crate::page::page;
 use crate::table::Table;
 use crate::text::{counted, escape_markup, joined, listed, number, strings};
@@ -18,6 +20,7 @@ const MOST_ROWS: usize = 2000;
 
 pub(super) struct Report<'a> {
     pub(crate) analysis: &'a Analysis<'a>,
+    pub(crate) answer: &'a Answer<'a>,
     pub(crate) manifest: &'a Manifest,
     pub(crate) figures: &'a [Figure],
     /// The SVGs of the figures and the maps.
@@ -62,7 +65,9 @@ impl Report<'_> {
         let is_beside = lead.is_some_and(|figure| figure.sheet.panels.len() == 1);
         let class = if is_beside { "beside" } else { "" };
         html += &format!("<div id=\"answer\" class=\"{class}\">\n<div class=\"findings\">\n");
-        for Finding { subject, choice, sentences, is_detail } in answer::findings(analysis) {
+        for Finding { subject, choice, sentences, is_detail } in
+            wording::findings(analysis, self.answer)
+        {
             let items = joined(sentences.iter().map(|it| element("li", "", it)), "");
             html += &if is_detail {
                 let summary =
@@ -73,10 +78,15 @@ impl Report<'_> {
                 format!("{heading}<ul>\n{items}</ul>\n")
             };
         }
-        html += &element("p", "note", &answer::assumed(analysis).join(" "));
+        html += &element("p", "note", &wording::assumed(analysis, self.answer).join(" "));
         let is_ok = analysis.summary.failures.kinds.is_empty();
-        let class = if is_ok { "note ok" } else { "verdict failed" };
-        html += &element("p", class, &warnings::verdicts(analysis.summary));
+        let is_troubled = |cell: &Cell| cell.split.0 > 0 || analysis.flaw(cell).is_some();
+        let class = match analysis.summary.cells.iter().any(is_troubled) {
+            _ if !is_ok => "verdict failed",
+            true => "verdict warning",
+            false => "note ok",
+        };
+        html += &element("p", class, &warnings::verdicts(analysis));
         html += &paragraphs("verdict warning", warnings::about_algorithms(analysis));
         let lead = lead.map(|figure| self.figure(figure)).unwrap_or_default();
         format!("{html}</div>\n{lead}</div>\n")
@@ -147,6 +157,7 @@ impl Report<'_> {
             html +=
                 &paragraphs("note", rest(analysis.summary.cells.len(), MOST_ROWS, "summary.csv"));
         }
+        html.extend(tables::first_to_die(analysis, MOST_ROWS).map(|it| table(&it, "first-to-die")));
         if let Some(mut growth) = tables::growth(analysis) {
             let rest = rest(growth.rows.len(), MOST_ROWS, "growth.csv");
             growth.rows.truncate(MOST_ROWS);

@@ -1,70 +1,51 @@
 //! The statistics of each cell, read from `runs.csv` in one pass.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use csv::ByteRecord;
 
+use super::cell::Cell;
+use super::dimensions::amount;
 use super::failures::{Failure, Failures};
 use super::manifest::Manifest;
+use super::prominence;
 use super::rows::{RUNS, Rows};
 use super::theory::Theory;
-use crate::statistics::{Distribution, Statistics};
-use crate::sweep::{METRICS, Metric, Shown, Sweep, Topic, columns};
+use crate::groups::sorted_by;
+use crate::statistics::Distribution;
+use crate::sweep::{METRICS, Metric, Place, Shown, Sweep, columns};
 use crate::table::text_of_field;
 use crate::text::strings;
 use crate::{Error, Result};
 
 /// A summary lists this many broken assumptions.
 const MOST_ASSUMPTIONS: usize = 100;
+/// A cell names this many of the motes that die first.
+const MOST_MOTES: usize = 3;
+/// Each metric of each cell keeps this many blocks of seeds for paired comparisons, and fewer in a huge sweep.
+const MOST_BLOCKS: usize = 64;
+const FEWEST_BLOCKS: usize = 16;
+const BLOCKS_OF_ALL_CELLS: usize = 1 << 18;
 
-/// The columns that every `runs.csv` has, and those that format 1 lacks.
+/// The columns that every `runs.csv` has, and those that earlier releases may lack.
 const NEEDED: [&str; 6] =
     ["motes", "seed", "verdict", "violation", "broken_assumptions", "command"];
-const NEWER: [&str; 7] =
-    ["ids", "property", "cold_violation", "components", "links", "leaders", "deaths"];
-
-/// The runs of one algorithm on one topology with one value of each setting.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Cell {
-    pub(crate) algorithm: String,
-    pub(crate) topology: String,
-    /// The value of each of the sweep's settings, in its order.
-    pub(crate) settings: Vec<String>,
-    /// How its motes got their ids. Rows of format 1 may not say.
-    pub(crate) ids: String,
-    pub(crate) motes: u64,
-    /// Without those that were skipped.
-    pub(crate) runs: u64,
-    /// The runs whose verdict is not `ok`. They are left out of the statistics, where they could look cheap.
-    pub(crate) failed: u64,
-    /// The runs that were ok, but failed from a cold start.
-    pub(crate) failed_cold: u64,
-    /// The runs that broke one of the algorithm's assumptions.
-    pub(crate) outside_assumptions: u64,
-    /// Why the algorithm is not meant for this network.
-    pub(crate) skipped: Option<String>,
-    /// The runs that ended in several components, and the components, links and leaders of the worst.
-    pub(crate) split: (u64, [u64; 3]),
-    /// The runs in which motes died, and the most that did.
-    pub(crate) deaths: (u64, u64),
-    statistics: Vec<(Arc<str>, Statistics)>,
-}
-
-impl Cell {
-    pub(crate) fn statistics(&self, metric: &str) -> Option<&Statistics> {
-        self.statistics.iter().find(|(name, _)| **name == *metric).map(|(_, found)| found)
-    }
-
-    pub(crate) fn mean(&self, metric: &Metric) -> Option<f64> {
-        Some(self.statistics(&metric.name)?.mean)
-    }
-
-    /// Whether some run has a value of the metric other than 0.
-    pub(crate) fn is_nonzero(&self, metric: &str) -> bool {
-        self.statistics(metric).is_some_and(|found| found.min != 0.0 || found.max != 0.0)
-    }
-}
+const NEWER: [&str; 12] = [
+    "ids",
+    "property",
+    "cold_violation",
+    "first_to_die_name",
+    "lifetime_conditions",
+    "components",
+    "links",
+    "leaders",
+    "deaths",
+    "run_length",
+    "frames",
+    "frames_per_hour",
+];
 
 /// How often an algorithm broke one assumption.
 pub(super) struct Broken {
@@ -85,9 +66,38 @@ pub(super) struct Summary<'a> {
 
 /// Where the columns are. They are found by name, so that the results of earlier releases open.
 struct Columns {
-    metrics: Vec<(Arc<str>, usize)>,
+    metrics: Vec<Column>,
     newer: [Option<usize>; NEWER.len()],
     needed: [usize; NEEDED.len()],
+    blocks: usize,
+}
+
+/// Where a metric's values come from.
+struct Column {
+    name: Arc<str>,
+    index: usize,
+    /// By algorithm: whether it is a count, which a run that never adds to it leaves blank.
+    is_count: Vec<bool>,
+    source: Source,
+}
+
+#[derive(Clone, Copy)]
+enum Source {
+    Field,
+    /// The length of the run.
+    Length,
+    /// The field per hour, in a run that goes on until it is stopped. Energy under `--duration` outlasts a single
+    /// election too.
+    Rate {
+        outlasts_election: bool,
+    },
+}
+
+/// What is gathered of a cell until its last row.
+#[derive(Clone, Default)]
+struct Open {
+    distributions: Vec<Distribution>,
+    first_to_die: BTreeMap<String, u64>,
 }
 
 impl<'a> Summary<'a> {
@@ -101,14 +111,18 @@ impl<'a> Summary<'a> {
         let own = columns(sweep, &[]);
         let mut metrics = METRICS.to_vec();
         for name in header.iter().filter(|name| !own.contains(name)) {
-            metrics.push(Metric::reported(name, theories[0].is_rules));
+            let mut metric = Metric::reported(name, theories[0].is_rules);
+            metric.is_total = manifest.counts.values().any(|counts| counts.contains(name));
+            metrics.push(metric);
         }
-        let columns =
-            Columns::of(&header, &metrics).ok_or_else(|| fault(1, "a column is missing"))?;
+        let metrics = Metric::with_rates(&metrics);
+        let columns = Columns::of(&header, &metrics, manifest)
+            .ok_or_else(|| fault(1, "a column is missing"))?;
 
         let (mut summary, grid) = (Self::blank(sweep, metrics), sweep.grid());
         let algorithms = sweep.algorithms.len();
-        let mut open = vec![vec![Distribution::default(); columns.metrics.len()]; algorithms];
+        let distributions = vec![Distribution::default(); columns.metrics.len()];
+        let mut open = vec![Open { distributions, ..Open::default() }; algorithms];
         let mut open_point = 0;
         let mut reader = csv::ReaderBuilder::new()
             .buffer_capacity(1 << 16)
@@ -121,15 +135,15 @@ impl<'a> Summary<'a> {
             }
             let place = grid.place(run);
             if place.point != open_point {
-                summary.close(open_point, &mut open, &columns, manifest);
+                summary.close(open_point, &mut open, &columns);
                 open_point = place.point;
             }
-            let cell = place.point * algorithms + place.algorithm;
-            let added = summary.add(cell, &row, &columns, &mut open[place.algorithm]);
+            let added = summary.add(place, &row, &columns, &mut open[place.algorithm]);
             added.ok_or_else(|| fault(line, "expected a number"))?;
         }
-        summary.close(open_point, &mut open, &columns, manifest);
-        summary.arrange_metrics(theories.iter().all(|it| !it.is_app && it.claims.is_some()));
+        summary.close(open_point, &mut open, &columns);
+        let are_elections = theories.iter().all(|it| !it.is_app && it.claims.is_some());
+        prominence::arrange(&mut summary.metrics, &summary.cells, sweep, are_elections);
         Ok(summary)
     }
 
@@ -145,12 +159,19 @@ impl<'a> Summary<'a> {
 
     /// The metric of this name, if it is worth showing.
     pub(crate) fn metric(&self, name: &str) -> Option<&Metric> {
-        self.metrics.iter().find(|metric| metric.name == name && metric.shown != Shown::File)
+        self.any_metric(name).filter(|metric| metric.shown != Shown::File)
     }
 
-    /// `messages` or `frames` of one election, which is not their total where elections repeat.
+    /// The metric of this name, if some run has it.
+    pub(crate) fn any_metric(&self, name: &str) -> Option<&Metric> {
+        self.metrics.iter().find(|metric| metric.name == name)
+    }
+
+    /// `messages` or `frames` of one election, which is not their total where runs go on after it.
     pub(crate) fn cost(&self, name: &str) -> Option<&Metric> {
-        self.metric(&format!("{name}_per_election")).or_else(|| self.metric(name))
+        ["_per_election", "_to_elect", ""]
+            .iter()
+            .find_map(|end| self.metric(&format!("{name}{end}")))
     }
 
     fn blank(sweep: &'a Sweep, metrics: Vec<Metric>) -> Self {
@@ -167,56 +188,28 @@ impl<'a> Summary<'a> {
         Self { sweep, metrics, cells, failures: Failures::default(), broken: Vec::new() }
     }
 
-    /// Drops the metrics that no run has, and hides those that say nothing or would mislead.
-    fn arrange_metrics(&mut self, are_elections: bool) {
-        let cells = &self.cells;
-        let any = |name: &str, test: fn(&Statistics) -> bool| {
-            cells.iter().any(|cell| cell.statistics(name).is_some_and(test))
-        };
-        let repeats = any("messages_per_election", |_| true);
-        let is_calm = !any("recovery_time", |_| true)
-            && ["reelect", "mobility"].iter().all(|key| !self.sweep.has(key));
-        self.metrics.retain(|metric| any(&metric.name, |_| true));
-        for metric in &mut self.metrics {
-            let is_zero = !cells.iter().any(|cell| cell.is_nonzero(&metric.name));
-            metric.shown = match &*metric.name {
-                // A lone mote elects itself with no message, and still gets its chart.
-                "messages" if is_zero && any("time", |_| true) => metric.shown,
-                // The counters that elections and their stack report are details, not costs to rank by.
-                _ if !is_zero && are_elections && metric.topic() == Some(Topic::Own) => {
-                    Shown::Chart(Topic::Detail)
-                }
-                _ if is_zero && metric.topic() == Some(Topic::Own) => Shown::Table(Topic::Own),
-                _ if is_zero => Shown::File,
-                "messages" | "frames" if repeats => {
-                    metric.title += ", over all elections";
-                    Shown::Chart(Topic::Detail)
-                }
-                "leaderless" | "contested" | "share_with_one_leader" if is_calm => {
-                    Shown::Table(Topic::Detail)
-                }
-                "elections" if repeats => Shown::Chart(Topic::Election),
-                "components" | "leaders" | "links" if cells.iter().any(|cell| cell.split.0 > 0) => {
-                    Shown::Table(Topic::Faults)
-                }
-                "duty_cycle" if !any("duty_cycle", |found| found.min < 0.999) => Shown::File,
-                _ => metric.shown,
-            };
-        }
-    }
-
     fn add(
         &mut self,
-        index: usize,
+        place: Place,
         row: &ByteRecord,
         columns: &Columns,
-        open: &mut [Distribution],
+        open: &mut Open,
     ) -> Option<()> {
+        let index = place.point * self.sweep.algorithms.len() + place.algorithm;
         let text = |field: &[u8]| text_of_field(&String::from_utf8_lossy(field)).to_owned();
         let [motes, seed, verdict, violation, broken, command] =
             columns.needed.map(|column| &row[column]);
-        let [ids, property, cold_violation, counts @ ..] =
-            columns.newer.map(|column| column.map_or(&[][..], |column| &row[column]));
+        let [
+            ids,
+            property,
+            cold_violation,
+            first_to_die,
+            conditions,
+            counts @ ..,
+            length,
+            frames,
+            hourly,
+        ] = columns.newer.map(|column| column.map_or(&[][..], |column| &row[column]));
         let [components, links, leaders, deaths] =
             counts.map(|field| parse(field).unwrap_or(0.0) as u64);
         let cell = &mut self.cells[index];
@@ -258,44 +251,86 @@ impl<'a> Summary<'a> {
             let reason = format!("only from a cold start: {}", text(cold_violation));
             self.failures.add(failure(b"cold", reason, text(command) + " --cold"));
         }
-        for ((_, column), values) in columns.metrics.iter().zip(open) {
-            if !row[*column].is_empty() {
-                values.add(parse(&row[*column])?);
-            }
+        if !first_to_die.is_empty() {
+            *open.first_to_die.entry(text(first_to_die)).or_default() += 1;
+        }
+        if !conditions.is_empty() && cell.lifetime_conditions.is_empty() {
+            cell.lifetime_conditions = text(conditions);
+        }
+
+        // Rows of earlier releases give their length only through their frames per hour.
+        let seconds = match length {
+            [] => parse(frames).zip(parse(hourly)).map(|(frames, hourly)| 3600.0 * frames / hourly),
+            _ => parse(length),
+        };
+        let seconds = seconds.filter(|seconds| seconds.is_normal());
+        let block = (place.seed % columns.blocks as u64) as usize;
+        for (column, values) in columns.metrics.iter().zip(&mut open.distributions) {
+            let total = || match &row[column.index] {
+                [] => Some(column.is_count[place.algorithm].then_some(0.0)),
+                field => parse(field).map(Some),
+            };
+            let value = match column.source {
+                Source::Field => total()?,
+                Source::Length => seconds,
+                Source::Rate { outlasts_election: false } if hourly.is_empty() => None,
+                Source::Rate { .. } => total()?.zip(seconds).map(|(all, time)| 3600.0 * all / time),
+            };
+            value.into_iter().for_each(|value| values.add(block, value));
         }
         Some(())
     }
 
-    fn close(
-        &mut self,
-        point: usize,
-        open: &mut [Vec<Distribution>],
-        columns: &Columns,
-        manifest: &Manifest,
-    ) {
-        for (cell, distributions) in self.cells[point * open.len()..].iter_mut().zip(open) {
-            let counts = manifest.counts.get(&cell.algorithm);
-            for ((name, _), values) in columns.metrics.iter().zip(distributions) {
-                if counts.is_some_and(|counts| counts.contains(&**name)) {
-                    (values.count()..cell.runs - cell.failed).for_each(|_| values.add(0.0));
-                }
-                cell.statistics
-                    .extend(std::mem::take(values).statistics().map(|found| (name.clone(), found)));
+    fn close(&mut self, point: usize, open: &mut [Open], columns: &Columns) {
+        let reelect = self.sweep.settings.keys().position(|key| key == "reelect");
+        for (cell, open) in self.cells[point * open.len()..].iter_mut().zip(open) {
+            for (Column { name, .. }, values) in columns.metrics.iter().zip(&mut open.distributions)
+            {
+                let found = std::mem::take(values).statistics(columns.blocks);
+                cell.statistics.extend(found.map(|found| (name.clone(), found)));
             }
             cell.statistics.shrink_to_fit();
+            // Rows of earlier releases have no period but that of the setting.
+            let setting = reelect.and_then(|index| amount(&cell.settings[index]));
+            cell.period = cell.worst("election_period").or(setting);
+            let first_to_die = std::mem::take(&mut open.first_to_die);
+            let motes = sorted_by(&Vec::from_iter(&first_to_die), &|(_, &runs)| -(runs as f64));
+            cell.first_to_die.extend(motes.iter().take(MOST_MOTES).map(|it| (it.0.clone(), *it.1)));
         }
     }
 }
 
 impl Columns {
-    fn of(header: &[String], metrics: &[Metric]) -> Option<Self> {
+    fn of(header: &[String], metrics: &[Metric], manifest: &Manifest) -> Option<Self> {
+        let (sweep, grid) = (&manifest.sweep, manifest.sweep.grid());
         let find = |name: &str| header.iter().position(|column| column == name);
         let mut needed = [0; NEEDED.len()];
         for (column, name) in needed.iter_mut().zip(&NEEDED) {
             *column = find(name)?;
         }
-        let found = metrics.iter().filter_map(|it| Some(((*it.name).into(), find(&it.name)?)));
-        Some(Self { metrics: found.collect(), newer: NEWER.map(find), needed })
+        let column = |metric: &Metric| {
+            let source = metric.rate_of.as_deref().unwrap_or(&metric.name);
+            let counts = |name| manifest.counts.get(name).is_some_and(|it| it.contains(source));
+            Some(Column {
+                name: (*metric.name).into(),
+                index: find(source)?,
+                is_count: sweep.algorithms.iter().map(counts).collect(),
+                source: match metric.rate_of {
+                    Some(_) => Source::Rate {
+                        outlasts_election: source == "energy" && sweep.has("duration"),
+                    },
+                    None if source == "run_length" => Source::Length,
+                    None => Source::Field,
+                },
+            })
+        };
+        let blocks = BLOCKS_OF_ALL_CELLS / (grid.points * grid.algorithms) as usize;
+        Some(Self {
+            metrics: metrics.iter().filter_map(column).collect(),
+            newer: NEWER.map(find),
+            needed,
+            blocks: blocks.clamp(FEWEST_BLOCKS, MOST_BLOCKS).min(grid.seeds as usize),
+        })
     }
 }
 

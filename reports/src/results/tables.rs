@@ -1,11 +1,13 @@
 //! A summary as tables: in full for programs, and in brief for people.
 
 use super::analysis::{Analysis, has_spread, mean_of};
+use super::cell::Cell;
 use super::dimensions::amount;
-use super::summary::{Cell, Summary};
+use super::flaw::Flaw;
+use super::wording::lifetimes;
 use crate::groups::filtered;
 use crate::statistics::Statistics;
-use crate::sweep::{Metric, Topic};
+use crate::sweep::{Metric, Topic, Unit};
 use crate::table::{self, Table, csv_line};
 use crate::text::{counted, number, strings};
 
@@ -14,16 +16,17 @@ const MOST_METRICS: usize = 7;
 const STATISTICS: [&str; 12] =
     ["mean", "sd", "ci_low", "ci_high", "min", "p5", "p25", "median", "p75", "p95", "max", "count"];
 
-fn values(statistics: &Statistics) -> [Option<f64>; STATISTICS.len()] {
-    let Statistics { count, mean, deviation, margin, min, p5, p25, median, p75, p95, max } =
+fn values(metric: &Metric, statistics: &Statistics) -> [Option<f64>; STATISTICS.len()] {
+    let Statistics { count, mean, deviation, min, p5, p25, median, p75, p95, max, .. } =
         *statistics;
-    let (low, high) = (margin.map(|margin| mean - margin), margin.map(|margin| mean + margin));
+    let [low, high] = metric.interval(statistics).map_or([None; 2], |ends| ends.map(Some));
     let [min, p5, p25, median, p75, p95, max] = [min, p5, p25, median, p75, p95, max].map(Some);
     [Some(mean), deviation, low, high, min, p5, p25, median, p75, p95, max, Some(count as f64)]
 }
 
 /// A row for each cell, with every statistic of every metric that the runs have.
-pub(super) fn summary_csv(summary: &Summary) -> Vec<u8> {
+pub(super) fn summary_csv(analysis: &Analysis) -> Vec<u8> {
+    let summary = analysis.summary;
     let (sweep, has_ids) = (summary.sweep, summary.sweep.has("ids"));
     let mut header = strings(["algorithm", "topology", "motes"]);
     header.extend(strings(sweep.settings.keys().map(|key| sweep.column(key))));
@@ -32,6 +35,7 @@ pub(super) fn summary_csv(summary: &Summary) -> Vec<u8> {
     for metric in &summary.metrics {
         header.extend(strings(STATISTICS.iter().map(|it| format!("{}_{it}", metric.name))));
     }
+    header.extend(strings(["flaw", "lifetime_conditions"]));
     let mut text = csv_line(&header);
     for cell in summary.cells.iter().filter(|cell| cell.runs > 0) {
         let mut row = vec![cell.algorithm.clone(), cell.topology.clone(), cell.motes.to_string()];
@@ -41,10 +45,16 @@ pub(super) fn summary_csv(summary: &Summary) -> Vec<u8> {
             row.push(count.to_string());
         }
         for metric in &summary.metrics {
-            for value in &cell.statistics(&metric.name).map(values).unwrap_or_default() {
+            for value in
+                &cell.statistics(&metric.name).map(|it| values(metric, it)).unwrap_or_default()
+            {
                 row.push(value.map(decimal).unwrap_or_default());
             }
         }
+        row.extend(strings([
+            analysis.flaw(cell).map_or("", Flaw::name),
+            &cell.lifetime_conditions,
+        ]));
         text.extend(csv_line(&row));
     }
     text
@@ -59,7 +69,10 @@ fn decimal(value: f64) -> String {
 /// The mean and its 95% interval, with the runs behind it if those are not all.
 fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
     let Some(found) = cell.statistics(&metric.name) else { return table::Cell::Empty };
-    let mut text = metric.figure(found.mean, found.margin);
+    let mut text = metric.figure(found);
+    if let Some(worst) = cell.worst_to_show(metric) {
+        text += &format!(", worst {}", number(worst));
+    }
     if found.count < cell.runs {
         text += &format!(" ({})", counted(found.count, "run"));
     }
@@ -67,7 +80,10 @@ fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
 }
 
 fn caption(cells: &[&Cell], metrics: &[&Metric]) -> String {
-    mean_of(cells, metrics) + if has_spread(cells, metrics) { " ± its 95% interval." } else { "." }
+    let spread = if has_spread(cells, metrics) { ", with its 95% interval." } else { "." };
+    let has_lifetimes = metrics.iter().any(|metric| metric.unit == Unit::Days);
+    let conditions = lifetimes::conditions(cells).filter(|_| has_lifetimes);
+    mean_of(cells, metrics) + spread + &conditions.map(|it| format!(" {it}")).unwrap_or_default()
 }
 
 fn count(count: u64) -> table::Cell {
@@ -140,6 +156,22 @@ pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -
     }
     let caption = format!("{}. {}", metric.caption(), caption(&shown, &[metric]));
     Table { caption, ..table.without_empty_columns() }
+}
+
+/// Which motes die first, for the first `limit` cells that name any.
+pub(super) fn first_to_die(analysis: &Analysis, limit: usize) -> Option<Table> {
+    let mut table = begin_table(analysis, &["algorithm", "topology"]);
+    table.header.push("first to die".into());
+    for cell in analysis.cells_where(&|cell| !cell.first_to_die.is_empty()).into_iter().take(limit)
+    {
+        let mut row =
+            begin_row(analysis, &[&cell.algorithm, analysis.dimensions.topology(cell)], cell);
+        row.push(lifetimes::first_to_die(cell).into());
+        table.rows.push(row);
+    }
+    let caption =
+        "The motes whose battery most often runs out first, by their names in the topology.";
+    (!table.rows.is_empty()).then(|| Table { caption: caption.into(), ..table })
 }
 
 /// How each algorithm's complexity grows over each family's sizes, if there are three or more.

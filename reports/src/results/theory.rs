@@ -65,10 +65,6 @@ impl Theory {
         let last_round = self.claims.and_then(|claims| claims.last_round);
         last_round.is_some_and(|last| last(Size { smallest_id: 2, ..ring(8) }) > last(ring(8)))
     }
-
-    pub(crate) fn heals(self) -> bool {
-        self.claims.is_some_and(|claims| claims.heals)
-    }
 }
 
 /// Whether an algorithm has a need.

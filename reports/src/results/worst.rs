@@ -19,6 +19,7 @@ const ORDERS: [Ids; 3] = [Ids::Descending, Ids::BitReversal, Ids::Ascending];
 /// A worst order can take n² messages.
 const MOST_MOTES: u64 = 2048;
 
+#[derive(Clone)]
 pub(super) struct WorstOrder {
     pub(crate) algorithm: String,
     pub(crate) topology: String,

@@ -17,9 +17,11 @@ pub(crate) struct Distribution {
     dropped_bits: u32,
     /// The bits of the values that are in no bin yet. Sorting them together is much faster than hashing each.
     recent: Vec<u64>,
+    /// The sum and the count of each block of seeds.
+    blocks: Vec<(f64, u32)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Statistics {
     pub(crate) count: u64,
     pub(crate) mean: f64,
@@ -34,10 +36,30 @@ pub(crate) struct Statistics {
     pub(crate) p75: f64,
     pub(crate) p95: f64,
     pub(crate) max: f64,
+    /// The mean of each block of seeds, or NaN where it has no value. It is empty if all are the same.
+    pub(super) by_seed: Box<[f32]>,
+}
+
+impl Statistics {
+    /// The mean's 95% interval. It ends at 0 if no value is negative, and at `most` if there is one.
+    pub(crate) fn interval(&self, most: Option<f64>) -> Option<[f64; 2]> {
+        let (low, high) = (self.mean - self.margin?, self.mean + self.margin?);
+        let low = if self.min >= 0.0 { low.max(0.0) } else { low };
+        Some([low, most.map_or(high, |most| high.min(most.max(self.max)))])
+    }
+
+    pub(super) fn block(&self, index: usize) -> f64 {
+        self.by_seed.get(index).map_or(self.mean, |&mean| mean.into())
+    }
 }
 
 impl Distribution {
-    pub(crate) fn add(&mut self, value: f64) {
+    /// Runs are compared by `block`: each seed has its own, unless there are too many to keep.
+    pub(crate) fn add(&mut self, block: usize, value: f64) {
+        if self.blocks.len() <= block {
+            self.blocks.resize(block + 1, (0.0, 0));
+        }
+        self.blocks[block] = (self.blocks[block].0 + value, self.blocks[block].1 + 1);
         if self.count == 0 {
             (self.min, self.max) = (value, value);
         } else {
@@ -53,10 +75,6 @@ impl Distribution {
         if self.recent.len() == MOST_BINS {
             self.sort_into_bins();
         }
-    }
-
-    pub(crate) fn count(&self) -> u64 {
-        self.count
     }
 
     fn sort_into_bins(&mut self) {
@@ -79,9 +97,15 @@ impl Distribution {
     }
 
     /// The statistics so far, if any value came. Quantiles interpolate between ranks, as R and NumPy do by default.
-    pub(crate) fn statistics(mut self) -> Option<Statistics> {
+    pub(crate) fn statistics(mut self, blocks: usize) -> Option<Statistics> {
         let Self { count, min, max, .. } = self;
         let last_rank = count.checked_sub(1)?;
+        self.blocks.resize(blocks, (0.0, 0));
+        if min == max && self.blocks.iter().all(|block| block.1 > 0) {
+            self.blocks.clear();
+        }
+        let by_seed =
+            self.blocks.iter().map(|&(sum, count)| (sum / f64::from(count)) as f32).collect();
         self.sort_into_bins();
         let Self { bins, dropped_bits, .. } = self;
         let middle = |bits: u64| f64::from_bits(bits << dropped_bits | (1 << dropped_bits) >> 1);
@@ -105,12 +129,25 @@ impl Distribution {
         let margin =
             deviation.map(|deviation| student_t(last_rank) * deviation / (count as f64).sqrt());
         let mean = (self.sum / count as f64).clamp(min, max);
-        Some(Statistics { count, mean, deviation, margin, min, p5, p25, median, p75, p95, max })
+        Some(Statistics {
+            count,
+            mean,
+            deviation,
+            margin,
+            min,
+            p5,
+            p25,
+            median,
+            p75,
+            p95,
+            max,
+            by_seed,
+        })
     }
 }
 
 /// The 97.5% point of Student's t: tabulated for few degrees of freedom, then by its Cornish-Fisher expansion.
-fn student_t(degrees: u64) -> f64 {
+pub(super) fn student_t(degrees: u64) -> f64 {
     const FEW: [f64; 6] = [12.706205, 4.302653, 3.182446, 2.776445, 2.570582, 2.446912];
     const EXPANSION: [f64; 5] = [1.959964, 2.372271, 2.822499, 2.555850, 1.589534];
     let expanded = || EXPANSION.iter().rev().fold(0.0, |sum, term| sum / degrees as f64 + term);
@@ -125,13 +162,13 @@ mod tests {
 
     fn of(values: &[f64]) -> Distribution {
         let mut distribution = Distribution::default();
-        values.iter().for_each(|&value| distribution.add(value));
+        values.iter().for_each(|&value| distribution.add(0, value));
         distribution
     }
 
     #[test]
     fn a_small_sample_matches_the_textbook() {
-        let found = of(&[9.0, 4.0, 2.0, 4.0, 5.0, 7.0, 4.0, 5.0]).statistics().unwrap();
+        let found = of(&[9.0, 4.0, 2.0, 4.0, 5.0, 7.0, 4.0, 5.0]).statistics(1).unwrap();
         assert_eq!(
             (found.mean, found.min, found.p25, found.median, found.p75),
             (5.0, 2.0, 4.0, 4.5, 5.5)
@@ -144,10 +181,17 @@ mod tests {
     #[test]
     fn one_value_has_no_interval_and_none_has_no_statistics() {
         assert_eq!(
-            of(&[3.0]).statistics().map(|found| (found.median, found.margin)),
+            of(&[3.0]).statistics(1).map(|found| (found.median, found.margin)),
             Some((3.0, None))
         );
-        assert_eq!(of(&[]).statistics(), None);
+        assert_eq!(of(&[]).statistics(1), None);
+    }
+
+    #[test]
+    fn an_interval_stays_where_values_can_be() {
+        let interval = |values: &[f64], most| of(values).statistics(1)?.interval(most);
+        assert_eq!(interval(&[0.1, 0.9], Some(1.0)), Some([0.0, 1.0]));
+        assert!(interval(&[-1.0, 3.0], None).unwrap()[0] < -1.0);
     }
 
     #[test]
@@ -166,7 +210,7 @@ mod tests {
             (0..100_001).map(|_| random.random_range(0.0..14.0f64).exp()).collect();
         let distribution = of(&values);
         assert!(distribution.bins.len() <= MOST_BINS);
-        let found = distribution.statistics().unwrap();
+        let found = distribution.statistics(1).unwrap();
         values.sort_by(f64::total_cmp);
         for (quantile, rank) in [(found.p5, 5_000), (found.median, 50_000), (found.p95, 95_000)] {
             assert!((quantile / values[rank] - 1.0).abs() < 0.005);

@@ -2,6 +2,8 @@
 
 mod distribution;
 mod growth;
+mod paired;
 
 pub(crate) use distribution::{Distribution, Statistics};
 pub(crate) use growth::{Fit, Growth};
+pub(crate) use paired::Difference;

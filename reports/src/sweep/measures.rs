@@ -2,24 +2,11 @@
 
 use std::borrow::Cow;
 
-use motenet_emulator::Outcome;
-use motenet_emulator::outcome::{Healing, Recovery};
-
 use super::Metric;
 use super::Shown::{self, Chart, File, Table};
 use super::Topic::{Battery, Detail, Election, Faults, Own};
 use super::Unit::{self, Count, Days, Joules, Seconds, Share};
-
-/// What one row is made from.
-pub(super) struct Run<'a> {
-    pub(crate) outcome: &'a Outcome,
-    /// The same election from a cold start, if that was measured and succeeded.
-    pub(crate) cold: Option<&'a Outcome>,
-    /// Whether the sweep repeats its elections, so that totals are not their costs.
-    pub(crate) repeats: bool,
-    /// Whether this algorithm keeps its leader by itself, and so repeats no elections.
-    pub(crate) heals: bool,
-}
+use super::run::{Run, seconds};
 
 const fn metric(
     (name, unit, shown): (&'static str, Unit, Shown),
@@ -33,56 +20,63 @@ const fn metric(
         definition,
         unit,
         shown,
+        is_total: false,
+        rate_of: None,
         measure,
     }
+}
+
+const fn total(mut metric: Metric) -> Metric {
+    metric.is_total = true;
+    metric
 }
 
 const MESSAGES: Unit = Count("messages");
 const FRAMES: Unit = Count("frames");
 
 pub(crate) static METRICS: &[Metric] = &[
-    metric(
+    total(metric(
         ("messages", MESSAGES, Chart(Election)),
         "Election messages",
         "What the election sent to its neighbours, as textbooks count it, whatever the medium.",
         |run| Some(run.outcome.messages.election as f64),
-    ),
+    )),
     metric(
         ("messages_per_election", MESSAGES, Chart(Election)),
         "Messages per election",
         "Election messages, divided by the elections that finished.",
         |run| run.per_election(run.outcome.messages.election),
     ),
-    metric(
+    total(metric(
         ("announcements", MESSAGES, File),
         "Messages that announce the leader",
         "The messages that tell all motes the result.",
         |run| Some(run.outcome.messages.announcement as f64),
-    ),
-    metric(
+    )),
+    total(metric(
         ("wakeups", MESSAGES, File),
         "Messages that wake motes",
         "The messages by which motes that work in rounds start each other.",
         |run| Some(run.outcome.messages.wakeup as f64),
-    ),
-    metric(
+    )),
+    total(metric(
         ("upkeep", MESSAGES, File),
         "Messages that keep the network together",
         "Hellos, heartbeats and the messages that build a tree.",
         |run| Some(run.outcome.messages.upkeep as f64),
-    ),
-    metric(
+    )),
+    total(metric(
         ("hops", Count("hops"), Chart(Detail)),
         "Links crossed",
         "The physical links that election messages and announcements crossed.",
         |run| Some(run.outcome.messages.hops as f64),
-    ),
-    metric(
+    )),
+    total(metric(
         ("frames", FRAMES, Chart(Election)),
         "Frames sent",
         "Everything on the medium, with retries and acks. Ideal links need no acks, so frames jump as soon as there is any loss.",
         |run| Some(run.outcome.frames.sent as f64),
-    ),
+    )),
     metric(
         ("frames_per_election", FRAMES, Chart(Election)),
         "Frames per election",
@@ -92,18 +86,21 @@ pub(crate) static METRICS: &[Metric] = &[
     metric(
         ("frames_per_hour", FRAMES, Chart(Election)),
         "Frames per hour",
-        "All frames, divided by the length of the run: the cost of keeping a leader.",
-        |run| {
-            let hours = seconds(run.outcome.end) / 3600.0;
-            (run.repeats && hours > 0.0).then(|| run.outcome.frames.sent as f64 / hours)
-        },
+        "The frames of a run that goes on until it is stopped, divided by its length. An election that heals by itself is not charged for its start or for timed faults.",
+        |run| run.frames_per_hour(),
     ),
     metric(
+        ("frames_to_elect", FRAMES, File),
+        "Frames to elect",
+        "All frames of a single election. For one that heals by itself, those until the motes first agreed.",
+        |run| run.frames_to_elect(run.outcome),
+    ),
+    total(metric(
         ("bytes", Count("bytes"), Chart(Detail)),
         "Bytes sent",
         "The size of all frames together.",
         |run| Some(run.outcome.frames.bytes as f64),
-    ),
+    )),
     metric(
         ("time", Seconds, Chart(Election)),
         "Time to elect",
@@ -119,8 +116,8 @@ pub(crate) static METRICS: &[Metric] = &[
     metric(
         ("cold_frames", FRAMES, Chart(Election)),
         "Frames from a cold start",
-        "The frames of the same run with --cold, where motes find their neighbours and build all that their algorithm assumes.",
-        |run| Some(run.cold?.frames.sent as f64),
+        "The frames to elect in the same run with --cold, where motes find their neighbours and build all that their algorithm assumes.",
+        |run| run.frames_to_elect(run.cold?),
     ),
     metric(
         ("cold_time", Seconds, Chart(Election)),
@@ -155,29 +152,35 @@ pub(crate) static METRICS: &[Metric] = &[
         "The mean share of the time for which a mote had its radio on.",
         |run| Some(run.outcome.energy.as_ref()?.duty_cycle),
     ),
-    metric(
+    total(metric(
         ("energy", Joules, Chart(Battery)),
         "Energy",
         "What all motes used together. Ideal links use none.",
         |run| run.outcome.energy_joules,
-    ),
+    )),
     metric(
         ("deaths", Count("motes"), Chart(Battery)),
         "Deaths",
         "The motes whose battery ran out during the run.",
         |run| Some(run.outcome.deaths as f64),
     ),
-    metric(
+    total(metric(
         ("busiest", FRAMES, Chart(Detail)),
         "Frames sent by the busiest mote",
         "The most frames that one mote sent.",
         |run| Some(run.outcome.busiest_load.into()),
-    ),
+    )),
     metric(
         ("recovery_time", Seconds, Chart(Faults)),
         "Time to recover",
-        "From a fault until every component agrees on its rightful leader again, as a mean over the run's recoveries.",
+        "From a fault until every component agrees on its rightful leader again, as a mean over the run's recoveries. The worst is the longest in any run.",
         |run| run.per_recovery(|recovery| seconds(recovery.took)),
+    ),
+    metric(
+        ("worst_recovery", Seconds, File),
+        "Longest recovery",
+        "The longest of the run's recoveries.",
+        |run| run.healing()?.recoveries.iter().map(|recovery| recovery.took).max().map(seconds),
     ),
     metric(
         ("recovery_noticed", Seconds, Table(Faults)),
@@ -197,18 +200,24 @@ pub(crate) static METRICS: &[Metric] = &[
         "The frames of one recovery.",
         |run| run.per_recovery(|recovery| recovery.frames as f64),
     ),
-    metric(
+    total(metric(
         ("leaderless", Seconds, Chart(Faults)),
         "Time with no leader",
         "How long some component had no leader.",
         |run| Some(seconds(run.healing()?.leaderless)),
-    ),
-    metric(
+    )),
+    total(metric(
         ("contested", Seconds, Table(Faults)),
-        "Time with several leaders",
+        "Time with rival leaders",
         "How long some component had several leaders.",
         |run| Some(seconds(run.healing()?.contested)),
-    ),
+    )),
+    total(metric(
+        ("several_leaders", Seconds, Table(Faults)),
+        "Time with several leaders",
+        "How long more than one live mote led, anywhere. Each part of a split network has its own.",
+        |run| Some(seconds(run.healing()?.several_leaders)),
+    )),
     metric(
         ("share_with_one_leader", Share, Chart(Faults)),
         "Share of time with one leader",
@@ -216,11 +225,29 @@ pub(crate) static METRICS: &[Metric] = &[
         |run| Some(run.healing()?.share_with_one_leader),
     ),
     metric(
+        ("share_held", Share, File),
+        "Share of time that one leader was held",
+        "The share of time with one leader, without the start and the recovery from each timed fault, up to ten periods each.",
+        |run| run.share_held(),
+    ),
+    metric(
+        ("election_period", Seconds, File),
+        "Period",
+        "For an election that heals: the time between its elections or its heartbeats.",
+        |run| run.nature.period.map(seconds),
+    ),
+    metric(
+        ("run_length", Seconds, File),
+        "Length of the run",
+        "The emulated time that the totals are of.",
+        |run| (run.outcome.end > 0).then(|| seconds(run.outcome.end)),
+    ),
+    total(metric(
         ("elections", Count("elections"), File),
         "Elections finished",
         "How many times all motes got one result.",
         |run| Some(run.outcome.elections as f64),
-    ),
+    )),
     metric(
         ("components", Count("components"), File),
         "Pieces of the network",
@@ -274,25 +301,3 @@ pub(super) static OF_RULES: &[Metric] = &[
         |_| None,
     ),
 ];
-
-impl Run<'_> {
-    fn healing(&self) -> Option<&Healing> {
-        self.outcome.healing.as_ref()
-    }
-
-    fn per_election(&self, total: u64) -> Option<f64> {
-        let elections = self.outcome.elections;
-        (self.repeats && !self.heals && elections > 0).then(|| total as f64 / elections as f64)
-    }
-
-    /// The mean over a run's recoveries, if it had any.
-    fn per_recovery(&self, measure: fn(&Recovery) -> f64) -> Option<f64> {
-        let recoveries = &self.healing()?.recoveries;
-        let total = recoveries.iter().map(measure).reduce(|a, b| a + b)?;
-        Some(total / recoveries.len() as f64)
-    }
-}
-
-fn seconds(micros: u64) -> f64 {
-    micros as f64 / 1e6
-}

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use super::measures::{OF_RULES, Run};
-use crate::text::{number, rough};
+use super::measures::OF_RULES;
+use super::run::Run;
+use crate::statistics::Statistics;
+use crate::text::{number, rough, time_unit};
 use Shown::{Chart, File, Table};
 use Topic::Own;
 use Unit::{Count, Days, Joules, Seconds, Share};
@@ -16,6 +18,10 @@ pub(crate) struct Metric {
     pub(crate) definition: &'static str,
     pub(crate) unit: Unit,
     pub(crate) shown: Shown,
+    /// Whether it grows for as long as a run goes on.
+    pub(crate) is_total: bool,
+    /// The total that it is the rate of. It is then worked out from that, and has no column in `runs.csv`.
+    pub(crate) rate_of: Option<Cow<'static, str>>,
     pub(super) measure: fn(&Run) -> Option<f64>,
 }
 
@@ -60,8 +66,36 @@ impl Metric {
             definition: "Reported by the program: a count's total, or the mean of a gauge or of samples.",
             unit: Count(""),
             shown: Chart(Own),
+            is_total: false,
+            rate_of: None,
             measure: |_| None,
         })
+    }
+
+    /// The name of this total per hour.
+    pub(crate) fn rate_name(&self) -> String {
+        format!("{}_per_hour", self.name)
+    }
+
+    /// `metrics`, with each total followed by its rate, unless one of them has that name.
+    pub(crate) fn with_rates(metrics: &[Self]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for metric in metrics {
+            let name = metric.rate_name();
+            all.push(metric.clone());
+            if metric.is_total && metrics.iter().all(|other| other.name != name) {
+                all.push(Self {
+                    name: name.into(),
+                    title: format!("{}, per hour", metric.title).into(),
+                    definition: "The total, divided by the length of the run, so that runs of different lengths compare.",
+                    shown: File,
+                    is_total: false,
+                    rate_of: Some(metric.name.clone()),
+                    ..*metric
+                });
+            }
+        }
+        all
     }
 
     /// Whether a user means this one by `name`.
@@ -118,46 +152,64 @@ impl Metric {
         self.name.replace('_', " ")
     }
 
-    /// A value for a sentence, such as `8.24 ± 0.28 h` or `54 messages`.
-    pub(crate) fn amount(&self, value: f64, margin: Option<f64>) -> String {
-        const TIMES: [(f64, &str); 4] =
-            [(86_400.0, " days"), (3600.0, " h"), (60.0, " min"), (1.0, " s")];
-        let (divisor, unit) = match self.unit {
-            Count("") => (1.0, String::new()),
-            Count(things) => (1.0, format!(" {things}")),
-            Seconds | Days if value > 0.0 && value < 1.0 => (0.001, " ms".into()),
-            Seconds | Days => {
-                let (size, unit) =
-                    TIMES.into_iter().find(|unit| value >= 3.0 * unit.0).unwrap_or(TIMES[3]);
-                (size, unit.into())
-            }
-            Joules => (1.0, " J".into()),
-            Share => (0.01, "%".into()),
-        };
-        with_margin(value / divisor, margin.map(|margin| margin / divisor)) + &unit
+    /// The mean's 95% interval, within what the metric can be.
+    pub(crate) fn interval(&self, found: &Statistics) -> Option<[f64; 2]> {
+        found.interval((self.unit == Share).then_some(1.0))
+    }
+
+    /// A value for a sentence, such as `8.24 h` or `54 messages`.
+    pub(crate) fn amount(&self, value: f64) -> String {
+        let (divisor, unit) = self.unit_for(value);
+        number(value / divisor) + &unit
+    }
+
+    /// A mean with its interval for a sentence, such as `8.24 ± 0.28 h` or `7.8 s (0–16)`.
+    pub(crate) fn estimate(&self, found: &Statistics) -> String {
+        let (divisor, unit) = self.unit_for(found.mean);
+        self.with_interval(found, divisor, &unit)
     }
 
     /// A value for a sentence that has just named the metric, so that `frames` is not said twice.
     pub(crate) fn amount_after_name(&self, value: f64) -> String {
         match self.unit {
-            Count(things) if things == self.words() => self.figure(value, None),
-            _ => self.amount(value, None),
+            Count(things) if self.words().contains(things) => number(value),
+            _ => self.amount(value),
         }
     }
 
-    /// A value in the unit of [`Self::heading`].
-    pub(crate) fn figure(&self, value: f64, margin: Option<f64>) -> String {
-        let divisor = self.scale().0;
-        with_margin(value / divisor, margin.map(|margin| margin / divisor))
+    /// A mean with its interval, in the unit of [`Self::heading`].
+    pub(crate) fn figure(&self, found: &Statistics) -> String {
+        self.with_interval(found, self.scale().0, "")
     }
-}
 
-fn with_margin(value: f64, margin: Option<f64>) -> String {
-    match margin {
+    /// What a sentence divides a value of this size by, and the unit that it then writes.
+    fn unit_for(&self, value: f64) -> (f64, String) {
+        match self.unit {
+            Count("") => (1.0, String::new()),
+            Count(things) => (1.0, format!(" {things}")),
+            Seconds | Days => {
+                let (size, unit) = time_unit(value);
+                (size, unit.into())
+            }
+            Joules => (1.0, " J".into()),
+            Share => (0.01, "%".into()),
+        }
+    }
+
+    fn with_interval(&self, found: &Statistics, divisor: f64, unit: &str) -> String {
+        let mean = number(found.mean / divisor);
         // A smaller margin is only rounding error.
-        Some(margin) if margin > value.abs() * 1e-12 => {
-            format!("{} ± {}", number(value), rough(margin))
+        let margin = found.margin.filter(|&margin| margin > found.mean.abs() * 1e-12);
+        let Some((margin, [low, high])) = margin.zip(self.interval(found)) else {
+            return mean + unit;
+        };
+        if high < found.mean + margin {
+            format!("{mean}{unit} ({}–{})", number(low / divisor), number(high / divisor))
+        } else if found.min >= 0.0 && margin > 0.9 * found.mean {
+            // Rounding could take a margin that is nearly the mean past it.
+            format!("{mean}{unit} ({}–{})", rough(low / divisor), rough(high / divisor))
+        } else {
+            format!("{mean} ± {}{unit}", rough(margin / divisor))
         }
-        _ => number(value),
     }
 }

@@ -6,8 +6,11 @@ mod grid;
 mod measures;
 mod metric;
 mod row;
+mod run;
 mod scheduler;
+mod setup;
 mod shard;
+mod spread;
 
 use std::collections::BTreeMap;
 
@@ -19,10 +22,11 @@ use serde::{Deserialize, Serialize};
 pub use builder::SweepBuilder;
 pub(crate) use builder::canonical;
 pub use file::is_sweep_file;
-pub(crate) use grid::Grid;
+pub(crate) use grid::{Grid, Place};
 pub(crate) use measures::METRICS;
 pub(crate) use metric::{Metric, Shown, Topic, Unit};
 pub(crate) use row::{Batch, Counts, columns};
+pub(crate) use run::MOST_PERIODS_TO_AGREE;
 pub use scheduler::Resources;
 pub(crate) use scheduler::Scheduler;
 pub use shard::Shard;
@@ -175,10 +179,19 @@ impl Sweep {
 
     /// Whether any value of a setting picks out a mote, which shuffled ids would move.
     fn names_a_mote(&self) -> bool {
-        let names =
-            |key, value| Scenario::default().with(key, value).is_ok_and(|it| it.names_a_mote());
+        self.any_value(Scenario::names_a_mote)
+    }
+
+    /// Whether it has timed faults that each seed moves, where an algorithm has a period.
+    pub(crate) fn has_faults_to_move(&self) -> bool {
+        self.any_value(spread::has_faults_to_move)
+    }
+
+    /// Whether `test` holds of a scenario with just one value of one setting.
+    fn any_value(&self, test: fn(&Scenario) -> bool) -> bool {
+        let holds = |key, value| Scenario::default().with(key, value).is_ok_and(|it| test(&it));
         let mut settings = self.settings.iter();
-        settings.any(|(key, values)| values.iter().any(|value| value != UNSET && names(key, value)))
+        settings.any(|(key, values)| values.iter().any(|value| value != UNSET && holds(key, value)))
     }
 
     /// The settings of a point's runs. Where media or MACs are compared, each gets only those that it takes.

@@ -1,10 +1,11 @@
 //! The rows of `runs.csv`.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
 use motenet_emulator::{Outcome, Verdict};
 
-use super::measures::Run;
+use super::run::{Nature, Run};
 use super::{METRICS, Sweep};
 use crate::groups::{filtered, sorted_set};
 use crate::table::spreadsheet_text;
@@ -13,8 +14,17 @@ use crate::text::strings;
 /// The columns before the settings, between those and the metrics, and after the metrics.
 const FIRST: [&str; 3] = ["run", "algorithm", "topology"];
 const MIDDLE: [&str; 4] = ["ids", "motes", "seed", "verdict"];
-const LAST: [&str; 6] =
-    ["trace_hash", "property", "violation", "cold_violation", "broken_assumptions", "command"];
+const LAST: [&str; 9] = [
+    "first_to_die",
+    "first_to_die_name",
+    "lifetime_conditions",
+    "trace_hash",
+    "property",
+    "violation",
+    "cold_violation",
+    "broken_assumptions",
+    "command",
+];
 
 /// By algorithm, the columns that are its counts. A run that never adds to one leaves it blank, for zero.
 pub(crate) type Counts = BTreeMap<String, BTreeSet<String>>;
@@ -51,11 +61,12 @@ type Attempt = Result<Outcome, motenet_emulator::Error>;
 pub(super) struct Row<'a> {
     pub(crate) run: u64,
     pub(crate) algorithm: &'a str,
+    pub(crate) nature: Nature,
     /// The command that repeats it, up to the number of its seed.
-    pub(crate) command: &'a str,
+    pub(crate) command: Cow<'a, str>,
     pub(crate) seed: u64,
-    /// Whether the algorithm keeps its leader by itself, and so repeats no elections.
-    pub(crate) heals: bool,
+    /// The name in the topology of the mote whose battery runs out first. Its id may differ from seed to seed.
+    pub(crate) first_to_die: Option<String>,
     pub(crate) outcome: Attempt,
     /// Whether the algorithm is not meant for this network, which is no failure.
     pub(crate) is_skipped: bool,
@@ -136,7 +147,8 @@ impl RowWriter<'_> {
 
         let cold = row.cold.as_deref().and_then(|cold| cold.as_ref().ok());
         let cold = cold.filter(|cold| cold.verdict == Verdict::Ok);
-        let run = outcome.map(|outcome| Run { outcome, cold, repeats: *repeats, heals: row.heals });
+        let nature = row.nature;
+        let run = outcome.map(|outcome| Run { outcome, cold, repeats: *repeats, nature });
         let measured = METRICS.iter().map(|metric| run.as_ref().and_then(metric.measure));
         let reported = self.reported.iter().map(|name| outcome?.metrics.get(name).copied());
         for value in measured.chain(reported) {
@@ -147,6 +159,11 @@ impl RowWriter<'_> {
             })?;
         }
 
+        let energy = outcome.and_then(|outcome| outcome.energy.as_ref());
+        csv.write_field(energy.and_then(|it| it.first_to_die).map_or("", |id| whole.format(id)))?;
+        csv.write_field(&*spreadsheet_text(row.first_to_die.as_deref().unwrap_or_default()))?;
+        let conditions = energy.and_then(|energy| energy.lifetime_conditions.as_deref());
+        csv.write_field(&*spreadsheet_text(conditions.unwrap_or_default()))?;
         csv.write_field(outcome.map_or("", |outcome| &outcome.trace_hash))?;
         let violation = outcome.and_then(|outcome| outcome.violation.as_ref());
         let texts = [
@@ -156,7 +173,7 @@ impl RowWriter<'_> {
             &outcome.map(|outcome| outcome.broken_assumptions.join("; ")).unwrap_or_default(),
         ];
         texts.iter().try_for_each(|text| csv.write_field(&*spreadsheet_text(text)))?;
-        csv.write_field([row.command, whole.format(row.seed)].concat())?;
+        csv.write_field([&row.command, whole.format(row.seed)].concat())?;
         csv.write_record(None::<&[u8]>)
     }
 }
@@ -166,6 +183,7 @@ fn reason(attempt: &Attempt) -> String {
     match attempt {
         Ok(Outcome { violation: Some(violation), .. }) => violation.text.clone(),
         Ok(Outcome { verdict: Verdict::Ok, .. }) => String::new(),
+        Ok(Outcome { explanation: Some(explanation), .. }) => explanation.clone(),
         Ok(_) => "it ended before its verdict was known".to_owned(),
         Err(error) => error.to_string(),
     }

@@ -7,10 +7,12 @@ use motenet_emulator::{Catalogue, Entry, Error as RunError, Outcome, Scenario};
 use motenet_topologies::{Generator, Topology};
 
 use super::row::{Batch, Row, point_fields};
-use super::{PARAM, Shard, Sweep, UNSET, flag, shell_word};
+use super::setup::Setup;
+use super::{PARAM, Shard, Sweep, UNSET, shell_word};
 use crate::error::bail;
+use crate::groups::order;
 use crate::pool::{self, Budget};
-use crate::text::{printable, strings};
+use crate::text::strings;
 use crate::{Error, Result};
 
 /// Small runs go to a thread together, with about this many motes between them.
@@ -55,13 +57,6 @@ struct TopologyInfo {
     has_own_ids: bool,
 }
 
-/// How one algorithm is run at a point.
-pub(crate) struct Setup {
-    pub(crate) scenario: Scenario,
-    /// The command that repeats it, up to the number of its seed.
-    pub(crate) command: String,
-}
-
 /// What the runs of one point share. It is freed with the last of them.
 struct Point {
     index: usize,
@@ -89,6 +84,8 @@ impl<'a> Scheduler<'a> {
             shuffles_ids: !sweep.names_a_mote(),
         };
         scheduler.check_parameters()?;
+        scheduler.check_settings()?;
+        scheduler.note_cramped_faults()?;
         let (mut loaded, mut can_start, mut refusal) = (Vec::new(), false, None);
         for point in 0..sweep.grid().points as usize {
             let scenario = sweep.scenario(point)?;
@@ -161,24 +158,71 @@ impl<'a> Scheduler<'a> {
         Ok(())
     }
 
+    /// Refuses a setting that no algorithm takes at any point, in the words of the first.
+    fn check_settings(&self) -> Result<()> {
+        let mut left = Vec::from_iter(&self.sweep.settings);
+        left.retain(|(key, _)| !key.starts_with(PARAM));
+        for point in 0..self.sweep.combinations() as usize {
+            let scenario = self.sweep.scenario(point)?;
+            left.retain(|(key, _)| !self.entries.iter().any(|entry| entry.takes(&scenario, key)));
+            if left.is_empty() {
+                break;
+            }
+        }
+        for (key, values) in left {
+            for value in values.iter().filter(|value| *value != UNSET) {
+                let scenario = self.setup(0, 0)?.scenario.with(key, value)?;
+                let tried = self.entries[0].check(&scenario, scenario.load_topology()?);
+                if let Err(error @ RunError::Setting(_)) = tried {
+                    return Err(error.into());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn note_cramped_faults(&mut self) -> Result<()> {
+        if !self.sweep.has_faults_to_move() {
+            return Ok(());
+        }
+        for point in 0..self.sweep.combinations() as usize {
+            for algorithm in 0..self.entries.len() {
+                if self.setup(point, algorithm)?.spread.is_some_and(|spread| !spread.is_whole) {
+                    let note = "the faults have room to move through only part of a period, so the worst recovery may be missed: leave a period between them and the end, or any fault with a range";
+                    self.notes.push(note.to_owned());
+                    return Ok(());
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// The number of motes of each topology.
     pub(crate) fn sizes(&self) -> Vec<u64> {
         self.topologies.iter().map(|survey| survey.motes as u64).collect()
     }
 
-    /// An algorithm at a point, under the first seed. It gets only the parameters that it has.
+    /// An algorithm at a point. It gets only the settings and parameters that it takes.
     pub(crate) fn setup(&self, point: usize, algorithm: usize) -> Result<Setup> {
-        let (name, mut scenario) = (&self.sweep.algorithms[algorithm], self.sweep.scenario(point)?);
-        let mut words = vec![shell_word(name), shell_word(self.sweep.point(point).0)];
-        for (key, value) in self.sweep.flags(point) {
+        let (entry, whole) = (self.entries[algorithm], self.sweep.scenario(point)?);
+        let (name, mut scenario) = (&self.sweep.algorithms[algorithm], whole.clone());
+        let (mut given, mut flags) = (self.sweep.flags(point), Vec::new());
+        // Without the movement it would have another network, so one that cannot follow that is skipped.
+        let is_ignored = |key: &str| {
+            key != "mobility" && entry.runner(&whole).takes(key) && !entry.takes(&whole, key)
+        };
+        for (key, _) in given.extract_if(.., |(key, _)| is_ignored(key)) {
+            scenario.set(key, "")?;
+        }
+        for (key, value) in given {
             if let Some(name) = key.strip_prefix(PARAM) {
-                let declared = self.entries[algorithm].parameters(&scenario).unwrap_or_default();
+                let declared = entry.parameters(&scenario).unwrap_or_default();
                 if declared.iter().all(|parameter| parameter.name() != name) {
                     continue;
                 }
                 scenario.param.push(Assignment { name: name.into(), value: value.into() });
             }
-            words.push(flag(key, value));
+            flags.push((key.to_owned(), value.to_owned()));
         }
         // With fixed ids, all seeds would sample the same assignment of ids to motes.
         if self.shuffles_ids
@@ -186,21 +230,21 @@ impl<'a> Scheduler<'a> {
             && self.topologies[self.topology_of(point)].has_own_ids
         {
             scenario.ids = Some(Ids::Shuffled);
-            words.push(flag("ids", &Ids::Shuffled.to_string()));
+            flags.push(("ids".to_owned(), Ids::Shuffled.to_string()));
         }
         // Rule sets are compared under a daemon, or all over messages.
         let runs_as = |entry: &Entry, runner| entry.runner(&scenario) == runner;
-        if runs_as(&self.entries[algorithm], scenario::Runner::Daemon)
+        if runs_as(&entry, scenario::Runner::Daemon)
             && self.entries.iter().any(|entry| runs_as(entry, scenario::Runner::Messages))
         {
             scenario.medium.medium = Some(MediumKind::Links);
-            words.push(flag("medium", MediumKind::Links.name()));
+            flags.push(("medium".to_owned(), MediumKind::Links.name().to_owned()));
         }
         scenario.app = Some(name.clone());
         let verb = if self.is_of_rules() { "stabilize" } else { "run" };
-
-        let command = format!("{} {verb} {} --seed=", self.catalogue.command(), words.join(" "));
-        Ok(Setup { scenario, command: printable(&command) })
+        let (name, topology) = (shell_word(name), shell_word(self.sweep.point(point).0));
+        let opening = format!("{} {verb} {name} {topology}", self.catalogue.command());
+        Ok(Setup::new(entry, scenario, opening, flags))
     }
 
     /// Makes one run that gets no row in the results.
@@ -270,28 +314,28 @@ impl<'a> Scheduler<'a> {
     fn rows<'b>(&'b self, point: &'b Point, runs: &[u64]) -> Vec<Row<'b>> {
         let grid = self.sweep.grid();
         let mut rows = Vec::with_capacity(runs.len());
-        let mut scenarios: Vec<_> =
-            point.setups.iter().map(|setup| setup.scenario.clone()).collect();
         for same_seed in runs.chunk_by(|a, b| a / grid.algorithms == b / grid.algorithms) {
             let (seed, own) =
                 (self.sweep.seeds.nth(grid.place(same_seed[0]).seed), OnceLock::new());
             for &run in same_seed {
                 let index = grid.place(run).algorithm;
-                let (entry, scenario) = (&self.entries[index], &mut scenarios[index]);
-                scenario.seed = Some(seed);
+                let (entry, setup) = (&self.entries[index], &point.setups[index]);
+                let scenario = &setup.under(seed);
                 let topology = point.topology.as_ref().unwrap_or(&own);
                 let topology = topology.get_or_init(|| scenario.load_topology());
                 let outcome = topology.clone().and_then(|topology| entry.run(scenario, topology));
-                let cold = topology.as_ref().ok().filter(|_| outcome.is_ok());
+                let made = topology.as_ref().ok().zip(outcome.as_ref().ok());
                 rows.push(Row {
                     run,
                     algorithm: &self.sweep.algorithms[index],
-                    command: &point.setups[index].command,
+                    nature: setup.nature,
+                    command: setup.command_of(scenario),
                     seed,
-                    heals: entry.claims().is_some_and(|claims| claims.heals),
-                    is_skipped: self.is_of_rules()
-                        && matches!(outcome, Err(RunError::Unsuitable(_))),
-                    cold: cold.and_then(|topology| self.cold_start(entry, scenario, topology)),
+                    // A name means nothing where each seed has another network.
+                    first_to_die: made.filter(|_| point.topology.is_some()).and_then(first_to_die),
+                    is_skipped: matches!(outcome, Err(RunError::Unsuitable(_)))
+                        || scenario.mobility.is_some() && !entry.takes(scenario, "mobility"),
+                    cold: made.and_then(|(topology, _)| self.cold_start(entry, scenario, topology)),
                     outcome,
                 });
             }
@@ -322,4 +366,9 @@ impl<'a> Scheduler<'a> {
         let outcome = entry.run(&scenario, topology.clone());
         (!matches!(outcome, Err(RunError::Setting(_)))).then(|| Box::new(outcome))
     }
+}
+
+fn first_to_die((topology, outcome): (&Arc<Topology>, &Outcome)) -> Option<String> {
+    let lives = &outcome.energy.as_ref().filter(|it| it.first_to_die.is_some())?.lifetime_by_mote;
+    Some(topology.name(*order(lives.len(), &|mote| lives[mote]).first()? as u32).into_owned())
 }

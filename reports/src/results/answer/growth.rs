@@ -1,46 +1,35 @@
-//! How each algorithm's cost grows over a family of networks, in words.
+//! How each algorithm's cost grows over a family of networks.
 
-use crate::groups::group_by;
 use crate::results::analysis::Analysis;
-use crate::results::summary::Cell;
-use crate::results::worst;
+use crate::results::cell::Cell;
+use crate::results::worst::{self, WorstOrder};
 use crate::statistics::Fit;
-use crate::text::{joined, listed, number};
+use crate::sweep::Metric;
 
-/// `point` is the family at its largest.
-pub(super) fn of_family(analysis: &Analysis, point: &[&Cell]) -> Vec<String> {
-    let network = |cell: &Cell| analysis.dimensions.network_of(&cell.topology);
-    let mut fits = analysis.growths();
-    fits.retain(|(cell, _)| {
-        network(cell) == network(point[0]) && cell.settings == point[0].settings
-    });
-    let Some(metric) = analysis.complexity().filter(|_| !fits.is_empty()) else {
-        return Vec::new();
-    };
-    let clause = |alike: &Vec<(&Cell, Fit)>| {
-        let names = listed(alike.iter().map(|(cell, _)| &cell.algorithm));
-        format!("as {} for {names}", alike[0].1.order())
-    };
-    let clauses = joined(group_by(&fits, &|(_, fit)| fit.order()).iter().map(clause), "; ");
-    let mut sentences =
-        vec![format!("With the number of motes n, {} grow {clauses}.", metric.words())];
+/// A worst order of ids is another growth if its log-log slope is this much steeper.
+const STEEPER: f64 = 0.3;
 
-    for (cell, usual) in &fits {
-        let orders = worst::of_algorithm(&analysis.worst_orders, &cell.algorithm);
-        let fit =
-            Fit::of(orders.iter().map(|order| (order.motes as f64, order.messages)).collect());
-        if let Some((fit, last)) =
-            fit.filter(|fit| fit.exponent > usual.exponent + 0.3).zip(orders.last())
-        {
-            sentences.push(format!(
-                "With {} ids, its worst known order, {} grows as {}: {} messages on {}.",
-                last.ids,
-                cell.algorithm,
-                fit.order(),
-                number(last.messages),
-                last.topology
-            ));
-        }
+pub(in crate::results) struct Growths<'a> {
+    pub(crate) metric: &'a Metric,
+    pub(crate) usual: Vec<(&'a Cell, Fit)>,
+    /// Those that grow faster in their worst known order, with that order on the largest ring.
+    pub(crate) at_worst: Vec<(WorstOrder, Fit)>,
+}
+
+impl<'a> Growths<'a> {
+    /// `point` is the family at its largest.
+    pub(crate) fn up_to(analysis: &Analysis<'a>, point: &[&Cell]) -> Option<Self> {
+        let network = |cell: &Cell| analysis.dimensions.network_of(&cell.topology);
+        let mut usual = analysis.growths();
+        usual.retain(|(cell, _)| {
+            network(cell) == network(point[0]) && cell.settings == point[0].settings
+        });
+        let metric = analysis.complexity().filter(|_| !usual.is_empty())?;
+        let at_worst = |(cell, usual): &(&Cell, Fit)| {
+            let orders = worst::of_algorithm(&analysis.worst_orders, &cell.algorithm);
+            let fit = Fit::of(orders.iter().map(|it| (it.motes as f64, it.messages)).collect())?;
+            (fit.exponent > usual.exponent + STEEPER).then_some(((*orders.last()?).clone(), fit))
+        };
+        Some(Self { metric, at_worst: usual.iter().filter_map(at_worst).collect(), usual })
     }
-    sentences
 }

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::chart::{Axis, Formula, Sample, Series, Sheet, heights};
 use crate::groups::{group_by, sorted_by};
 use crate::results::analysis::{Analysis, mean_of};
+use crate::results::cell::Cell;
 use crate::results::dimensions::{Dimension, is_generated_ring};
-use crate::results::summary::Cell;
 use crate::results::worst;
 use crate::statistics::Fit;
 use crate::sweep::Metric;
@@ -64,8 +64,10 @@ impl Curve<'_> {
     fn means(&self, height: fn(f64, f64) -> f64) -> Series {
         let sample = |cell: &&Cell| {
             let x = cell.motes as f64;
-            let (y, is_flagged) =
-                (height(cell.mean(self.metric)?, x), !remark(cell, self.metric).is_empty());
+            let (y, is_flagged) = (
+                height(cell.mean(self.metric)?, x),
+                !remark(self.analysis, cell, self.metric).is_empty(),
+            );
             Some(Sample { x, y, spread: None, is_flagged })
         };
         let samples = self.cells.iter().filter_map(sample).collect();

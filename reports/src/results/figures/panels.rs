@@ -6,10 +6,12 @@ use crate::canvas::{Look, Picture};
 use crate::chart::{Axis, Bar, BarChart, LineChart, PANEL, Sample, Scale, Series, Sheet, Trace};
 use crate::groups::{extremes, filtered, group_by, sorted_by};
 use crate::results::analysis::{Analysis, has_spread, mean_of};
-use crate::results::answer::effects::{ACKS, has_jump_at_no_loss};
+use crate::results::answer::has_jump_at_no_loss;
+use crate::results::cell::Cell;
 use crate::results::dimensions::Dimension;
-use crate::results::summary::Cell;
-use crate::sweep::Metric;
+use crate::results::flaw::Flaw;
+use crate::results::wording::{ACKS, lifetimes};
+use crate::sweep::{Metric, Unit};
 use crate::text::{counted, joined, number, span};
 
 /// Past this many panels a chart holds a setting at one value, and says so.
@@ -111,7 +113,7 @@ pub(super) fn series(
 }
 
 pub(super) fn line_chart(title: String, x: Axis, y: Axis, series: Vec<Series>) -> Result<Picture> {
-    let flag = "some runs failed, or the network is in pieces";
+    let flag = "some runs failed, split, died or held no leader";
     Ok(LineChart { title, x, y, series, flag, size: PANEL }.draw()?)
 }
 
@@ -157,12 +159,17 @@ pub(super) fn x_axis(analysis: &Analysis, against: Dimension, cells: &[&Cell]) -
 }
 
 /// Why a cell's figure may mislead, if it may.
-pub(super) fn remark(cell: &Cell, metric: &Metric) -> String {
+pub(super) fn remark(analysis: &Analysis, cell: &Cell, metric: &Metric) -> String {
     let failed = cell.failed + if metric.name.starts_with("cold_") { cell.failed_cold } else { 0 };
     let failed = (failed > 0)
         .then(|| format!("{} of {} failed", number(failed as f64), counted(cell.runs, "run")));
     let split = (cell.split.0 > 0).then(|| format!("{} in pieces", counted(cell.split.0, "run")));
-    joined(failed.into_iter().chain(split), ", ")
+    let other = match analysis.flaw(cell).filter(|_| !analysis.admits(cell, metric)) {
+        Some(Flaw::Died) => Some("batteries ran out".to_owned()),
+        Some(Flaw::Unheld(_)) => Some("did not hold one leader".to_owned()),
+        _ => None,
+    };
+    joined(failed.into_iter().chain(other).chain(split), ", ")
 }
 
 impl<'a> Panels<'a> {
@@ -195,10 +202,11 @@ impl<'a> Panels<'a> {
         self.analysis.dimensions.position(self.plot.against, cell).unwrap_or(0.0)
     }
 
-    /// The 5th percentile, the mean and the 95th, in the unit that people are shown.
+    /// The 5th percentile, the mean and the 95th or the worst, in the unit that people are shown.
     fn values(&self, cell: &Cell) -> Option<[f64; 3]> {
         let found = cell.statistics(&self.plot.metric.name)?;
-        Some([found.p5, found.mean, found.p95].map(|value| value / self.plot.metric.scale().0))
+        let high = cell.worst_to_show(self.plot.metric).unwrap_or(found.p95);
+        Some([found.p5, found.mean, high].map(|value| value / self.plot.metric.scale().0))
     }
 
     /// The axis reaches 0 and `floor` times each mean, so that the shortest bar shows on a logarithmic axis too.
@@ -214,7 +222,7 @@ impl<'a> Panels<'a> {
         for cells in &group_by(cells, &|cell| self.label(self.series, cell)) {
             let sample = |cell: &Cell| {
                 let [low, y, high] = self.values(cell)?;
-                let is_flagged = !remark(cell, metric).is_empty();
+                let is_flagged = !remark(analysis, cell, metric).is_empty();
                 Some(Sample { x: self.x(cell), y, spread: Some((low, high)), is_flagged })
             };
             let samples: Vec<_> =
@@ -243,7 +251,7 @@ impl<'a> Panels<'a> {
             series: cell.algorithm.clone(),
             values: self.values(cell),
             color: self.analysis.look(cell).color,
-            remark: remark(cell, self.plot.metric),
+            remark: remark(self.analysis, cell, self.plot.metric),
         };
         let bars = cells.iter().take(MOST_BARS).map(bar).collect();
         Ok(BarChart { title, axis: self.amounts(shown, 0.5), bars }.draw()?)
@@ -252,7 +260,9 @@ impl<'a> Panels<'a> {
     fn note(&self, shown: &[&Cell], spread: &str) -> String {
         let (analysis, metric) = (self.analysis, self.plot.metric);
         let mut note = mean_of(shown, &[metric]);
-        if has_spread(shown, &[metric]) {
+        if shown.iter().any(|cell| cell.worst_to_show(metric).is_some()) {
+            note += &format!("; {spread} go from the 5th percentile to the worst recovery");
+        } else if has_spread(shown, &[metric]) {
             note += &format!("; {spread} span the 5th to 95th percentile");
         }
         note += ".";
@@ -261,6 +271,13 @@ impl<'a> Panels<'a> {
         }
         if metric.name == "lifetime" && self.analysis.is_projected(shown) {
             note += " Projected from the steady state.";
+        }
+        if let Some(conditions) = lifetimes::conditions(shown).filter(|_| metric.unit == Unit::Days)
+        {
+            note += &format!(" {conditions}");
+        }
+        if analysis.comparable(metric, shown).is_none_or(|fair| fair.name != metric.name) {
+            note += " These totals are of runs of different lengths.";
         }
         let sends =
             metric.name.starts_with("frames") || ["bytes", "busiest"].contains(&&*metric.name);
@@ -274,7 +291,7 @@ impl<'a> Panels<'a> {
             for cells in group_by(shown, &|cell| cell.algorithm.clone()) {
                 if let Some((least, most)) = extremes(cells.iter().filter_map(|it| it.mean(round)))
                 {
-                    let length = span(round.amount(least, None), round.amount(most, None));
+                    let length = span(round.amount(least), round.amount(most));
                     note += &format!(" {} has rounds of {length}.", cells[0].algorithm);
                 }
             }

@@ -5,10 +5,13 @@ use crate::Result;
 use crate::chart::{Axis, Dot, ScatterChart, Sheet};
 use crate::groups::filtered;
 use crate::results::analysis::{Analysis, mean_of};
-use crate::results::summary::Cell;
+use crate::results::cell::Cell;
+use crate::results::wording::lifetimes;
 use crate::sweep::Metric;
 
 const MOST_PANELS: usize = 3;
+/// With more dots than this, labels have no room for the worst recovery, and only the lines show it.
+const MOST_LONG_LABELS: usize = 4;
 
 pub(super) fn draw(analysis: &Analysis) -> Result<Option<Sheet>> {
     let mut points = analysis.reference_points();
@@ -34,17 +37,22 @@ pub(super) fn draw(analysis: &Analysis) -> Result<Option<Sheet>> {
         }
         panels.push(ScatterChart { title, x, y, dots }.draw()?);
         metrics.extend_from_slice(&[time, cost]);
-        has_remarks |= cells.iter().any(|cell| !remark(cell, cost).is_empty());
+        has_remarks |= cells.iter().any(|cell| !remark(analysis, cell, cost).is_empty());
     }
     let mut note = format!(
         "Lower left is better. {}, with any 95% intervals.",
         mean_of(&points.concat(), &metrics)
     );
+    let cells = points.concat();
+    if metrics.iter().any(|metric| cells.iter().any(|cell| cell.worst_to_show(metric).is_some())) {
+        note += " Each line ends on the right at the worst recovery.";
+    }
     if analysis.summary.metric("lifetime").is_some() {
         note += " Larger dots live longer, and labels give the time to the first death.";
+        note.extend(lifetimes::conditions(&cells).map(|conditions| format!(" {conditions}")));
     }
     if has_remarks {
-        note += " * Some runs failed, or the network is in pieces.";
+        note += " * Some runs failed, split, died or held no leader.";
     }
     Ok(sheet(analysis, "Cost against time", &common, note, panels))
 }
@@ -56,9 +64,12 @@ fn dots(analysis: &Analysis, cells: &[&Cell], time: &Metric, cost: &Metric) -> V
     let dot = |cell: &&Cell| {
         let mut label = cell.algorithm.clone();
         if let Some((metric, life)) = lifetime.zip(life(cell)) {
-            label += &format!(", {}", metric.amount(life, None));
+            label += &format!(", {}", metric.amount(life));
         }
-        label += if remark(cell, cost).is_empty() { "" } else { " *" };
+        if let Some(worst) = cell.worst_to_show(time).filter(|_| cells.len() <= MOST_LONG_LABELS) {
+            label += &format!(", worst {}", time.amount(worst));
+        }
+        label += if remark(analysis, cell, cost).is_empty() { "" } else { " *" };
         Some(Dot {
             series: cell.algorithm.clone(),
             label,
@@ -78,6 +89,6 @@ fn axis(metric: &Metric, dots: &[Dot], interval: fn(&Dot) -> [f64; 3]) -> Axis {
 
 fn interval(cell: &Cell, metric: &Metric) -> Option<[f64; 3]> {
     let found = cell.statistics(&metric.name)?;
-    let margin = found.margin.unwrap_or(0.0);
-    Some([(found.mean - margin).max(found.min), found.mean, found.mean + margin])
+    let [low, high] = metric.interval(found).unwrap_or([found.mean; 2]);
+    Some([low.max(found.min), found.mean, cell.worst_to_show(metric).unwrap_or(high)])
 }

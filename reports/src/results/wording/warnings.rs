@@ -1,14 +1,16 @@
 //! What a reader must know before trusting the figures.
 
-use crate::groups::{group_by, sorted_by};
+use crate::groups::{group_by, sorted_by, sorted_set};
 use crate::results::analysis::Analysis;
+use crate::results::cell::Cell;
 use crate::results::failures::Failure;
-use crate::results::summary::{Cell, Summary};
-use crate::text::{counted, listed, number, strings};
+use crate::results::flaw::{Flaw, Lapse};
+
+use crate::text::{counted, listed, number, strings, time};
 
 const MOST_PLACES: usize = 4;
 
-/// Where the network was in pieces or motes died. Such runs look cheap, so this is said first.
+/// Where the network was in pieces, motes died or no leader was held. Such runs look cheap, so this is said first.
 pub(in crate::results) fn about_the_network(analysis: &Analysis) -> Vec<String> {
     let mut sentences = at_points(analysis, |cell| cell.split.0, &|place, share, cells| {
         let [components, links, leaders] =
@@ -23,7 +25,50 @@ pub(in crate::results) fn about_the_network(analysis: &Analysis) -> Vec<String> 
         let motes = counted(cells[0].motes, "mote");
         format!("Batteries ran out in {share} on {place}: at worst those of {most} of its {motes}.")
     }));
+    let lapse = |cell| match analysis.flaw(cell) {
+        Some(Flaw::Unheld(lapse)) => Some((cell, lapse)),
+        _ => None,
+    };
+    let lapses = Vec::from_iter(analysis.summary.cells.iter().filter_map(lapse));
+    for alike in group_by(&lapses, &|(cell, _)| cell.algorithm.clone()) {
+        sentences.push(unheld(analysis, &alike));
+    }
     sentences
+}
+
+/// Describes the first of one algorithm's lapses.
+fn unheld(analysis: &Analysis, lapses: &[(&Cell, Lapse)]) -> String {
+    let (cell, lapse) = lapses[0];
+    let percent = |share: f64| number((share * 1000.0).floor() / 10.0);
+    let how = match lapse {
+        Lapse::NeverAgreed { runs } => {
+            format!("its motes never agreed in {}", share(runs, cell.runs))
+        }
+        Lapse::Slow { took, period } => {
+            format!("its motes took up to {} to agree, at a period of {}", time(took), time(period))
+        }
+        Lapse::Unsteady { mean, least } => format!(
+            "it had one for {}% of the time, and {}% in its worst run",
+            percent(mean),
+            percent(least)
+        ),
+    };
+    let place = analysis.dimensions.describe_point(cell);
+    let mut text = format!("{} did not hold one leader on {place}: {how}.", cell.algorithm);
+    let longest = |(name, what)| {
+        cell.worst(name)
+            .filter(|&seconds| seconds > 0.0)
+            .map(|it| format!("{what} for up to {}", time(it)))
+    };
+    let times = [("contested", "several leaders"), ("leaderless", "no leader")];
+    let times = listed(times.into_iter().filter_map(longest));
+    if !times.is_empty() {
+        text += &format!(" Connected motes had {times} in a run.");
+    }
+    if lapses.len() > 1 {
+        text += &format!(" Nor did it in {}.", counted(lapses.len() as u64 - 1, "more case"));
+    }
+    text
 }
 
 /// A sentence for each of the points where the most runs are `affected`.
@@ -56,7 +101,8 @@ fn share(part: u64, runs: u64) -> String {
     }
 }
 
-pub(in crate::results) fn verdicts(summary: &Summary) -> String {
+pub(in crate::results) fn verdicts(analysis: &Analysis) -> String {
+    let summary = analysis.summary;
     let (runs, split) = (summary.total(|cell| cell.runs), summary.total(|cell| cell.split.0));
     let mut sentence = match summary.total(|cell| cell.failed) {
         0 if runs == 1 => "The one run has the verdict ok".to_owned(),
@@ -69,6 +115,15 @@ pub(in crate::results) fn verdicts(summary: &Summary) -> String {
     };
     if split > 0 {
         sentence += &format!("; the network is in pieces in {}", number(split as f64));
+    }
+    let died = summary.total(|cell| cell.deaths.0);
+    if died > 0 {
+        sentence += &format!("; batteries ran out in {}", number(died as f64));
+    }
+    let unheld = analysis.cells_where(&|cell| matches!(analysis.flaw(cell), Some(Flaw::Unheld(_))));
+    if !unheld.is_empty() {
+        let names = listed(sorted_set(unheld.iter().map(|cell| &*cell.algorithm).collect()));
+        sentence += &format!("; {names} did not always hold one leader");
     }
     match summary.total(|cell| cell.failed_cold) {
         0 => sentence + ".",
