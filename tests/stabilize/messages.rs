@@ -193,19 +193,49 @@ fn a_local_algorithms_time_does_not_grow_with_n_while_a_trees_does() {
 }
 
 #[test]
+fn closure_lasts_where_radios_sleep_or_most_frames_are_lost() {
+    let catalogue = Catalogue::builtin();
+    let media = [
+        "medium=disk mac=lpl duration=2h",
+        "medium=sinr mac=lpl wake=500ms loss=0.3 duration=6h",
+        "loss=0.88 period=100ms duration=20min",
+        "bursts=2s/10s duration=1h",
+    ];
+    for name in ["two-hop-count", "dominating-set", "arora-gouda", "afek-bremler", "mutex"] {
+        for (seed, medium) in (1..).zip(media) {
+            run(&catalogue, &scenario(name, "grid:3x3", &format!("{medium} seed={seed}")), "");
+        }
+    }
+}
+
+#[test]
+fn a_run_without_a_duration_goes_on_until_a_lapse_can_show() {
+    // No mote waits for more than 640 pauses, and one gap in 600 is longer than that here.
+    let catalogue = Catalogue::builtin();
+    let rules = catalogue.rule_set("arora-gouda").unwrap();
+    for seed in 1..=5 {
+        let settings = format!("loss=0.995 period=1min seed={seed}");
+        let scenario = scenario("arora-gouda", "line:3", &settings);
+        let prepared = rules.prepare(&scenario, scenario.load_topology().unwrap()).unwrap();
+        let outcome = prepared.run(&scenario, &mut |_| {}).unwrap();
+        assert_eq!(outcome.violation.map(|found| found.property), Some("closure"), "seed {seed}");
+    }
+}
+
+#[test]
 fn a_lapse_long_after_stabilizing_is_a_violation() {
-    // Forty losses in a row make a mote give up on its parent.
-    let (status, out, _) = stabilize(&[
-        "arora-gouda",
-        "line:2",
-        "--loss",
-        "0.88",
-        "--period",
-        "100ms",
-        "--duration",
-        "20min",
-    ]);
+    let line = "arora-gouda line:2 --loss 0.99 --period 100ms --duration 5h";
+    let (status, out, _) = stabilize(&line.split(' ').collect::<Vec<_>>());
     assert!(status == 1 && out.contains("closure"), "{out}");
+}
+
+#[test]
+fn trees_as_elections_refuse_motes_that_move() {
+    for name in ["arora-gouda", "afek-bremler"] {
+        let scenario = scenario(name, "grid:3x3", "mobility=waypoint:1..2");
+        let error = motenet_emulator::run(&Catalogue::builtin(), &scenario).unwrap_err();
+        assert!(error.to_string().contains("neighbours that it starts with"), "{error}");
+    }
 }
 
 #[test]
@@ -220,6 +250,13 @@ fn the_command_names_what_messages_cannot_give() {
         ("k-state ring:5 --loss 0.1 --corrupt 1@40", "such as 40s"),
         ("k-state ring:5 --corrupt 1@4s", "counts steps"),
         ("k-state ring:5 --crash 2@5s", "give the fault a downtime"),
+        ("k-state ring:5 --set-loss 1-2=1@5s --ids ascending", "give the fault a downtime"),
+        ("k-state ring:5 --steps 10 --corrupt 1@40", "ends before step 40"),
+        ("arora-gouda line:2 --link-down 1-to-2@5s", "both ways or not at all"),
+        ("k-state ring:5 --round 1s", "--round"),
+        ("three-state ring:5 --bound 9", "--bound"),
+        ("two-hop-count ring:5 --bound 9", "--bound"),
+        ("k-state ring:5 --medium disk --param queue=4", "queue"),
         ("k-state ring:5 --reelect 5s", "is for apps"),
         ("k-state ring:5 --period 0", "--period"),
         ("k-state ring:5 --duration 1s --corrupt 1@4s", "longer --duration"),

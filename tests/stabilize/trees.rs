@@ -83,12 +83,14 @@ fn dolev_israeli_and_moran_build_the_tree_of_the_first_mote() {
 
 #[test]
 fn a_dead_leaders_id_dies_without_a_bound_on_the_size() {
-    let recovery = |algorithm, bound| {
-        let line = format!("{algorithm} grid:3x3 bound={bound} crash=leader@20s duration=200s");
+    let recovery = |settings| {
+        let line = format!("{settings} crash=leader@20s duration=200s");
         let outcome = common::run_ok(&line);
         assert_eq!((outcome.leaders.len(), outcome.unclaimed.len()), (1, 0), "{line}");
         outcome.healing.unwrap().leaderless
     };
-    assert_eq!(recovery("afek-bremler", 9), recovery("afek-bremler", 900));
-    assert!(recovery("arora-gouda", 900) > 3 * recovery("arora-gouda", 9));
+    let loose = recovery("arora-gouda grid:3x3 bound=900");
+    assert!(loose > 3 * recovery("arora-gouda grid:3x3 bound=9"));
+    // It refuses a bound, and the observers see that it reads none.
+    assert!(loose > 3 * recovery("afek-bremler grid:3x3"));
 }

@@ -45,6 +45,11 @@ impl Retries {
         self.first_spread > 0
     }
 
+    /// How many motes share the channel, as [`Self::on_channel`] was told; 0 on wires.
+    pub(crate) fn contenders(&self) -> u32 {
+        self.widest_spread.checked_div(self.first_spread + self.first_spread / 2).unwrap_or(0)
+    }
+
     /// The range of a random wait that follows `spread` after a loss.
     pub(super) fn widen(&self, spread: u32) -> u32 {
         spread.saturating_mul(2).max(self.first_spread).min(self.widest_spread)

@@ -42,8 +42,11 @@ impl Entry<'_> {
 
     /// Whether it would obey the setting `key`, beside the scenario's other settings.
     pub fn takes(self, scenario: &Scenario, key: &str) -> bool {
-        let is_ignored = matches!(self, Self::App(app) if app.why_ignored(scenario, key).is_some());
-        self.runner(scenario).takes(key) && !is_ignored
+        let why_ignored = match self {
+            Self::App(app) => app.why_ignored(scenario, key),
+            Self::Rules(rules) => rules.why_ignored(scenario, key),
+        };
+        self.runner(scenario).takes(key) && why_ignored.is_none()
     }
 
     /// The time between its heartbeats or elections, if they repeat.

@@ -7,7 +7,7 @@
 use super::{Ball, Local, MAX_DEGREE, Member};
 use crate::prelude::*;
 use crate::stabilizing::messages::Peers;
-use crate::stabilizing::{Choose, Installation, Pace};
+use crate::stabilizing::{Choose, Installation, Pace, Silence};
 
 const IDS_IN_A_PIECE: usize = 4;
 const QUEUE: usize = 32;
@@ -25,6 +25,11 @@ pub struct Piece {
 }
 
 impl Piece {
+    /// How many make the record of a mote with so many neighbours.
+    pub fn count(degree: usize) -> usize {
+        degree.div_ceil(IDS_IN_A_PIECE).max(1)
+    }
+
     /// One that a fault could have left in a queue.
     pub fn junk(choose: &mut dyn Choose) -> Self {
         Self {
@@ -79,6 +84,11 @@ impl<L: Local> Transformer<L> {
             self.record(&Piece::junk(choose));
             self.enqueue(Piece::junk(choose), 0);
         }
+    }
+
+    /// For observers: how near the mote is to giving up each neighbour.
+    pub fn silences(&self) -> impl Iterator<Item = (Address, Silence)> {
+        self.peers.silences()
     }
 
     fn record(&mut self, piece: &Piece) {
@@ -141,7 +151,7 @@ impl<L: Local> Transformer<L> {
         self.peers.age();
         let present = self.peers.ports().filter(|&port| self.peers.is_present(port));
         let own = Member::new(self.id, self.input, present.map(|port| self.peers.heard(port)));
-        let pieces = usize::from(own.degree).div_ceil(IDS_IN_A_PIECE).max(1);
+        let pieces = Piece::count(own.degree.into());
         for (&neighbours, index) in own.neighbours.as_chunks().0.iter().take(pieces).zip(0..) {
             let Member { id, input, degree, .. } = own;
             self.broadcast(Piece { id, input, relays: 0, degree, index, neighbours });

@@ -1,6 +1,6 @@
 //! A mote's own variables and its copies of its neighbours', as the view that its rules read.
 
-use super::{Installation, Peers};
+use super::{Installation, Peers, Silence};
 use crate::model::SHORT_PAYLOAD;
 use crate::prelude::*;
 use crate::stabilizing::{
@@ -127,6 +127,11 @@ impl<R: Rules> Caches<R> {
                 self.visible.push(port);
             }
         }
+    }
+
+    /// For observers: the neighbours that the mote would give up, and how near it is to that.
+    pub fn silences(&self) -> impl Iterator<Item = (Address, Silence)> {
+        self.peers.silences().filter(|_| Self::FORGETS)
     }
 
     pub(super) fn hear(&mut self, from: Address, beacon: BeaconOf<R>) {

@@ -25,13 +25,27 @@ pub struct Pace {
 }
 
 impl Pace {
-    /// After this many pauses without a word, a neighbour counts as gone.
+    /// After this many pauses without a word, a neighbour counts as gone. One that is seldom heard
+    /// is given longer.
     pub const SILENCE_LIMIT: u8 = 40;
 
-    /// The default on links with this longest delay. The period is a small part of that delay, which
-    /// includes many retries: a periodic message is never retried.
+    /// The default on links with this longest delay, which includes many retries. No neighbour is
+    /// given up in less than twice that delay, so a burst of loss does not pass for a crash.
     pub fn suited_to(link_delay: Micros) -> Self {
-        Self { period: u32::try_from(link_delay / 64_000).unwrap_or(u32::MAX).max(100) }
+        Self { period: 100 }.at_least(link_delay / Micros::from(Self::SILENCE_LIMIT / 2))
+    }
+
+    /// Slow enough for a radio channel, if this mote and those around it each broadcast so many
+    /// messages in a period. Radios that sleep need it free more than half of the time, since their
+    /// long broadcasts destroy each other wherever senders are hidden.
+    pub fn with_room_for(self, messages: u32, profile: &Profile) -> Self {
+        let airtime = profile.hop_time().saturating_mul(messages.into());
+        let busy = airtime.saturating_mul(profile.retries.contenders().into());
+        self.at_least(if profile.wake > 0 { busy.saturating_mul(5) / 2 } else { busy })
+    }
+
+    fn at_least(self, period: Micros) -> Self {
+        Self { period: u32::try_from(period / 1000).unwrap_or(u32::MAX).max(self.period) }
     }
 
     /// The most periodic messages that are on their way over a link at once.
@@ -46,6 +60,35 @@ impl Pace {
     }
 }
 
+/// How long a neighbour has been silent, and may be, in pauses.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Silence {
+    /// Since it was last heard.
+    pub pauses: u16,
+    /// After so many it counts as gone.
+    pub limit: u16,
+}
+
+impl Silence {
+    const LEAST_LIMIT: u16 = Pace::SILENCE_LIMIT as u16;
+    /// Enough for a link that loses 95%. It also bounds the harm of a corrupt limit.
+    const MOST_LIMIT: u16 = 640;
+    const GONE: Self = Self { pauses: Self::LEAST_LIMIT, limit: Self::LEAST_LIMIT };
+
+    /// Whether the neighbour counts as gone.
+    pub fn is_too_long(self) -> bool {
+        self.pauses >= self.limit
+    }
+
+    /// The limit follows 32 times the mean gap between messages, over the last 16 or so. Whatever
+    /// the loss, chance then makes about one gap in a billion that long.
+    fn end(&mut self) {
+        let limit = self.limit.min(Self::MOST_LIMIT);
+        let limit = limit - limit.div_ceil(16) + 2 * self.pauses.min(limit);
+        *self = Self { pauses: 0, limit: limit.clamp(Self::LEAST_LIMIT, Self::MOST_LIMIT) };
+    }
+}
+
 /// What a mote last heard from each of its neighbours.
 #[state]
 pub(crate) struct Peers<T> {
@@ -56,8 +99,7 @@ pub(crate) struct Peers<T> {
 #[state]
 struct Peer<T> {
     address: Address,
-    /// The pauses since it was heard.
-    silence: u8,
+    silence: Silence,
     heard: T,
 }
 
@@ -66,7 +108,7 @@ impl<T: Default + Copy> Peers<T> {
     pub(crate) fn new(addresses: &[Address]) -> Self {
         let mut peers = PerPort::new(addresses.len() as Port);
         for (port, &address) in (0..).zip(addresses) {
-            peers[port] = Peer { address, silence: Pace::SILENCE_LIMIT, heard: T::default() };
+            peers[port] = Peer { address, silence: Silence::GONE, heard: T::default() };
         }
         Self { peers, directory: Directory::of(addresses) }
     }
@@ -84,7 +126,11 @@ impl<T: Default + Copy> Peers<T> {
     }
 
     pub(crate) fn is_present(&self, port: Port) -> bool {
-        self.peers[port].silence < Pace::SILENCE_LIMIT
+        !self.peers[port].silence.is_too_long()
+    }
+
+    pub(crate) fn silences(&self) -> impl Iterator<Item = (Address, Silence)> {
+        self.peers.iter().map(|peer| (peer.address, peer.silence))
     }
 
     /// Records news from `address`, and says whether that is a neighbour.
@@ -93,7 +139,8 @@ impl<T: Default + Copy> Peers<T> {
         for port in self.directory.ports(address) {
             known = true;
             if let Some(heard) = news {
-                self.peers[port] = Peer { address, silence: 0, heard };
+                self.peers[port].heard = heard;
+                self.peers[port].silence.end();
             }
         }
         known
@@ -102,14 +149,15 @@ impl<T: Default + Copy> Peers<T> {
     /// Counts one pause.
     pub(crate) fn age(&mut self) {
         for peer in self.peers.iter_mut() {
-            peer.silence = peer.silence.saturating_add(1);
+            peer.silence.pauses = peer.silence.pauses.saturating_add(1);
         }
     }
 
     /// A fault: overwrites all that was heard.
     pub(crate) fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
         for peer in self.peers.iter_mut() {
-            peer.silence = choose.below(u32::from(Pace::SILENCE_LIMIT) + 1) as u8;
+            let limit = choose.below(u32::from(Silence::MOST_LIMIT) + 1);
+            peer.silence = Silence { pauses: choose.below(limit + 1) as u16, limit: limit as u16 };
             peer.heard = junk(choose);
         }
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use motenet_components::stabilizing::{Local, Needs, Rules, Setting, Shape};
+use motenet_components::stabilizing::{Goal, Local, Needs, Rules, Setting, Shape};
 use motenet_topologies::Topology;
 
 use super::messages::{LOCAL_NEEDS, bind_local, local_app, rules_app};
 use super::model::{Bound, bind};
 use super::{Deployment, Model, Moment, Network};
 use crate::engine::Code;
+use crate::error::refuse;
 use crate::scenario::{Daemon, Runner};
 use crate::{Error, Executable, Layout, Outcome, Scenario};
 
@@ -25,6 +26,8 @@ pub struct RuleSet {
     pub(crate) is_local: bool,
     code: Code,
     bind: fn(&Setting, &Arc<Network>) -> Result<Bound, &'static str>,
+    /// Whether it is surely the same rules in both settings.
+    is_alike_in: fn(&Setting, &Setting) -> bool,
     /// The rules that take its place on two motes.
     for_two: Option<Box<RuleSet>>,
 }
@@ -46,6 +49,7 @@ impl RuleSet {
             is_local: false,
             code: rules_app::<R>(),
             bind: bind::<R>,
+            is_alike_in: |one, other| R::new(one).is_ok_and(|rules| R::new(other) == Ok(rules)),
             for_two: None,
         }
     }
@@ -58,6 +62,7 @@ impl RuleSet {
             is_local: true,
             code: local_app::<L>(),
             bind: bind_local::<L>,
+            is_alike_in: |_, _| true,
             for_two: None,
         }
     }
@@ -92,6 +97,48 @@ impl RuleSet {
         words.into_iter().filter(|(holds, _)| *holds).map(|(_, word)| word).collect()
     }
 
+    /// Whether its motes leave out a silent neighbour, and so heal on whatever network is left.
+    pub(crate) fn bears_absences(&self) -> bool {
+        (self.needs.shape, self.needs.goal) == (Shape::Graph, Goal::Silence)
+    }
+
+    /// Why the setting `key` would change nothing beside the scenario's others, if that is so.
+    pub(crate) fn why_ignored(&self, scenario: &Scenario, key: &str) -> Option<&'static str> {
+        let usual = Setting { motes: 5, bound: 5, ..Setting::default() };
+        let chosen = Setting { states: scenario.rules.states, ..usual };
+        let (is_ignored, reason) = match key {
+            "round" => (true, "does not work in rounds"),
+            "states" => (
+                (self.is_alike_in)(&usual, &Setting { states: Some(1000), ..usual }),
+                "has no parameter K",
+            ),
+            "bound" => (
+                (self.is_alike_in)(&chosen, &Setting { bound: 1000, ..chosen }),
+                "needs no bound on the number of motes",
+            ),
+            _ => return None,
+        };
+        is_ignored.then_some(reason)
+    }
+
+    /// Refuses the settings that the runner or the rules would ignore.
+    fn check(&self, runner: Runner, scenario: &Scenario) -> Result<(), Error> {
+        runner.check(scenario)?;
+        for (key, _) in scenario.entries() {
+            if let Some(reason) = self.why_ignored(scenario, &key) {
+                refuse!(Setting, "{} {reason}; leave out --{key}", self.name);
+            }
+        }
+        if scenario.param.iter().any(|given| given.name == "queue") {
+            refuse!(
+                Setting,
+                "{} keeps no queue for a neighbour; leave out --param queue",
+                self.name
+            );
+        }
+        Ok(())
+    }
+
     /// How it runs in a scenario: over messages if any setting needs links or a clock.
     pub(crate) fn runner(&self, scenario: &Scenario) -> Runner {
         let needs_time = |key: &str| Runner::Messages.takes(key) && !Runner::Daemon.takes(key);
@@ -102,7 +149,7 @@ impl RuleSet {
     /// Sets it up under a daemon or over messages, as the scenario has it.
     pub fn prepare(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Prepared, Error> {
         if self.runner(scenario) == Runner::Messages {
-            Runner::Messages.check(scenario)?;
+            self.check(Runner::Messages, scenario)?;
             let app = Executable::new(self.name, self.on(topology.len()).code);
             return Ok(Prepared::Messages(Box::new(Deployment::new(
                 self, &app, scenario, topology,
@@ -130,7 +177,7 @@ impl RuleSet {
                 "it runs over messages only, where there is no daemon to choose or check",
             ));
         }
-        Runner::Daemon.check(scenario)?;
+        self.check(Runner::Daemon, scenario)?;
         let (mut model, topology) =
             (self.on_layout(scenario, layout, 0, exhaustive)?, layout.topology());
         model.ignores_changes =
@@ -158,7 +205,7 @@ impl RuleSet {
             exhaustive,
         };
         let model = self.bind(network, setting)?;
-        // Every network has a bound, which rules may ignore.
+        // Rules for two motes may have no K where the others have.
         if states.is_some() && !model.parameters().contains_key("K") {
             return Err(self.unsuitable("it has no parameter K"));
         }
@@ -207,6 +254,34 @@ impl Prepared {
         scenario: &Scenario,
         observe: &mut dyn FnMut(&Moment),
     ) -> Result<Outcome, Error> {
+        self.play(scenario, observe, &|| false)
+    }
+
+    /// Runs until the verdict is known, or `must_stop` says so. It projects no lifetimes.
+    #[cfg(feature = "search")]
+    pub(crate) fn run_unless(
+        mut self,
+        scenario: &Scenario,
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<Outcome, Error> {
+        if let Self::Messages(deployment) = &mut self {
+            deployment.simulation.skip_projection();
+        }
+        let mut observe = |moment: &Moment| {
+            if must_stop() {
+                moment.stop();
+            }
+        };
+        self.play(scenario, &mut observe, must_stop)
+    }
+
+    /// Over messages, much can happen between two configurations. `must_stop` is asked there too.
+    fn play(
+        self,
+        scenario: &Scenario,
+        observe: &mut dyn FnMut(&Moment),
+        must_stop: &dyn Fn() -> bool,
+    ) -> Result<Outcome, Error> {
         match self {
             Self::Steps(model, layout) => Ok(Outcome {
                 ids: layout.order().to_string(),
@@ -214,7 +289,7 @@ impl Prepared {
                 links: layout.graph().edge_count(),
                 ..model.run(scenario, observe)?
             }),
-            Self::Messages(deployment) => deployment.run(scenario, observe),
+            Self::Messages(deployment) => deployment.run(scenario, observe, must_stop),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::daemon::{Junk, Scheduler};
 use super::execution::{Execution, Pick};
 use super::recurrence::Recurrence;
 use super::{Model, Moment, faults, script};
+use crate::error::refuse;
 use crate::observe::outcome::{Convergence, Stabilization, Violation};
 use crate::scenario::{Choice, Daemon, RuleSettings, Victims, When};
 use crate::{Error, Outcome, Scenario};
@@ -101,6 +102,11 @@ impl<'a> Run<'a> {
         let system = faults::arbitrary_start(model, scenario, &mut junk)?;
         let corruptions = faults::schedule(model, scenario, When::step)?;
         let fairness = options.fairness.unwrap_or(model.fairness());
+        if let Some((&(step, _), last)) = corruptions.first().zip(fixed_length(options))
+            && step > last
+        {
+            refuse!(Fault, "--corrupt: the run ends before step {step}, at step {last}");
+        }
         Ok(Self {
             model,
             scenario,
@@ -124,8 +130,7 @@ impl<'a> Run<'a> {
 
     fn play(&mut self, observe: &mut dyn FnMut(&Moment)) -> Result<(), Error> {
         let script = self.options.script.as_ref().map(|script| &script.0);
-        let fixed_length =
-            self.options.steps.into_iter().chain(script.map(|s| s.len() as u64)).min();
+        let fixed_length = fixed_length(self.options);
         let last_corruption = self.corruptions.first().map_or(0, |&(step, _)| step);
         let limit =
             fixed_length.unwrap_or(self.model.step_budget().saturating_add(last_corruption));
@@ -323,6 +328,12 @@ impl<'a> Run<'a> {
         };
         model.outcome(&*self.execution.system, is_settled, figures, outcome)
     }
+}
+
+/// The steps after which the settings end a run, if they do.
+fn fixed_length(options: &RuleSettings) -> Option<u64> {
+    let scripted = options.script.as_ref().map(|script| script.0.len() as u64);
+    options.steps.into_iter().chain(scripted).min()
 }
 
 impl Service {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use motenet_components::prelude::*;
 use motenet_components::stabilizing::{
     Ball, Choose, Fields, Goal, Local, MAX_DEGREE, Member, Move, Needs, Piece, Place, Pointer,
-    Rules, RunLocal, Setting, Shape, State as _, TransformerC, View, decode, encode,
+    Rules, RunLocal, Setting, Shape, Silence, State as _, TransformerC, View, decode, encode,
 };
 
 use super::{INSTALLED, Launch, OnMotes};
@@ -124,6 +124,20 @@ impl Fields for Scrambler<'_> {
 struct LocalOnMotes<L>(PhantomData<L>);
 
 impl<L: Local> OnMotes for LocalOnMotes<L> {
+    /// Its own pieces, and each copy of another's that has not yet gone as far as the radius.
+    fn broadcasts(&self, network: &stabilize::Network) -> Vec<u32> {
+        let own = |mote| Piece::count(network.ends(mote).len()) as u32;
+        (1..L::RADIUS).fold(network.motes().map(own).collect(), |sent: Vec<_>, _| {
+            let heard = |mote| network.ends(mote).iter().map(|end| sent[end.mote as usize]);
+            network.motes().map(|mote| heard(mote).fold(own(mote), u32::saturating_add)).collect()
+        })
+    }
+
+    fn silences(&self, simulation: &Simulation, mote: u32, show: &mut dyn FnMut(Address, Silence)) {
+        let app = simulation.state::<LocalC<L>>(mote).expect(INSTALLED);
+        app.local.transformer.silences().for_each(|(peer, silence)| show(peer, silence));
+    }
+
     fn install(&self, simulation: &mut Simulation, mote: u32, launch: Launch) {
         simulation.state_mut::<LocalC<L>>(mote).expect(INSTALLED).launcher.launch = launch;
     }

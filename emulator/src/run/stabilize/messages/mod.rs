@@ -3,14 +3,15 @@
 mod local;
 mod rules;
 mod run;
+mod watch;
 
 use std::sync::Arc;
 
-use motenet_components::prelude::{Address, Packet, state};
-use motenet_components::stabilizing::{Choose, Goal, Installation, Pace, Place, Shape};
+use motenet_components::prelude::{Address, Micros, Packet, state};
+use motenet_components::stabilizing::{Choose, Installation, Pace, Place, Silence};
 use motenet_topologies::Topology;
 
-use super::{Model, RuleSet};
+use super::{Model, Network, RuleSet};
 use crate::error::refuse;
 use crate::scenario::Time;
 use crate::{Error, Executable, Scenario, Simulation};
@@ -36,8 +37,12 @@ impl Deployment {
         let is_for_good = scenario.crash.iter().any(|fault| lasts(fault.lasting))
             || scenario.link_down.iter().any(|fault| lasts(fault.lasting))
             || scenario.partition.iter().any(|fault| lasts(fault.lasting))
+            || scenario
+                .set_loss
+                .iter()
+                .any(|fault| lasts(fault.lasting) && fault.what.value.0 == 1.0)
             || !scenario.battery.is_empty();
-        if is_for_good && !bears_absences(rules) {
+        if is_for_good && !rules.bears_absences() {
             return Err(rules.unsuitable(
                 "it needs all its motes and links back; give the fault a downtime, as in 3@5s+10s",
             ));
@@ -49,7 +54,11 @@ impl Deployment {
         let simulation = Simulation::set_up(app, &unlimited, topology, false)?;
         let link_delay = simulation.world().profiles.common.link_delay;
         let pace = match scenario.rules.period.map(|Time(period)| u32::try_from(period / 1000)) {
-            None => Pace::suited_to(link_delay),
+            None => {
+                // The period decides K and nothing else of the rules, so any will do here.
+                let model = rules.on_layout(scenario, simulation.layout(), 1, false)?;
+                usual_pace(&model, &simulation)
+            }
             Some(Ok(period @ 1..)) => Pace { period },
             Some(_) => refuse!(Setting, "--period takes a time from 1ms to 49 days"),
         };
@@ -60,11 +69,23 @@ impl Deployment {
         }
         Ok(Self { rules: rules.clone(), model: Arc::new(model), simulation, pace })
     }
+
+    /// The mean time between a mote's turns.
+    pub(crate) fn period(&self) -> Micros {
+        Micros::from(self.pace.period) * 1000
+    }
 }
 
-/// Whether its motes leave out a silent neighbour, and so heal on whatever network is left.
-fn bears_absences(rules: &RuleSet) -> bool {
-    (rules.needs.shape, rules.needs.goal) == (Shape::Graph, Goal::Silence)
+/// One that suits the links, and whose messages fit the channel around every mote.
+fn usual_pace(model: &Model, simulation: &Simulation) -> Pace {
+    let (network, link_delay) = (model.network(), simulation.world().profiles.common.link_delay);
+    let sent = model.on_motes().broadcasts(network);
+    network.motes().fold(Pace::suited_to(link_delay), |pace, mote| {
+        let around = network.ends(mote).iter().map(|end| end.mote).chain([mote]);
+        let total = around.map(|mote| sent[mote as usize]).fold(0, u32::saturating_add);
+        let each = total.div_ceil(network.place(mote).degree + 1);
+        pace.with_room_for(each, &simulation.profile(network.origins()[mote as usize]))
+    })
 }
 
 /// Reaches into the motes' programs. Motes go by their numbers in the layout, and states by the
@@ -75,6 +96,13 @@ pub(super) trait OnMotes: Send + Sync {
         None
     }
 
+    /// By mote of the network: how many messages it sends in a period, at the least.
+    fn broadcasts(&self, network: &Network) -> Vec<u32> {
+        vec![1; network.len()]
+    }
+
+    /// Shows how near the mote is to giving up each neighbour that it may give up.
+    fn silences(&self, simulation: &Simulation, mote: u32, show: &mut dyn FnMut(Address, Silence));
     /// Comes before the mote boots.
     fn install(&self, simulation: &mut Simulation, mote: u32, launch: Launch);
     /// Appends the mote's state, as it is on the network in which it has only these `ports` left, and

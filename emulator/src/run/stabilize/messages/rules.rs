@@ -2,7 +2,7 @@
 
 use motenet_components::prelude::*;
 use motenet_components::stabilizing::{
-    AdapterC, Beacon, Caches, Choose, Rules, RunRules, decode, encode, renumber,
+    AdapterC, Beacon, Caches, Choose, Rules, RunRules, Silence, decode, encode, renumber,
 };
 
 use super::{INSTALLED, Launch, OnMotes};
@@ -57,6 +57,10 @@ fn parts<R: Rules>(simulation: &Simulation, mote: u32) -> (&Launcher<R>, &Caches
 impl<R: Rules> OnMotes for RulesOnMotes<R> {
     fn refusal(&self) -> Option<&'static str> {
         (!Beacon::<R::State, R::Link>::fits()).then_some("its variables do not fit in one message")
+    }
+
+    fn silences(&self, simulation: &Simulation, mote: u32, show: &mut dyn FnMut(Address, Silence)) {
+        parts::<R>(simulation, mote).1.silences().for_each(|(peer, silence)| show(peer, silence));
     }
 
     fn install(&self, simulation: &mut Simulation, mote: u32, launch: Launch) {

@@ -6,7 +6,8 @@ use motenet_components::prelude::{Address, Micros, Origin, Packet};
 use motenet_components::stabilizing::Pace;
 use rand::Rng;
 
-use super::{Deployment, Launch, bears_absences};
+use super::watch::{Look, Watch};
+use super::{Deployment, Launch};
 use crate::engine::Input;
 use crate::error::refuse;
 use crate::observe::outcome::{Convergence, Stabilization, Violation};
@@ -25,7 +26,9 @@ impl Deployment {
         self,
         scenario: &Scenario,
         observe: &mut dyn FnMut(&Moment),
+        must_stop: &dyn Fn() -> bool,
     ) -> Result<Outcome, Error> {
+        let period = self.period();
         let Self { rules, model, simulation, pace } = self;
         let (model, network, duration) = (&*model, model.network(), scenario.duration);
         let mut junk = Junk::new(network, scenario.seed());
@@ -42,6 +45,7 @@ impl Deployment {
             last_fault.max(simulation.duration().filter(|_| scenario.has_faults()).unwrap_or(0));
         let mut numbers = vec![0; network.len()];
         network.motes().for_each(|mote| numbers[network.origins()[mote as usize] as usize] = mote);
+        let link_delay = simulation.world().profiles.common.link_delay;
         let mut run = Run {
             rules: &rules,
             model,
@@ -50,6 +54,7 @@ impl Deployment {
             faults_seen: 0,
             simulation,
             pace,
+            period,
             execution: Execution::new(network.clone(), system, false),
             junk,
             numbers,
@@ -57,16 +62,18 @@ impl Deployment {
             scratch: Vec::new(),
             stray: Vec::new(),
             streak: None,
+            watch: Watch::new(period, link_delay),
             recoveries: Vec::new(),
             violation: None,
             changes: 0,
             stopped: Cell::new(false),
             observe,
+            must_stop,
         };
         // Far more than the built-in algorithms need, even with half of all messages lost.
         let reach =
             (network.len() as u64).max(model.parameters().get("B").copied().unwrap_or(0).into());
-        let budget = run.period().saturating_mul(2000 + 40 * reach).saturating_add(last_fault);
+        let budget = period.saturating_mul(5000 + 40 * reach).saturating_add(last_fault);
         run.boot()?;
         run.play(faults, duration.map_or(budget, |end| end.0), duration.is_none())?;
         run.outcome(scenario.reorders())
@@ -83,6 +90,7 @@ struct Run<'a> {
     faults_seen: u64,
     simulation: Simulation,
     pace: Pace,
+    period: Micros,
     execution: Execution,
     junk: Junk<'a>,
     /// The model's number for each mote of the layout.
@@ -93,11 +101,13 @@ struct Run<'a> {
     stray: Vec<(Micros, Address, u32, Packet)>,
     /// Set while the network is legitimate.
     streak: Option<Streak>,
+    watch: Watch,
     recoveries: Vec<Convergence>,
     violation: Option<Violation>,
     changes: u64,
     stopped: Cell<bool>,
     observe: &'a mut dyn FnMut(&Moment),
+    must_stop: &'a dyn Fn() -> bool,
 }
 
 #[derive(Clone, Default)]
@@ -121,10 +131,6 @@ struct Streak {
 }
 
 impl Run<'_> {
-    fn period(&self) -> Micros {
-        Micros::from(self.pace.period) * 1000
-    }
-
     fn link_delay(&self) -> Micros {
         self.simulation.world().profiles.common.link_delay
     }
@@ -173,7 +179,7 @@ impl Run<'_> {
         let left = whole.surviving(|mote| world.is_up(mote), works);
         let down: Vec<_> = whole.motes().filter(|&mote| !left.is_up(mote)).collect();
         let lacks_some = !down.is_empty() || left.port_count() < whole.port_count();
-        let goes_without = lacks_some && bears_absences(self.rules);
+        let goes_without = lacks_some && self.rules.bears_absences();
         for mote in whole.motes() {
             let is_left = |&port: &u32| {
                 left.ends(mote).iter().any(|end| end.mote == whole.ends(mote)[port as usize].mote)
@@ -223,11 +229,12 @@ impl Run<'_> {
         while self.violation.is_none()
             && self.simulation.world().violation.is_none()
             && !self.stopped.get()
+            && !(self.must_stop)()
         {
             if may_end_early
                 && faults.is_empty()
                 && !self.simulation.fault_progress().1
-                && self.has_settled()
+                && self.watch.has_seen_enough()
             {
                 break;
             }
@@ -236,8 +243,7 @@ impl Run<'_> {
                 .map(|fault| fault.0)
                 .into_iter()
                 .chain(self.stray.last().map(|junk| junk.0));
-            let settles = self.settles_at().filter(|&time| time > self.simulation.now());
-            let limit = planned.chain(settles).fold(end, Micros::min);
+            let limit = planned.fold(end.min(self.watch.next_look), Micros::min);
             if self.simulation.step(limit)? {
                 self.follow_faults()?;
                 self.look_at(self.numbers[self.simulation.last_to_run() as usize]);
@@ -251,6 +257,8 @@ impl Run<'_> {
                 self.show(&victims.motes(), true);
                 victims.strike(&mut *self.execution.system, &mut self.junk)?;
                 self.corrupt(&victims.motes());
+            } else if limit == self.watch.next_look {
+                self.look_at_tables();
             } else if limit == end {
                 break;
             }
@@ -274,7 +282,7 @@ impl Run<'_> {
             self.motes[mote as usize].state = state;
             for from in self.neighbours(mote) {
                 for _ in 0..capacity {
-                    let latest = self.link_delay().min(self.period() * Micros::from(capacity) / 2);
+                    let latest = self.link_delay().min(self.period * Micros::from(capacity) / 2);
                     let time = now + self.junk.rng.random_range(0..=latest);
                     let packet = on_motes.junk_message(&self.simulation, origin, &mut self.junk);
                     self.stray.push((time, from, origin, packet));
@@ -323,7 +331,7 @@ impl Run<'_> {
         self.execution.follow([mote]);
         self.changes += 1;
         self.note_leader(mote);
-        if self.has_settled() && !(rightly && self.execution.is_legitimate()) {
+        if self.watch.has_settled() && !(rightly && self.execution.is_legitimate()) {
             let now = Time(self.simulation.now());
             let what = format!("mote {mote} leaves the legitimate configurations at {now}");
             self.violation = Some(Violation::of_rules("closure", what));
@@ -344,26 +352,28 @@ impl Run<'_> {
         let fresh =
             Streak { since: self.simulation.now(), change: self.changes, served: 0, satisfied: 0 };
         let streak = self.streak.filter(|_| rightly).unwrap_or(fresh);
+        let goes_on = rightly && self.streak.is_some();
         self.streak = (self.execution.is_legitimate() && !self.is_broken).then_some(streak);
+        if !goes_on || self.streak.is_none() {
+            self.watch.restart(self.streak.map(|streak| streak.since));
+        }
         let recovery = self.recoveries.last_mut().expect("the start is one");
         let from = (recovery.from_second.unwrap_or_default() * 1e6).round() as Micros;
         recovery.seconds = self.streak.map(|streak| seconds(streak.since - from));
     }
 
-    /// By then all junk has arrived, and every cache has been refreshed or given up.
-    fn settles_at(&self) -> Option<Micros> {
-        let quiet = self
-            .period()
-            .saturating_mul(Pace::SILENCE_LIMIT.into())
-            .saturating_add(self.link_delay());
-        self.streak.map(|streak| streak.since.saturating_add(quiet))
-    }
-
-    /// No observer can see that a run over lossy links stays legitimate, so this is the evidence asked.
-    fn has_settled(&self) -> bool {
-        let served =
-            |streak: Streak| !self.model.has_token() || streak.satisfied == self.motes.len();
-        self.streak.is_some_and(served) && self.settles_at() <= Some(self.simulation.now())
+    /// Sees how near the motes are to giving up each of their neighbours.
+    fn look_at_tables(&mut self) {
+        let (mut look, world) = (Look::default(), self.simulation.world());
+        for mote in world.layout().motes().filter(|&mote| world.is_up(mote)) {
+            self.model.on_motes().silences(&self.simulation, mote, &mut |peer, silence| {
+                let is_linked = world.links().spares(world.layout().topology(), mote, peer.into());
+                look.add(silence, is_linked && world.is_up(peer.into()));
+            });
+        }
+        let is_served = !self.model.has_token()
+            || self.streak.is_some_and(|streak| streak.satisfied == self.motes.len());
+        self.watch.take(&look, self.simulation.now(), is_served);
     }
 
     fn show(&mut self, corrupted: &[u32], is_landmark: bool) {
@@ -382,10 +392,21 @@ impl Run<'_> {
     }
 
     fn outcome(self, reorders: bool) -> Result<Outcome, Error> {
-        let (settled, now, period) = (self.has_settled(), self.simulation.now(), self.period());
+        let (settled, now, period) = (self.watch.has_settled(), self.simulation.now(), self.period);
         let (model, system) =
             (self.survivors.as_ref().unwrap_or(self.model), &*self.execution.system);
+        let (world, links) = (self.simulation.world(), self.model.network().edges());
+        let passes = |a: u32, b: u32| {
+            let [a, b] = [a, b].map(|mote| model.network().origins()[mote as usize]);
+            world.is_up(a)
+                && world.is_up(b)
+                && world.links().passes(world.layout().topology(), a, b)
+        };
+        let has_one_way_link = links.into_iter().any(|(a, b)| passes(a, b) != passes(b, a));
         let mut outcome = self.simulation.finish()?;
+        if has_one_way_link {
+            outcome.broken_assumptions.push("a link works both ways or not at all".into());
+        }
         let violation = outcome.violation.take().or(self.violation);
         outcome.violation = violation.or_else(|| settled.then(|| model.wrong_leaders(system))?);
         outcome
