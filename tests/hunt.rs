@@ -1,5 +1,7 @@
 //! Faults, and the hunter that searches them.
 
+#[path = "hunt/builtins.rs"]
+mod builtins;
 #[path = "hunt/command.rs"]
 mod command;
 mod common;
@@ -9,8 +11,12 @@ mod faults;
 mod hunter;
 #[path = "hunt/kept.rs"]
 mod kept;
+#[path = "hunt/known.rs"]
+mod known;
 #[path = "hunt/planted/mod.rs"]
 mod planted;
+#[path = "hunt/settings.rs"]
+mod settings;
 #[path = "check/support.rs"]
 mod support;
 

@@ -6,16 +6,27 @@ use motenet::{Catalogue, Scenario};
 use crate::harness::Bench;
 
 pub fn time(bench: &mut Bench) {
-    for settings in ["lcr", "ghs", "lcr --reelect 30s", "echo --reelect 30s"] {
+    let catalogue = Catalogue::builtin();
+    for (name, period) in [("lcr", ""), ("ghs", ""), ("lcr", "30s"), ("echo", "30s")] {
+        let app = catalogue.get(name).expect("an election");
+        let given = Scenario::default().with("reelect", period).expect("a setting");
+        let settings =
+            if period.is_empty() { name.into() } else { format!("{name} --reelect {period}") };
+        let (mut runs, mut events) = (0, 0);
+        // It goes on past failures, or a known fault would end it early.
         let hunt =
-            bench.motenet(&format!("hunt {settings} --motes 10 --runs 2000 --threads 1 --json"));
-        let rate = hunt.count("/runs") / hunt.seconds;
+            bench.library(&format!("2,000 hunted scenarios of {settings}, on 10 motes"), || {
+                let options = Options { motes: "10".parse().ok(), ..Options::default() };
+                let report =
+                    Hunt::new(app, &given, options).and_then(|hunt| hunt.run_past(2000, |_| true));
+                (runs, events) = report.map(|report| (report.runs, report.events)).expect("a hunt");
+            });
+        let rate = runs as f64 / hunt.seconds;
         bench.at_least(&format!("scenarios a second on one core, {settings}"), rate, 2000.0);
-        bench.figure("nanoseconds an event", hunt.seconds * 1e9 / hunt.count("/events"));
+        bench.figure("nanoseconds an event", hunt.seconds * 1e9 / events as f64);
     }
     bench.motenet("hunt echo random:1000 --reelect 30s --runs 8");
 
-    let catalogue = Catalogue::builtin();
     let app = catalogue.get("peterson").expect("an election");
     let given = Scenario::new("peterson", "ring:1000").with("reorder", true).expect("a setting");
     bench.library("finding and shrinking a failure among 1,000 motes, through the library", || {

@@ -1,16 +1,14 @@
 //! `motenet hunt`: random scenarios until one breaks the app.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::num::{NonZeroU64, NonZeroUsize};
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use motenet_emulator::hunt::{Failure, Hunt, Options, Report};
 use motenet_emulator::output;
-use motenet_emulator::scenario::Time;
 use motenet_emulator::{Catalogue, Scenario};
 use motenet_reports::pool;
 use motenet_reports::text::counted;
@@ -26,8 +24,8 @@ use super::{Status, counterexample};
         "A topology file, a generator such as ring:8, or a family such as ring [default: any network]"
     )),
     after_help = "\
-What you set stays as it is. In place of their defaults, the network, ids, boot times, medium, loss
-and faults are drawn, within what the app claims to bear.
+What you set stays as it is. In place of their defaults, the network, the faults and every other
+setting are drawn, within what the app claims to bear. The result says what was left out.
 
 Examples:
   motenet hunt echo --reelect 30s            any network, medium and fault
@@ -40,9 +38,6 @@ pub(super) struct Args {
     /// How many scenarios to try
     #[arg(long, value_name = "N", default_value = "10000", help_heading = "Hunt")]
     runs: NonZeroU64,
-    /// Try no further scenario after this much real time
-    #[arg(long, value_name = "TIME", help_heading = "Hunt")]
-    time_limit: Option<Time>,
     /// How many scenarios run at once; the result does not depend on it [default: all cores]
     #[arg(long, value_name = "N", help_heading = "Hunt")]
     threads: Option<NonZeroUsize>,
@@ -111,23 +106,17 @@ fn search(hunt: &Hunt, args: &Args) -> anyhow::Result<Report> {
     let bar = ProgressBar::new(args.runs.get());
     let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
     let threads = args.threads.or(thread::available_parallelism().ok()).map_or(1, usize::from);
-    let (start, limit) =
-        (Instant::now(), args.time_limit.map(|time| Duration::from_micros(time.0)));
     let mut report = hunt.report();
     let stop = pool::in_order(
         threads,
-        0..args.runs.get(),
+        hunt.numbers(args.runs.get()),
         |number| hunt.trial(number),
         |trial| {
             bar.inc(1);
-            match report.add(trial) {
-                ControlFlow::Break(failed) => Err(Some(failed)),
-                _ if limit.is_some_and(|limit| start.elapsed() > limit) => Err(None),
-                _ => Ok(()),
-            }
+            report.add(trial).break_value().map_or(Ok(()), Err)
         },
     );
-    if stop.err().flatten().transpose()?.is_some() {
+    if stop.err().transpose()?.is_some() {
         bar.set_style(ProgressStyle::with_template("shrinking a failure {msg}")?);
         bar.tick();
     }
@@ -165,12 +154,28 @@ fn print(
     if let Some(reason) = &report.first_refusal {
         row("refused", &format!("{} more could not run, the first as: {reason}", report.refused))?;
     }
+    if report.timed_out {
+        let when = report
+            .failure
+            .as_ref()
+            .map_or("", |_| ", while shrinking; hunt the saved file to go on");
+        row("stopped", &format!("at the time limit{when}"))?;
+    }
     let Some(failure) = &report.failure else {
         for (assumption, broken) in &report.by_assumption {
             let (runs, violated) = (broken.runs, broken.violated);
             let text =
                 format!("{runs} broke the assumption that {assumption}; {violated} violated");
             row("apart", &text)?;
+        }
+        let mut by_reason = BTreeMap::<_, Vec<_>>::new();
+        report
+            .left_out
+            .iter()
+            .for_each(|(key, why)| by_reason.entry(why).or_default().push(&key[..]));
+        let mut name = "left out";
+        for (why, keys) in by_reason {
+            row(std::mem::take(&mut name), &format!("{}: {why}", keys.join(", ")))?;
         }
         return Ok(());
     };
@@ -179,6 +184,10 @@ fn print(
     }
     let before = size(report.original.as_ref().unwrap_or(failure));
     row("shrunk", &format!("from {before} to {}", size(failure)))?;
+    if !report.drawn_in_failure.is_empty() {
+        let keys = report.drawn_in_failure.join(", ");
+        row("drawn", &format!("{keys}; to look for other failures, --leave-out one of these"))?;
+    }
     if let Some(file) = file {
         row("saved", &format!("{}; `{command} run` it with --trace to watch", file.display()))?;
     }
@@ -189,8 +198,8 @@ fn print(
 fn advise(hunt: &Hunt, args: &Args, app: &str) {
     let advice = if !hunt.has_properties() {
         "has no invariants, so only a panic or a runaway could fail; see `App::always`"
-    } else if !hunt.bears_faults() && args.options.faults.is_empty() {
-        "does not recover by itself, so no crash or cut was drawn; --reelect 30s adds them"
+    } else if hunt.is_of_one_election() && args.options.faults.is_empty() {
+        "does not recover by itself, so few runs or none had a crash or cut; with --reelect 30s most do"
     } else {
         return;
     };

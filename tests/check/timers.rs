@@ -200,7 +200,10 @@ fn where_the_checker_says_ok_no_run_or_hunt_finds_a_violation() {
         let within = [("loss", 0), ("drift", 0), ("boot", 0)];
         let given =
             within.iter().fold(given, |given, (key, value)| given.with(key, value).unwrap());
-        let options = hunt::Options { faults: vec![FaultKind::None], ..Default::default() };
+        // Motes that find their own neighbours run another program than was checked.
+        let leave_out = vec!["cold".into(), "reelect".into()];
+        let options =
+            hunt::Options { faults: vec![FaultKind::None], leave_out, ..Default::default() };
         let hunted = Hunt::new(app, &given, options).unwrap().run(60).unwrap();
         assert!(!is_ok || hunted.failure.is_none(), "{line}: {:?}", hunted.violation());
         passed += u32::from(is_ok);

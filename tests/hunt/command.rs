@@ -38,10 +38,58 @@ fn a_hunt_that_finds_nothing_writes_nothing_and_says_what_it_left_out() {
             motenet(folder.path(), &format!("hunt {app} --runs 20"));
         assert_eq!(status, 0);
         assert!(stdout.contains("no failure found") && stderr.contains(note), "{stdout}{stderr}");
+        assert!(stdout.contains("left out  budget, duration: a run lasts until"), "{stdout}");
     }
-    let limited = json(folder.path(), "hunt lcr --runs 1000000000 --time-limit 50ms", 0);
-    assert!(limited["runs"].as_u64() > Some(0));
+    let report = json(folder.path(), "hunt lease ring --runs 300 --leave-out one-way,Fading", 0);
+    for (key, why) in
+        [("one-way", "--leave-out"), ("fading", "--leave-out"), ("mobility", "positions")]
+    {
+        assert!(report["left_out"][key].as_str().unwrap().contains(why), "{report}");
+        assert!(report["drawn"][key].is_null());
+    }
+    assert!(report["drawn"]["crash"].as_u64() > Some(0) && report["left_out"]["crash"].is_null());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn a_failure_names_the_drawn_settings_that_it_needs() {
+    let folder = tempfile::tempdir().unwrap();
+    let found = json(folder.path(), "hunt lcr ring:3 --medium links --faults crash", 1);
+    assert_eq!(found["drawn_in_failure"], serde_json::json!(["crash"]));
+}
+
+/// Each of these would take hours, or for ever.
+#[test]
+fn the_time_limit_ends_a_hunt_even_within_a_scenario() {
+    let folder = tempfile::tempdir().unwrap();
+    let limited = |line, status| {
+        let report =
+            json(folder.path(), &format!("hunt {line} --time-limit 1s --threads 1"), status);
+        assert_eq!(report["timed_out"], true, "{report}");
+        report
+    };
+    let many = limited("lcr --runs 1000000000 --leave-out cold,reelect", 0);
+    assert!(many["runs"].as_u64() > Some(0));
+    for line in [
+        "beacon grid:10x10 --medium sinr --duration 300d",
+        "lcr ring:300000 --ids descending",
+        "k-state ring:5 --steps 1000000000000",
+        "arora-gouda grid:5x5 --period 100ms --duration 300d",
+    ] {
+        assert_eq!(limited(line, 3)["explanation"], "no run ended within the time limit");
+    }
+}
+
+#[test]
+fn a_time_limit_that_is_not_reached_changes_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    for (line, status) in
+        [("hs --runs 200", 0), ("peterson ring --reorder", 1), ("mutex --runs 30", 0)]
+    {
+        let [free, limited] = ["", "--time-limit 1h"]
+            .map(|limit| json(folder.path(), &format!("hunt {line} {limit}"), status));
+        assert_eq!(free, limited);
+    }
 }
 
 #[test]
@@ -55,6 +103,8 @@ fn bad_input_is_refused_before_the_hunt() {
         ("lcr --motes 5..3", "2..12"),
         ("lcr --faults none,crash", "not both"),
         ("lcr --faults set-gain --medium disk", "sinr"),
+        ("lcr --leave-out mobilty", "did you mean `mobility`"),
+        ("lcr --faults reboot --leave-out crash", "rules out"),
         ("lcr --runs 0", "--runs"),
         ("lcr --out found.txt", ".toml"),
         ("lcr --out nowhere/found.toml", "cannot write nowhere/found.toml"),
@@ -77,6 +127,8 @@ fn rule_sets_are_hunted_under_daemons_and_over_messages() {
         );
         assert!(report["runs_by_medium"].as_object().unwrap().len() > 1 || name == "burns-pachl");
     }
+    let asleep = json(folder.path(), "hunt two-hop-count --mac lpl --runs 20 --motes 2..6", 0);
+    assert_eq!(asleep["runs"], 20);
     // Dijkstra's ring of n motes needs n states under a distributed daemon.
     let found = json(folder.path(), "hunt k-state --states 3", 1);
     assert_eq!(found["failure"]["motes"], 4, "{found}");

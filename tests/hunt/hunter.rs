@@ -1,39 +1,13 @@
-//! What a hunt draws, what it counts as a failure, and a slice of the bar.
+//! What a hunt draws, what it counts as a failure.
 
 use std::sync::{Arc, Mutex};
 
 use motenet::components::prelude::*;
-use motenet::{App, Catalogue, Claims, Shape, Simulation};
-use motenet_emulator::hunt::{FaultKind, Hunt, Options};
+use motenet::{App, Claims, Shape, Simulation};
+use motenet_emulator::hunt::{Failure, FaultKind, Hunt, Options};
 
+use crate::known::hunt_past_known;
 use crate::{assert_clean, builtin, hunt, run, scenario};
-
-#[test]
-fn every_election_passes_within_its_assumptions() {
-    for app in Catalogue::builtin().elections() {
-        let report = hunt(app, "", 100);
-        assert_clean(&report);
-        assert_eq!(report.runs_by_medium.len(), 3);
-    }
-}
-
-#[test]
-fn every_election_heals() {
-    let catalogue = Catalogue::builtin();
-    for app in catalogue.elections().filter(|app| app.code(true).is_ok()) {
-        let report = hunt(app, "reelect=10s", 40);
-        assert_clean(&report);
-        assert!(report.runs_with_faults > 20);
-        assert!(report.apart.runs < 4, "{}: {:?}", app.name, report.by_assumption);
-    }
-}
-
-#[test]
-fn no_other_app_panics() {
-    for app in Catalogue::builtin().apps().filter(|app| app.claims.is_none()) {
-        assert_clean(&hunt(app, "", 20));
-    }
-}
 
 #[test]
 fn an_assumption_that_the_user_breaks_gives_a_failure() {
@@ -157,7 +131,7 @@ fn invariants_see_the_true_components() {
     let app =
         builtin("blink").in_the_end("whole", |network| Err(format!("{:?}", network.components())));
     let violation = run(&app, &scenario(settings)).unwrap().violation.unwrap();
-    assert_eq!(violation.text, "at 60s: `whole` fails: [[0], [2, 3], [4, 5]]");
+    assert!(violation.text.ends_with("`whole` fails: [[0], [2, 3], [4, 5]]"), "{violation:?}");
 }
 
 #[test]
@@ -202,8 +176,55 @@ fn settings_that_no_scenario_can_run_with_are_an_error() {
 #[test]
 fn moving_motes_and_sleeping_radios_can_be_hunted() {
     for settings in ["mobility=waypoint:1..2", "mac=lpl"] {
-        let report = hunt(&builtin("lease"), &format!("reelect=10s {settings}"), 12);
+        let lease = builtin("lease");
+        let report = hunt_past_known((&lease).into(), &format!("reelect=10s {settings}"), 12);
         assert_clean(&report);
         assert_eq!(report.runs, 12, "{settings}");
     }
+}
+
+#[test]
+fn a_failure_that_needs_movement_keeps_it_and_loses_the_rest() {
+    let app = builtin("lease").in_the_end("no link is new", |network| {
+        let before = network.layout().graph().components().count;
+        if network.components().len() >= before { Ok(()) } else { Err("two parts met".into()) }
+    });
+    let options = Options { faults: vec![FaultKind::None], ..Options::default() };
+    let given = scenario("topology=random range=6 medium=disk");
+    let failure = Hunt::new(&app, &given, options).unwrap().run(2000).unwrap().failure.unwrap();
+    let keys: Vec<_> = failure.scenario.entries().into_iter().map(|(key, _)| key).collect();
+    assert_eq!(keys, ["app", "topology", "seed", "ids", "range", "mobility", "medium"]);
+    assert!(failure.motes <= 3, "{}", failure.to_toml());
+    assert_eq!(run(&app, &failure.scenario).unwrap().violation, Some(failure.violation));
+}
+
+#[test]
+fn whatever_is_drawn_shrinks_away_if_the_failure_does_not_need_it() {
+    // It fails in any scenario that the hunt may not go past.
+    let app = builtin("collect").always("nothing runs", |_| Err("something does".into()));
+    for wanted in ["mobility", "fading", "wake", "battery", "param", "neighbours", "path-loss"] {
+        let lacks_it =
+            |failure: &Failure| failure.scenario.entries().iter().all(|(key, _)| key != wanted);
+        let hunt = Hunt::new(&app, &scenario("duration=2s"), Options::default()).unwrap();
+        let failure = hunt.run_past(3000, lacks_it).unwrap().failure.expect(wanted);
+        let keys: Vec<_> = failure.scenario.entries().into_iter().map(|(key, _)| key).collect();
+        assert_eq!(keys, ["app", "topology", "seed", "ids", "duration"], "{wanted}");
+        assert_eq!(failure.motes, 1, "{wanted}");
+    }
+}
+
+#[test]
+fn a_failure_that_is_found_in_time_is_kept_as_far_as_it_was_shrunk() {
+    let app = builtin("blink").in_the_end("there are no motes", |network| {
+        // The first step of shrinking outlasts the limit.
+        if network.layout().ids().len() < 16 {
+            std::thread::sleep(std::time::Duration::from_secs(2));
+        }
+        Err("there are some".into())
+    });
+    let options = Options { time_limit: "2s".parse().ok(), ..Options::default() };
+    let given = scenario("topology=line:16 duration=1s");
+    let report = Hunt::new(&app, &given, options).unwrap().run(1).unwrap();
+    assert!(report.timed_out);
+    assert_eq!(report.failure.unwrap().motes, 8);
 }

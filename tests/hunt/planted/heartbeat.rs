@@ -12,7 +12,8 @@ pub const ACCEPTS_STALE: u8 = 1;
 /// Ignores for good a mote that has once fallen silent.
 pub const NEVER_FORGIVES: u8 = 2;
 
-const PATIENCE: Micros = 5_000_000;
+/// For how many beats a mote counts as alive.
+const PATIENCE: Micros = 20;
 
 pub fn app<const BUG: u8>() -> App {
     let claims = Claims { heals: true, ..Claims::on(Shape::Graph) };
@@ -23,12 +24,20 @@ pub fn app<const BUG: u8>() -> App {
 pub struct Beat {
     leader: Id,
     epoch: u32,
+    /// The motes that the sender hears. Only those heed it, since a link may work one way.
+    hears: u64,
+}
+
+fn bit(address: Address) -> u64 {
+    1 << (address % 64)
 }
 
 #[state]
 pub struct Heartbeat<const BUG: u8> {
     /// By id: its latest epoch, and when that was heard.
     heard: BTreeMap<Id, (u32, Micros)>,
+    /// When each neighbour was last heard.
+    neighbours: BTreeMap<Address, Micros>,
 }
 
 #[component(uses(
@@ -52,12 +61,16 @@ impl<const BUG: u8> Heartbeat<BUG> {
     }
 
     #[event(packets)]
-    fn receive(&mut self, _: Origin, bytes: &[u8]) {
-        let Some(Beat { leader, epoch }) = Beat::from_bytes(bytes) else { return };
-        let now = self.alarm().now();
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        let Some(Beat { leader, epoch, hears }) = Beat::from_bytes(bytes) else { return };
+        let (now, patience) = (self.alarm().now(), PATIENCE * self.period());
+        self.neighbours.insert(from.address, now);
+        if hears & bit(self.provision().address()) == 0 {
+            return;
+        }
         let is_news = self.heard.get(&leader).is_none_or(|&(known, when)| match BUG {
             ACCEPTS_STALE => true,
-            NEVER_FORGIVES => epoch > known && now < when + PATIENCE,
+            NEVER_FORGIVES => epoch > known && now < when + patience,
             _ => epoch > known,
         });
         if is_news {
@@ -65,17 +78,26 @@ impl<const BUG: u8> Heartbeat<BUG> {
         }
     }
 
+    /// A radio that sleeps repeats a broadcast for a whole wake interval, and all may share a channel.
+    fn period(&mut self) -> Micros {
+        let profile = self.provision().profile();
+        (3 * Micros::from(profile.wake) * Micros::from(profile.size_bound)).max(250_000)
+    }
+
     fn beat(&mut self) {
+        let period = self.period();
         let (id, now) = (self.provision().id(), self.alarm().now());
         let epoch = self.store().load(0).unwrap_or(0) + 1;
         self.store().save(0, epoch).unwrap();
         self.heard.insert(id, (epoch, now));
-        let alive = self.heard.iter().rfind(|(_, (_, when))| now < when + PATIENCE);
+        let alive = self.heard.iter().rfind(|(_, (_, when))| now < when + PATIENCE * period);
         let (&leader, &(epoch, _)) = alive.unwrap();
         self.probe().believes(Some(Belief { leader, is_leader: leader == id }));
-        self.packets().send(BROADCAST, Beat { leader, epoch }.to_packet()).ok();
-        let pause = 150_000 + self.random().below(200_000);
-        self.alarm().wake_by(now + Micros::from(pause));
+        self.neighbours.retain(|_, when| now < *when + PATIENCE * period);
+        let hears = self.neighbours.keys().fold(0, |all, &address| all | bit(address));
+        self.packets().send(BROADCAST, Beat { leader, epoch, hears }.to_packet()).ok();
+        let pause = period * Micros::from(600 + self.random().below(800)) / 1000;
+        self.alarm().wake_by(now + pause);
     }
 }
 

@@ -13,6 +13,9 @@ use motenet_emulator::hunt::Failure;
 
 use crate::{assert_clean, hunt, run};
 
+/// What a wrong leader is called where motes move.
+const KEEPS_UP: &str = "keeps up with the links";
+
 /// Hunts with several seeds, and returns what each found.
 #[track_caller]
 fn catch(app: &App, settings: &str, properties: &[&str]) -> Vec<Failure> {
@@ -36,10 +39,8 @@ fn sizes(failures: &[Failure]) -> Vec<(usize, usize)> {
 
 #[test]
 fn without_their_bugs_the_programs_pass() {
-    // Four broadcasts a second are more than radios that sleep can carry.
-    for settings in ["medium=links", "mac=csma"] {
-        assert_clean(&hunt(&heartbeat::app::<{ heartbeat::SOUND }>(), settings, 30));
-    }
+    assert_clean(&hunt(&heartbeat::app::<{ heartbeat::SOUND }>(), "", 60));
+    assert_clean(&hunt(&heartbeat::app::<{ heartbeat::SOUND }>(), "mac=lpl", 30));
     assert_clean(&hunt(&courier::app::<{ courier::SOUND }>(), "", 60));
 }
 
@@ -47,13 +48,13 @@ fn without_their_bugs_the_programs_pass() {
 fn a_stale_epoch_is_accepted() {
     let app = heartbeat::app::<{ heartbeat::ACCEPTS_STALE }>();
     // It takes two motes to keep telling each other of a third that is gone.
-    assert_eq!(sizes(&catch(&app, "", &["a leader"])), [(3, 1); 3]);
+    assert_eq!(sizes(&catch(&app, "", &["a leader", KEEPS_UP])), [(3, 1); 3]);
 }
 
 #[test]
 fn a_leader_once_given_up_is_never_taken_back() {
     let app = heartbeat::app::<{ heartbeat::NEVER_FORGIVES }>();
-    for failure in catch(&app, "", &["at most one leader", "agreement"]) {
+    for failure in catch(&app, "", &["at most one leader", "agreement", KEEPS_UP]) {
         assert!(failure.motes <= 3 && failure.scenario.fault_count() == 1);
     }
 }

@@ -1,11 +1,15 @@
 //! A scenario in the form that is easy to change: its faults in one list, and an id for each mote.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
 use motenet_components::model::Id;
 use motenet_topologies::{GENERATORS, Graph, LoadOptions, Topology};
 use rustc_hash::FxHashSet;
 
+use super::deadline::Deadline;
+use super::scope::needs_positions;
+use super::trial::Mishap;
 use crate::observe::trace::What;
 use crate::scenario::{For, Group, Ids, Initiators, Number, Pair, Probability, Time, Timed, Who};
 use crate::{Error, Layout, Scenario, Simulation};
@@ -35,14 +39,20 @@ impl Timed<Fault> {
 }
 
 impl Fault {
+    /// The one link that it is about, if there is one.
+    pub(super) fn link_mut(&mut self) -> Option<&mut Pair> {
+        match self {
+            Self::LinkDown(link) => Some(link),
+            Self::Loss(For { target, .. }) | Self::Gain(For { target, .. }) => target.as_mut(),
+            Self::Crash(_) | Self::Join(_) | Self::Partition(_) => None,
+        }
+    }
+
     fn motes_mut(&mut self) -> Vec<&mut Who> {
         match self {
             Self::Crash(who) | Self::Join(who) => vec![who],
             Self::Partition(Group(side)) => side.iter_mut().collect(),
-            Self::LinkDown(Pair { from, to, .. })
-            | Self::Loss(For { target: Some(Pair { from, to, .. }), .. })
-            | Self::Gain(For { target: Some(Pair { from, to, .. }), .. }) => vec![from, to],
-            Self::Loss(_) | Self::Gain(_) => Vec::new(),
+            _ => self.link_mut().map_or_else(Vec::new, |Pair { from, to, .. }| vec![from, to]),
         }
     }
 }
@@ -62,23 +72,25 @@ pub(super) struct Case {
 
 impl Case {
     pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>, layout: &Layout) -> Self {
-        fn take<T>(from: &mut Vec<Timed<T>>, wrap: fn(T) -> Fault) -> Vec<Timed<Fault>> {
-            let wrap = |Timed { what, at, latest, lasting }| Timed {
-                what: wrap(what),
-                at,
-                latest,
-                lasting,
+        fn take<T: Display>(
+            from: &mut Vec<Timed<T>>,
+            wrap: fn(T) -> Fault,
+            seed: u64,
+        ) -> Vec<Timed<Fault>> {
+            let wrap = |fault: Timed<T>| {
+                let (at, lasting) = (fault.time(seed), fault.lasting);
+                Timed { what: wrap(fault.what), at, latest: None, lasting }
             };
             from.drain(..).map(wrap).collect()
         }
-        let mut settings = scenario.clone();
+        let (mut settings, seed) = (scenario.clone(), scenario.seed());
         let mut faults = [
-            take(&mut settings.crash, Fault::Crash),
-            take(&mut settings.join, Fault::Join),
-            take(&mut settings.link_down, Fault::LinkDown),
-            take(&mut settings.partition, Fault::Partition),
-            take(&mut settings.set_loss, Fault::Loss),
-            take(&mut settings.set_gain, Fault::Gain),
+            take(&mut settings.crash, Fault::Crash, seed),
+            take(&mut settings.join, Fault::Join, seed),
+            take(&mut settings.link_down, Fault::LinkDown, seed),
+            take(&mut settings.partition, Fault::Partition, seed),
+            take(&mut settings.set_loss, Fault::Loss, seed),
+            take(&mut settings.set_gain, Fault::Gain, seed),
         ]
         .concat();
         in_order(&mut faults);
@@ -147,20 +159,38 @@ impl Case {
         self.topology = Arc::new(load(&spec)?);
         self.graph = Arc::new(self.topology.two_way().clone());
         self.settings.topology = Some(spec);
-        let of_positions = ["interference-range", "path-loss", "path-exponent", "shadowing"];
-        for key in ["range", "undirected", "variation"].into_iter().chain(of_positions) {
-            self.settings.set(key, "")?;
+        for (key, _) in self.settings.entries() {
+            if needs_positions(&key) || matches!(&key[..], "undirected" | "columns") {
+                self.settings.set(&key, "")?;
+            }
         }
         Ok(self)
     }
 
+    /// Whether it has settings that a graph without positions cannot have.
+    pub(crate) fn is_placed(&self) -> bool {
+        self.settings.entries().iter().any(|(key, _)| needs_positions(key))
+    }
+
+    /// With the topology that its settings make, after a change to them.
+    pub(crate) fn reloaded(mut self) -> Result<Self, Error> {
+        self.topology = self.settings.load_topology()?;
+        Ok(self)
+    }
+
     /// With the crashes that happen in its run spelled out: those of churn, batteries and `leader`.
-    pub(crate) fn spelled_out(mut self, simulation: Simulation) -> Result<Self, Error> {
+    pub(crate) fn spelled_out(
+        mut self,
+        mut simulation: Simulation,
+        deadline: Deadline,
+    ) -> Result<Self, Mishap> {
         self.faults.retain(|fault| !matches!(fault.what, Fault::Crash(_)));
         (self.settings.churn, self.settings.churn_until) = (None, None);
         self.settings.battery.clear();
         let mut last_crash = vec![None; self.ids.len()];
+        simulation.skip_projection();
         simulation.run_traced(|record| {
+            deadline.check()?;
             let Some(mote) = record.mote.map(|mote| mote as usize) else { return Ok(()) };
             match (record.what, last_crash[mote]) {
                 (What::Crashed, _) => {
@@ -179,7 +209,7 @@ impl Case {
                 }
                 _ => {}
             }
-            Ok::<_, Error>(())
+            Ok::<_, Mishap>(())
         })?;
         in_order(&mut self.faults);
         Ok(self)

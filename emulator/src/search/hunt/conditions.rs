@@ -1,126 +1,128 @@
 //! Draws what a scenario leaves open, other than its network and faults, within the app's assumptions.
 
-use motenet_components::model::Id;
-use motenet_radio_models::{Bursts as BurstModel, Chip};
-use motenet_topologies::Topology;
+use std::sync::Arc;
+
+use motenet_components::model::{BOARD_PORTS, BOARD_QUEUE, Id};
+use motenet_radio_models::Chip;
+use motenet_topologies::{Graph, Mobility, Topology};
 use rand::Rng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::SplitMix64;
 
+use super::scope::has_positions;
 use super::{FaultKind, Hunt, pick};
-use crate::observe::Claims;
-use crate::scenario::{Bursts, MediumKind, Runner};
-use crate::scenario::{Ids, Initiators, Number, Probability, Time, TimeRange};
-use crate::{Entry, Scenario};
+use crate::network::room::is_told_its_neighbours;
+use crate::observe::{Claims, Shape};
+use crate::scenario::{Assignment, Ids, Initiators, MediumKind, Parameter, Time, TimeRange};
+use crate::{Entry, Error, Scenario, Simulation};
 
-/// In microseconds. Equal ends make ties, and wide ranges let one link outrun a chain of others.
-const DELAYS: [(u64, u64); 5] =
-    [(1000, 1000), (0, 1000), (100, 5000), (1000, 30_000), (5000, 6000)];
+/// Equal ends make ties, and wide ranges let one link outrun a chain of others.
+const DELAYS: [&str; 5] = ["1ms", "0..1ms", "100us..5ms", "1ms..30ms", "5ms..6ms"];
 /// In milliseconds. The first three are over before the leader app's first election.
 const BOOTS: [u64; 5] = [1, 20, 900, 1500, 3000];
-/// In milliseconds.
-const WAKES: [u64; 3] = [16, 64, 250];
 pub(super) const LOSSES: [f64; 4] = [0.02, 0.1, 0.2, 0.3];
 /// Where a narrow or signed type, or a stand-in for "none", would show.
 const AWKWARD_IDS: [Id; 8] = [0, 1, 255, 256, 65_535, 65_536, 1 << 31, Id::MAX];
 
-/// Sets an open setting one time in `odds`.
-fn sometimes<T>(
-    setting: &mut Option<T>,
-    odds: u32,
-    random: &mut SplitMix64,
-    draw: impl FnOnce(&mut SplitMix64) -> T,
-) {
-    if setting.is_none() && random.random_ratio(1, odds) {
-        *setting = Some(draw(random));
-    }
+/// One scenario while it is drawn.
+pub(super) struct Draw<'a> {
+    pub(super) hunt: &'a Hunt<'a>,
+    pub(super) scenario: &'a mut Scenario,
+    pub(super) random: &'a mut SplitMix64,
+    /// Whether it may have the settings that make a run slow, or that a program may refuse. They
+    /// are kept to some scenarios, so that they meet there.
+    pub(super) is_rich: bool,
 }
 
-impl Hunt<'_> {
-    pub(super) fn draw_conditions(
-        &self,
-        scenario: &mut Scenario,
-        topology: &Topology,
-        random: &mut SplitMix64,
-    ) {
+impl Draw<'_> {
+    /// Says yes one time in `odds`, if the setting may be drawn.
+    pub(super) fn wants(&mut self, key: &str, odds: u32) -> bool {
+        self.random.random_ratio(1, odds) && self.hunt.may_draw(self.scenario, key)
+    }
+
+    /// One time in `odds`, gives the setting one of these values if it may be drawn.
+    pub(super) fn sometimes(&mut self, key: &str, odds: u32, values: &[impl ToString]) -> bool {
+        let is_wanted = self.wants(key, odds);
+        if is_wanted {
+            let value = values[self.random.random_range(0..values.len())].to_string();
+            self.scenario.set(key, &value).expect("drawn values are well formed");
+        }
+        is_wanted
+    }
+
+    /// It may load the topology anew, with another range or with movement.
+    pub(super) fn conditions(&mut self, topology: &mut Arc<Topology>) -> Result<(), Error> {
         // No ack comes back over a one-way ring, so it has only ideal links.
         if !topology.is_one_way_ring() {
-            self.draw_medium(scenario, random);
+            self.medium();
+            self.upkeep();
         }
-        if scenario.medium.kind() == MediumKind::Links {
-            sometimes(&mut scenario.delay, 2, random, |random| {
-                let (min, max) = pick(&DELAYS, random);
-                TimeRange { min, max }
-            });
-            if self.bears_reordering(scenario) {
-                sometimes(&mut scenario.reorder, 3, random, |_| true);
-            }
+        self.sometimes("delay", 2, &DELAYS);
+        self.sometimes("reorder", 3, &[true]);
+        if self.wants("ids", 2) {
+            self.scenario.ids = Some(self.ids(topology));
         }
-        if topology.own_ids().is_none() {
-            sometimes(&mut scenario.ids, 2, random, |random| self.draw_ids(topology, random));
+        self.start();
+        self.provisions(topology.len() as u32);
+        if self.is_rich {
+            self.surroundings(topology)?;
+            self.equipment(topology)?;
         }
-
-        let has_rounds = self.claims.is_some_and(|claims| claims.rounds && !claims.any_start);
-        let must_boot_early = has_rounds || scenario.cold == Some(true);
-        let boots = if must_boot_early && !self.bears_faults() { &BOOTS[..3] } else { &BOOTS };
-        let latest = scenario.duration.map_or(u64::MAX, |duration| duration.0 / 10);
-        if self.entry.runner(scenario) == Runner::App {
-            sometimes(&mut scenario.boot, 2, random, |random| TimeRange {
-                min: 0,
-                max: latest.min(pick(boots, random) * 1000),
-            });
-        }
-        if !has_rounds {
-            sometimes(&mut scenario.drift, 4, random, |random| {
-                Number(pick(&[40.0, 500.0], random))
-            });
-        }
-        if let Some(claims) = self.claims {
-            self.draw_provisions(claims, scenario, topology, random);
-        }
+        Ok(())
     }
 
-    fn draw_medium(&self, scenario: &mut Scenario, random: &mut SplitMix64) {
+    pub(super) fn medium(&mut self) {
         use MediumKind::{Disk, Links, Sinr};
-        if scenario.medium.medium.is_none() {
-            let given = self.given.entries();
-            let mut media = vec![Links, Links, Disk, Sinr];
-            media.retain(|medium| given.iter().all(|(key, _)| medium.takes(key)));
-            media.retain(|&medium| medium == Sinr || self.options.faults != [FaultKind::SetGain]);
-            if !media.is_empty() {
-                scenario.medium.medium = Some(pick(&media, random)).filter(|&kind| kind != Links);
-            }
-        }
-        let medium = &mut scenario.medium;
-        sometimes(&mut medium.loss, 2, random, |random| Probability(pick(&LOSSES, random)));
-        if medium.kind() != Links {
-            sometimes(&mut medium.radio, 3, random, |random| pick(&Chip::ALL, random));
-            // A duration that was chosen for radios that listen is too short for those that sleep.
-            if medium.mac.is_none() && self.given.duration.is_none() && random.random_ratio(1, 16) {
-                medium.mac = "lpl".parse().ok();
-                sometimes(&mut medium.wake, 2, random, |random| Time::millis(pick(&WAKES, random)));
-            }
-        } else if medium.loss != Some(Probability(0.0)) {
-            sometimes(&mut medium.duplicate, 5, random, |_| Probability(0.1));
-            sometimes(&mut medium.bursts, 8, random, |_| {
-                Bursts(BurstModel { length: 20_000, gap: 500_000, loss: 1.0 })
+        if self.scenario.medium.medium.is_none() && !self.hunt.leaves_out("medium") {
+            // Most of the rich settings are those of `sinr`.
+            let mut media = vec![Links, Disk, Sinr, if self.is_rich { Sinr } else { Links }];
+            media.retain(|&medium| self.hunt.media().any(|other| other == medium));
+            media.retain(|&medium| {
+                medium == Sinr || self.hunt.options.faults != [FaultKind::SetGain]
             });
+            if !media.is_empty() {
+                self.scenario.medium.medium =
+                    Some(pick(&media, self.random)).filter(|&kind| kind != Links);
+            }
+        }
+        self.sometimes("loss", 2, &LOSSES);
+        self.sometimes("duplicate", 5, &[0.1]);
+        self.sometimes("bursts", 8, &["20ms/500ms"]);
+        self.sometimes("radio", 3, &Chip::ALL);
+        if self.is_rich {
+            self.sometimes("mac", 6, &["lpl"]);
+            if self.scenario.medium.mac().sleeps() {
+                self.sometimes("wake", 2, &["16ms", "64ms", "250ms"]);
+            }
         }
     }
 
-    /// `Link` promises order, which only the reliable link of a network stack can restore.
-    fn bears_reordering(&self, scenario: &Scenario) -> bool {
-        let Entry::App(app) = self.entry else { return false };
-        let code = app.code_in(scenario);
-        code.is_ok_and(|code| code.description.uses("Packets"))
-            || self.claims.is_some_and(|claims| !claims.fifo || scenario.medium.loss() > 0.0)
+    /// Whether motes find each other, and how often they elect.
+    fn upkeep(&mut self) {
+        // An election that heals takes no longer with another period. Others take ten times as long.
+        let odds = if self.hunt.bears_faults(self.scenario) { 2 } else { 20 };
+        if self.is_rich {
+            self.sometimes("reelect", odds, &["5s", "10s", "30s", "2min"]);
+            self.sometimes("cold", 12, &[true]);
+        }
     }
 
-    fn draw_ids(&self, topology: &Topology, random: &mut SplitMix64) -> Ids {
+    fn start(&mut self) {
+        if self.wants("boot", 2) {
+            let is_early = self.hunt.needs_common_start() && !self.hunt.bears_faults(self.scenario);
+            let max = pick(if is_early { &BOOTS[..3] } else { &BOOTS }, self.random) * 1000;
+            let latest = self.scenario.duration.map_or(u64::MAX, |duration| duration.0 / 10);
+            self.scenario.boot = Some(TimeRange { min: 0, max: max.min(latest) });
+        }
+        self.sometimes("drift", 4, &[40, 500]);
+    }
+
+    fn ids(&mut self, topology: &Topology) -> Ids {
+        let (given, random) = (&self.hunt.given, &mut *self.random);
         // Other apps give ids a meaning, some elections take time by them, and flags may name them.
-        let any_will_do = self.claims.is_some_and(|claims| claims.last_round.is_none())
-            && !self.given.has_faults()
-            && !matches!(self.given.initiators, Some(Initiators::List(_)));
+        let any_will_do = self.hunt.claims.is_some_and(|claims| claims.last_round.is_none())
+            && !given.has_faults()
+            && !matches!(given.initiators, Some(Initiators::List(_)));
         if !any_will_do || random.random() {
             return pick(&[Ids::Ascending, Ids::Descending, Ids::BitReversal], random);
         }
@@ -135,25 +137,118 @@ impl Hunt<'_> {
         Ids::List(ids)
     }
 
-    fn draw_provisions(
-        &self,
-        claims: Claims,
-        scenario: &mut Scenario,
-        topology: &Topology,
-        random: &mut SplitMix64,
-    ) {
-        let motes = topology.len() as u32;
-        if self.bears_faults() {
-            sometimes(&mut scenario.bound, 4, random, |random| {
-                random.random_range(motes..=2 * motes)
-            });
-            return;
-        }
-        sometimes(&mut scenario.initiators, 2, random, |random| {
-            pick(&[Initiators::One, Initiators::Random], random)
-        });
+    /// What an election is told.
+    fn provisions(&mut self, motes: u32) {
+        let Some(claims) = self.hunt.claims else { return };
+        let bound = self.random.random_range(motes..=2 * motes);
+        self.sometimes("bound", 4, &[bound]);
+        self.sometimes("initiators", 2, &["one", "random"]);
         if claims.diameter {
-            sometimes(&mut scenario.diameter, 4, random, |_| motes);
+            self.sometimes("diameter", 4, &[motes]);
         }
     }
+
+    /// The site, and how signals cross it.
+    fn surroundings(&mut self, topology: &mut Arc<Topology>) -> Result<(), Error> {
+        self.sometimes("noise", 4, &[-102, -94, -90]);
+        self.sometimes("fading", 4, &[2, 4]);
+        let powers = self.scenario.medium.chip().power_range();
+        self.sometimes("power", 4, &[-10, -5, *powers.end()]);
+        self.sometimes("channel", 4, &[11, 18]);
+        self.sometimes("pan", 4, &[0, 0xfffe]);
+        if !has_positions(topology) {
+            return Ok(());
+        }
+        self.sometimes("interference-range", 2, &[20, 30]);
+        self.sometimes("path-loss", 5, &[45, 58]);
+        self.sometimes("path-exponent", 5, &[2.0, 3.3]);
+        self.sometimes("shadowing", 5, &[0, 6]);
+        self.sometimes("variation", 5, &[0, 4]);
+        if self.sometimes("range", 4, &[12, 15, 20]) | self.sometimes("mobility", 3, &self.speeds())
+        {
+            *topology = self.scenario.load_topology()?;
+        }
+        Ok(())
+    }
+
+    /// At a crawl a link comes or goes now and then, and at a walk all the time.
+    fn speeds(&self) -> Vec<Mobility> {
+        let between = |min, max| Mobility::Waypoint { min, max };
+        // An election that is repeated needs links that outlast it, and sleeping radios make it long.
+        match (self.hunt.claims, self.scenario.medium.mac().sleeps()) {
+            (Some(Claims { heals: false, .. }), true) => vec![between(0.0002, 0.001)],
+            (Some(Claims { heals: false, .. }), false) => vec![between(0.01, 0.05)],
+            _ => vec![between(0.01, 0.05), between(0.1, 0.5), between(1.0, 2.0)],
+        }
+    }
+
+    /// What motes are built and set up with.
+    fn equipment(&mut self, topology: &Arc<Topology>) -> Result<(), Error> {
+        self.sometimes("sensor", 2, &[i32::MIN, -1, 1000, i32::MAX]);
+        if self.hunt.options.faults.is_empty() && self.hunt.options.max_faults > 0 {
+            self.sometimes("battery", 6, &["2xAA", "2xAA-lithium", "CR2032", "1000mAh"]);
+        }
+        let Entry::App(app) = self.hunt.entry else { return Ok(()) };
+        if self.wants("neighbours", 3) {
+            // Invariants may speak of every link, as those of `mis` do.
+            let keeps_all = is_told_its_neighbours(app.description(self.scenario)?)
+                || !app.invariants.is_empty()
+                || app.claims.is_some_and(|claims| claims.shape == Shape::Complete);
+            let needed = match keeps_all {
+                true if topology.movement().is_some() => topology.len() - 1,
+                true => topology.joined().max_degree(),
+                false => degree_of_a_tree(topology.two_way()),
+            };
+            self.scenario.neighbours = u16::try_from(needed.max(BOARD_PORTS)).ok();
+        }
+        for parameter in self.hunt.entry.parameters(self.scenario)? {
+            let (name, values) = (parameter.name(), other_values(&parameter));
+            let is_open = self.scenario.param.iter().all(|given| given.name != name);
+            if is_open && !values.is_empty() && self.wants("param", 4) {
+                self.scenario.param.push(Assignment { name, value: pick(&values, self.random) });
+            }
+        }
+        if app.claims.is_some() && self.wants("round", 6) {
+            let simulation = Simulation::of(app, self.scenario, topology.clone())?;
+            self.scenario.round = Some(Time(2 * simulation.profile(0).link_delay));
+        }
+        Ok(())
+    }
+}
+
+/// The most links at one mote in a depth-first spanning tree. With less room, motes may be left out
+/// whatever they do, as around the hub of a star.
+fn degree_of_a_tree(graph: &Graph) -> usize {
+    let mut degrees = vec![None; graph.len()];
+    for root in graph.motes() {
+        let mut path = vec![root];
+        degrees[root as usize].get_or_insert(0);
+        while let Some(&mote) = path.last() {
+            match graph.neighbours(mote).iter().find(|&&next| degrees[next as usize].is_none()) {
+                Some(&next) => {
+                    degrees[mote as usize] = degrees[mote as usize].map(|degree| degree + 1);
+                    degrees[next as usize] = Some(1);
+                    path.push(next);
+                }
+                None => _ = path.pop(),
+            }
+        }
+    }
+    degrees.into_iter().flatten().max().unwrap_or(0)
+}
+
+/// Values near a parameter's default, where its author will have meant it to work.
+fn other_values(parameter: &Parameter) -> Vec<String> {
+    let default = parameter.default();
+    let mut values = match (default.parse::<bool>(), default.parse::<f64>(), default.parse()) {
+        _ if parameter.name() == "queue" => vec![BOARD_QUEUE.to_string()],
+        (Ok(flag), ..) => vec![(!flag).to_string()],
+        (_, Ok(number), _) => {
+            [number / 2.0, (number / 2.0).ceil(), 2.0 * number].map(|x| x.to_string()).into()
+        }
+        (.., Ok(Time(time))) => [time / 2, 2 * time].map(|time| Time(time).to_string()).into(),
+        _ => Vec::new(),
+    };
+    values.retain(|value| parameter.number(value).is_ok());
+    values
 }

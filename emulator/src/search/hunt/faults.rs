@@ -9,38 +9,48 @@ use rand::Rng;
 use rand_xoshiro::SplitMix64;
 
 use super::case::Fault;
-use super::conditions::LOSSES;
-use super::{FaultKind, Hunt, pick};
+use super::conditions::{Draw, LOSSES};
+use super::deadline::Deadline;
+use super::scope::ONE_WAY;
+use super::trial::Mishap;
+use super::{FaultKind, pick};
 use crate::observe::Winner;
-use crate::scenario::MediumKind;
+use crate::scenario::{Capacity, MediumKind};
 use crate::scenario::{Churn, For, Group, Number, Pair, Probability, SECOND, Time, Timed, Who};
-use crate::{Entry, Error, Layout, Scenario, Simulation};
+use crate::{Entry, Layout, Scenario, Simulation};
 
 /// Faults begin within this time, unless the scenario has a period or a duration.
 const WINDOW: Micros = 15 * SECOND;
 /// In dB.
 const USABLE_GAIN: f64 = Path::STRONG_GAIN;
 const ABSENT_GAIN: f64 = -150.0;
+/// About the share of the time for which a radio that sleeps is on.
+const SLEEPING_DUTY: f64 = 0.02;
 /// How many events are looked through for a moment to strike at.
 const MOST_SCOUTED: u32 = 200_000;
 
-impl Hunt<'_> {
-    pub(super) fn draw_faults(
-        &self,
-        scenario: &mut Scenario,
-        topology: &Arc<Topology>,
-        random: &mut SplitMix64,
-    ) -> Result<(), Error> {
-        let mut kinds = self.fault_kinds(scenario, topology);
-        let most = self.options.max_faults;
+impl Draw<'_> {
+    pub(super) fn faults(&mut self, topology: &Arc<Topology>) -> Result<(), Mishap> {
+        let mut kinds = self.fault_kinds(topology);
+        let Self { hunt, ref mut scenario, ref mut random, is_rich } = *self;
+        let most = hunt.options.max_faults;
         let count = if random.random() { most.min(3) } else { most };
-        let is_gentle = self.options.faults.is_empty() && !self.bears_faults();
-        if kinds.is_empty() || count == 0 || random.random_ratio(if is_gentle { 7 } else { 1 }, 8) {
+        let limits = Limits {
+            spares_links: hunt.options.faults.is_empty() && !hunt.bears_faults(scenario),
+            must_end: !hunt.bears_absences(),
+            directions: match hunt.entry {
+                _ if !is_rich || hunt.leaves_out(ONE_WAY) => Directions::Both,
+                Entry::App(_) => Directions::One,
+                Entry::Rules(_) => Directions::OneForAWhile,
+            },
+        };
+        let spared = if limits.spares_links { 7 } else { 1 };
+        if kinds.is_empty() || count == 0 || random.random_ratio(spared, 8) {
             return Ok(());
         }
-        let layout = self.layout(scenario, topology.clone())?;
-        let winner = self.claims.map_or(Winner::Smallest, |claims| claims.winner);
-        let mut saboteur = Saboteur::new(scenario, &layout, winner, is_gentle, random);
+        let layout = hunt.layout(scenario, topology.clone())?;
+        let winner = hunt.claims.map_or(Winner::Smallest, |claims| claims.winner);
+        let mut saboteur = Saboteur::new(scenario, &layout, winner, limits, random);
 
         let has_churn = kinds.contains(&FaultKind::Churn) && scenario.churn.is_none();
         kinds.retain(|&kind| kind != FaultKind::Churn);
@@ -50,53 +60,78 @@ impl Hunt<'_> {
         } else if kinds.is_empty() {
             return Ok(());
         }
-        let times = saboteur.times(count);
+        let mut times = saboteur.times(count);
+        if kinds.contains(&FaultKind::LinkDown)
+            && let Some(link) = saboteur.one_way_link()
+        {
+            times.pop();
+            link.add_to(scenario);
+        }
         for (place, &time) in times.iter().enumerate() {
             let kind = pick(&kinds, saboteur.random);
             let mut target = (time, saboteur.victim());
-            if let Entry::App(app) = self.entry
+            if kind == FaultKind::Battery {
+                saboteur.drain(scenario, target);
+                continue;
+            } else if let Entry::App(app) = hunt.entry
                 && place + 1 == times.len()
                 && saboteur.random.random_ratio(1, 3)
             {
                 let after = place.checked_sub(1).map_or(saboteur.first, |last| times[last]);
-                let simulation = Simulation::of(app, scenario, topology.clone())?;
-                target = saboteur.scout(simulation, after)?.unwrap_or(target);
+                let mut simulation = Simulation::of(app, scenario, topology.clone())?;
+                hunt.deadline.run_until(&mut simulation, after)?;
+                target = saboteur.scout(simulation, hunt.deadline)?.unwrap_or(target);
             }
             saboteur.strike(kind, target).into_iter().for_each(|fault| fault.add_to(scenario));
         }
         Ok(())
     }
 
-    /// Whether the election needs every message in time. Some do only if all motes start together.
-    fn counts_on_rounds(&self, scenario: &Scenario) -> bool {
-        let is_staggered = scenario.drift.is_some_and(|drift| drift.0 > 0.0);
-        self.claims.is_some_and(|claims| claims.rounds && !(claims.any_start && is_staggered))
-    }
-
     /// A kind that is listed twice is twice as likely.
-    fn fault_kinds(&self, scenario: &Scenario, topology: &Topology) -> Vec<FaultKind> {
+    fn fault_kinds(&self, topology: &Topology) -> Vec<FaultKind> {
         use FaultKind::*;
-        let mut kinds = match &self.options.faults[..] {
-            [] if self.bears_faults() => vec![
+        let Self { hunt, ref scenario, is_rich, .. } = *self;
+        let mut kinds = hunt.options.faults.clone();
+        if kinds.is_empty() {
+            kinds.extend([
                 Crash, Reboot, Reboot, Reboot, Join, LinkDown, LinkDown, Partition, Partition,
-                SetLoss, SetGain, Churn,
-            ],
-            // Rounds are sized for the loss that motes were told of.
-            [] if self.counts_on_rounds(scenario) => Vec::new(),
-            // Whoever asks for no loss wants none.
-            [] if self.given.medium.loss == Some(Probability(0.0)) => vec![SetGain],
-            [] => vec![SetLoss, SetGain],
-            listed => listed.to_vec(),
-        };
+                SetLoss, SetGain, Churn, Battery,
+            ]);
+            kinds.retain(|&kind| match kind {
+                Crash => hunt.bears_absences(),
+                Battery => is_rich && hunt.bears_absences() && hunt.bears_faults(scenario),
+                _ => true,
+            });
+            kinds.retain(|kind| hunt.withheld(scenario, kind.key()).is_none());
+        }
         let is_changing = topology.trace().is_some() || topology.movement().is_some();
         kinds.retain(|kind| match kind {
-            Crash | Reboot | Join | Churn => true,
+            Crash | Reboot | Join | Churn | Battery => true,
             LinkDown | Partition | SetLoss => !topology.is_one_way_ring(),
             SetGain => scenario.medium.kind() == MediumKind::Sinr && !is_changing,
             None => false,
         });
         kinds
     }
+}
+
+/// What faults may do.
+#[derive(Clone, Copy)]
+struct Limits {
+    /// Links stay usable.
+    spares_links: bool,
+    /// Every mote and link comes back.
+    must_end: bool,
+    directions: Directions,
+}
+
+/// In how many directions a link may fail.
+#[derive(Clone, Copy, PartialEq)]
+enum Directions {
+    Both,
+    One,
+    /// Rules assume that neighbours read each other, and heal once they do again.
+    OneForAWhile,
 }
 
 struct Saboteur<'a> {
@@ -107,8 +142,7 @@ struct Saboteur<'a> {
     window: Micros,
     /// The mote that is likeliest to lead.
     favourite: u32,
-    /// Whether links must stay usable.
-    is_gentle: bool,
+    limits: Limits,
     /// By mote: when its last crash or join is over, if it has one.
     busy_until: Vec<Option<Micros>>,
 }
@@ -118,13 +152,13 @@ impl<'a> Saboteur<'a> {
         scenario: &Scenario,
         layout: &'a Layout,
         winner: Winner,
-        is_gentle: bool,
+        limits: Limits,
         random: &'a mut SplitMix64,
     ) -> Self {
         let window = match (scenario.duration, scenario.reelect) {
             (Some(Time(duration)), _) => duration / 6,
             (None, Some(Time(period))) => (period + 2 * SECOND).max(WINDOW / 3),
-            (None, None) if is_gentle => 2 * SECOND,
+            (None, None) if limits.spares_links => 2 * SECOND,
             (None, None) => WINDOW,
         };
         let mut busy_until = vec![None; layout.motes().len()];
@@ -140,7 +174,7 @@ impl<'a> Saboteur<'a> {
             first: scenario.boot.map_or(0, |boot| boot.max) + 1,
             window: window.max(2),
             favourite: favourite.and_then(|id| layout.with_id(id)).unwrap_or(0),
-            is_gentle,
+            limits,
             busy_until,
         }
     }
@@ -177,15 +211,15 @@ impl<'a> Saboteur<'a> {
     fn scout(
         &mut self,
         mut simulation: Simulation,
-        after: Micros,
-    ) -> Result<Option<(Micros, u32)>, Error> {
+        deadline: Deadline,
+    ) -> Result<Option<(Micros, u32)>, Mishap> {
         let sent = |simulation: &Simulation| match simulation.world().messages() {
             messages if simulation.elects() => messages.election + messages.announcement,
             _ => simulation.world().frames.sent,
         };
-        simulation.run_until(after)?;
         let (mut before, mut moments, mut left) = (sent(&simulation), Vec::new(), MOST_SCOUTED);
         while left > 0 && simulation.step(self.first + self.window)? {
+            deadline.check()?;
             left -= 1;
             if std::mem::replace(&mut before, sent(&simulation)) < before {
                 moments.push((simulation.now(), simulation.last_to_run()));
@@ -200,13 +234,17 @@ impl<'a> Saboteur<'a> {
 
     /// None if it could not happen, as to a mote that is down.
     fn strike(&mut self, kind: FaultKind, (at, mote): (Micros, u32)) -> Option<Timed<Fault>> {
+        let link = self.link(mote);
+        let is_one_way = link.as_ref().is_some_and(|link| link.is_one_way);
+        let must_end = self.limits.must_end
+            || is_one_way && self.limits.directions == Directions::OneForAWhile;
         let lasting = match kind {
             FaultKind::Crash | FaultKind::Join => None,
             FaultKind::Reboot => Some(self.span()),
-            _ => self.random.random_ratio(3, 4).then(|| self.span()),
+            _ => (must_end || self.random.random_ratio(3, 4)).then(|| self.span()),
         };
         let busy_until = &mut self.busy_until[mote as usize];
-        let is_cut = !self.is_gentle && self.random.random();
+        let is_cut = !self.limits.spares_links && self.random.random();
         let what = match kind {
             FaultKind::Crash | FaultKind::Reboot if busy_until.is_none_or(|until| until < at) => {
                 *busy_until = Some(lasting.map_or(NEVER, |lasting| at + lasting));
@@ -216,19 +254,43 @@ impl<'a> Saboteur<'a> {
                 *busy_until = Some(at);
                 Fault::Join(self.who(mote))
             }
-            FaultKind::LinkDown => Fault::LinkDown(self.link(mote)?),
+            FaultKind::LinkDown => Fault::LinkDown(link?),
             FaultKind::Partition => Fault::Partition(self.side(mote)?),
             FaultKind::SetLoss => {
                 let value = Probability(if is_cut { 1.0 } else { pick(&LOSSES, self.random) });
-                Fault::Loss(For { target: self.link_or_all(mote), value })
+                Fault::Loss(For { target: self.link_or_all(link), value })
             }
             FaultKind::SetGain => {
                 let value = Number(if is_cut { ABSENT_GAIN } else { USABLE_GAIN });
-                Fault::Gain(For { target: self.link_or_all(mote), value })
+                Fault::Gain(For { target: self.link_or_all(link), value })
             }
             _ => return None,
         };
         Some(Timed { what, at: Time(at), latest: None, lasting: lasting.map(Time) })
+    }
+
+    /// Now and then, a link that works one way from the start.
+    fn one_way_link(&mut self) -> Option<Timed<Fault>> {
+        if self.limits.directions != Directions::One || self.random.random() {
+            return None;
+        }
+        let mote = self.victim();
+        let what = Fault::LinkDown(self.link(mote).filter(|link| link.is_one_way)?);
+        Some(Timed { what, at: Time(0), latest: None, lasting: None })
+    }
+
+    /// Gives a mote a battery that is empty at about this time.
+    fn drain(&mut self, scenario: &mut Scenario, (at, mote): (Micros, u32)) {
+        if self.busy_until[mote as usize].is_some()
+            || scenario.battery.iter().any(|battery| battery.target == Some(self.who(mote)))
+        {
+            return;
+        }
+        self.busy_until[mote as usize] = Some(NEVER);
+        let duty = if scenario.medium.mac().sleeps() { SLEEPING_DUTY } else { 1.0 };
+        let microjoules = scenario.medium.chip().currents().most_watts() * duty * at as f64;
+        let value = Capacity::Joules((microjoules / 100.0).ceil() / 10_000.0);
+        scenario.battery.push(For { target: Some(self.who(mote)), value });
     }
 
     /// Each mote crashes about once or twice, so churn takes the place of other faults.
@@ -245,11 +307,13 @@ impl<'a> Saboteur<'a> {
     fn link(&mut self, mote: u32) -> Option<Pair> {
         let peers = Some(self.layout.peers(mote)).filter(|peers| !peers.is_empty())?;
         let other = pick(peers, self.random).mote;
-        Some(Pair { from: self.who(mote), to: self.who(other), is_one_way: false })
+        let is_one_way = self.limits.directions != Directions::Both && self.random.random();
+        let (from, to) = if self.random.random() { (mote, other) } else { (other, mote) };
+        Some(Pair { from: self.who(from), to: self.who(to), is_one_way })
     }
 
-    fn link_or_all(&mut self, mote: u32) -> Option<Pair> {
-        self.link(mote).filter(|_| self.random.random_ratio(3, 4))
+    fn link_or_all(&mut self, link: Option<Pair>) -> Option<Pair> {
+        link.filter(|_| self.random.random_ratio(3, 4))
     }
 
     /// Up to half of the motes, around this one.

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use motenet_components::model::Id;
-use motenet_topologies::Graph;
+use motenet_topologies::{Generator, Graph};
 use rustc_hash::FxHashMap;
 
 use super::case::Case;
+use super::scope::needs_positions;
 use crate::scenario::Who;
 
 /// What becomes of the links of a mote that is taken out.
@@ -39,6 +40,17 @@ impl Case {
             case = case.renumbered();
         }
         case.on(&Graph::from_edges(kept.len(), edges)).ok()
+    }
+
+    /// With the positions of a smaller network of the same family.
+    pub(crate) fn with_fewer_places(&self, motes: usize) -> Option<Self> {
+        let family = Generator::of_spec(self.settings.topology.as_ref()?)?;
+        let mut case = self.without_motes(motes as u32..self.ids.len() as u32, Links::Inherited)?;
+        for (key, texts) in self.settings.entries().iter().filter(|(key, _)| needs_positions(key)) {
+            case.settings.set(key, &texts[0]).ok()?;
+        }
+        case.settings.topology = Some(family.spec(motes));
+        case.reloaded().ok()
     }
 
     pub(crate) fn without_link(&self, index: usize) -> Option<Self> {

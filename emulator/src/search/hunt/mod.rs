@@ -14,33 +14,44 @@
 
 mod case;
 mod conditions;
+mod deadline;
 mod faults;
 mod minor;
 mod networks;
 mod options;
 mod report;
 mod rules;
+mod scope;
 mod shrink;
 mod trial;
 
 use std::sync::Arc;
 
-use motenet_topologies::{Generator, Topology};
+use motenet_topologies::Topology;
 use rand::Rng;
 use rand_xoshiro::SplitMix64;
 
-use networks::{Networks, Suits};
+use conditions::Draw;
+use deadline::Deadline;
+use networks::Networks;
 pub use options::{FaultKind, Motes, Options};
 pub use report::{Broken, Figures, Report};
+#[doc(hidden)]
+pub use scope::NEVER_DRAWN;
 pub use trial::Trial;
+use trial::{Mishap, guarded};
 
 pub use super::Failure;
-use crate::observe::{Claims, Shape};
+use crate::observe::Claims;
 use crate::streams::mix;
 use crate::{Entry, Error, Layout, Scenario, Simulation, stream};
 
 /// Seeds stay short enough to type.
 const SEEDS: u64 = 1_000_000_000;
+/// One scenario in so many is rich.
+const RICH: u32 = 4;
+/// A rich scenario that the program refuses is drawn again so often, and then a plain one is.
+const RICH_TRIES: u32 = 3;
 
 /// A numbered series of random scenarios. Each depends only on its number and on what is given.
 pub struct Hunt<'a> {
@@ -48,13 +59,15 @@ pub struct Hunt<'a> {
     /// Of an election.
     claims: Option<Claims>,
     given: Scenario,
+    given_keys: Vec<String>,
     networks: Networks,
     options: Options,
+    deadline: Deadline,
 }
 
 impl<'a> Hunt<'a> {
     /// Of an app or a rule set. What `given` sets stays as it is, and the rest is drawn. Its topology may be a bare family
-    /// such as `ring`, or missing.
+    /// such as `ring`, or missing. A time limit counts from now.
     pub fn new(
         entry: impl Into<Entry<'a>>,
         given: &Scenario,
@@ -64,21 +77,52 @@ impl<'a> Hunt<'a> {
         if let Entry::App(app) = entry {
             app.code_in(given)?;
         }
-        options.check(given)?;
+        let options = options.checked(given)?;
+        let given = Scenario { app: Some(entry.name().into()), ..given.clone() };
+        // The seed that is given is that of the whole series.
+        let given_keys =
+            given.entries().into_iter().map(|(key, _)| key).filter(|key| key != "seed");
         Ok(Self {
             entry,
             claims: entry.claims(),
-            given: Scenario { app: Some(entry.name().into()), ..given.clone() },
-            networks: Networks::new(given, options.motes)?,
+            deadline: Deadline::after(options.time_limit),
+            networks: Networks::new(&given, options.motes)?,
+            given_keys: given_keys.collect(),
+            given,
             options,
         })
     }
 
     /// Tries up to `runs` scenarios on this thread, and shrinks the first that fails.
     pub fn run(&self, runs: u64) -> Result<Report, Error> {
+        self.run_past(runs, |_| false)
+    }
+
+    /// As [`Self::run`], but goes on past each violation, not yet shrunk, that `is_known`.
+    pub fn run_past(
+        &self,
+        runs: u64,
+        mut is_known: impl FnMut(&Failure) -> bool,
+    ) -> Result<Report, Error> {
         let mut report = self.report();
-        (0..runs).find_map(|number| report.add(self.trial(number)).break_value()).transpose()?;
+        let mut add = |number| {
+            let mut trial = self.draw_and_run(number);
+            if trial.failure().is_some_and(|failure| is_known(&failure))
+                && let Ok(run) = &mut trial.result
+            {
+                (run.violation, run.has_failed) = (None, false);
+            }
+            self.test_excuse(&mut trial);
+            report.add(trial).break_value()
+        };
+        self.numbers(runs).find_map(&mut add).transpose()?;
         self.conclude(report, |_| {})
+    }
+
+    /// Those of the scenarios to try, for as long as there is time.
+    #[doc(hidden)]
+    pub fn numbers(&self, runs: u64) -> impl Iterator<Item = u64> {
+        (0..runs).take_while(|_| !self.deadline.has_passed())
     }
 
     /// A report with no trial in it yet.
@@ -103,7 +147,19 @@ impl<'a> Hunt<'a> {
             .broken_assumptions
             .extend(failure.iter().flat_map(|it| it.broken_assumptions.clone()));
         report.bounds.push(format!("{} random scenarios were run", report.runs));
-        if failure.is_none() && report.undecided == report.runs {
+        report.drawn_in_failure =
+            failure.iter().flat_map(|failure| trial::settings_of(&failure.scenario)).collect();
+        report.drawn_in_failure.retain(|key| {
+            !self.is_given(key) && !["topology", "seed", "ids", "churn-until"].contains(&&key[..])
+        });
+        report.timed_out = self.deadline.has_passed();
+        report.left_out = self.left_out(&report.drawn);
+        let is_drawn =
+            |key: &str| !self.is_given(key) || key == "topology" && self.topology().is_none();
+        report.drawn.retain(|key, _| is_drawn(key));
+        if report.runs == 0 && report.timed_out {
+            report.explanation = Some("no run ended within the time limit".into());
+        } else if failure.is_none() && report.undecided == report.runs {
             report.explanation = Some("no run got as far as a verdict".into());
         } else {
             report.conclude(failure);
@@ -114,9 +170,7 @@ impl<'a> Hunt<'a> {
     /// Draws the scenario of this number, and runs it.
     #[doc(hidden)]
     pub fn trial(&self, number: u64) -> Trial {
-        let mut scenario = self.given.clone();
-        let topology = trial::guarded(|| self.draw(number, &mut scenario));
-        let mut trial = Trial::new(self, scenario, topology);
+        let mut trial = self.draw_and_run(number);
         self.test_excuse(&mut trial);
         trial
     }
@@ -127,10 +181,10 @@ impl<'a> Hunt<'a> {
         self.networks.fixed().map(|topology| &**topology)
     }
 
-    /// Whether a mote or link that fails is within what the app claims to bear.
+    /// Whether it is about a single election, which does not claim to bear faults.
     #[doc(hidden)]
-    pub fn bears_faults(&self) -> bool {
-        self.given.reelect.is_some() || self.claims.is_none_or(|claims| claims.heals)
+    pub fn is_of_one_election(&self) -> bool {
+        !self.bears_faults(&self.given)
     }
 
     /// Whether anything but a panic or a runaway can fail.
@@ -139,23 +193,23 @@ impl<'a> Hunt<'a> {
         !matches!(self.entry, Entry::App(app) if app.claims.is_none() && app.invariants.is_empty())
     }
 
-    fn draw(&self, number: u64, scenario: &mut Scenario) -> Result<Arc<Topology>, Error> {
+    fn draw_and_run(&self, number: u64) -> Trial {
         // A scenario that is known to fail is shrunk at once.
         if number == 0 && self.networks.is_named() {
-            return scenario.load_topology();
+            let topology = guarded(|| Ok(self.given.load_topology()?));
+            return Trial::new(self, self.given.clone(), topology);
         }
         let random = &mut stream(mix(self.given.seed(), number), "hunt");
-        scenario.seed = Some(random.random_range(0..SEEDS));
-        if let Entry::Rules(rules) = self.entry {
-            return self.draw_for_rules(rules, number, scenario, random);
-        }
-        let needs_all_links = self.claims.is_some_and(|claims| claims.shape == Shape::Complete);
-        let family = Generator::family("complete").filter(|_| needs_all_links);
-        let suits = Suits { family, may_be_split: self.claims.is_some() };
-        let topology = self.networks.draw(scenario, number, suits, random)?;
-        self.draw_conditions(scenario, &topology, random);
-        self.draw_faults(scenario, &topology, random)?;
-        Ok(topology)
+        let tries = if random.random_ratio(1, RICH) { RICH_TRIES } else { 0 };
+        let mut attempt = |is_rich| {
+            let seed = Some(random.random_range(0..SEEDS));
+            let mut scenario = Scenario { seed, ..self.given.clone() };
+            let mut draw = Draw { hunt: self, scenario: &mut scenario, random, is_rich };
+            let topology = guarded(|| draw.all(number));
+            Trial::new(self, scenario, topology)
+        };
+        let is_accepted = |trial: &Trial| !matches!(trial.result, Err(Mishap::Refused(_)));
+        (0..tries).map(|_| attempt(true)).find(is_accepted).unwrap_or_else(|| attempt(false))
     }
 
     fn layout(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Arc<Layout>, Error> {
@@ -163,6 +217,19 @@ impl<'a> Hunt<'a> {
             Entry::App(app) => Simulation::of(app, scenario, topology)?.layout().clone(),
             Entry::Rules(rules) => rules.prepare(scenario, topology)?.layout().clone(),
         })
+    }
+}
+
+impl Draw<'_> {
+    fn all(&mut self, number: u64) -> Result<Arc<Topology>, Mishap> {
+        self.hunt.deadline.check()?;
+        if let Entry::Rules(rules) = self.hunt.entry {
+            return self.for_rules(rules, number);
+        }
+        let mut topology = self.network(number)?;
+        self.conditions(&mut topology)?;
+        self.faults(&topology)?;
+        Ok(topology)
     }
 }
 

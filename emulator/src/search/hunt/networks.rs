@@ -8,10 +8,13 @@ use motenet_topologies::{GENERATORS, Generator, Graph, Topology};
 use rand::Rng;
 use rand_xoshiro::SplitMix64;
 
-use super::{Motes, pick};
+use super::conditions::Draw;
+use super::scope::needs_positions;
+use super::{Hunt, Motes, pick};
 use crate::error::refuse;
+use crate::observe::Shape;
 use crate::scenario::Ids;
-use crate::{Error, Scenario};
+use crate::{Entry, Error, Scenario};
 
 const USUAL: Motes = Motes { min: 2, max: 12 };
 /// Small networks come first, as their failures are quick to find and to read. After this many
@@ -23,6 +26,9 @@ const SELDOM: u64 = 500;
 const LARGE: Motes = Motes { min: 50, max: 200 };
 /// All in range of each other.
 const CROWDED: Motes = Motes { min: 20, max: 60 };
+
+/// The families whose motes have positions.
+pub(super) const PLACED: [&str; 2] = ["grid", "random"];
 
 /// The networks that an app or rule set is meant for.
 #[derive(Clone, Copy)]
@@ -73,27 +79,55 @@ impl Networks {
     pub(crate) fn is_named(&self) -> bool {
         !matches!(self, Self::Sized(..))
     }
+}
 
+impl Hunt<'_> {
+    pub(super) fn suits(&self) -> Suits {
+        use motenet_components::stabilizing::Shape::*;
+        let (family, may_be_split) = match self.entry {
+            Entry::App(app) => {
+                let is_complete = app.claims.is_some_and(|claims| claims.shape == Shape::Complete);
+                (is_complete.then_some("complete"), app.claims.is_some())
+            }
+            Entry::Rules(rules) => match rules.needs.shape {
+                Graph => (None, true),
+                ConnectedGraph => (None, false),
+                Chain => (Some("line"), false),
+                OneWayRing | Ring => (Some("ring"), false),
+            },
+        };
+        Suits { family: family.and_then(Generator::family), may_be_split }
+    }
+}
+
+impl Draw<'_> {
     /// Names a topology in the scenario, and loads it.
-    pub(crate) fn draw(
-        &self,
-        scenario: &mut Scenario,
-        number: u64,
-        suits: Suits,
-        random: &mut SplitMix64,
-    ) -> Result<Arc<Topology>, Error> {
-        match *self {
-            Self::Fixed(ref topology) => return Ok(topology.clone()),
-            Self::Seeded => {}
-            Self::Sized(family, motes) => {
-                // Only motes with positions can move.
-                let placed = scenario.mobility.as_ref().map(|_| pick(&["grid", "random"], random));
+    pub(super) fn network(&mut self, number: u64) -> Result<Arc<Topology>, Error> {
+        match self.hunt.networks {
+            Networks::Fixed(ref topology) => return Ok(topology.clone()),
+            Networks::Seeded => {}
+            Networks::Sized(family, motes) => {
+                let mut suits = self.hunt.suits();
+                // Rules for a chain take a ring too, and cut it.
+                if suits.family.is_some_and(|family| family.name == "line") && self.random.random()
+                {
+                    suits.family = Generator::family("ring");
+                }
+                let is_free = suits.family.is_none() && !is_rare(motes, number);
+                let is_placed = self.hunt.given_keys.iter().any(|key| needs_positions(key))
+                    || self.is_rich && is_free && self.random.random_ratio(1, 3);
+                let placed = is_placed.then(|| pick(&PLACED, self.random));
                 let family = family.or(placed.and_then(Generator::family));
-                scenario.topology = Some(spec(family, motes, number, suits, random));
+                self.scenario.topology = Some(spec(family, motes, number, suits, self.random));
             }
         }
-        scenario.load_topology()
+        self.scenario.load_topology()
     }
+}
+
+/// Whether the scenario of this number has a large or crowded network.
+fn is_rare(motes: Option<Motes>, number: u64) -> bool {
+    motes.is_none() && (number + 1).is_multiple_of(SELDOM)
 }
 
 /// The network for the scenario of this number.
@@ -104,7 +138,7 @@ fn spec(
     suits: Suits,
     random: &mut SplitMix64,
 ) -> String {
-    let is_rare = motes.is_none() && (number + 1).is_multiple_of(SELDOM);
+    let is_rare = is_rare(motes, number);
     let is_crowded = is_rare && (number / SELDOM).is_multiple_of(2);
     let family = family
         .or(suits.family)

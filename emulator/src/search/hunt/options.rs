@@ -4,8 +4,10 @@ use std::str::FromStr;
 
 use clap::ValueEnum;
 
+use super::scope::ONE_WAY;
 use crate::error::refuse;
-use crate::scenario::MediumKind;
+use crate::scenario::settings::spelled;
+use crate::scenario::{MediumKind, Time};
 use crate::{Error, Scenario};
 
 const HUNT: &str = "Hunt";
@@ -25,6 +27,12 @@ pub struct Options {
     /// The most faults to draw for one scenario
     #[arg(long, value_name = "N", default_value_t = MAX_FAULTS, help_heading = HUNT)]
     pub max_faults: u16,
+    /// Settings not to draw, as in mobility,cold; `one-way` stands for links that fail in one direction
+    #[arg(long, value_name = "SETTINGS", value_delimiter = ',', help_heading = HUNT)]
+    pub leave_out: Vec<String>,
+    /// Stop after this much real time, even within a scenario or while shrinking
+    #[arg(long, value_name = "TIME", help_heading = HUNT)]
+    pub time_limit: Option<Time>,
     /// Count a violation as a failure even where chance broke an assumption, as by a missed round
     #[arg(long, help_heading = HUNT)]
     pub strict: bool,
@@ -32,12 +40,35 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { motes: None, faults: Vec::new(), max_faults: MAX_FAULTS, strict: false }
+        Self {
+            motes: None,
+            faults: Vec::new(),
+            max_faults: MAX_FAULTS,
+            leave_out: Vec::new(),
+            time_limit: None,
+            strict: false,
+        }
     }
 }
 
 impl Options {
-    pub(super) fn check(&self, given: &Scenario) -> Result<(), Error> {
+    /// With the settings' names in their one spelling.
+    pub(super) fn checked(mut self, given: &Scenario) -> Result<Self, Error> {
+        for key in &mut self.leave_out {
+            *key = spelled(key);
+            let known: Vec<_> = Scenario::keys().into_iter().map(|key| key.name).collect();
+            if key != ONE_WAY && !known.contains(key) {
+                return Err(Error::unknown(
+                    "setting",
+                    key,
+                    known.iter().map(String::as_str).chain([ONE_WAY]),
+                ));
+            } else if matches!(&key[..], "topology" | "seed" | "churn-until") {
+                refuse!(Setting, "--leave-out {key}: a hunt cannot do without drawing that");
+            } else if self.faults.iter().any(|kind| kind.key() == key) {
+                refuse!(Setting, "--faults asks for what --leave-out {key} rules out");
+            }
+        }
         if self.faults.contains(&FaultKind::None) && self.faults.len() > 1 {
             refuse!(Setting, "--faults takes `none` or a list of kinds, not both");
         }
@@ -45,7 +76,7 @@ impl Options {
         if self.faults.contains(&FaultKind::SetGain) && !has_gains {
             refuse!(Setting, "--faults set-gain needs --medium sinr");
         }
-        Ok(())
+        Ok(self)
     }
 }
 
@@ -68,8 +99,31 @@ pub enum FaultKind {
     SetGain,
     /// All motes crash and reboot at random.
     Churn,
+    /// A mote's battery runs out.
+    Battery,
     /// No faults, only schedules.
     None,
+}
+
+impl FaultKind {
+    /// The setting that holds such faults.
+    pub(super) fn key(self) -> &'static str {
+        match self {
+            Self::Crash | Self::Reboot => "crash",
+            Self::Join => "join",
+            Self::LinkDown => "link-down",
+            Self::Partition => "partition",
+            Self::SetLoss => "set-loss",
+            Self::SetGain => "set-gain",
+            Self::Churn => "churn",
+            Self::Battery => "battery",
+            Self::None => "",
+        }
+    }
+
+    pub(super) fn is_set_by(key: &str) -> bool {
+        key == "churn-until" || Self::value_variants().iter().any(|kind| kind.key() == key)
+    }
 }
 
 /// Numbers of motes, both ends included: `2..12`, or just `10`.

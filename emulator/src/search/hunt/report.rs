@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use serde::Serialize;
 
 use super::Trial;
+use super::trial::Mishap;
 use crate::Error;
 use crate::search::Failure;
 
@@ -38,6 +39,14 @@ pub struct Figures {
     pub refused: u64,
     /// Why the first of them could not.
     pub first_refusal: Option<String>,
+    /// For each setting that was not given and was drawn: in how many runs.
+    pub drawn: BTreeMap<String, u64>,
+    /// Each setting that the program takes, and that was neither given nor drawn, with the reason.
+    pub left_out: BTreeMap<String, &'static str>,
+    /// The drawn settings that the shrunk failure still has, besides its network, ids and seed.
+    pub drawn_in_failure: Vec<String>,
+    /// Whether the time limit ended the search, or the shrinking.
+    pub timed_out: bool,
     /// The failure as it was first found.
     #[serde(skip)]
     pub original: Option<Failure>,
@@ -55,10 +64,11 @@ pub struct Broken {
 impl Report {
     /// Counts the next trial. It breaks with a failure, or when no scenario can run.
     #[doc(hidden)]
-    pub fn add(&mut self, trial: Trial) -> ControlFlow<Result<(), Error>> {
+    pub fn add(&mut self, mut trial: Trial) -> ControlFlow<Result<(), Error>> {
         let run = match &trial.result {
             Ok(run) => run,
-            Err(error) => {
+            Err(Mishap::OutOfTime | Mishap::Panic(_)) => return ControlFlow::Continue(()),
+            Err(Mishap::Refused(error)) => {
                 self.refused += 1;
                 let first = self.first_refusal.get_or_insert_with(|| error.to_string()).clone();
                 return match self.runs == 0 && self.refused == HOPELESS {
@@ -68,6 +78,7 @@ impl Report {
             }
         };
         self.runs += 1;
+        trial.settings.drain(..).for_each(|key| *self.drawn.entry(key).or_default() += 1);
         *self.runs_by_medium.entry(run.medium.clone()).or_default() += 1;
         self.runs_with_faults += u64::from(trial.scenario.has_faults());
         self.undecided += u64::from(run.is_undecided);

@@ -2,77 +2,124 @@
 
 use std::sync::Arc;
 
-use motenet_components::stabilizing::Shape;
-use motenet_topologies::{Generator, Topology};
+use motenet_topologies::Topology;
 use rand::Rng;
-use rand_xoshiro::SplitMix64;
 
-use super::networks::Suits;
-use super::{Hunt, pick};
+use super::conditions::Draw;
+use super::trial::Mishap;
+use crate::Scenario;
 use crate::run::stabilize::{Prepared, RuleSet};
-use crate::scenario::{Choice, Daemon, Probability, Runner};
-use crate::{Error, Scenario};
+use crate::scenario::{Daemon, Probability, Runner, Time};
 
 /// How many networks are drawn in the hope of one that suits the rules, such as a prime ring.
 const NETWORK_TRIES: u32 = 20;
 
-impl Hunt<'_> {
-    pub(super) fn draw_for_rules(
-        &self,
+impl Draw<'_> {
+    pub(super) fn for_rules(
+        &mut self,
         rules: &RuleSet,
         number: u64,
-        scenario: &mut Scenario,
-        random: &mut SplitMix64,
-    ) -> Result<Arc<Topology>, Error> {
-        let mut topology = self.draw_network(rules, number, scenario, random)?;
+    ) -> Result<Arc<Topology>, Mishap> {
+        let mut topology = self.network(number)?;
         for _ in 1..NETWORK_TRIES {
-            let bare = Scenario { topology: scenario.topology.clone(), ..Scenario::default() };
-            if self.networks.is_named() || broken(rules, &bare, &topology) == Some(0) {
+            let bare = Scenario { topology: self.scenario.topology.clone(), ..Scenario::default() };
+            if self.hunt.networks.is_named() || broken(rules, &bare, &topology) == Some(0) {
                 break;
             }
-            topology = self.draw_network(rules, number, scenario, random)?;
+            // The first scenario would have the fewest motes every time.
+            topology = self.network(number.max(1))?;
         }
-        // A draw is kept only if the rules can run with it, and it breaks no further assumption.
-        let usual = broken(rules, scenario, &topology);
-        let offer = |scenario: &mut Scenario, changed: Scenario| {
-            if usual.is_some()
-                && broken(rules, &changed, &topology).is_some_and(|new| Some(new) <= usual)
-            {
-                *scenario = changed;
-            }
-        };
-        let mut changed = scenario.clone();
-        if rules.runner(scenario) == Runner::Messages || random.random_ratio(1, 8) {
-            self.draw_conditions(&mut changed, &topology, random);
-            // Any setting of links makes them run over messages.
-            changed.medium.loss.get_or_insert(Probability(0.0));
-            offer(scenario, changed.clone());
-            self.draw_faults(&mut changed, &topology, random).ok();
+        // What is given may need a radio.
+        if !self.hunt.media().any(|medium| medium == self.scenario.medium.kind()) {
+            self.medium();
+        }
+        let Some(usual) = broken(rules, self.scenario, &topology) else { return Ok(topology) };
+        let odds = if self.is_rich { 3 } else { 20 };
+        let mut offer = Offer { rules, topology, usual };
+        if rules.runner(self.scenario) == Runner::Messages || self.random.random_ratio(1, odds) {
+            offer.make(self, |draw, topology| {
+                // Any setting of links makes them run over messages.
+                draw.scenario.medium.loss.get_or_insert(Probability(0.0));
+                Ok(draw.conditions(topology)?)
+            })?;
+        }
+        if rules.runner(self.scenario) == Runner::Messages {
+            offer.make(self, |draw, topology| draw.faults(topology))?;
         } else {
-            let daemons = [Daemon::Central, Daemon::Distributed, Daemon::Synchronous];
-            let choices = [Choice::Random, Choice::Random, Choice::RoundRobin, Choice::Greedy];
-            changed.rules.choice = changed.rules.choice.or(Some(pick(&choices, random)));
-            offer(scenario, changed.clone());
-            changed.rules.daemon.get_or_insert(pick(&daemons, random));
+            use Daemon::*;
+            offer.setting(self, "choice", 1, &["random", "random", "round-robin", "greedy"])?;
+            offer.setting(self, "daemon", 1, &[Central, Distributed, Synchronous])?;
+            if self.is_rich {
+                offer.setting(self, "fairness", 3, &["none", "mote", "rule"])?;
+                offer.setting(self, "ids", 2, &["ascending", "descending", "bit-reversal"])?;
+            }
         }
-        offer(scenario, changed);
-        Ok(topology)
+        if self.is_rich {
+            self.sizes_and_corruption(&mut offer)?;
+        }
+        Ok(offer.topology)
     }
 
-    fn draw_network(
-        &self,
-        rules: &RuleSet,
-        number: u64,
-        scenario: &mut Scenario,
-        random: &mut SplitMix64,
-    ) -> Result<Arc<Topology>, Error> {
-        let family = match rules.needs.shape {
-            Shape::Graph | Shape::ConnectedGraph => None,
-            Shape::Chain => Generator::family(pick(&["line", "ring"], random)),
-            Shape::OneWayRing | Shape::Ring => Generator::family("ring"),
+    fn sizes_and_corruption(&mut self, offer: &mut Offer) -> Result<(), Mishap> {
+        let motes = offer.topology.len() as u32;
+        let bound = self.random.random_range(motes..=2 * motes);
+        offer.setting(self, "bound", 3, &[bound])?;
+        let prepared = offer.rules.prepare(self.scenario, offer.topology.clone())?;
+        let mut when = self.random.random_range(1..=20 * motes).to_string();
+        if let Prepared::Messages(deployment) = &prepared {
+            let period = deployment.period();
+            offer.setting(self, "period", 4, &[Time(2 * period), Time(10 * period)])?;
+            when = Time(period * self.random.random_range(1..=200)).to_string();
+        }
+        let states = prepared.model().parameters().get("K").copied().unwrap_or(motes);
+        let others = [states - 1, states.saturating_add(1), states.saturating_mul(2)];
+        offer.setting(self, "states", 3, &others)?;
+        offer.setting(self, "corrupt", 2, &["all", "random:1"].map(|who| format!("{who}@{when}")))
+    }
+}
+
+/// Keeps a draw only if the rules can run with it, and it breaks no further assumption.
+struct Offer<'a> {
+    rules: &'a RuleSet,
+    topology: Arc<Topology>,
+    /// How many assumptions the given settings break.
+    usual: usize,
+}
+
+impl Offer<'_> {
+    fn make(
+        &mut self,
+        draw: &mut Draw,
+        change: impl FnOnce(&mut Draw, &mut Arc<Topology>) -> Result<(), Mishap>,
+    ) -> Result<(), Mishap> {
+        let (before, mut topology) = (draw.scenario.clone(), self.topology.clone());
+        let is_kept = match change(draw, &mut topology) {
+            Err(Mishap::Refused(_)) => false,
+            Err(mishap) => return Err(mishap),
+            Ok(()) if *draw.scenario == before => return Ok(()),
+            Ok(()) => {
+                broken(self.rules, draw.scenario, &topology).is_some_and(|new| new <= self.usual)
+            }
         };
-        let suits = Suits { family, may_be_split: rules.needs.shape == Shape::Graph };
-        self.networks.draw(scenario, number, suits, random)
+        if is_kept {
+            self.topology = topology;
+        } else {
+            *draw.scenario = before;
+        }
+        Ok(())
+    }
+
+    fn setting(
+        &mut self,
+        draw: &mut Draw,
+        key: &str,
+        odds: u32,
+        values: &[impl ToString],
+    ) -> Result<(), Mishap> {
+        self.make(draw, |draw, _| {
+            draw.sometimes(key, odds, values);
+            Ok(())
+        })
     }
 }
 

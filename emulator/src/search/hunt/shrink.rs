@@ -1,9 +1,10 @@
 //! Makes a failing scenario smaller, step by step, while the same property keeps failing.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use motenet_components::model::Micros;
-use motenet_topologies::Generator;
+use motenet_topologies::{Generator, LoadOptions};
 use rand::Rng;
 use rand_xoshiro::SplitMix64;
 
@@ -25,24 +26,8 @@ const MOST_EVENTS: u64 = 200_000_000;
 /// What setting up one mote costs, in events.
 const SET_UP: u64 = 50;
 
-/// Settings that are put back to their defaults, unless they were given.
-const DRAWN: [&str; 15] = [
-    "bursts",
-    "duplicate",
-    "reorder",
-    "loss",
-    "radio",
-    "wake",
-    "mac",
-    "delay",
-    "drift",
-    "boot",
-    "initiators",
-    "bound",
-    "diameter",
-    "daemon",
-    "choice",
-];
+/// Drawn settings that are not simply put back to their defaults.
+const SHRUNK_APART: [&str; 6] = ["topology", "seed", "ids", "medium", "param", "churn-until"];
 
 impl Hunt<'_> {
     /// Shows `progress` each step.
@@ -84,6 +69,7 @@ impl Shrinker<'_> {
                 self.spell_out_crashes();
                 self.drop_faults();
                 self.drop_motes();
+                self.drop_places();
                 self.drop_settings();
                 self.drop_links();
                 self.simplify_faults();
@@ -103,31 +89,57 @@ impl Shrinker<'_> {
     fn change(&mut self, change: impl FnOnce(&mut Case)) -> bool {
         let mut case = self.best.clone();
         change(&mut case);
-        self.offer(case)
+        let (old, new) = (self.best.settings.load_options(), case.settings.load_options());
+        let is_drawn = case.settings.topology.as_deref().is_some_and(is_seeded);
+        let seed = if is_drawn { new.seed } else { old.seed };
+        if old == (LoadOptions { seed, ..new }) {
+            return self.offer(case);
+        }
+        !self.is_spent() && case.reloaded().is_ok_and(|case| self.offer(case))
+    }
+
+    fn is_spent(&self) -> bool {
+        self.events > MOST_EVENTS || self.hunt.deadline.has_passed()
     }
 
     /// Takes the case if it fails, perhaps with another seed.
     fn offer(&mut self, mut case: Case) -> bool {
         for attempt in 0..self.tries {
-            if self.events > if attempt == 0 { MOST_EVENTS } else { PATIENT_EVENTS } {
+            if self.is_spent() || attempt > 0 && self.events > PATIENT_EVENTS {
                 break;
             }
             let trial = Trial::new(self.hunt, case.scenario(), Ok(case.topology.clone()));
             self.events += SET_UP * case.ids.len() as u64;
-            let Ok(run) = trial.result else { break };
-            self.events += run.events;
-            if self.accept(trial.scenario, run) {
-                self.best = case;
-                return true;
+            match trial.result {
+                Ok(run) => {
+                    self.events += run.events;
+                    if self.accept(trial.scenario, run) {
+                        self.keep(case);
+                        return true;
+                    }
+                }
+                // Another seed may give it the link that a fault names.
+                Err(_) if case.is_placed() => {}
+                Err(_) => break,
             }
             case.settings.seed = Some(self.random.random_range(0..SEEDS));
             if case.settings.topology.as_deref().is_some_and(is_seeded) {
                 let graph = case.graph.clone();
-                let Ok(pinned) = case.on(&graph) else { break };
-                case = pinned;
+                let next = if case.is_placed() { case.reloaded() } else { case.on(&graph) };
+                let Ok(next) = next else { break };
+                case = next;
             }
         }
         false
+    }
+
+    /// Settings and seeds decide which links work, so those are found anew.
+    fn keep(&mut self, mut case: Case) {
+        let layout = guarded(|| Ok(self.hunt.layout(&case.scenario(), case.topology.clone())?));
+        if let Ok(layout) = layout {
+            case.graph = Arc::new(layout.graph().clone());
+        }
+        self.best = case;
     }
 
     /// It must be the same failure, and not one that the shrinking has brought about.
@@ -154,7 +166,7 @@ impl Shrinker<'_> {
         let mut length = count(&self.best).div_ceil(2);
         while length > 0 {
             let mut end = count(&self.best);
-            while end > 0 && self.events <= MOST_EVENTS {
+            while end > 0 && !self.is_spent() {
                 let start = end.saturating_sub(length);
                 drop(self, start..end);
                 end = start;
@@ -167,11 +179,12 @@ impl Shrinker<'_> {
         let Case { settings, faults, topology, .. } = &self.best;
         let Entry::App(app) = self.hunt.entry else { return };
         let of_leader = faults.iter().any(|fault| matches!(fault.what, Fault::Crash(Who::Leader)));
-        if of_leader || settings.churn.is_some() || !settings.battery.is_empty() {
+        let has_others = settings.churn.is_some() || !settings.battery.is_empty();
+        if (of_leader || has_others) && !self.is_spent() {
             let spelled_out = guarded(|| {
                 let scenario = self.best.scenario();
                 let simulation = Simulation::of(app, &scenario, topology.clone())?;
-                self.best.clone().spelled_out(simulation)
+                self.best.clone().spelled_out(simulation, self.hunt.deadline)
             });
             spelled_out.ok().map(|case| self.offer(case));
         }
@@ -207,9 +220,26 @@ impl Shrinker<'_> {
         }
     }
 
+    /// A failure that needs positions or movement may need fewer motes that have them.
+    fn drop_places(&mut self) {
+        let motes = self.best.ids.len();
+        let sizes = (2..motes.min(8)).chain([motes / 2, motes - 1].into_iter().filter(|&n| n >= 8));
+        for motes in sizes {
+            if !self.best.is_placed()
+                || self.is_spent()
+                || self.best.with_fewer_places(motes).is_some_and(|case| self.offer(case))
+            {
+                break;
+            }
+        }
+    }
+
     fn drop_links(&mut self) {
         // The links of a large network that would not shrink are too many to try, or to read.
         for index in (0..self.best.graph.edge_count()).rev().filter(|&index| index < 100) {
+            if self.is_spent() {
+                break;
+            }
             self.best.without_link(index).map(|case| self.offer_network(case));
         }
     }
@@ -222,7 +252,7 @@ impl Shrinker<'_> {
 
     /// Two motes read better as `line:2` than as the `random:2` or `grid:2` that was drawn.
     fn name_network(&mut self) {
-        if self.hunt.given.topology.is_none() {
+        if self.hunt.given.topology.is_none() && !self.best.is_placed() {
             let mut case = self.best.clone();
             case.settings.topology = None;
             case.on(&self.best.graph).ok().map(|case| self.offer(case));
@@ -230,31 +260,44 @@ impl Shrinker<'_> {
     }
 
     fn drop_settings(&mut self) {
-        let given = self.hunt.given.entries();
-        let is_set = |entries: &[(String, _)], key| entries.iter().any(|(other, _)| other == key);
-        let (medium, own) = (&self.best.settings.medium, &self.hunt.given.medium);
-        if !is_set(&given, "medium") && medium.kind() != MediumKind::Links {
+        let (hunt, medium) = (self.hunt, self.best.settings.medium.clone());
+        if medium.kind() != MediumKind::Links && hunt.media().any(|kind| kind == MediumKind::Links)
+        {
             // Loss stands in for what collisions did.
-            for loss in [medium.loss, self.hunt.given.medium.loss.or("0.2".parse().ok())] {
-                let is_done = self.change(|case| {
-                    let medium = &mut case.settings.medium;
-                    (medium.medium, medium.radio, medium.loss) = (None, None, loss);
-                    (medium.mac, medium.wake) = (own.mac, own.wake);
+            [medium.loss, hunt.given.medium.loss.or("0.2".parse().ok())].into_iter().any(|loss| {
+                self.change(|Case { settings, .. }| {
+                    settings.move_to(MediumKind::Links);
+                    (settings.medium.medium, settings.medium.loss) = (None, loss);
+                    // Those of the stack on a radio.
+                    settings.param.retain(|set| hunt.given.param.contains(set));
+                })
+            });
+        }
+        // Later settings depend on earlier ones, as `wake` does on `mac`.
+        for (key, _) in self.best.settings.entries().into_iter().rev() {
+            if !hunt.is_given(&key) && !SHRUNK_APART.contains(&&key[..]) {
+                self.change(|Case { settings, .. }| {
+                    settings.set(&key, "").expect("it is a setting");
+                    settings.churn_until = settings.churn.and(settings.churn_until);
                 });
-                if is_done {
-                    break;
-                }
             }
         }
-        for key in DRAWN.into_iter().filter(|key| !is_set(&given, key)) {
-            if is_set(&self.best.settings.entries(), key) {
-                self.change(|case| case.settings.set(key, "").expect("it is a setting"));
+        for drawn in self.best.settings.param.clone() {
+            if !hunt.given.param.contains(&drawn) {
+                self.change(|case| case.settings.param.retain(|set| *set != drawn));
             }
         }
     }
 
     fn simplify_faults(&mut self) {
         for place in 0..self.best.faults.len() {
+            let mut both_ways = self.best.clone();
+            if let Some(link) =
+                both_ways.faults[place].what.link_mut().filter(|link| link.is_one_way)
+            {
+                link.is_one_way = false;
+                self.offer(both_ways);
+            }
             if self.best.faults[place].lasting.is_some() {
                 self.change(|case| case.faults[place].lasting = None);
             }

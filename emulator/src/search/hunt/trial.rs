@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use motenet_topologies::Topology;
 
+use super::scope::ONE_WAY;
 use super::{Hunt, SEEDS};
 use crate::observe::outcome::Violation;
 use crate::scenario::Runner;
@@ -18,8 +19,9 @@ const OTHER_SEEDS: u64 = 30;
 /// One scenario of a hunt, and how it ran.
 pub struct Trial {
     pub(super) scenario: Scenario,
-    /// An error if the scenario cannot run.
-    pub(super) result: Result<Run, Error>,
+    /// The keys of its settings.
+    pub(super) settings: Vec<String>,
+    pub(super) result: Result<Run, Mishap>,
 }
 
 #[derive(Clone, Default)]
@@ -36,18 +38,26 @@ pub(super) struct Run {
     pub(crate) events: u64,
 }
 
+/// Why a scenario has no result.
 pub(super) enum Mishap {
     Refused(Error),
     /// Outside any mote's program, where the engine catches none.
     Panic(String),
+    OutOfTime,
 }
 
-pub(super) fn guarded<T>(action: impl FnOnce() -> Result<T, Error>) -> Result<T, Mishap> {
+impl From<Error> for Mishap {
+    fn from(error: Error) -> Self {
+        Self::Refused(error)
+    }
+}
+
+pub(super) fn guarded<T>(action: impl FnOnce() -> Result<T, Mishap>) -> Result<T, Mishap> {
     let result = catch_unwind(AssertUnwindSafe(action)).map_err(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         Mishap::Panic(text.or(panic.downcast_ref().copied()).unwrap_or("no message").into())
     });
-    result?.map_err(Mishap::Refused)
+    result?
 }
 
 impl Trial {
@@ -58,8 +68,6 @@ impl Trial {
     ) -> Self {
         let result = match topology.and_then(|topology| guarded(|| hunt.judge(&scenario, topology)))
         {
-            Ok(run) => Ok(run),
-            Err(Mishap::Refused(error)) => Err(error),
             Err(Mishap::Panic(text)) => {
                 let text = format!("a panic outside any mote's events: {text}");
                 let violation = Some(Violation { property: "panic", time: 0, mote: None, text });
@@ -70,8 +78,14 @@ impl Trial {
                     ..Run::default()
                 })
             }
+            result => result,
         };
-        Self { scenario, result }
+        Self { settings: settings_of(&scenario), scenario, result }
+    }
+
+    /// As it was drawn.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
     }
 
     /// Its violation, excused or not.
@@ -87,6 +101,14 @@ impl Trial {
     }
 }
 
+pub(super) fn settings_of(scenario: &Scenario) -> Vec<String> {
+    let mut links = (scenario.link_down.iter().map(|fault| &fault.what))
+        .chain(scenario.set_loss.iter().flat_map(|fault| &fault.what.target))
+        .chain(scenario.set_gain.iter().flat_map(|fault| &fault.what.target));
+    let one_way = links.any(|link| link.is_one_way).then(|| ONE_WAY.into());
+    scenario.entries().into_iter().map(|(key, _)| key).chain(one_way).collect()
+}
+
 impl Hunt<'_> {
     /// Fails a trial whose excuse is an assumption that its settings break with other seeds too.
     pub(super) fn test_excuse(&self, trial: &mut Trial) {
@@ -96,24 +118,32 @@ impl Hunt<'_> {
         run.has_failed = (0..OTHER_SEEDS).any(|number| {
             let seed = Some(mix(trial.scenario.seed(), number) % SEEDS);
             let scenario = Scenario { seed, ..trial.scenario.clone() };
-            guarded(|| self.judge(&scenario, scenario.load_topology()?))
-                .is_ok_and(|again| again.broken.iter().any(|broken| run.broken.contains(broken)))
+            !self.deadline.has_passed()
+                && guarded(|| self.judge(&scenario, scenario.load_topology()?)).is_ok_and(|again| {
+                    again.broken.iter().any(|broken| run.broken.contains(broken))
+                })
         });
+        if !run.has_failed && self.deadline.has_passed() {
+            trial.result = Err(Mishap::OutOfTime);
+        }
     }
 
-    fn judge(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Run, Error> {
+    fn judge(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Run, Mishap> {
+        self.deadline.check()?;
         let (is_foreseen, outcome) = match self.entry {
             Entry::App(app) => {
                 let simulation = Simulation::of(app, scenario, topology)?;
-                (!simulation.world().broken_assumptions.is_empty(), simulation.run()?)
+                (!simulation.world().broken_assumptions.is_empty(), self.deadline.run(simulation)?)
             }
             // A rule set's assumptions are all about its settings.
-            Entry::Rules(_) => (true, self.entry.run(scenario, topology)?),
+            Entry::Rules(rules) => {
+                (true, self.deadline.run_rules(rules.prepare(scenario, topology)?, scenario)?)
+            }
         };
         // No draw sets out to break an assumption, so these are what the user asked to see.
         let is_asked_for = is_foreseen
             || self.given.round.is_some()
-            || outcome.healing.is_some() && !self.bears_faults();
+            || outcome.healing.is_some() && !self.bears_faults(scenario);
         let is_excused =
             !outcome.broken_assumptions.is_empty() && !is_asked_for && !self.options.strict;
         let has_failed = outcome
