@@ -10,4 +10,5 @@ mod radio {
     mod inputs;
     mod low_power;
     mod network_time;
+    mod room;
 }

@@ -26,8 +26,8 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate::model::plumbing as __motenet_model;
     pub use crate::model::{
-        Bounded, Combine, Component, Encode, Error, Id, Is, Message, Micros, Millis, Mote, NEVER,
-        Packet, PerPort, Port, Probability, Queue, State,
+        Attributes, Bounded, Combine, Component, Encode, Error, Id, Is, Message, Micros, Millis,
+        Mote, NEVER, Packet, PerPort, Port, Probability, Queue, State,
     };
     pub use crate::system::*;
 }

@@ -21,7 +21,8 @@ namespace Antmicro.Renode.Peripherals.Motenet
 
         class Frame
         {
-            public Radio From;
+            // A frame from outside the network has no sender, and reaches one radio.
+            public Radio From, OnlyAt;
             public long Start, End;
             public uint Frequency;
             public int Power;
@@ -48,7 +49,7 @@ namespace Antmicro.Renode.Peripherals.Motenet
 
         // A strong frame from outside the network, given with its length byte, which may be wrong.
         public void InjectAt(long time, string hex) => Network.At(time, () =>
-            Radiate(new Frame { Bytes = Convert.FromHexString(hex) }, new[] { this }));
+            Radiate(new Frame { OnlyAt = this, Bytes = Convert.FromHexString(hex) }, new[] { this }));
 
         // The first transmission from then on never reports its end.
         public void StallAt(long time) => Network.At(time, () => stalls = true);
@@ -141,7 +142,7 @@ namespace Antmicro.Renode.Peripherals.Motenet
         }
 
         double Level(Frame frame) =>
-            frame.From == null ? -50
+            frame.From == null ? (frame.OnlyAt == this ? -50 : double.NegativeInfinity)
             : frame.Frequency == Register(Frequency) && paths.TryGetValue(frame.From.board.Number, out var path)
                 ? frame.Power + path.Gain : double.NegativeInfinity;
 

@@ -7,6 +7,7 @@ use arrayvec::ArrayVec;
 use motenet_components::model::{BOARD_PORTS, LARGEST_TABLE, MAX_PORTS};
 use motenet_components::net::{Retries, frame};
 use motenet_components::prelude::*;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 /// Where the record lies on every board: the last page of the first MiB.
@@ -86,44 +87,38 @@ impl Settings {
 
     /// The record that `bytes` begin with; none in blank flash.
     pub fn decode(bytes: &[u8]) -> Result<Option<Self>, Unreadable> {
-        let settings = match bytes.strip_prefix(MAGIC) {
-            Some([FORMAT, rest @ ..]) => {
-                checked(rest).and_then(|fields| Self::from_fields(fields, true))
-            }
-            Some([2, fields @ ..]) => Self::from_fields(fields, false),
-            Some([1, fields @ ..]) => Self::from_format_1(fields),
-            None if is_blank(bytes) => return Ok(None),
-            _ => None,
-        };
-        settings.ok_or(Unreadable).map(Some)
+        let mut settings = Self::unprovisioned(0);
+        Ok(settings.load(bytes)?.then_some(settings))
     }
 
-    fn from_fields(fields: &[u8], has_radio: bool) -> Option<Self> {
-        let (mut settings, rest) = postcard::take_from_bytes::<Self>(fields).ok()?;
-        if has_radio {
-            settings.profile.radio = postcard::from_bytes(rest).ok()?;
+    /// Fills unprovisioned settings from a record, and says whether there is one. It works in place,
+    /// since copies of them would be the deepest that a board's stack ever gets.
+    pub(crate) fn load(&mut self, bytes: &[u8]) -> Result<bool, Unreadable> {
+        let (format, mut fields) = match bytes.strip_prefix(MAGIC) {
+            Some([FORMAT, rest @ ..]) => (FORMAT, checked(rest).ok_or(Unreadable)?),
+            Some(&[format @ (1 | 2), ref fields @ ..]) => (format, fields),
+            None if is_blank(bytes) => return Ok(false),
+            _ => return Err(Unreadable),
+        };
+        let (Self { profile, network }, fields) = (self, &mut fields);
+        if format == 1 {
+            take(fields, &mut profile.id)?;
+            take(fields, &mut profile.address)?;
+            take(fields, &mut profile.initiates)?;
+            take(fields, &mut profile.reelection_period)?;
+            take(fields, &mut profile.size_bound)?;
+            take(fields, &mut profile.link_delay)?;
+            take(fields, &mut profile.first_id)?;
+        } else {
+            take(fields, profile)?;
         }
-        Some(settings)
-    }
-
-    fn from_format_1(fields: &[u8]) -> Option<Self> {
-        let (own, network, (timeout, first_spread, widest_spread, limit)) =
-            postcard::from_bytes(fields).ok()?;
-        let (id, address, initiates, reelection_period, size_bound, link_delay, first_id) = own;
-        let retries = Retries { timeout, first_spread, widest_spread, limit };
-        let rest = Self::unprovisioned(id).profile;
-        let profile = Profile {
-            id,
-            address,
-            initiates,
-            reelection_period,
-            size_bound,
-            link_delay,
-            first_id,
-            retries,
-            ..rest
-        };
-        Some(Self { profile, network })
+        take(fields, network)?;
+        match format {
+            1 => take(fields, &mut profile.retries)?,
+            2 => {}
+            _ => take(fields, &mut profile.radio)?,
+        }
+        Ok(true)
     }
 
     /// The record for these settings.
@@ -135,6 +130,13 @@ impl Settings {
         let parts = [MAGIC, &[FORMAT], FENCE, &length, &checksum(&fields), &fields];
         parts.into_iter().flatten().copied().collect()
     }
+}
+
+/// Moves a value from the front of `fields` to its place.
+#[inline(never)]
+fn take<T: DeserializeOwned>(fields: &mut &[u8], place: &mut T) -> Result<(), Unreadable> {
+    (*place, *fields) = postcard::take_from_bytes(fields).or(Err(Unreadable))?;
+    Ok(())
 }
 
 /// Erased flash reads as ones, and QEMU's memory as zeros.

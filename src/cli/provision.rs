@@ -1,10 +1,11 @@
 //! `motenet provision`: the settings that make real boards a scenario's network.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
+use motenet_components::model::LARGEST_TABLE;
 use motenet_components::net::frame::BROADCAST_PAN;
 use motenet_components::prelude::RadioSettings;
 use motenet_emulator::scenario::{MediumKind, Pan};
@@ -66,6 +67,11 @@ fn board_power(chip: Chip, dbm: i8) -> anyhow::Result<i8> {
         on_board == power,
         "--power {dbm}: a board would send at {on_board} dBm; give that, or --radio nrf52840"
     );
+    if power != dbm {
+        console::warn(&format!(
+            "the {chip} radio has no level of {dbm} dBm, and sends at {power} dBm"
+        ));
+    }
     Ok(power)
 }
 
@@ -91,17 +97,19 @@ pub(super) fn execute(
             "this folder's PAN {pan} is also that of every board without a record; --pan gives it another"
         ));
     }
+    // Boards run for good, so the trial takes as long as the network needs to settle.
+    (scenario.duration, scenario.budget) = (None, None);
     let (simulation, motes) = on_boards(catalogue, scenario)?;
+    let layout = simulation.layout().clone();
+    let trial = live::Trial::of(simulation)?;
     let paths: Vec<_> = motes.iter().map(|settings| record_path(&args.out, settings)).collect();
     fs::create_dir_all(&args.out).with_context(|| args.out.display().to_string())?;
     output::check(inputs, &paths)?;
     for (mote, (settings, path)) in (0..).zip(motes.iter().zip(&paths)) {
         output::save(path, settings.encode())?;
-        writeln!(out, "{}: mote {}", path.display(), simulation.layout().name(mote))?;
+        writeln!(out, "{}: mote {}", path.display(), layout.name(mote))?;
     }
-    for settings in
-        earlier.iter().filter(|old| simulation.layout().with_id(old.profile.id).is_none())
-    {
+    for settings in earlier.iter().filter(|old| layout.with_id(old.profile.id).is_none()) {
         let path = record_path(&args.out, settings);
         fs::remove_file(&path).with_context(|| path.display().to_string())?;
         writeln!(out, "{}: removed, as it was for an earlier network", path.display())?;
@@ -110,8 +118,25 @@ pub(super) fn execute(
     {
         writeln!(out, "PAN {pan}{origin}, channel {channel}, {power} dBm.")?;
     }
+    report_room(&trial, out)?;
     writeln!(out, "Flash each record at {ADDRESS:#x}.")?;
     Ok(Status::Ok)
+}
+
+fn report_room(trial: &live::Trial, out: &mut dyn Write) -> io::Result<()> {
+    for assumption in &trial.broken_assumptions {
+        console::warn(&format!("assumed, but not so when this network is emulated: {assumption}"));
+    }
+    for (variable, &size) in &trial.build_with {
+        if size as usize > LARGEST_TABLE {
+            console::warn(&format!(
+                "this network needs {variable}={size}, and no image can have more than {LARGEST_TABLE}"
+            ));
+        } else {
+            writeln!(out, "The default image is too small: build it with {variable}={size}.")?;
+        }
+    }
+    Ok(())
 }
 
 /// The PAN of a folder's records, or two of them if they differ.
@@ -137,7 +162,7 @@ fn record_path(folder: &Path, settings: &Settings) -> PathBuf {
 }
 
 /// The records that this command has written, known by their contents and their names, by id.
-fn records_in(folder: &Path) -> std::io::Result<Vec<Settings>> {
+fn records_in(folder: &Path) -> io::Result<Vec<Settings>> {
     let mut records = Vec::new();
     if !folder.is_dir() {
         return Ok(records);

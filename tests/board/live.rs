@@ -7,7 +7,7 @@ use std::path::Path;
 use std::thread;
 
 use motenet::components::apps::{BeaconC, BlinkC, LeaderAppC};
-use motenet::components::elections::{GhsC, ItaiRodehC, LcrC, TimeSliceC};
+use motenet::components::elections::{EchoC, GhsC, ItaiRodehC, LcrC, TimeSliceC};
 use motenet::components::prelude::*;
 use motenet::components::reelection::Reelecting;
 use motenet_firmware::hil::{self, Cable, Call, Command, Hello};
@@ -84,6 +84,9 @@ fn boards_change_nothing_in_a_run() {
     behaves_as_if_emulated::<LeaderAppC<ItaiRodehC>>("run itai-rodeh tree:7");
     behaves_as_if_emulated::<LeaderAppC<TimeSliceC>>("run timeslice ring:6");
     behaves_as_if_emulated::<LeaderAppC<LcrC>>("run lcr ring:6 --loss 0.2");
+    behaves_as_if_emulated::<LeaderAppC<Reelecting<EchoC>>>(
+        "run echo complete:7 --medium disk --cold --param queue=7",
+    );
     behaves_as_if_emulated::<BeaconC>("run beacon grid:3x3 --medium sinr --duration 5s");
     behaves_as_if_emulated::<LeaderAppC<Reelecting<LcrC>>>(
         "run lcr line:6 --reelect 20s --crash leader@9s+2s",
@@ -145,6 +148,9 @@ fn babble(mut peer: Socket, seed: u64) {
             Call::Tell(Command::Reserve(any, any.reverse_bits())),
             Call::Tell(Command::Route(port, 1 - port)),
             Call::Tell(Command::Disconnect(port)),
+            Call::Tell(Command::SendOnLinkWith(port, &bytes, random.random())),
+            Call::Tell(Command::Route(port, NOWHERE)),
+            Call::Tell(Command::KeepOnUntil(random.random::<u64>() >> (any % 64))),
             Call::Tell(Command::Flush),
             Call::Tell(Command::SetChannel(any as u8)),
             Call::Tell(Command::SetPower(any as i8)),

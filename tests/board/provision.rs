@@ -143,6 +143,33 @@ fn only_an_app_with_a_port_for_each_neighbour_needs_room_for_them() {
 }
 
 #[test]
+fn provision_names_the_sizes_that_the_default_image_lacks() {
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, expected) in [
+        ("echo grid:6x9", None),
+        ("ghs grid:6x9 --reelect 30s", None),
+        ("lcr complete:20 --reelect 30s", None),
+        ("hs ring:54", None),
+        ("hs grid:6x9", Some("MOTENET_QUEUE=14")),
+        ("hs grid:6x9 --param queue=10", Some("MOTENET_QUEUE=14")),
+        ("lcr ring:3 --param queue=20", Some("MOTENET_QUEUE=20")),
+        ("lcr ring:3 --param queue=65", Some("no image can have more than 64")),
+        ("echo star:12 --neighbours 11", Some("MOTENET_NEIGHBOURS=11")),
+        ("lcr star:12 --reelect 30s --duration 1s", Some("MOTENET_NEIGHBOURS=11")),
+        ("echo complete:12 --cold", Some("MOTENET_NEIGHBOURS=11")),
+        ("mis complete:12 --reelect 30s", Some("MOTENET_NEIGHBOURS=11")),
+        ("lcr star:12 --reelect 30s --neighbours 8", Some("holds the links that it needs")),
+    ] {
+        let mut command = motenet(&format!("provision {arguments}"));
+        let output = command.current_dir(&folder).output().unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let is_silent = !text.contains("MOTENET_") && !text.contains("warning");
+        assert!(output.status.success(), "{arguments}: {text}");
+        assert!(expected.map_or(is_silent, |words| text.contains(words)), "{arguments}: {text}");
+    }
+}
+
+#[test]
 fn a_run_says_when_boards_could_not_do_it_and_can_take_their_sizes() {
     let notes = |arguments| String::from_utf8(motenet(arguments).output().unwrap().stderr).unwrap();
     assert!(
@@ -151,6 +178,8 @@ fn a_run_says_when_boards_could_not_do_it_and_can_take_their_sizes() {
     );
     assert_eq!(notes("run echo star:14 --medium disk --neighbours 13"), "");
     assert_eq!(notes("run beacon star:14 --medium disk --duration 1s"), "");
+    let between_levels = notes("run lcr ring:3 --medium sinr --radio nrf52840 --power -15");
+    assert!(between_levels.contains("sends at -16 dBm"), "{between_levels}");
     assert!(refusal(&mut motenet("run echo star:14 --neighbours 12")).contains("room for 12"));
     assert!(refusal(&mut motenet("run echo star:4 --neighbours 0")).contains("from 1 to 64"));
 }

@@ -141,3 +141,73 @@ fn the_mac_tries_again_as_often_as_it_is_told() {
         }
     }
 }
+
+/// Mote 1 sends one packet, with the attributes that its parameter has. Mote 2 listens for a second, and mote 3 for good.
+#[state]
+struct Rendezvous;
+
+#[component(
+    is Board,
+    uses(boot: Boot, provision: Provision, radio: RadioControl, packets: Packets, probe: Probe),
+    parameters(
+        /// Their bits
+        attributes: u8 = 0,
+    ),
+)]
+impl Rendezvous {
+    #[event(boot)]
+    fn booted(&mut self) {
+        let attributes = Attributes::from_bits(self.attributes()).unwrap();
+        match self.provision().id() {
+            1 => self.packets().send(1, Packet::new(&[1]).unwrap().with(attributes)).unwrap(),
+            2 => self.radio().keep_on_until(1_000_000),
+            3 => self.radio().keep_on_until(NEVER),
+            _ => {}
+        }
+    }
+
+    #[event(packets)]
+    fn send_done(&mut self, _: u8, result: Result<(), Error>) {
+        self.probe().tally(if result.is_ok() { "sent" } else { "failed" });
+    }
+
+    #[event(packets)]
+    fn receive(&mut self, _: Origin, _: &[u8]) {
+        self.probe().tally("heard");
+    }
+}
+
+fn meet(attributes: Attributes, settings: &str) -> Outcome {
+    let mut catalogue = Catalogue::builtin();
+    catalogue.add_app::<Rendezvous>("rendezvous", "");
+    let line =
+        format!("rendezvous line:2 medium=disk param=attributes={} {settings}", attributes.bits());
+    simulation(&catalogue, &line).run().unwrap()
+}
+
+#[test]
+fn a_packet_says_whether_it_wants_an_ack() {
+    for (attributes, frames) in [(Attributes::empty(), 2), (Attributes::NO_ACK, 1)] {
+        let outcome = meet(attributes, "ids=1,9 duration=1s");
+        assert_eq!((outcome.frames.sent, outcome.tallies["heard"]), (frames, 1));
+    }
+}
+
+#[test]
+fn a_packet_for_a_radio_that_is_kept_on_goes_out_once() {
+    let lpl = "mac=lpl wake=10s duration=30s";
+    let met = meet(Attributes::AWAKE, &format!("ids=1,2 {lpl}"));
+    assert_eq!((met.tallies["heard"], met.tallies["sent"], met.frames.sent), (1, 1, 2));
+
+    // To a mote that sleeps after all, each of the four tries is one copy. Otherwise they last until it wakes.
+    let missed = meet(Attributes::AWAKE, &format!("ids=1,9 {lpl}"));
+    assert_eq!((missed.tallies["failed"], missed.tallies["copies of frames sent"]), (1, 4));
+    let woken = meet(Attributes::empty(), &format!("ids=1,9 {lpl}"));
+    assert!(woken.tallies["heard"] == 1 && woken.tallies["copies of frames sent"] > 100);
+
+    // One second of listening at 18.8 mA and 3 V, and then it sleeps again.
+    let listening = met.joules_by_mote[1] - missed.joules_by_mote[1];
+    assert!((listening - 0.0564).abs() < 0.001, "{listening}");
+    let sleepless = meet(Attributes::AWAKE, &format!("ids=1,3 drift=40 {lpl}"));
+    assert!((sleepless.joules_by_mote[1] - 30.0 * 0.0564).abs() < 0.01, "{sleepless:?}");
+}

@@ -68,7 +68,7 @@ pub fn configuration(input: TokenStream) -> TokenStream {
 }
 
 /// Gives a struct or enum its encoding on air. With `kind = N` it is a message; without, it can
-/// be a field of one.
+/// be a field of one. After the kind, `attributes = Attributes::AWAKE` says how its packets are sent.
 #[proc_macro_attribute]
 pub fn message(arguments: TokenStream, item: TokenStream) -> TokenStream {
     declare(item, |item| message::expand(syn::parse(arguments)?, item))

@@ -12,23 +12,35 @@ use crate::syntax::model;
 
 mod keyword {
     syn::custom_keyword!(kind);
+    syn::custom_keyword!(attributes);
 }
 
-/// `kind = N`, or nothing.
-pub struct Kind(Option<Expr>);
+/// `kind = N`, which `, attributes = A` may follow, or nothing.
+#[derive(Default)]
+pub struct Arguments {
+    kind: Option<Expr>,
+    attributes: Option<Expr>,
+}
 
-impl Parse for Kind {
+impl Parse for Arguments {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        if input.is_empty() {
-            return Ok(Self(None));
+        let mut arguments = Self::default();
+        if !input.is_empty() {
+            input.parse::<keyword::kind>()?;
+            input.parse::<Token![=]>()?;
+            arguments.kind = Some(input.parse()?);
         }
-        input.parse::<keyword::kind>()?;
-        input.parse::<Token![=]>()?;
-        Ok(Self(Some(input.parse()?)))
+        if input.parse::<Option<Token![,]>>()?.is_some() {
+            input.parse::<keyword::attributes>()?;
+            input.parse::<Token![=]>()?;
+            arguments.attributes = Some(input.parse()?);
+        }
+        Ok(arguments)
     }
 }
 
-pub fn expand(Kind(kind): Kind, mut item: DeriveInput) -> syn::Result<TokenStream> {
+pub fn expand(arguments: Arguments, mut item: DeriveInput) -> syn::Result<TokenStream> {
+    let Arguments { kind, attributes } = arguments;
     if let Some((_, error)) =
         fields(&mut item).find_map(|field| float_in(&mut field.ty, "a message"))
     {
@@ -95,11 +107,13 @@ pub fn expand(Kind(kind): Kind, mut item: DeriveInput) -> syn::Result<TokenStrea
             (missing, TokenStream::new())
         }
     };
+    let attributes = attributes.map(|value| quote!(const ATTRIBUTES: #model::Attributes = #value;));
     let message = quote! {
         #[allow(unused_parens, clippy::unnecessary_cast)]
         const _: () = {
             impl #declared #model::Message for #name #applied #bounds {
                 #number
+                #attributes
                 const NAME: &'static str = concat!(module_path!(), "::", #text);
             }
             #checks

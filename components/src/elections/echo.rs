@@ -9,16 +9,19 @@ use crate::prelude::*;
 /// The election by echo with extinction.
 pub type EchoC = OnGraph<Echo, Signal>;
 
-#[message(kind = 139)]
+/// A mote sends ever larger waves. One that is overtaken would be ignored, so it need not go at all.
+#[message(kind = 139, attributes = Attributes::SUPERSEDES)]
 pub enum Signal {
     Wave(Id),
     Leader(Id),
 }
 
 impl Protocol for Signal {
-    /// Each wave crosses a link once each way, and so does the announcement.
-    fn backlog(motes: u32) -> u32 {
-        motes + 1
+    const BURST: u32 = 1;
+
+    /// The message that has set out, and the latest.
+    fn backlog(_motes: u32) -> u32 {
+        2
     }
 
     fn traffic(&self) -> Traffic {

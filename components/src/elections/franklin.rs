@@ -15,11 +15,11 @@ pub type FranklinC = OnRing<Franklin, Token>;
 pub struct Token(Id);
 
 impl Protocol for Token {
-    const BURST: u32 = 3;
+    const BURST: u32 = 1;
 
-    /// Between two active motes there are two tokens; the announcement makes three.
+    /// Between two active motes at most two tokens go each way. All have arrived before the announcement.
     fn backlog(_motes: u32) -> u32 {
-        3
+        2
     }
 }
 

@@ -25,7 +25,7 @@ pub enum Signal {
 }
 
 impl Protocol for Signal {
-    const BURST: u32 = 5;
+    const BURST: u32 = 1;
 
     /// A mote has at most one request or answer of each sort under way on a link.
     fn backlog(_motes: u32) -> u32 {

@@ -16,9 +16,15 @@ pub enum Token {
 }
 
 impl Protocol for Token {
-    /// Of the motes in one phase, at most two on each side have a token that crosses a given link.
+    /// A deadlock needs a link that is full both ways, so half of the most tokens on a link will do.
+    ///
+    /// Each has its own owner. On either side of the link these have ever larger ids, and each has
+    /// survived a phase that reached half as far as the link. So the k-th is at least
+    /// 2^(k - 2) + k - 1 hops away, and the two sides together reach only once round the ring.
     fn backlog(motes: u32) -> u32 {
-        (4 * (motes.max(1).ilog2() + 2)).min(2 * motes) + 1
+        let hops_to = |owner: u32| (1u64 << (owner - 2)) + u64::from(owner) - 1;
+        let fits = |&half: &u32| hops_to(half) + hops_to(half + 1) <= u64::from(motes) + 1;
+        2 + (2..).take_while(fits).count() as u32
     }
 }
 

@@ -3,8 +3,8 @@
 use core::fmt::{self, Debug};
 use core::ops::Deref;
 
-use super::State;
 use super::checks::{fits, have_kinds};
+use super::{Attributes, State};
 
 /// The most bytes that a message's fields may take. With the feature `long-messages` they can fill
 /// an IEEE 802.15.4 frame.
@@ -38,6 +38,8 @@ pub trait Message: Encode + State + Copy {
     const KIND: u8;
     /// The type's path.
     const NAME: &'static str;
+    /// Those of its packets.
+    const ATTRIBUTES: Attributes = Attributes::empty();
     #[doc(hidden)]
     const HAS_KIND: bool = true;
 
@@ -46,7 +48,7 @@ pub trait Message: Encode + State + Copy {
     fn to_packet(&self) -> Packet {
         const { fits(Self::NAME, Self::SIZE) };
         const { have_kinds(Self::HAS_KIND) };
-        let mut packet = Packet::default();
+        let mut packet = Packet::default().with(Self::ATTRIBUTES);
         packet.push(&Self::KIND);
         packet.push(self);
         packet
@@ -65,6 +67,7 @@ pub trait Message: Encode + State + Copy {
 pub struct Packet {
     bytes: [u8; Self::CAPACITY],
     length: u8,
+    attributes: Attributes,
 }
 
 impl Packet {
@@ -79,6 +82,18 @@ impl Packet {
             packet.extend(bytes);
             packet
         })
+    }
+
+    /// The same packet, with these attributes too.
+    #[inline(always)]
+    pub fn with(self, attributes: Attributes) -> Self {
+        Self { attributes: self.attributes.union(attributes), ..self }
+    }
+
+    /// How it is to be sent.
+    #[inline(always)]
+    pub fn attributes(&self) -> Attributes {
+        self.attributes
     }
 
     /// Appends a value.
@@ -111,7 +126,7 @@ impl Packet {
 impl Default for Packet {
     #[inline(always)]
     fn default() -> Self {
-        Self { bytes: [0; Self::CAPACITY], length: 0 }
+        Self { bytes: [0; Self::CAPACITY], length: 0, attributes: Attributes::empty() }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The component model: what a mote is made of, and how it runs.
 
+mod attributes;
 #[doc(hidden)]
 mod checks;
 mod description;
@@ -14,6 +15,7 @@ mod tasks;
 use core::fmt::{self, Debug};
 use core::hash::Hash;
 
+pub use attributes::Attributes;
 pub use description::{Description, MessageType, PortDescription, WireDescription};
 pub(crate) use message::SHORT_PAYLOAD;
 pub use message::{Encode, MAX_PAYLOAD, Message, Packet};

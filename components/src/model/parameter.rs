@@ -96,7 +96,36 @@ parameter_types! {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Parameters {
     count: u8,
-    entries: [(u32, u32); Self::CAPACITY],
+    #[cfg_attr(feature = "serde", serde(deserialize_with = "read_entries"))]
+    entries: Entries,
+}
+
+type Entries = [(u32, u32); Parameters::CAPACITY];
+
+/// As serde reads an array, but in a loop: its own unrolled code takes a kilobyte of a board's flash.
+#[cfg(feature = "serde")]
+fn read_entries<'de, D: serde::Deserializer<'de>>(source: D) -> Result<Entries, D::Error> {
+    use serde::de::{Error, SeqAccess, Visitor};
+
+    struct Reader;
+
+    impl<'de> Visitor<'de> for Reader {
+        type Value = Entries;
+
+        fn expecting(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+            f.write_str("a key and a value for each parameter")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Entries, A::Error> {
+            let mut entries = Entries::default();
+            for entry in &mut entries {
+                *entry = items.next_element()?.ok_or_else(|| Error::custom("too few entries"))?;
+            }
+            Ok(entries)
+        }
+    }
+
+    source.deserialize_tuple(Parameters::CAPACITY, Reader)
 }
 
 impl Parameters {

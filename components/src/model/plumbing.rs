@@ -11,7 +11,7 @@ pub use super::checks::*;
 pub use super::message::largest;
 pub use super::tasks::TaskSlots;
 pub use super::{
-    Combine, Description, Encode, Message, MessageType, Packet, ParameterDescription,
+    Attributes, Combine, Description, Encode, Message, MessageType, Packet, ParameterDescription,
     ParameterType, PortDescription, WireDescription,
 };
 pub use crate::system::Messenger;

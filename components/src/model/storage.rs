@@ -152,6 +152,11 @@ impl<T, const ON_BOARD: usize> Queue<T, ON_BOARD> {
         if self.capacity == capacity { Ok(()) } else { Err(Error::Size) }
     }
 
+    /// How many items fit in all.
+    pub fn capacity(&self) -> u32 {
+        self.capacity
+    }
+
     /// How many more items fit.
     pub fn room(&self) -> usize {
         (self.capacity as usize).saturating_sub(self.len())
@@ -165,6 +170,11 @@ impl<T, const ON_BOARD: usize> Queue<T, ON_BOARD> {
     /// Takes the oldest item.
     pub fn pop(&mut self) -> Option<T> {
         self.items.pop()
+    }
+
+    /// Takes the item at `index`, which must be in the queue.
+    pub(crate) fn remove(&mut self, index: usize) -> T {
+        self.items.0.remove(index)
     }
 
     /// Keeps only the oldest `length` items.

@@ -20,11 +20,10 @@ pub const HEADER_BYTES: usize = 10;
 /// The longest frame that the MAC sends.
 pub const MAX_FRAME: usize = HEADER_BYTES + Packet::CAPACITY;
 
-/// The kind of the packets whose last four bytes the radio fills with the low bits of the sender's clock.
-pub(crate) const STAMPED_KIND: u8 = 160;
-
 /// The first byte of every payload. As in TinyOS, it tells 6LoWPAN networks to ignore the frame.
 const NOT_LOWPAN: u8 = 0x3f;
+/// Takes its place, to the same effect, in the frame of a packet that is [`Attributes::STAMPED`].
+const NOT_LOWPAN_STAMPED: u8 = 0x3e;
 
 // The frame control field.
 const DATA: u16 = 0x0001;
@@ -51,7 +50,7 @@ pub struct Header {
 }
 
 impl Header {
-    fn encode(&self) -> [u8; HEADER_BYTES] {
+    fn encode(&self, is_stamped: bool) -> [u8; HEADER_BYTES] {
         let control =
             DATA | ONE_NETWORK | SHORT_ADDRESSES | if self.wants_ack { WANTS_ACK } else { 0 };
         let [control, pan, to, from] =
@@ -66,7 +65,7 @@ impl Header {
             to[1],
             from[0],
             from[1],
-            NOT_LOWPAN,
+            if is_stamped { NOT_LOWPAN_STAMPED } else { NOT_LOWPAN },
         ]
     }
 }
@@ -104,7 +103,8 @@ impl<'a> Frame<'a> {
         let field = |at: usize| u16::from_le_bytes([fields[at], fields[at + 1]]);
         let wants_ack = control & WANTS_ACK != 0;
         let header = Header { sequence, pan: field(0), to: field(2), from: field(4), wants_ack };
-        (kind == DATA | ONE_NETWORK | SHORT_ADDRESSES && fields[6] == NOT_LOWPAN)
+        let is_ours = matches!(fields[6], NOT_LOWPAN | NOT_LOWPAN_STAMPED);
+        (kind == DATA | ONE_NETWORK | SHORT_ADDRESSES && is_ours)
             .then_some(Frame::Data(header, payload))
     }
 }
@@ -115,7 +115,8 @@ pub type FrameBytes = arrayvec::ArrayVec<u8, MAX_FRAME>;
 /// The data frame that carries a packet.
 pub fn encode_data(header: Header, packet: &Packet) -> FrameBytes {
     let mut bytes = [0; MAX_FRAME];
-    bytes[..HEADER_BYTES].copy_from_slice(&header.encode());
+    bytes[..HEADER_BYTES]
+        .copy_from_slice(&header.encode(packet.attributes().contains(Attributes::STAMPED)));
     bytes[HEADER_BYTES..].copy_from_slice(packet.padded());
     let mut frame = FrameBytes::from(bytes);
     frame.truncate(HEADER_BYTES + packet.len());
@@ -127,11 +128,11 @@ pub fn encode_ack(sequence: u8) -> [u8; ACK_BYTES] {
     [ACK as u8, 0, sequence]
 }
 
-/// Writes the time at which a frame will end into it, if it is a beacon of the network's time. A
+/// Writes the time at which a frame will end into it, if its packet has asked for that. A
 /// radio calls this just before each copy goes out.
 #[inline]
 pub fn stamp(frame: &mut [u8], ends_at: Micros) {
-    if let Some([STAMPED_KIND, rest @ ..]) = frame.get_mut(HEADER_BYTES..)
+    if let Some([NOT_LOWPAN_STAMPED, _kind, rest @ ..]) = frame.get_mut(HEADER_BYTES - 1..)
         && let Some(last) = rest.last_chunk_mut()
     {
         *last = (ends_at as u32).to_le_bytes();
@@ -167,6 +168,22 @@ mod tests {
             assert_eq!(Frame::parse_in(0xabcd, &foreign), None);
         }
         assert!(Frame::parse_in(0xabcd, &FRAME).is_some());
+    }
+
+    #[test]
+    fn only_a_packet_that_asks_for_it_is_stamped() {
+        let header = Header { sequence: 7, pan: 1, from: 5, to: BROADCAST, wants_ack: false };
+        for kind in [1, 160] {
+            let packet = Packet::new(&[kind, 9, 0, 0, 0, 0]).unwrap();
+            for (packet, last) in
+                [(packet, [0; 4]), (packet.with(Attributes::STAMPED), [5, 4, 3, 2])]
+            {
+                let mut frame = encode_data(header, &packet);
+                stamp(&mut frame, 0x01_0203_0405);
+                let payload = [kind, 9, last[0], last[1], last[2], last[3]];
+                assert_eq!(Frame::parse(&frame), Some(Frame::Data(header, &payload)));
+            }
+        }
     }
 
     #[test]

@@ -14,7 +14,7 @@ mod tests;
 mod timer_queue;
 
 pub(crate) use directory::Directory;
-pub use mac::{Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
+pub use mac::{AnyMac, Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
 pub use peer::Segment;
 pub use radio::*;
 pub use reliable::{LINK_KIND, ReliableLink};

@@ -1,13 +1,15 @@
 //! What the reliable link keeps for one neighbour.
 
+use core::ops::Deref;
+
 use crate::model::BOARD_QUEUE;
 use crate::prelude::*;
 
 /// How many messages a stray copy can have been overtaken by.
 const FURTHEST_BEHIND: u32 = 256;
 
-/// What the link puts before a message, or sends alone.
-#[message(kind = 150)]
+/// What the link puts before a message, or sends alone. A MAC's ack would only double its frames.
+#[message(kind = 150, attributes = Attributes::NO_ACK)]
 pub enum Segment {
     /// The number of the message that follows.
     Data(u32),
@@ -25,6 +27,42 @@ impl Segment {
     pub fn split(packet: &[u8]) -> Option<(Self, &[u8])> {
         let mut rest = packet.strip_prefix(&[Self::KIND])?;
         Some((Self::decode(&mut rest)?, rest))
+    }
+}
+
+/// A message that waits. Queues are most of a board's RAM, so it has no room for the link's own fields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Waiting {
+    bytes: [u8; Self::CAPACITY],
+    length: u8,
+    pub attributes: Attributes,
+}
+
+impl Waiting {
+    const CAPACITY: usize = Packet::CAPACITY - 1 - Segment::SIZE;
+
+    /// None if the packet is too long for a link.
+    #[inline]
+    pub(super) fn new(packet: &Packet) -> Option<Self> {
+        let (&bytes, attributes) = (packet.padded().first_chunk()?, packet.attributes());
+        (packet.len() <= Self::CAPACITY).then(|| Self {
+            bytes,
+            length: packet.len() as u8,
+            attributes,
+        })
+    }
+
+    pub(super) fn is_upkeep(&self) -> bool {
+        self.attributes.contains(Attributes::UPKEEP)
+    }
+}
+
+impl Deref for Waiting {
+    type Target = [u8];
+
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        &self.bytes[..self.length.into()]
     }
 }
 
@@ -67,7 +105,7 @@ pub(super) struct Peer {
     /// None while the port is closed.
     pub address: Option<Address>,
     /// The first message stays until it is acknowledged.
-    pub queue: Queue<Packet, BOARD_QUEUE>,
+    pub queue: Queue<Waiting, BOARD_QUEUE>,
     /// The number of the first message.
     pub number: u32,
     /// How often the first message has been sent.
@@ -82,7 +120,7 @@ pub(super) struct Peer {
     /// An `Ack` or `Held` that the neighbour is owed.
     pub reply: Option<Segment>,
     /// A message that waits for room, with its number.
-    pub held: Option<(u32, Packet)>,
+    pub held: Option<(u32, Waiting)>,
     /// The only port on which this neighbour's messages lead to sends.
     pub route: Option<Port>,
 }
@@ -91,6 +129,25 @@ impl Peer {
     /// Whether the message with this number has set out, and is not acknowledged yet.
     pub(super) fn awaits(&self, number: u32) -> bool {
         self.number == number && self.tries > 0
+    }
+
+    /// Whether its queue lacks room for `burst` more, of which its upkeep is a part.
+    pub(super) fn is_crowded(&self, burst: u32) -> bool {
+        let lacking = (burst as usize).saturating_sub(self.queue.room());
+        let upkeep = || self.queue.iter().filter(|message| message.is_upkeep()).count();
+        lacking > 0 && upkeep() < lacking.min(self.queue.len())
+    }
+
+    /// Removes the oldest message that has not set out, and that the newest supersedes.
+    pub(super) fn remove_superseded(&mut self) {
+        let Some((newest, earlier)) = self.queue.split_last() else { return };
+        let is_superseded = |&index: &usize| {
+            (newest.attributes & earlier[index].attributes).contains(Attributes::SUPERSEDES)
+                && earlier[index].first() == newest.first()
+        };
+        if let Some(index) = (usize::from(self.tries > 0)..earlier.len()).find(is_superseded) {
+            self.queue.remove(index);
+        }
     }
 
     /// The reply that is owed, the first message if it `is_due`, or both in one.

@@ -8,14 +8,15 @@ mod pacer;
 
 use self::pacer::Pacer;
 use super::directory::Directory;
-use super::peer::{Outgoing, Peer, Segment};
+use super::peer::{Outgoing, Peer, Segment, Waiting};
 use super::timer_queue::TimerQueue;
+use crate::model::BOARD_QUEUE;
 use crate::prelude::*;
 
 /// The kind of the link's own packets.
 pub const LINK_KIND: u8 = Segment::KIND;
-/// The longest packet that a link takes.
-const MAX_LINK_PACKET: usize = Packet::CAPACITY - 1 - Segment::SIZE;
+/// By which a profile has the parameter `queue`.
+const QUEUE_KEY: u32 = ReliableLink::DESCRIPTION.parameters[0].key;
 
 /// The learned retry limit is this many times the tries that a message has needed.
 const SAFETY_FACTOR: u32 = 8;
@@ -39,8 +40,9 @@ pub struct ReliableLink {
     sending: Option<(Port, Outgoing)>,
     /// The retry limit that recent messages suggest, where links are worse than the mote was told.
     learned_limit: u32,
-    /// The capacity of each queue, once reserved.
-    capacity: Option<u32>,
+    /// How many messages each queue is to hold, and how many the app has reserved.
+    capacity: u32,
+    reserved: u32,
     burst: u32,
     /// How many queues lack room for a burst.
     crowded: Port,
@@ -62,10 +64,15 @@ impl ReliableLink {
         self.peers.get(usize::from(port)).is_some_and(|peer| peer.was_heard)
     }
 
-    /// Whether any port is open.
+    /// How many ports are open.
     #[inline]
-    pub fn has_open_ports(&self) -> bool {
-        self.open > 0
+    pub fn open_ports(&self) -> Port {
+        self.open
+    }
+
+    /// How long its queues are, or must be if the app needs more.
+    pub fn queue_size(&self) -> u32 {
+        self.capacity.max(self.reserved)
     }
 }
 
@@ -73,8 +80,8 @@ impl ReliableLink {
     provides(link: Link, connections: Connections),
     uses(packets: Packets, provision: Provision, alarm: Alarm, random: Random, probe: Probe),
     parameters(
-        /// The most messages that may wait for one neighbour; a board has room for 10
-        queue: u32 = u32::MAX,
+        /// The most messages that may wait for one neighbour. Unless it is given, an app that needs more gets more
+        queue: u32 = BOARD_QUEUE as u32,
     ),
 )]
 impl ReliableLink {
@@ -125,8 +132,8 @@ impl ReliableLink {
 
     #[command(link)]
     fn reserve(&mut self, backlog: u32, burst: u32) {
-        // One more for a message that has arrived, and only waits for its ack.
-        self.capacity = Some(backlog.saturating_add(burst).saturating_add(1));
+        // A message that has arrived keeps its place until its ack comes.
+        self.reserved = backlog.saturating_add(burst.max(1));
         self.burst = burst;
         self.crowded = 0;
         for port in self.peers.ports() {
@@ -139,7 +146,7 @@ impl ReliableLink {
 
     #[command(link)]
     fn route(&mut self, from: Port, to: Port) {
-        if self.neighbour(from).is_some() && self.neighbour(to).is_some() {
+        if self.neighbour(from).is_some() && (to == NOWHERE || self.neighbour(to).is_some()) {
             self.peers[from].route = Some(to);
         }
     }
@@ -149,33 +156,40 @@ impl ReliableLink {
         if self.neighbour(port).is_none() {
             return;
         }
-        let was_crowded = self.is_crowded(port);
-        if packet.len() > MAX_LINK_PACKET {
+        let Some(message) = Waiting::new(&packet) else {
             return self.probe().assumption_broken("a message fits in a link's packet");
-        } else if self.peers[port].queue.push(packet).is_err() {
+        };
+        let (was_crowded, queue) = (self.is_crowded(port), &mut self.peers[port].queue);
+        let was_empty = queue.is_empty();
+        if message.is_upkeep() && queue.contains(&message) {
+            return;
+        } else if queue.push(message).is_err() {
             return self.probe().assumption_broken("a link's queue has room");
         }
+        if self.is_crowded(port) {
+            self.peers[port].remove_superseded();
+        }
         self.crowded += Port::from(self.is_crowded(port) && !was_crowded);
-        if self.peers[port].queue.len() == 1 {
+        if was_empty {
             self.try_at(port, self.alarm().now());
         }
     }
 
     fn size_queue(&mut self, port: Port) {
-        // A board's queue may be shorter than the worst case. Only a real overflow is reported.
-        if let Some(capacity) = self.capacity {
-            let capacity = capacity.min(self.queue());
-            self.peers[port].queue.set_capacity(capacity).ok();
-        }
+        let is_given = self.provision().profile().parameters.get(QUEUE_KEY).is_some();
+        self.capacity = if is_given { self.queue() } else { self.queue().max(self.reserved) };
+        // A board may have less. That is reported only if it does harm.
+        let capacity = self.capacity;
+        self.peers[port].queue.set_capacity(capacity).ok();
     }
 
     fn is_crowded(&self, port: Port) -> bool {
-        let queue = &self.peers[port].queue;
-        !queue.is_empty() && queue.room() < self.burst as usize
+        self.peers[port].is_crowded(self.burst)
     }
 
     fn has_room_for(&self, port: Port) -> bool {
         match self.peers[port].route {
+            Some(NOWHERE) => false,
             Some(onward) => !self.is_crowded(onward),
             None => self.crowded == 0,
         }
@@ -301,9 +315,18 @@ impl ReliableLink {
                 self.receive_data(port, number, message);
             }
             Segment::Ack(number) => self.acknowledged(port, number),
-            Segment::Held(number) if self.peers[port].awaits(number) => self.answered(port),
+            Segment::Held(number) if self.peers[port].awaits(number) => self.held_up(port),
             Segment::Held(_) => {}
         }
+    }
+
+    /// Short queues make messages wait now and then. A wait as long as a silence is a deadlock.
+    fn held_up(&mut self, port: Port) {
+        let is_short = self.peers[port].queue.capacity() < self.reserved;
+        if is_short && self.peers[port].tries >= self.retry_limit() {
+            self.probe().assumption_broken("a link's queue is as long as the app needs");
+        }
+        self.answered(port);
     }
 
     /// The neighbour has the first message, whether or not it has had room for it.
@@ -339,7 +362,8 @@ impl ReliableLink {
             Some(held) if held == number => self.reply(port, Segment::Held(number)),
             None if self.has_room_for(port) => self.hand_over(port, number, message),
             earlier => {
-                self.peers[port].held = Packet::new(message).map(|message| (number, message));
+                let message = Packet::new(message).as_ref().and_then(Waiting::new);
+                self.peers[port].held = message.map(|message| (number, message));
                 self.holding += Port::from(self.peers[port].held.is_some());
                 self.holding -= Port::from(earlier.is_some());
             }

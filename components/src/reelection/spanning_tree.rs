@@ -9,10 +9,11 @@ use super::interfaces::{Epochs, Membership, Neighbourhood, Stage};
 use super::members::Members;
 use super::{decode, encode};
 use crate::elections::Carries;
+use crate::model::BOARD_PORTS;
 use crate::prelude::*;
 
-/// The room that the messages of this layer and of discovery need in each queue.
-const SLACK: u32 = 4;
+/// What can share a queue with an election's messages: a ping, a pong, `Progress` and `Done`.
+const UPKEEP: u32 = 4;
 
 #[message]
 struct Extent {
@@ -33,7 +34,7 @@ enum Step {
     Progress,
 }
 
-#[message(kind = 212)]
+#[message(kind = 212, attributes = Attributes::UPKEEP)]
 pub struct Upkeep(Epoch, Step);
 
 /// `FIRST` is the number of the first epoch.
@@ -46,8 +47,9 @@ pub struct SpanningTree<const FIRST: u32> {
     extent: Extent,
     /// The answers that the stage still needs.
     awaited: u32,
-    /// Without a tree, a neighbour may start the election first. Its messages wait here.
-    early: Queue<(Port, Packet), 2>,
+    /// Without a tree, a neighbour may start the election first. Its first message waits here, and
+    /// the others in its own queue.
+    early: Queue<(Port, Packet), BOARD_PORTS>,
 }
 
 impl<const FIRST: u32> SpanningTree<FIRST> {
@@ -74,12 +76,6 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn decapsulate<'a>(&self, port: Port, bytes: &'a [u8]) -> Option<(Port, &'a [u8])> {
         let (message, epoch) = Packet::split_last(bytes)?;
         (self.electing_epoch()? == epoch).then_some((self.members.number(port)?, message))
-    }
-
-    /// Keeps a message that has come before the start, and says whether there was room.
-    fn keep_early(&mut self, port: Port, bytes: &[u8]) -> bool {
-        self.early.set_capacity(u32::MAX).ok();
-        Packet::new(bytes).is_some_and(|packet| self.early.push((port, packet)).is_ok())
     }
 
     /// Enters the next stage, and gives the step that reports the last one to the parent.
@@ -127,6 +123,8 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         let bound = self.provision().size_bound();
         (self.epoch, self.stage) = (Some(Epoch::default()), Stage::Electing);
         self.extent = Extent { motes: bound, height: bound };
+        // This lets the links go on, even if the election reserves nothing.
+        self.link().reserve(0, UPKEEP);
         self.epochs().reset();
         while let Some((port, packet)) = self.early.pop() {
             self.deliver(port, &packet);
@@ -235,6 +233,15 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         {
             self.probe().assumption_broken("messages that come before the start have room");
         }
+    }
+
+    /// Keeps a message that has come before the start, and says whether there was room.
+    #[inline(never)]
+    fn keep_early(&mut self, port: Port, bytes: &[u8]) -> bool {
+        let ports = self.neighbourhood().capacity();
+        self.early.set_capacity(ports.into()).ok();
+        self.link().route(port, NOWHERE);
+        Packet::new(bytes).is_some_and(|packet| self.early.push((port, packet)).is_ok())
     }
 
     fn take_step(&mut self, from: Port, step: Step) {
@@ -368,7 +375,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(upper)]
     fn reserve(&mut self, backlog: u32, burst: u32) {
-        self.link().reserve(backlog.saturating_add(SLACK), burst + SLACK);
+        self.link().reserve(backlog, burst.max(1).saturating_add(UPKEEP));
     }
 
     #[command(upper)]
@@ -399,7 +406,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn queue_bound(&mut self) -> u32 {
-        self.extent.motes
+        self.extent.motes.max(self.provision().profile().size_bound)
     }
 
     #[command(network)]

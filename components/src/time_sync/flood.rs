@@ -2,7 +2,6 @@
 
 use super::NetworkTime;
 use super::estimate::Estimate;
-use crate::net::frame::STAMPED_KIND;
 use crate::prelude::*;
 
 /// After so many periods without a flood, a mote becomes a root.
@@ -15,7 +14,7 @@ const GUARD: Micros = 10_000;
 const SPREAD: Micros = 16;
 
 /// One mote's part of a flood.
-#[message(kind = 160)]
+#[message(kind = 160, attributes = Attributes::STAMPED)]
 pub struct TimeBeacon {
     root: Address,
     sequence: u16,
@@ -25,8 +24,6 @@ pub struct TimeBeacon {
     /// The sender's clock at the end of the frame. The radio fills it in.
     stamp: u32,
 }
-
-const _: () = assert!(TimeBeacon::KIND == STAMPED_KIND);
 
 /// Every mote starts as a root. Of two roots the one with the lower address stays, unless its time is
 /// more than a period behind: so a rebooted mote cannot set the network's clock back.

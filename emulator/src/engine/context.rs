@@ -167,6 +167,10 @@ impl<const PLAIN: bool> RadioControlProvider for MoteContext<'_, PLAIN> {
         self.command(Command::SetChannel(channel));
     }
 
+    fn keep_on_until(&mut self, time: Micros) {
+        self.command(Command::KeepOnUntil(time));
+    }
+
     fn set_power(&mut self, dbm: i8) {
         self.command(Command::SetPower(dbm));
     }

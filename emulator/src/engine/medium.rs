@@ -29,6 +29,7 @@ pub(crate) enum Command {
     SetChannel(u8),
     SetPower(i8),
     SetOn(bool),
+    KeepOnUntil(Micros),
 }
 
 /// The motes' network stacks and what lies between them.

@@ -10,6 +10,9 @@ use crate::engine::World;
 
 /// Every mote's `Radio`, and what lies between them.
 pub(super) trait Channel: Send + 'static {
+    /// Whether its motes could be boards.
+    const IS_RADIO: bool = true;
+
     fn crash(&mut self, world: &mut World, mote: u32);
     fn is_on(&self, mote: u32) -> bool;
     fn set_on(&mut self, world: &mut World, mote: u32, is_on: bool);

@@ -16,6 +16,7 @@ use super::host::{Host, Hosted, Shared, Wakers};
 use super::retry_limits::{LinkTiming, MOST_TRIES};
 use super::{Installed, Needs};
 use crate::engine::{Command, Medium, Upcall, World};
+use crate::network::room::Sizes;
 use crate::observe::trace::What;
 use crate::{Error, Layout, Outcome};
 
@@ -27,6 +28,7 @@ pub(super) struct Stacks<M: MacLayer, C> {
     /// The app uses a link that is too poor to count on.
     is_hopeless: bool,
     opens_ports: bool,
+    sizes: Sizes,
     /// The motes whose stacks may have tasks.
     busy: VecDeque<u32>,
     /// By mote: what it has given to its links and is not handed over yet, if lateness is counted.
@@ -50,6 +52,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
             stacks: layout.motes().map(|_| Default::default()).collect(),
             is_hopeless: needs.link && is_hopeless,
             opens_ports: needs.link && !needs.own_connections,
+            sizes: Sizes::default(),
             busy: VecDeque::new(),
             under_way: vec![Vec::new(); motes],
             changes: Changes::default(),
@@ -68,7 +71,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         mote: u32,
         action: impl FnOnce(&mut Mote<Hosted<M>>, &mut Host<'_, C>) -> T,
     ) -> T {
-        let runs_link = self.link(mote).has_open_ports();
+        let runs_link = self.link(mote).open_ports() > 0;
         let (stack, wakers) = &mut self.stacks[mote as usize];
         let was_busy = stack.has_tasks();
         let host = &mut Host { shared: &mut self.shared, wakers, world, mote, runs_link };
@@ -188,7 +191,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         let Some(sender) = self.link(mote).neighbour(port) else { return };
         let sent = &mut self.under_way[usize::from(sender)];
         if let Some(index) =
-            sent.iter().position(|(to, other, _)| u32::from(*to) == mote && *other == packet)
+            sent.iter().position(|(to, other, _)| u32::from(*to) == mote && **other == *packet)
         {
             world.handed_over(sent.remove(index).2);
         }
@@ -278,6 +281,7 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
                 self.visit(world, mote, |stack, host| {
                     stack.enter(host).link().reserve(backlog, burst)
                 });
+                self.sizes = self.sizes.grown_for(self.link(mote));
             }
             Command::Route { from, to } => {
                 self.visit(world, mote, |stack, host| stack.enter(host).link().route(from, to));
@@ -300,6 +304,7 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
                 world.assumption_broken("a radio's channel lies from 11 to 26")
             }
             Command::SetPower(dbm) => self.shared.channel.set_power(mote, dbm),
+            Command::KeepOnUntil(time) => self.shared.channel.listen_until(world, mote, time),
             Command::SetOn(is_on) if is_on == self.shared.channel.is_on(mote) => {}
             Command::SetOn(is_on) => {
                 world.record(mote, |_| What::Radio(is_on));
@@ -321,7 +326,10 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
     }
 
     fn connect(&mut self, world: &mut World, mote: u32, neighbour: Address) -> Option<Port> {
-        self.visit(world, mote, |stack, host| stack.enter(host).connections().connect(neighbour))
+        let port = self
+            .visit(world, mote, |stack, host| stack.enter(host).connections().connect(neighbour));
+        self.sizes = self.sizes.grown_for(self.link(mote));
+        port
     }
 
     fn is_stalled(&self, world: &World) -> bool {
@@ -342,7 +350,9 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
     }
 
     fn finish(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
-        let channel = &mut self.shared.channel;
-        channel.counters().finish(outcome)
+        if C::IS_RADIO {
+            outcome.build_with = self.sizes.beyond_default();
+        }
+        self.shared.channel.counters().finish(outcome)
     }
 }

@@ -177,6 +177,8 @@ impl Wires {
 }
 
 impl Channel for Wires {
+    const IS_RADIO: bool = false;
+
     fn crash(&mut self, world: &mut World, mote: u32) {
         self.meters[mote as usize].enter(world.now(), RadioState::Down);
     }

@@ -1,10 +1,41 @@
 //! Whether a network fits the tables of a board.
 
-use motenet_components::model::{BOARD_PORTS, Description, LARGEST_TABLE};
+use std::collections::BTreeMap;
+
+use motenet_components::model::{BOARD_PORTS, BOARD_QUEUE, Description, LARGEST_TABLE};
+use motenet_components::net::ReliableLink;
 
 use super::Layout;
 use crate::error::refuse;
 use crate::{Error, Scenario};
+
+/// The largest tables that any mote of a run has needed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sizes {
+    neighbours: u32,
+    queue: u32,
+}
+
+impl Sizes {
+    pub(crate) fn grown_for(self, link: &ReliableLink) -> Self {
+        Self {
+            neighbours: self.neighbours.max(link.open_ports().into()),
+            queue: self.queue.max(link.queue_size()),
+        }
+    }
+
+    /// Those that the default image lacks, by the variables that set them.
+    pub(crate) fn beyond_default(self) -> BTreeMap<&'static str, u32> {
+        [
+            ("MOTENET_NEIGHBOURS", self.neighbours, BOARD_PORTS),
+            ("MOTENET_QUEUE", self.queue, BOARD_QUEUE),
+        ]
+        .into_iter()
+        .filter(|&(_, size, default)| size as usize > default)
+        .map(|(variable, size, _)| (variable, size))
+        .collect()
+    }
+}
 
 /// Whether an app is given a port for each neighbour. Others use none, or choose among them.
 pub(crate) fn is_told_its_neighbours(app: &Description) -> bool {

@@ -68,15 +68,15 @@ pub fn initialize<T: Default>(place: &mut MaybeUninit<T>) -> &mut T {
 fn settings(board: &mut impl Hardware, default_id: Id) -> Settings {
     // SAFETY: every board has flash there, to which nothing writes.
     let record = unsafe { &*(settings::ADDRESS as *const [u8; settings::MAX_BYTES]) };
-    let Ok(settings) = Settings::decode(record) else {
+    let mut settings = Settings::unprovisioned(default_id);
+    let Ok(has_record) = settings.load(record) else {
         panic!("the settings in flash are damaged, of a later release, or have too many neighbours")
     };
-    let mut settings = settings.unwrap_or_else(|| {
+    if !has_record {
         board.log(format_args!(
             "no settings in flash: this is mote {default_id}, and knows no other (see `motenet provision`)"
         ));
-        Settings::unprovisioned(default_id)
-    });
+    }
     settings.profile.ports = settings.profile.ports.min(BOARD_PORTS as Port);
     settings
 }

@@ -99,10 +99,10 @@ commands! {
     }
     PacketsProvider {
         send(to: Address, packet: Packet) -> Result<(), Error> =
-            self.ask(Call::SendPacket(to, &packet));
+            self.ask(Call::SendPacketWith(to, &packet, packet.attributes().bits()));
     }
     LinkProvider {
-        send(port: Port, packet: Packet) = self.tell(Command::SendOnLink(port, &packet));
+        send(port: Port, packet: Packet) = self.tell(Command::SendOnLinkWith(port, &packet, packet.attributes().bits()));
         reserve(backlog: u32, burst: u32) = self.tell(Command::Reserve(backlog, burst));
         route(from: Port, to: Port) = self.tell(Command::Route(from, to));
     }
@@ -128,6 +128,7 @@ commands! {
         set_channel(channel: u8) = self.tell(Command::SetChannel(channel));
         set_power(dbm: i8) = self.tell(Command::SetPower(dbm));
         received_at() -> Option<Micros> = self.ask(Call::ReceivedAt);
+        keep_on_until(time: Micros) = self.tell(Command::KeepOnUntil(time));
         set_on(on: bool) = self.tell(Command::SetOn(on));
     }
     ReadProvider {

@@ -160,6 +160,8 @@ pub enum Call<'a> {
     /// Sets the peripheral with this name.
     Actuate(&'a str, i32),
     ReceivedAt,
+    /// Sends a packet with the bits of its attributes.
+    SendPacketWith(Address, &'a [u8], u8),
 }
 
 /// The commands that have no result.
@@ -220,6 +222,9 @@ pub enum Command<'a> {
     Noticed,
     Parent(Option<Address>),
     Role(Option<&'a str>),
+    /// Sends a message over a link, with the bits of its attributes.
+    SendOnLinkWith(Port, &'a [u8], u8),
+    KeepOnUntil(Micros),
 }
 
 /// The frame for `value`, which holds at most [`MAX_DATA`] bytes of text or data.

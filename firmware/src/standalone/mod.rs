@@ -7,7 +7,7 @@ use core::fmt;
 
 use arrayvec::ArrayVec;
 use motenet_components::net::frame::FrameBytes;
-use motenet_components::net::{MacKind, RadioControlProvider, RadioProvider};
+use motenet_components::net::{RadioControlProvider, RadioProvider};
 use motenet_components::prelude::*;
 
 use self::platform::Platform;
@@ -72,11 +72,7 @@ pub fn run<A: Is<Board>>(
     for neighbour in &settings.network.neighbours {
         mote.enter(platform).connections().connect(neighbour.address);
     }
-    let mac = settings.profile.mac;
-    match mac {
-        MacKind::Csma => mote.enter(platform).csma_boot().booted(),
-        MacKind::Lpl => mote.enter(platform).lpl_boot().booted(),
-    }
+    mote.enter(platform).stack_boot().booted();
     mote.enter(platform).boot().booted();
     let mut inputs_overdue = 0;
     loop {
@@ -84,18 +80,10 @@ pub fn run<A: Is<Board>>(
         let deadline = if platform.is_reading { 0 } else { platform.deadline };
         let input = platform.hardware.wait(deadline);
         let mut entry = mote.enter(platform);
-        macro_rules! tell_mac {
-            ($($event:tt)*) => {
-                match mac {
-                    MacKind::Csma => entry.csma_radio().$($event)*,
-                    MacKind::Lpl => entry.lpl_radio().$($event)*,
-                }
-            };
-        }
         match &input {
-            Some(Input::Frame(frame, margin)) => tell_mac!(receive(frame, *margin)),
-            Some(Input::Transmitted) => tell_mac!(transmitted()),
-            Some(Input::ChannelBusy) => tell_mac!(channel_busy()),
+            Some(Input::Frame(frame, margin)) => entry.radio().receive(frame, *margin),
+            Some(Input::Transmitted) => entry.radio().transmitted(),
+            Some(Input::ChannelBusy) => entry.radio().channel_busy(),
             Some(Input::Serial(bytes)) => entry.serial().received(bytes),
             Some(Input::Changed) => platform.deadline = 0,
             Some(Input::Stop) => return,

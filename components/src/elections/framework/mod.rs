@@ -40,12 +40,13 @@ pub trait Protocol: Message {
     /// Whether they only ever go forward round a ring.
     const ONE_WAY: bool = false;
     /// The most that one handler sends on one port, counting the start of a mote that it wakes.
+    /// Where the backlog already counts all that can be on a link, 1 is enough.
     const BURST: u32 = 2;
 
     /// How many messages a link must be able to hold among `motes` motes, or they may deadlock.
     ///
-    /// On a one-way ring that is the most in the whole ring, per mote. Otherwise it is the most
-    /// that can be on their way over one link in one direction.
+    /// On a one-way ring that is the most in the whole ring, per mote. Otherwise the most that can
+    /// be on their way over one link in one direction is always enough.
     fn backlog(motes: u32) -> u32;
 
     /// What this message is counted as.

@@ -122,7 +122,7 @@ impl<M: Protocol> RingLinks<M> {
     fn reset(&mut self) {
         *self = Self { ports: self.network().ring(), ..Self::default() };
         // On a virtual ring, both directions share each direction of a link.
-        let directions = if M::ONE_WAY { 1 } else { 2 };
+        let directions = if M::ONE_WAY || self.is_real_ring() { 1 } else { 2 };
         self.link().reserve(M::backlog(self.network().queue_bound()) * directions, M::BURST);
         if M::ONE_WAY {
             for port in 0..self.network().ports() {
@@ -131,6 +131,11 @@ impl<M: Protocol> RingLinks<M> {
                 }
             }
         }
+    }
+
+    fn is_real_ring(&mut self) -> bool {
+        let has_two_links = self.ports.is_some_and(|ports| ports.forward != ports.backward);
+        has_two_links && self.network().longest_hop() == 1
     }
 
     #[command(ring)]

@@ -2,7 +2,6 @@
 
 use super::duplicates::Duplicates;
 use super::*;
-use crate::net::LINK_KIND;
 use crate::net::frame::{self, Frame, Header};
 
 const SYMBOL: Micros = 16;
@@ -111,9 +110,8 @@ impl Csma {
         self.contend();
     }
 
-    /// The reliable link acknowledges its own packets, and a second ack would double its frames.
     fn wants_ack(&self) -> bool {
-        self.to != BROADCAST && self.packet[0] != LINK_KIND
+        self.to != BROADCAST && !self.packet.attributes().contains(Attributes::NO_ACK)
     }
 
     fn transmit(&mut self) {

@@ -47,6 +47,8 @@ enum Aim {
     Sample,
     /// Now, after an exchange with this mote.
     Awake,
+    /// Now, by the packet's attributes.
+    Promised,
 }
 
 /// Repeats a unicast until it is acknowledged, and a broadcast for a whole wake interval.
@@ -125,7 +127,10 @@ impl Lpl {
     fn plan(&mut self, delay: Micros) {
         let now = self.alarm().now();
         let (earliest, backoff) = (now + delay, Micros::from(self.random().below(SHORT_BACKOFF)));
-        let (aim, start, lasting) = if self.is_awake(now + ACK_TIME + backoff + LEAD) {
+        let (aim, start, lasting) = if self.packet.attributes().contains(Attributes::AWAKE) {
+            // The receivers may not listen for long, so no wait is a wake interval's length.
+            (Aim::Promised, now + ACK_TIME + backoff * Micros::from(1 + self.deferrals), 0)
+        } else if self.is_awake(now + ACK_TIME + backoff + LEAD) {
             (Aim::Awake, now + ACK_TIME + backoff, 2 * self.period())
         } else if let Some((start, lasting)) = self.next_sample(earliest + backoff) {
             (Aim::Sample, start - backoff, lasting + backoff)
@@ -164,7 +169,9 @@ impl Lpl {
     fn learn_phase(&mut self, now: Micros) {
         let caught = now.saturating_sub(ACK_TIME + airtime(frame_length(&self.packet)));
         // A mote that answers the first copy may have been awake for any reason.
-        if self.aim != Aim::Awake && caught > self.first_copy + self.period() / 2 {
+        if matches!(self.aim, Aim::Blind | Aim::Sample)
+            && caught > self.first_copy + self.period() / 2
+        {
             let to = self.to;
             self.phases.refresh((to, (caught >> PHASE_SHIFT) as u32), |phase| phase.0 == to);
         }
@@ -235,7 +242,7 @@ impl Lpl {
         }
         // One miss may be a collision. After two, the receiver's phase may have changed.
         let limit = self.mac_retries();
-        if !was_answered && self.retries >= limit.min(1) {
+        if self.aim != Aim::Promised && !was_answered && self.retries >= limit.min(1) {
             self.forget_phase();
         }
         if self.retries == limit {

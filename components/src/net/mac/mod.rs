@@ -2,6 +2,7 @@
 //!
 //! A MAC is one file with a component that `is Mac`, and its entry in the list below.
 
+mod chosen;
 mod csma;
 mod duplicates;
 mod lpl;
@@ -61,6 +62,21 @@ fn frame_length(packet: &Packet) -> usize {
 macro_rules! macs {
     ($($(#[$attribute:meta])* $name:ident: $type:ident,)*) => {
         $(pub use $name::$type;)*
+
+        configuration! {
+            /// Every MAC, for an image. Only that of [`Profile::mac`] runs, and a send that it refuses gives [`Error::Fail`].
+            pub struct AnyMac is Mac {
+                $($name: chosen::IfChosen<$type, { MacKind::$type as u8 }>,)*
+            }
+            $(
+                self.packets -> $name.packets;
+                $name.boot -> self.boot;
+                $name.radio -> self.radio;
+                $name.provision -> self.provision;
+                $name.alarm -> self.alarm;
+                $name.random -> self.random;
+            )*
+        }
 
         /// Which MAC a mote runs.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

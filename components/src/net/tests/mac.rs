@@ -3,7 +3,7 @@ extern crate std;
 use std::vec::Vec;
 
 use crate::net::frame::{self, Header};
-use crate::net::{Csma, Lpl, RadioProvider};
+use crate::net::{AnyMac, Csma, Lpl, MacKind, RadioProvider};
 use crate::prelude::*;
 
 const ME: Address = 1;
@@ -19,6 +19,8 @@ struct Bench {
     acks: Vec<Vec<u8>>,
     results: Vec<Result<(), Error>>,
     received: usize,
+    mac: MacKind,
+    repeated: usize,
 }
 
 impl RadioProvider for Bench {
@@ -28,6 +30,10 @@ impl RadioProvider for Bench {
 
     fn transmit_if_clear(&mut self, _: &[u8]) {
         self.assessed.push(self.now);
+    }
+
+    fn repeat_if_clear(&mut self, _: &[u8], _: Micros) {
+        self.repeated += 1;
     }
 
     fn transmit(&mut self, frame: &[u8]) {
@@ -49,6 +55,7 @@ impl Provisioned for Bench {
     fn profile(&self) -> Profile {
         Profile {
             radio: RadioSettings { pan: PAN, ..RadioSettings::DEFAULT },
+            mac: self.mac,
             ..Profile::default()
         }
     }
@@ -145,5 +152,23 @@ fn frames_of_another_pan_are_neither_acknowledged_nor_handed_up() {
         Mote::<Csma>::default().enter(bench).radio().receive(&frame, 30);
         Mote::<Lpl>::default().enter(bench).radio().receive(&frame, 30);
         assert_eq!((bench.acks.len(), bench.received), (acks, received), "{header:?}");
+    }
+}
+
+#[test]
+fn of_all_macs_only_the_chosen_one_runs() {
+    for &kind in MacKind::ALL {
+        let (mut mac, bench) =
+            (Mote::<AnyMac>::default(), &mut Bench { mac: kind, ..Bench::default() });
+        let packet = Packet::new(&[7]).unwrap();
+        mac.enter(bench).packets().send(BROADCAST, packet).unwrap();
+        bench.now = 1_000_000;
+        mac.enter(bench).alarm().woke();
+        mac.enter(bench).radio().transmitted();
+        let header = Header { sequence: 9, pan: PAN, from: OTHER, to: ME, wants_ack: true };
+        mac.enter(bench).radio().receive(&frame::encode_data(header, &packet), 30);
+        let sends = (bench.assessed.len(), bench.repeated);
+        assert_eq!(sends, if kind.sleeps() { (0, 1) } else { (1, 0) });
+        assert_eq!((&bench.results[..], bench.acks.len(), bench.received), (&[Ok(())][..], 1, 1));
     }
 }

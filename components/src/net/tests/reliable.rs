@@ -6,6 +6,7 @@ use std::vec::Vec;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::model::Parameters;
 use crate::net::{ReliableLink, Retries};
 use crate::prelude::*;
 
@@ -24,6 +25,7 @@ struct Host {
     handed_over: Option<(Port, Packet)>,
     silent: Vec<Port>,
     retries: Retries,
+    parameters: Parameters,
 }
 
 impl PacketsProvider for Host {
@@ -35,7 +37,12 @@ impl PacketsProvider for Host {
 
 impl Provisioned for Host {
     fn profile(&self) -> Profile {
-        Profile { ports: 2, retries: self.retries, ..Profile::default() }
+        Profile {
+            ports: 2,
+            retries: self.retries,
+            parameters: self.parameters,
+            ..Profile::default()
+        }
     }
 }
 
@@ -100,6 +107,7 @@ impl Ring {
             handed_over: None,
             silent: Vec::new(),
             retries: TIMINGS[seed as usize % 2],
+            parameters: Parameters::default(),
         };
         let motes = (0..size).map(host).map(|host| (Mote::default(), host)).collect();
         let labels = std::vec![Vec::new(); size];
@@ -116,7 +124,7 @@ impl Ring {
         for neighbour in [mote + 1, mote + size - 1] {
             link.enter(host).connections().connect((neighbour % size) as Address);
         }
-        self.reserve(mote, 100);
+        self.reserve(mote, 8);
     }
 
     fn reserve(&mut self, mote: usize, backlog: u32) {
@@ -125,9 +133,22 @@ impl Ring {
         link.enter(host).link().route(BACKWARD, FORWARD);
     }
 
+    /// Gives a mote's queues room for this backlog and one more, and no spare.
+    fn cramp(&mut self, mote: usize, backlog: u32) {
+        let key = ReliableLink::DESCRIPTION.parameters[0].key;
+        self.motes[mote].1.parameters.insert(key, backlog + 1).unwrap();
+        self.reserve(mote, backlog);
+    }
+
     fn send(&mut self, mote: usize, hops: u8, label: u8) {
+        self.send_with(Attributes::empty(), mote, hops, label);
+    }
+
+    fn send_with(&mut self, attributes: Attributes, mote: usize, hops: u8, label: u8) {
         let (link, host) = &mut self.motes[mote];
-        link.enter(host).link().send(FORWARD, Packet::new(&[hops, label]).unwrap());
+        link.enter(host)
+            .link()
+            .send(FORWARD, Packet::new(&[hops, label]).unwrap().with(attributes));
         self.settle(mote);
     }
 
@@ -196,7 +217,7 @@ fn messages_arrive_once_and_in_order() {
 fn a_ring_with_the_smallest_queues_does_not_deadlock() {
     for seed in 0..50 {
         let mut ring = Ring::new(5, 0.4, seed);
-        (0..5).for_each(|mote| ring.reserve(mote, 1));
+        (0..5).for_each(|mote| ring.cramp(mote, 1));
         (0..5).for_each(|mote| ring.send(mote, 20, mote as u8));
         assert!(ring.run(LONG));
         assert!(ring.labels.iter().all(|labels| labels.len() == 20), "seed {seed}");
@@ -298,4 +319,32 @@ fn a_flush_keeps_only_the_message_that_has_set_out() {
     ring.send(0, 1, 9);
     assert!(ring.run(LONG));
     assert_eq!(ring.labels[1], [0, 9]);
+}
+
+#[test]
+fn a_message_is_superseded_only_in_a_full_queue_and_before_it_sets_out() {
+    let mut ring = Ring::new(3, 0.0, 1);
+    ring.cramp(0, 4);
+    ring.send_with(Attributes::SUPERSEDES, 0, 1, 0);
+    ring.send(0, 1, 100);
+    (1..30).for_each(|label| ring.send_with(Attributes::SUPERSEDES, 0, 1, label));
+    assert!(ring.run(LONG));
+    assert_eq!(ring.labels[1], [0, 100, 28, 29]);
+}
+
+#[test]
+fn upkeep_waits_once_and_holds_nothing_up() {
+    let mut ring = Ring::new(3, 0.0, 1);
+    ring.cramp(0, 1);
+    // Mote 0's queue stays full, as its far end takes nothing.
+    let (link, host) = &mut ring.motes[1];
+    link.enter(host).link().route(BACKWARD, NOWHERE);
+    [5, 6, 5, 6].into_iter().for_each(|label| ring.send_with(Attributes::UPKEEP, 0, 1, label));
+    ring.send(2, 1, 9);
+    assert!(!ring.run(1_000_000));
+    assert_eq!(ring.labels[..2], [&[9][..], &[]]);
+    ring.reserve(1, 8);
+    ring.settle(1);
+    assert!(ring.run(LONG));
+    assert_eq!(ring.labels[1], [5, 6]);
 }

@@ -15,7 +15,7 @@ use super::{decode, encode, time_to_silence};
 use crate::elections::Carries;
 use crate::prelude::*;
 
-#[message(kind = 211)]
+#[message(kind = 211, attributes = Attributes::UPKEEP)]
 pub enum Check {
     Ping,
     Pong,

@@ -28,6 +28,8 @@ pub enum Search {
 }
 
 impl Protocol for Search {
+    const BURST: u32 = 1;
+
     fn backlog(_: u32) -> u32 {
         2
     }

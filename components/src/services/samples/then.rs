@@ -36,8 +36,10 @@ impl<M: Protocol> SharedLink<M> {
     fn reserve(&mut self, backlog: u32, burst: u32) {
         // The algorithm needs every link of the network, and not only enough to connect it.
         self.network().keep_all_neighbours();
-        self.link()
-            .reserve(backlog.saturating_add(M::backlog(self.network().size())), burst + M::BURST);
+        self.link().reserve(
+            backlog.saturating_add(M::backlog(self.network().queue_bound())),
+            burst + M::BURST,
+        );
     }
 
     #[command(neighbours)]

@@ -1,5 +1,6 @@
 //! A breadth-first tree from the leader (Chandy and Misra 1982). A mote takes any offer that brings
 //! it nearer to the root. Every offer is answered, so the root learns when the tree is complete.
+//! A better offer waits for the answer to the last, so that a link never holds more than one.
 //!
 //! Assumes a leader. Sends at least 4E - 2(n - 1) messages, and O(nE) if delays are unlucky.
 
@@ -23,10 +24,23 @@ pub enum Growth {
 }
 
 impl Protocol for Growth {
-    /// A mote offers each depth at most once, and answers as many offers.
-    fn backlog(motes: u32) -> u32 {
-        motes.saturating_mul(2)
+    const BURST: u32 = 1;
+
+    /// An offer, and the answer to one.
+    fn backlog(_motes: u32) -> u32 {
+        2
     }
+}
+
+/// How a mote's last offer on a link stands.
+#[state]
+#[derive(Copy)]
+enum Offer {
+    #[default]
+    Answered,
+    Open,
+    /// It is open, and the mote has come nearer to the root since.
+    Outdated,
 }
 
 /// A mote's place in the tree.
@@ -38,6 +52,7 @@ pub struct Tree {
     pub parent: Option<Port>,
     /// Only the root learns this.
     pub is_complete: bool,
+    offers: PerPort<Offer>,
     unanswered: u32,
 }
 
@@ -51,7 +66,7 @@ impl Tree {
         if self.parent.is_some() {
             self.probe().parent(None);
         }
-        *self = Self::default();
+        *self = Self { offers: PerPort::new(self.network().ports()), ..Self::default() };
     }
 
     #[event(election)]
@@ -71,7 +86,11 @@ impl Tree {
                 self.attach(depth, Some(port));
             }
             Growth::Offer { .. } => self.neighbours().send(port, Growth::Answer),
+            Growth::Answer if self.offers[port] == Offer::Outdated && self.parent != Some(port) => {
+                self.offer(port)
+            }
             Growth::Answer => {
+                self.offers[port] = Offer::Answered;
                 self.unanswered = self.unanswered.saturating_sub(1);
                 self.answer_if_done();
             }
@@ -83,11 +102,21 @@ impl Tree {
         let address = parent.map(|port| self.network().address(port));
         self.probe().parent(address);
         self.log().line(format_args!("depth {depth}"));
-        for port in (0..self.network().ports()).filter(|&port| Some(port) != parent) {
-            self.unanswered += 1;
-            self.neighbours().send(port, Growth::Offer { depth: depth + 1 });
+        for port in self.offers.ports().filter(|&port| Some(port) != parent) {
+            if self.offers[port] == Offer::Answered {
+                self.unanswered += 1;
+                self.offer(port);
+            } else {
+                self.offers[port] = Offer::Outdated;
+            }
         }
         self.answer_if_done();
+    }
+
+    fn offer(&mut self, port: Port) {
+        self.offers[port] = Offer::Open;
+        let depth = self.depth.unwrap_or_default() + 1;
+        self.neighbours().send(port, Growth::Offer { depth });
     }
 
     fn answer_if_done(&mut self) {

@@ -60,8 +60,13 @@ impl Server {
             Call::SizeBound => frame(&context.size_bound()),
             Call::LinkDelay => frame(&context.link_delay()),
             Call::FirstId => frame(&context.first_id()),
-            Call::SendPacket(to, bytes) => {
-                frame(&PacketsProvider::send(context, to, packet(bytes)?))
+            Call::SendPacket(to, bytes) => frame(&PacketsProvider::send(
+                context,
+                to,
+                packet(bytes, implied_attributes(bytes).bits())?,
+            )),
+            Call::SendPacketWith(to, bytes, attributes) => {
+                frame(&PacketsProvider::send(context, to, packet(bytes, attributes)?))
             }
             Call::Capacity => frame(&context.capacity().min(RELEASED_PORTS)),
             Call::Connect(neighbour) => frame(&context.connect(neighbour)),
@@ -127,15 +132,20 @@ impl Server {
             Collected(label) => context.collected(label),
             AssumptionBroken(what) => context.assumption_broken(self.name(what)?),
             SendOnLink(port, bytes) => {
-                LinkProvider::send(context, within(ports, port)?, packet(bytes)?)
+                LinkProvider::send(context, within(ports, port)?, packet(bytes, 0)?)
+            }
+            SendOnLinkWith(port, bytes, attributes) => {
+                LinkProvider::send(context, within(ports, port)?, packet(bytes, attributes)?)
             }
             Reserve(backlog, burst) => context.reserve(backlog, burst),
+            Route(from, NOWHERE) => context.route(within(ports, from)?, NOWHERE),
             Route(from, to) => context.route(within(ports, from)?, within(ports, to)?),
             Disconnect(port) => context.disconnect(within(ports, port)?),
             Flush => context.flush(),
             SetChannel(channel) => context.set_channel(channel),
             SetPower(dbm) => context.set_power(dbm),
             WakeOnChange(port) => context.wake_on_change(port),
+            KeepOnUntil(time) => context.keep_on_until(time),
             SetOn(on) => context.set_on(on),
         }
         Ok(())
@@ -154,8 +164,18 @@ impl Server {
     }
 }
 
-fn packet(bytes: &[u8]) -> Result<Packet, &'static str> {
-    Packet::new(bytes).ok_or("it sent a packet that is too long")
+fn packet(bytes: &[u8], attributes: u8) -> Result<Packet, &'static str> {
+    let packet = Packet::new(bytes).ok_or("it sent a packet that is too long")?;
+    Ok(packet.with(Attributes::from_bits_truncate(attributes)))
+}
+
+/// Firmware that sends no attributes counts on those of the link's packets and of beacons of the time.
+fn implied_attributes(packet: &[u8]) -> Attributes {
+    match packet {
+        [150, ..] => Attributes::NO_ACK,
+        [160, ..] => Attributes::STAMPED,
+        _ => Attributes::empty(),
+    }
 }
 
 fn within(ports: Port, port: Port) -> Result<Port, String> {

@@ -13,6 +13,6 @@ mod replay;
 mod session;
 mod socket;
 
-pub use provision::{boot_time, provision, too_much_for_boards};
+pub use provision::{Trial, boot_time, provision, too_much_for_boards};
 pub use replay::replay;
 pub use session::{Live, Session};

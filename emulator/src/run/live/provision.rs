@@ -1,6 +1,8 @@
 //! The settings with which boards form a scenario's network by themselves.
 
-use motenet_components::model::LARGEST_TABLE;
+use std::collections::BTreeMap;
+
+use motenet_components::model::{Description, LARGEST_TABLE};
 use motenet_components::prelude::{Address, Micros, Port, Profile};
 use motenet_firmware::settings::{Neighbour, Settings, Surroundings};
 use rustc_hash::FxHashSet;
@@ -18,10 +20,45 @@ pub(super) fn check_boards(
     apps.try_for_each(|app| check_room(scenario, simulation.layout(), app, motes.clone()))
 }
 
-/// Why boards could not do this run, if its motes have the network stack that a board has.
-pub fn too_much_for_boards(simulation: &Simulation, scenario: &Scenario) -> Option<Error> {
+/// Why boards could not do this run as it was asked for, if its motes have the network stack that a board has.
+pub fn too_much_for_boards(simulation: &Simulation, scenario: &Scenario) -> Option<String> {
     let motes = simulation.layout().motes();
-    simulation.has_stack().then(|| check_boards(simulation, scenario, motes).err())?
+    let room = simulation.has_stack().then(|| check_boards(simulation, scenario, motes).err())?;
+    let (chip, level) = (scenario.medium.chip(), scenario.medium.power());
+    let power = scenario.medium.power.filter(|&asked| asked != level).map(|asked| {
+        format!("the {chip} radio has no level of {asked} dBm, and sends at {level} dBm")
+    });
+    let reasons: Vec<_> = room.map(|error| error.to_string()).into_iter().chain(power).collect();
+    (!reasons.is_empty()).then(|| reasons.join("; "))
+}
+
+/// What a run shows of the room that its boards need. Motes that find their own neighbours have no
+/// other way to tell.
+#[derive(Default)]
+pub struct Trial {
+    /// As in an [`Outcome`](crate::Outcome).
+    pub build_with: BTreeMap<&'static str, u32>,
+    /// Those that motes have reported.
+    pub broken_assumptions: Vec<String>,
+}
+
+impl Trial {
+    /// Enough for a crowd of hundreds to elect, and over in seconds.
+    const MOST_EVENTS: u64 = 5_000_000;
+
+    /// Runs the simulation, if its app has links.
+    pub fn of(mut simulation: Simulation) -> Result<Self, Error> {
+        let has_links = |app: &&Description| app.uses("Link") || app.uses("Connections");
+        if !simulation.world().descriptions.iter().any(has_links) {
+            return Ok(Self::default());
+        }
+        simulation.skip_projection();
+        while simulation.events() < Self::MOST_EVENTS
+            && simulation.proceed(Self::MOST_EVENTS / 100)?
+        {}
+        let broken_assumptions = simulation.world().broken_assumptions.clone();
+        Ok(Self { build_with: simulation.finish()?.build_with, broken_assumptions })
+    }
 }
 
 /// Each mote's settings, by its number. They are what the emulated mote is told, except that

@@ -107,7 +107,8 @@ impl Hardware for Mps2 {
         Register::LEDS.write(red | green << 1 | yellow << 2);
         // QEMU has no window in which to see them.
         let millis = self.now() / 1000;
-        self.log(format_args!("{}.{:03} leds {red}{green}{yellow}", millis / 1000, millis % 1000));
+        let (seconds, millis) = ((millis / 1000) as u32, (millis % 1000) as u32);
+        self.log(format_args!("{seconds}.{millis:03} leds {red}{green}{yellow}"));
     }
 
     /// The board has no source of randomness but how long QEMU took to start it.

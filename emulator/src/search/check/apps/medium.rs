@@ -91,7 +91,10 @@ impl Medium for SharedBench {
             Command::Disconnect { port } => stack.enter(host).connections().disconnect(port),
             Command::Flush => stack.enter(host).connections().flush(),
             // An app that controls its radio is refused.
-            Command::SetChannel(_) | Command::SetPower(_) | Command::SetOn(_) => {}
+            Command::SetChannel(_)
+            | Command::SetPower(_)
+            | Command::SetOn(_)
+            | Command::KeepOnUntil(_) => {}
         });
         if let (None, Command::Send { port, packet }) = (is_done, command) {
             let ports = world.layout.peers(mote).len();
