@@ -21,7 +21,7 @@ struct Known {
     avoid: fn(&mut Scenario),
 }
 
-const KNOWN: [Known; 8] = [
+const KNOWN: [Known; 7] = [
     Known {
         name: "lease-follows-a-deaf-leader",
         has_signs: |it| is_of(it, &["lease", "collect"]) && is_about_leaders(it),
@@ -79,11 +79,6 @@ const KNOWN: [Known; 8] = [
         name: "table-has-no-room-for-a-faint-link",
         has_signs: |it| it.scenario.medium.fading.is_some() && breaks(it, "a mote's table holds"),
         avoid: |scenario| scenario.medium.fading = None,
-    },
-    Known {
-        name: "election-stalls-in-a-boards-queue",
-        has_signs: |it| is_of(it, &["echo", "ghs", "bfs-tree", "mis"]) && is_about_leaders(it),
-        avoid: |scenario| scenario.param.retain(|given| given.name != "queue"),
     },
 ];
 
