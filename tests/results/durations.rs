@@ -112,8 +112,8 @@ fn faint_links_raise_no_false_alarms() {
     ] {
         assert_eq!(run(&format!("{line} medium=sinr")).violation, None, "{line}");
     }
-    // Two motes of which only one hears the other are no one-way ring.
-    assert_eq!(run("lease random:2 range=15 medium=sinr power=-15 seed=").links, 0);
+    // A triangle with a link that chance has made one-way is no one-way ring.
+    assert!(run("lease random:3 range=15 medium=sinr power=-15 variation=10 seed=4").links < 3);
 }
 
 #[test]

@@ -18,7 +18,7 @@ const FEWEST_EVENTS_PER_MOTE: u64 = 20;
 const IDLE_SHARE: f64 = 0.1;
 /// The events that are spent at most on telling which mote dies first, on a load that wanders, and in all.
 const EVENTS_FOR_THE_ORDER: u64 = 1_500_000;
-const EVENTS_FOR_WANDERING: u64 = 12_000_000;
+const EVENTS_FOR_WANDERING: u64 = 6_000_000;
 const MOST_EVENTS: u64 = 100_000_000;
 /// Motes whose lives differ by less than this share die together.
 const TIE: f64 = 0.002;
