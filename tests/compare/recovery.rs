@@ -26,6 +26,20 @@ fn another_moment_of_the_crash_leaves_the_recovery_alone() {
 }
 
 #[test]
+fn a_run_ten_times_as_long_has_the_same_frames_per_hour() {
+    let desk = Desk::new();
+    let rates = |duration: &str| -> Vec<f64> {
+        let line = "compare grid:3x2 --algorithms lease,echo --medium disk --mac lpl --reelect 60s";
+        desk.run(&format!("{line} --crash leader@5min --runs 6 --duration {duration}"));
+        let rows = desk.rows("results/summary.csv");
+        rows.iter().map(|row| number(row, "frames_per_hour_mean")).collect()
+    };
+    for (short, long) in rates("10min").into_iter().zip(rates("100min")) {
+        assert!((short / long - 1.0).abs() < 0.05, "{short} and {long}");
+    }
+}
+
+#[test]
 fn a_rows_command_has_its_own_times_and_repeats_its_run() {
     let desk = Desk::new();
     let faults = "--crash leader@5min --crash 1@9min+30s --link-down 1-2@20min..20min+1s";

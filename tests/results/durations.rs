@@ -109,6 +109,8 @@ fn faint_links_raise_no_false_alarms() {
         "lease random:3 seed=737814190 ids=1,3,2 range=15 set-gain=-150@600ms fading=3",
         // Motes that start cold send over them, which the message bound must allow for.
         "floodmax grid:4 seed=954859451 initiators=one cold=true power=-10 fading=2 shadowing=0",
+        // They may make a tree less deep than the other links would.
+        "bfs-tree random:3 seed=17 ids=1,3,2 range=15 cold=true fading=2",
     ] {
         assert_eq!(run(&format!("{line} medium=sinr")).violation, None, "{line}");
     }

@@ -387,6 +387,18 @@ impl World {
         self.leadership = Some(leadership);
     }
 
+    /// The faint links of a network that stands still.
+    #[cfg(feature = "builtins")]
+    pub(crate) fn faint_links(&self) -> Vec<(u32, u32)> {
+        let (layout, links) = (&*self.layout, &self.links);
+        let is_unlinked = |a, b| {
+            !(links.neighbours(layout, a).contains(&b) && links.spares(layout.topology(), a, b))
+        };
+        let motes: Vec<_> = layout.motes().collect();
+        let find = |it: FaintLinks| it.find(&motes, is_unlinked, (layout, links, None), self.now());
+        self.faint_links.map(find).unwrap_or_default()
+    }
+
     fn faint_bridges(&mut self, leadership: &Leadership, time: Micros) -> Vec<(u32, u32)> {
         let Some(faint_links) = self.faint_links else { return Vec::new() };
         let network = (&*self.layout, &self.links, self.dynamics.as_deref_mut());

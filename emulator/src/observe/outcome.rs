@@ -61,6 +61,9 @@ pub struct Outcome {
     pub message_bound: Option<u64>,
     /// What the medium carried.
     pub frames: Frames,
+    /// The frames of an hour long after the start and the last fault, where that was measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steady_frames_per_hour: Option<f64>,
     /// From the first start until every mote knew its leader.
     #[serde(rename = "time_to_elect_us")]
     pub time_to_elect: Option<Micros>,

@@ -1,4 +1,4 @@
-//! What each mote draws in the long run, by the method of batch means.
+//! What each mote draws, and what all send, in the long run, by the method of batch means.
 
 use motenet_components::model::Micros;
 
@@ -19,6 +19,7 @@ pub(crate) struct SteadyState {
 
 struct Reading {
     joules: Vec<f64>,
+    frames: u64,
     events: u64,
 }
 
@@ -35,6 +36,7 @@ pub(crate) struct Estimate {
     pub(crate) powers: Vec<Power>,
     /// How long the motes were measured, and how much happened in that time.
     pub(crate) seconds: f64,
+    pub(crate) frames: u64,
     pub(crate) events: u64,
 }
 
@@ -49,9 +51,9 @@ impl SteadyState {
         self.start.saturating_add(self.batch.saturating_mul(self.readings.len() as Micros))
     }
 
-    /// Takes that reading: the joules by mote, and the events so far.
-    pub(crate) fn read(&mut self, joules: Vec<f64>, events: u64) {
-        self.readings.push(Reading { joules, events });
+    /// Takes that reading: the joules by mote, and the frames and events so far.
+    pub(crate) fn read(&mut self, joules: Vec<f64>, frames: u64, events: u64) {
+        self.readings.push(Reading { joules, frames, events });
         if self.readings.len() > MOST_BATCHES {
             self.readings = std::mem::take(&mut self.readings).into_iter().step_by(2).collect();
             self.batch *= 2;
@@ -83,6 +85,7 @@ impl SteadyState {
         Some(Estimate {
             powers: (0..window[0].joules.len()).map(power).collect(),
             seconds: count * length,
+            frames: window[2 * half].frames - window[0].frames,
             events: window[2 * half].events - window[0].events,
         })
     }
@@ -95,7 +98,7 @@ mod tests {
     fn measure(until: Micros, joules: impl Fn(f64) -> f64) -> Power {
         let mut state = SteadyState::new(5 * SECOND, 10 * SECOND);
         while state.next_reading() <= until * SECOND {
-            state.read(vec![joules((state.next_reading() / SECOND) as f64)], 0);
+            state.read(vec![joules((state.next_reading() / SECOND) as f64)], 0, 0);
         }
         assert!(state.readings.len() <= MOST_BATCHES);
         state.estimate().unwrap().powers[0]

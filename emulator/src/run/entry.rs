@@ -68,6 +68,22 @@ impl Entry<'_> {
         }
     }
 
+    /// As [`Self::run`], but where elections repeat it also measures the steady frames per hour.
+    pub fn run_with_rates(
+        self,
+        scenario: &Scenario,
+        topology: Arc<Topology>,
+    ) -> Result<Outcome, Error> {
+        match self {
+            Self::App(app) if scenario.reelect.is_some() => {
+                let mut simulation = Simulation::of(app, scenario, topology)?;
+                simulation.project_frames();
+                simulation.run()
+            }
+            _ => self.run(scenario, topology),
+        }
+    }
+
     /// Runs it to the end, on a topology that runs can share.
     pub fn run(self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Outcome, Error> {
         match self {

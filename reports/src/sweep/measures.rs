@@ -86,7 +86,7 @@ pub(crate) static METRICS: &[Metric] = &[
     metric(
         ("frames_per_hour", FRAMES, Chart(Election)),
         "Frames per hour",
-        "The frames of a run that goes on until it is stopped, divided by its length. An election that heals by itself is not charged for its start or for timed faults.",
+        "For a run that goes on until it is stopped. With --reelect or batteries, it is measured over whole periods after the last fault, for longer than the run if need be.",
         |run| run.frames_per_hour(),
     ),
     metric(

@@ -70,6 +70,11 @@ impl Run<'_> {
     }
 
     pub(crate) fn frames_per_hour(&self) -> Option<f64> {
+        let steady = self.outcome.steady_frames_per_hour;
+        (!self.nature.is_single_election).then(|| steady.or(self.mean_frames_per_hour()))?
+    }
+
+    fn mean_frames_per_hour(&self) -> Option<f64> {
         let (mut frames, mut time) = (self.outcome.frames.sent, self.outcome.end);
         // Where elections repeat, the first is one like any other.
         if self.nature.heals_itself {
@@ -80,8 +85,7 @@ impl Run<'_> {
                     (frames.saturating_sub(once.iter().map(|it| it.frames).sum()), rest);
             }
         }
-        (!self.nature.is_single_election && time > 0)
-            .then(|| frames as f64 * 3600.0 / seconds(time))
+        (time > 0).then(|| frames as f64 * 3600.0 / seconds(time))
     }
 
     pub(crate) fn share_held(&self) -> Option<f64> {

@@ -323,7 +323,8 @@ impl<'a> Scheduler<'a> {
                 let scenario = &setup.under(seed);
                 let topology = point.topology.as_ref().unwrap_or(&own);
                 let topology = topology.get_or_init(|| scenario.load_topology());
-                let outcome = topology.clone().and_then(|topology| entry.run(scenario, topology));
+                let outcome =
+                    topology.clone().and_then(|topology| entry.run_with_rates(scenario, topology));
                 let made = topology.as_ref().ok().zip(outcome.as_ref().ok());
                 rows.push(Row {
                     run,

@@ -8,6 +8,7 @@ use motenet_components::prelude::Is;
 use motenet_components::reelection::Reelecting;
 use motenet_components::services::samples::{AfterElection, CollectC, Then};
 use motenet_components::services::samples::{Growth, IndependentSet, Search, Tree};
+use motenet_topologies::Graph;
 use structures::{Structure, judge};
 
 use super::elections::{LEASE, on_lease, textbook};
@@ -58,7 +59,10 @@ fn judge_run<A: Is<AfterElection<M>> + Structure, M: Protocol>(
     let part = |mote| once(mote).or_else(|| repeated(mote)).filter(|_| world.is_up(mote));
     let parts: Vec<_> = layout.motes().map(|mote| Some(&part(mote)?.algorithm)).collect();
     let is_spared = |one, other| world.links().spares(layout.topology(), one, other);
-    judge(layout, layout.ids(), &parts, is_spared, repeated(0).is_some())
+    let finds_neighbours = repeated(0).is_some();
+    let faint_links = if finds_neighbours { world.faint_links() } else { Vec::new() };
+    let faint_links = Graph::from_edges(parts.len(), faint_links);
+    judge(layout, layout.ids(), &parts, is_spared, &faint_links, finds_neighbours)
 }
 
 #[cfg(test)]

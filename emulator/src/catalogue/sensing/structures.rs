@@ -22,6 +22,8 @@ pub(super) struct Around<'a, S: ?Sized> {
     pub(crate) distance: u32,
     /// Each with its id, and its port where that is the layout's.
     pub(crate) neighbours: &'a [(Id, Option<Port>, &'a S)],
+    /// Those over faint links, which it may have found or not. None if the network has no such links.
+    pub(crate) faint: Option<&'a [&'a S]>,
 }
 
 /// `parts` has none for a mote that is down. Where elections repeat, motes number their own ports,
@@ -31,6 +33,7 @@ pub(super) fn judge<S: Structure>(
     ids: &[Id],
     parts: &[Option<&S>],
     is_spared: impl Fn(u32, u32) -> bool,
+    faint_links: &Graph,
     repeats: bool,
 ) -> Result<(), String> {
     let part = |mote: u32| parts[mote as usize];
@@ -49,9 +52,11 @@ pub(super) fn judge<S: Structure>(
                 Some((ids[peer.mote as usize], (!repeats).then_some(port), part(peer.mote)?))
             });
             let distance = distances[mote as usize].unwrap_or_default();
-            if let Some(fault) =
-                own.fault(&Around { distance, neighbours: &neighbours.collect::<Vec<_>>() })
-            {
+            let neighbours = &neighbours.collect::<Vec<_>>();
+            let faint: Vec<_> =
+                faint_links.neighbours(mote).iter().filter_map(|&other| part(other)).collect();
+            let faint = (faint_links.edge_count() > 0).then_some(&faint[..]);
+            if let Some(fault) = own.fault(&Around { distance, neighbours, faint }) {
                 return Err(format!("mote {} {fault}", ids[mote as usize]));
             }
         }
@@ -96,7 +101,16 @@ impl Structure for Tree {
         self.is_complete
     }
 
-    fn fault(&self, &Around { distance, neighbours }: &Around<'_, Self>) -> Option<String> {
+    fn fault(&self, &Around { distance, neighbours, faint }: &Around<'_, Self>) -> Option<String> {
+        // Where faint links may shorten paths, the depths around a mote say what its own must be.
+        let distance = match faint.filter(|_| distance > 0) {
+            Some(faint) => {
+                let used = faint.iter().filter(|other| other.depth.map(|it| it + 1) == self.depth);
+                let around = neighbours.iter().map(|(.., other)| other).chain(used);
+                around.filter_map(|other| Some(other.depth? + 1)).min().unwrap_or(distance)
+            }
+            None => distance,
+        };
         let is_parent = |(_, port, other): &(Id, Option<Port>, &Self)| {
             port.is_none_or(|port| Some(port) == self.parent)
                 && other.depth == distance.checked_sub(1)
@@ -106,7 +120,7 @@ impl Structure for Tree {
             Some(depth) if depth != distance => {
                 Some(format!("has depth {depth}, and is {distance} hops from the leader"))
             }
-            Some(1..) if !neighbours.iter().any(is_parent) => {
+            Some(1..) if faint.is_none() && !neighbours.iter().any(is_parent) => {
                 Some("has no parent that is nearer to the leader".into())
             }
             Some(_) => None,
@@ -127,12 +141,16 @@ impl Structure for IndependentSet {
 
     fn fault(&self, around: &Around<'_, Self>) -> Option<String> {
         let member = around.neighbours.iter().find(|(.., other)| other.is_member == Some(true));
+        let is_covered =
+            around.faint.unwrap_or_default().iter().any(|it| it.is_member == Some(true));
         match (self.is_member, member) {
             (None, _) => Some("has not decided".into()),
             (Some(true), Some((id, ..))) => {
                 Some(format!("and its neighbour {id} are both in the set"))
             }
-            (Some(false), None) => Some("is not in the set, and nor is any neighbour".into()),
+            (Some(false), None) if !is_covered => {
+                Some("is not in the set, and nor is any neighbour".into())
+            }
             _ => None,
         }
     }

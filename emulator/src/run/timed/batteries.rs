@@ -27,7 +27,7 @@ pub(super) struct Drain {
     pub(super) deaths: FxHashMap<u32, Micros>,
     /// When to look at which mote's battery, and the level at which it was last seen.
     looks: BinaryHeap<Reverse<(Micros, u32, u8)>>,
-    /// None where no mote has a battery, or nothing is to be projected.
+    /// None where nothing is to be projected.
     pub(super) steady_state: Option<SteadyState>,
     pub(super) conditions: Option<String>,
 }
@@ -41,12 +41,7 @@ impl Drain {
 }
 
 impl Simulation {
-    /// Nothing is planned to happen after `last_fault`.
-    pub(super) fn fit_batteries(
-        &mut self,
-        scenario: &Scenario,
-        last_fault: Micros,
-    ) -> Result<(), Error> {
+    pub(super) fn fit_batteries(&mut self, scenario: &Scenario) -> Result<(), Error> {
         if scenario.battery.is_empty() {
             return Ok(());
         }
@@ -71,7 +66,7 @@ impl Simulation {
         self.platform.world.batteries = Batteries::new(fitted, medium.is_some());
         self.drain.looks = layout.motes().map(|mote| Reverse((0, mote, u8::MAX))).collect();
         self.drain.conditions = Some(scenario.lifetime_conditions());
-        self.measure_steady_state(last_fault);
+        self.measure_steady_state(self.last_planned);
         Ok(())
     }
 
@@ -92,8 +87,8 @@ impl Simulation {
         }
         if self.drain.next_look() <= now {
             let joules = self.usages(now).iter().map(|usage| usage.joules.total()).collect();
-            let events = self.events();
-            self.drain.steady_state.as_mut().expect("no look is due").read(joules, events);
+            let (frames, events) = (self.world().frames.sent, self.events());
+            self.drain.steady_state.as_mut().expect("no look is due").read(joules, frames, events);
         }
     }
 

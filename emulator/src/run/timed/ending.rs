@@ -104,7 +104,7 @@ impl Simulation {
             self.monitor.judge(world, self.faults.count, &mut outcome);
         }
         outcome.broken_assumptions = std::mem::take(&mut world.broken_assumptions);
-        self.report_lifetimes(&mut outcome)?;
+        self.report_steady_state(&mut outcome)?;
         outcome.violation = self.platform.world.violation.take();
         outcome.explanation = outcome.explanation.filter(|_| outcome.violation.is_none());
         outcome.verdict = match (&outcome.violation, &outcome.explanation) {

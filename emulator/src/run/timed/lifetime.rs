@@ -62,9 +62,16 @@ impl Simulation {
         self.drain.steady_state = None;
     }
 
-    /// Fills in the outcome's lifetimes. It runs the motes further if that takes more than is known.
-    pub(super) fn report_lifetimes(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
-        if self.world().batteries.is_empty() {
+    /// Has the result give its steady frames per hour, as one with batteries does. Call it before the run.
+    #[doc(hidden)]
+    pub fn project_frames(&mut self) {
+        self.measure_steady_state(self.last_planned);
+    }
+
+    /// Fills in the outcome's lifetimes and steady frames. It runs the motes further if that takes more than is known.
+    pub(super) fn report_steady_state(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
+        let wants_frames = self.drain.steady_state.is_some() && self.world().violation.is_none();
+        if self.world().batteries.is_empty() && !wants_frames {
             return Ok(());
         }
         let counts = |mote| self.is_up(mote) || self.drain.deaths.contains_key(&mote);
@@ -77,7 +84,13 @@ impl Simulation {
             self.measure_further()?;
         }
 
-        let projection = self.estimate().map_or(Projection(Vec::new()), |it| self.project(&it));
+        let estimate = self.estimate();
+        let steady = estimate.as_ref().filter(|_| self.drain.deaths.is_empty());
+        outcome.steady_frames_per_hour = steady.map(|it| it.frames as f64 * 3600.0 / it.seconds);
+        if self.world().batteries.is_empty() {
+            return Ok(());
+        }
+        let projection = estimate.map_or(Projection(Vec::new()), |it| self.project(&it));
         let seen = self.drain.deaths.iter().map(|(&mote, &time)| (time, mote));
         let mut deaths = vec![f64::INFINITY; layout.motes().len()];
         projection.0.iter().for_each(|death| deaths[death.mote as usize] = death.time);
@@ -128,7 +141,7 @@ impl Simulation {
         let fewest = FEWEST_EVENTS.max(FEWEST_EVENTS_PER_MOTE * layout.motes().len() as u64);
         let batteries = layout.motes().filter_map(|mote| self.world().batteries.of(mote)).count();
         let mut has_news = true;
-        while !self.world().halted && self.drain.deaths.len() < batteries {
+        while !self.world().halted && self.drain.deaths.len() < batteries.max(1) {
             if let Some(estimate) = has_news.then(|| self.estimate()).flatten() {
                 let projection = self.project(&estimate);
                 let (Some(first), Some(error)) = (projection.0.first(), projection.error()) else {

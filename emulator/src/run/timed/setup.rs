@@ -133,6 +133,7 @@ impl Simulation {
             duration,
             ending: Ending::new(scenario.duration.is_some()),
             budget,
+            last_planned: last_fault,
             has_started: false,
             has_stalled: false,
         };
@@ -141,7 +142,7 @@ impl Simulation {
             simulation.platform.world.reshape();
         }
         faults.into_iter().for_each(|(time, planned)| simulation.plan(time, planned));
-        simulation.fit_batteries(scenario, last_fault)?;
+        simulation.fit_batteries(scenario)?;
         for mote in layout.motes().filter(|_| scenario.churn.is_some()) {
             simulation.plan_churn(mote, simulation.world().profiles.boot_time(mote), false);
         }

@@ -32,6 +32,8 @@ pub struct Simulation {
     pub(super) duration: Option<Micros>,
     pub(super) ending: Ending,
     pub(super) budget: u64,
+    /// The time of the last boot or fault that the scenario plans.
+    pub(super) last_planned: Micros,
     pub(super) has_started: bool,
     /// The stacks only retry messages that will never get through, and nothing else is to come.
     pub(super) has_stalled: bool,
