@@ -26,13 +26,14 @@ fn another_moment_of_the_crash_leaves_the_recovery_alone() {
 }
 
 #[test]
-fn a_run_ten_times_as_long_has_the_same_frames_per_hour() {
+fn a_run_ten_times_as_long_has_the_same_rates() {
     let desk = Desk::new();
     let rates = |duration: &str| -> Vec<f64> {
         let line = "compare grid:3x2 --algorithms lease,echo --medium disk --mac lpl --reelect 60s";
         desk.run(&format!("{line} --crash leader@5min --runs 6 --duration {duration}"));
         let rows = desk.rows("results/summary.csv");
-        rows.iter().map(|row| number(row, "frames_per_hour_mean")).collect()
+        let names = ["frames_per_hour_mean", "duty_cycle_mean"];
+        rows.iter().flat_map(|row| names.map(|name| number(row, name))).collect()
     };
     for (short, long) in rates("10min").into_iter().zip(rates("100min")) {
         assert!((short / long - 1.0).abs() < 0.05, "{short} and {long}");

@@ -19,7 +19,7 @@ pub use claims::{Claims, Formula, Growth, Shape, Size, Winner};
 pub(crate) use deliveries::Deliveries;
 pub(crate) use leadership::Leadership;
 pub(crate) use metrics::Metrics;
-pub(crate) use steady_state::{Estimate, SteadyState};
+pub(crate) use steady_state::{Estimate, Reading, SteadyState};
 
 use crate::observe::outcome::Messages;
 

@@ -64,6 +64,9 @@ pub struct Outcome {
     /// The frames of an hour long after the start and the last fault, where that was measured.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub steady_frames_per_hour: Option<f64>,
+    /// The share of that time for which radios were on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub steady_duty_cycle: Option<f64>,
     /// From the first start until every mote knew its leader.
     #[serde(rename = "time_to_elect_us")]
     pub time_to_elect: Option<Micros>,

@@ -17,10 +17,16 @@ pub(crate) struct SteadyState {
     readings: Vec<Reading>,
 }
 
-struct Reading {
-    joules: Vec<f64>,
-    frames: u64,
-    events: u64,
+/// The totals at one moment.
+#[derive(Default)]
+pub(crate) struct Reading {
+    /// By mote.
+    pub(crate) joules: Vec<f64>,
+    /// The time for which all motes together were up, and had their radios on.
+    pub(crate) up: f64,
+    pub(crate) radio_on: f64,
+    pub(crate) frames: u64,
+    pub(crate) events: u64,
 }
 
 /// The power of one mote.
@@ -34,6 +40,7 @@ pub(crate) struct Power {
 pub(crate) struct Estimate {
     /// By mote.
     pub(crate) powers: Vec<Power>,
+    pub(crate) duty_cycle: f64,
     /// How long the motes were measured, and how much happened in that time.
     pub(crate) seconds: f64,
     pub(crate) frames: u64,
@@ -51,9 +58,8 @@ impl SteadyState {
         self.start.saturating_add(self.batch.saturating_mul(self.readings.len() as Micros))
     }
 
-    /// Takes that reading: the joules by mote, and the frames and events so far.
-    pub(crate) fn read(&mut self, joules: Vec<f64>, frames: u64, events: u64) {
-        self.readings.push(Reading { joules, frames, events });
+    pub(crate) fn read(&mut self, reading: Reading) {
+        self.readings.push(reading);
         if self.readings.len() > MOST_BATCHES {
             self.readings = std::mem::take(&mut self.readings).into_iter().step_by(2).collect();
             self.batch *= 2;
@@ -82,11 +88,13 @@ impl SteadyState {
             let trend = watts(half, 2 * half) - watts(0, half);
             Power { watts: mean, error: trend.abs().max(2.0 * standard_error) }
         };
+        let (first, last) = (&window[0], &window[2 * half]);
         Some(Estimate {
-            powers: (0..window[0].joules.len()).map(power).collect(),
+            powers: (0..first.joules.len()).map(power).collect(),
+            duty_cycle: (last.radio_on - first.radio_on) / (last.up - first.up).max(1.0),
             seconds: count * length,
-            frames: window[2 * half].frames - window[0].frames,
-            events: window[2 * half].events - window[0].events,
+            frames: last.frames - first.frames,
+            events: last.events - first.events,
         })
     }
 }
@@ -98,7 +106,8 @@ mod tests {
     fn measure(until: Micros, joules: impl Fn(f64) -> f64) -> Power {
         let mut state = SteadyState::new(5 * SECOND, 10 * SECOND);
         while state.next_reading() <= until * SECOND {
-            state.read(vec![joules((state.next_reading() / SECOND) as f64)], 0, 0);
+            let joules = vec![joules((state.next_reading() / SECOND) as f64)];
+            state.read(Reading { joules, ..Reading::default() });
         }
         assert!(state.readings.len() <= MOST_BATCHES);
         state.estimate().unwrap().powers[0]

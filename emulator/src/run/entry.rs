@@ -68,7 +68,7 @@ impl Entry<'_> {
         }
     }
 
-    /// As [`Self::run`], but where elections repeat it also measures the steady frames per hour.
+    /// As [`Self::run`], but where elections repeat it also measures the steady frames per hour and duty cycle.
     pub fn run_with_rates(
         self,
         scenario: &Scenario,
@@ -77,7 +77,7 @@ impl Entry<'_> {
         match self {
             Self::App(app) if scenario.reelect.is_some() => {
                 let mut simulation = Simulation::of(app, scenario, topology)?;
-                simulation.project_frames();
+                simulation.project_rates();
                 simulation.run()
             }
             _ => self.run(scenario, topology),

@@ -149,8 +149,8 @@ pub(crate) static METRICS: &[Metric] = &[
     metric(
         ("duty_cycle", Share, Chart(Battery)),
         "Duty cycle",
-        "The mean share of the time for which a mote had its radio on.",
-        |run| Some(run.outcome.energy.as_ref()?.duty_cycle),
+        "The mean share of the time for which a mote had its radio on. With --reelect or batteries, it is that of the steady state.",
+        |run| run.outcome.steady_duty_cycle.or(Some(run.outcome.energy.as_ref()?.duty_cycle)),
     ),
     total(metric(
         ("energy", Joules, Chart(Battery)),

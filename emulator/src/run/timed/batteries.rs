@@ -10,9 +10,9 @@ use rustc_hash::FxHashMap;
 use super::Simulation;
 use crate::engine::Batteries;
 use crate::error::refuse;
-use crate::observe::SteadyState;
 use crate::observe::outcome::Energy;
 use crate::observe::trace::What;
+use crate::observe::{Reading, SteadyState};
 use crate::scenario::SECOND;
 use crate::{Error, Outcome, Scenario};
 
@@ -86,9 +86,15 @@ impl Simulation {
             self.look_at_battery(mote, level);
         }
         if self.drain.next_look() <= now {
-            let joules = self.usages(now).iter().map(|usage| usage.joules.total()).collect();
-            let (frames, events) = (self.world().frames.sent, self.events());
-            self.drain.steady_state.as_mut().expect("no look is due").read(joules, frames, events);
+            let usages = self.usages(now);
+            let reading = Reading {
+                joules: usages.iter().map(|usage| usage.joules.total()).collect(),
+                up: usages.iter().map(|usage| usage.up as f64).sum(),
+                radio_on: usages.iter().map(|usage| usage.radio_on as f64).sum(),
+                frames: self.world().frames.sent,
+                events: self.events(),
+            };
+            self.drain.steady_state.as_mut().expect("no look is due").read(reading);
         }
     }
 

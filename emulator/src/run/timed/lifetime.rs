@@ -62,16 +62,16 @@ impl Simulation {
         self.drain.steady_state = None;
     }
 
-    /// Has the result give its steady frames per hour, as one with batteries does. Call it before the run.
+    /// Has the result give its steady frames per hour and duty cycle, as one with batteries does. Call it before the run.
     #[doc(hidden)]
-    pub fn project_frames(&mut self) {
+    pub fn project_rates(&mut self) {
         self.measure_steady_state(self.last_planned);
     }
 
-    /// Fills in the outcome's lifetimes and steady frames. It runs the motes further if that takes more than is known.
+    /// Fills in the outcome's lifetimes and steady rates. It runs the motes further if that takes more than is known.
     pub(super) fn report_steady_state(&mut self, outcome: &mut Outcome) -> Result<(), Error> {
-        let wants_frames = self.drain.steady_state.is_some() && self.world().violation.is_none();
-        if self.world().batteries.is_empty() && !wants_frames {
+        let wants_rates = self.drain.steady_state.is_some() && self.world().violation.is_none();
+        if self.world().batteries.is_empty() && !wants_rates {
             return Ok(());
         }
         let counts = |mote| self.is_up(mote) || self.drain.deaths.contains_key(&mote);
@@ -87,6 +87,7 @@ impl Simulation {
         let estimate = self.estimate();
         let steady = estimate.as_ref().filter(|_| self.drain.deaths.is_empty());
         outcome.steady_frames_per_hour = steady.map(|it| it.frames as f64 * 3600.0 / it.seconds);
+        outcome.steady_duty_cycle = steady.map(|it| it.duty_cycle);
         if self.world().batteries.is_empty() {
             return Ok(());
         }
