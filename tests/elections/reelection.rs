@@ -218,6 +218,46 @@ fn a_cold_start_builds_what_is_needed_once_and_ends() {
 }
 
 #[test]
+fn a_cold_start_takes_in_motes_that_boot_long_after_it_has_fallen_silent() {
+    for name in ["lcr", "echo", "floodmax", "bfs-tree"] {
+        for setting in ["", "initiators=one", "medium=disk loss=0.1"] {
+            for seed in 1..=5 {
+                let line = format!("{name} grid:3x3 cold=true boot=0s..1h seed={seed} {setting}");
+                let outcome = run_ok(&format!("{line} ids=ascending"));
+                assert_eq!(outcome.leaders, [9], "{line}");
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn a_cold_start_finds_the_one_poor_link_that_holds_a_testbed_together() {
+    let file = "../shared/field-files/real/grenoble.k7.gz";
+    for name in ["echo", "ghs", "lcr"] {
+        for seed in 1..=5 {
+            let line = format!("{name} {file} medium=sinr cold=true seed={seed}");
+            assert_eq!(run_ok(&line).leaders.len(), 1, "{line}");
+        }
+    }
+}
+
+#[test]
+fn a_cold_start_joins_a_crowd_that_overfills_a_boards_table() {
+    for name in ["lcr", "echo"] {
+        for (motes, initiators) in [(10, "one"), (18, "all"), (40, "one")] {
+            for seed in 1..=4 {
+                let line = format!(
+                    "{name} complete:{motes} medium=disk cold=true neighbours=8 ids=ascending \
+                     initiators={initiators} seed={seed}"
+                );
+                assert_eq!(run_ok(&line).leaders, [motes], "{line}");
+            }
+        }
+    }
+}
+
+#[test]
 fn both_ends_of_a_link_agree_on_it_after_a_cold_start_with_heavy_loss() {
     // Answers to invitations come late here. GHS hangs on a link that only one end counts.
     for seed in 1..=20 {

@@ -8,7 +8,6 @@ use std::path::Path;
 use motenet::{Catalogue, Scenario};
 use motenet_emulator::Entry;
 use motenet_emulator::hunt::{Failure, Hunt, Options, Report};
-use motenet_emulator::scenario::MediumKind;
 
 use crate::scenario;
 
@@ -21,7 +20,7 @@ struct Known {
     avoid: fn(&mut Scenario),
 }
 
-const KNOWN: [Known; 7] = [
+const KNOWN: [Known; 2] = [
     Known {
         name: "lease-follows-a-deaf-leader",
         has_signs: |it| is_of(it, &["lease", "collect"]) && is_about_leaders(it),
@@ -32,74 +31,15 @@ const KNOWN: [Known; 7] = [
         has_signs: |it| is_of(it, &["arora-gouda", "afek-bremler"]) && is_about_leaders(it),
         avoid: fail_both_ways,
     },
-    Known {
-        name: "reelection-keeps-a-deaf-neighbour",
-        has_signs: |it| {
-            it.scenario.reelect.is_some()
-                && !is_of(it, &["lease", "collect"])
-                && is_about_leaders(it)
-        },
-        avoid: fail_both_ways,
-    },
-    Known {
-        name: "cold-start-misses-a-late-mote",
-        has_signs: |it| {
-            // The leader app begins after a second.
-            let is_late = it.scenario.boot.is_some_and(|boot| boot.max > 1_000_000);
-            let shows = breaks(it, "all motes have booted") || is_late && is_apart(it);
-            it.scenario.cold.is_some() && shows
-        },
-        avoid: |scenario| scenario.boot = None,
-    },
-    Known {
-        name: "cold-start-misses-a-poor-link",
-        has_signs: |it| {
-            let medium = &it.scenario.medium;
-            let is_crowded = it.motes >= 20 && medium.medium.is_some();
-            let is_poor = medium.fading.is_some() || medium.loss() >= 0.2 || is_crowded;
-            let text = &it.violation.text;
-            let shows = is_apart(it) || text.contains("are both in the set") || is_too_deep(text);
-            it.scenario.cold.is_some() && is_poor && shows && it.broken_assumptions.is_empty()
-        },
-        avoid: |scenario| {
-            if scenario.medium.fading.take().is_none() && scenario.medium.loss.take().is_none() {
-                scenario.move_to(MediumKind::Links);
-                scenario.param.clear();
-            }
-        },
-    },
-    Known {
-        name: "cold-start-overfills-a-boards-table",
-        has_signs: |it| {
-            it.scenario.cold.is_some() && it.motes > 9 && breaks(it, "a mote's table holds")
-        },
-        avoid: |scenario| scenario.neighbours = None,
-    },
-    Known {
-        name: "table-has-no-room-for-a-faint-link",
-        has_signs: |it| it.scenario.medium.fading.is_some() && breaks(it, "a mote's table holds"),
-        avoid: |scenario| scenario.medium.fading = None,
-    },
 ];
 
 fn is_of(failure: &Failure, apps: &[&str]) -> bool {
     apps.contains(&failure.scenario.app.as_deref().unwrap())
 }
 
-fn breaks(failure: &Failure, assumption: &str) -> bool {
-    let is_it = failure.broken_assumptions.iter().any(|broken| broken.starts_with(assumption));
-    is_it && !matches!(failure.violation.property, "panic" | "runaway")
-}
-
 /// Motes that reach each other do not share a leader.
 fn is_apart(failure: &Failure) -> bool {
     matches!(failure.violation.property, "agreement" | "at most one leader")
-}
-
-/// Whether it says that a mote's depth in a tree is more than its distance.
-fn is_too_deep(text: &str) -> bool {
-    let after = |words| text.split_once(words)?.1.split([' ', ',']).next()?.parse::<u32>().ok();
-    after("has depth ").zip(after("and is ")).is_some_and(|(depth, distance)| depth > distance)
 }
 
 fn is_about_leaders(failure: &Failure) -> bool {

@@ -112,7 +112,7 @@ pub(super) struct Peer {
     pub tries: u32,
     /// Those of its tries since the last answer that got on the air.
     pub unanswered: u32,
-    /// Whether it has been reported as silent since the last answer.
+    /// Whether it has been reported as silent since the last answer or message.
     pub is_silent: bool,
     /// Whether anything has come from it since the port was opened.
     pub was_heard: bool,

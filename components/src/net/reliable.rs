@@ -378,7 +378,12 @@ impl ReliableLink {
     }
 
     fn hand_over(&mut self, port: Port, number: u32, message: &[u8]) {
-        self.peers[port].seen.insert(number);
+        let peer = &mut self.peers[port];
+        peer.seen.insert(number);
+        // A message is a sign of life. If the sender still does not answer, that is reported anew.
+        if core::mem::take(&mut peer.is_silent) {
+            (peer.tries, peer.unanswered) = (peer.tries.min(1), 0);
+        }
         self.reply(port, Segment::Ack(number));
         self.link().receive(port, message);
     }

@@ -10,6 +10,9 @@ pub struct Epoch {
 }
 
 impl Epoch {
+    /// That of a cold start's election among the neighbours as they are. The first tree's is newer.
+    pub(super) const TREELESS: Self = Self { number: u32::MAX, root: BROADCAST };
+
     pub(super) fn is_newer_than(self, other: Self) -> bool {
         compare_serial(self.number, other.number)
             .then(self.priority().cmp(&other.priority()))

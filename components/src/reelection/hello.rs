@@ -14,6 +14,9 @@ const DEFAULT_PERIOD: u32 = 30_000;
 const LONGEST_PERIOD: u32 = 480_000;
 /// How many of its own hellos a census lasts. A mote that two in a row miss is no longer counted.
 const HELLOS_PER_CENSUS: u8 = 16;
+/// How often a timer that winds down can be hurried. Motes that hear each other but can make no link
+/// would otherwise answer each other for ever.
+const HURRIES: u8 = 16;
 /// The unit of [`Hello::pause`].
 pub(super) const TICK: Micros = 100_000;
 
@@ -26,7 +29,7 @@ pub struct Hello {
     pub(super) crowd: u16,
     /// The longest time until its next hello.
     pub(super) pause: u16,
-    /// Its epoch, once that has spanned all that the sender's links reach.
+    /// Its epoch, once that has spanned all that the sender's links reach. Without a tree, its leader.
     pub(super) epoch: Option<Epoch>,
     pub(super) demand: Demand,
     /// The motes that it has opened a port for. [`BROADCAST`] fills the rest.
@@ -51,8 +54,12 @@ pub(super) enum Demand {
 pub trait HelloTimer {
     #[command]
     fn start();
+    /// Stops after so many more hellos, not counting hurried ones. It can still be hurried then.
     #[command]
-    fn stop();
+    fn wind_down(hellos: u8);
+    /// Whether it has wound down.
+    #[command]
+    fn has_stopped() -> bool;
     /// Brings the next hello forward.
     #[command]
     fn hurry();
@@ -84,12 +91,15 @@ struct Census {
 }
 
 impl Census {
-    fn note(&mut self, address: Address, crowd: u16) {
+    /// Says whether the address is new.
+    fn note(&mut self, address: Address, crowd: u16) -> bool {
         let place = usize::from(address ^ address >> 9) % (32 * self.heard.len());
         let (word, bit) = (&mut self.heard[place / 32], 1 << (place % 32));
-        self.count += u16::from(*word & bit == 0);
+        let is_new = *word & bit == 0;
+        self.count += u16::from(is_new);
         *word |= bit;
         self.densest = self.densest.max(crowd).max(self.count);
+        is_new
     }
 }
 
@@ -104,11 +114,17 @@ pub struct HelloPacer {
     /// The short pause when the next hello was planned.
     planned_with: Micros,
     next: Deadline,
+    /// None unless it winds down.
+    hellos_left: Option<u8>,
+    hurries_left: u8,
 }
 
 impl HelloPacer {
-    /// Every so many hellos, a new census begins.
+    /// Every so many hellos, a new census begins. The last is kept, to tell newcomers by.
     fn count_hello(&mut self) {
+        if let Some(left) = &mut self.hellos_left {
+            return *left -= 1;
+        }
         self.hellos_in_census += 1;
         if self.hellos_in_census == HELLOS_PER_CENSUS {
             let Census { count, densest, .. } = core::mem::take(&mut self.census);
@@ -128,26 +144,41 @@ impl HelloPacer {
 impl HelloPacer {
     #[command(timer)]
     fn start(&mut self) {
-        self.pause = self.shortest();
+        (self.pause, self.hellos_left) = (self.shortest(), None);
         self.plan(0, self.pause);
     }
 
     #[command(timer)]
-    fn stop(&mut self) {
-        self.next = Deadline::default();
+    fn wind_down(&mut self, hellos: u8) {
+        (self.hellos_left, self.hurries_left) = (Some(hellos), HURRIES);
+        if self.next.0 == NEVER {
+            self.plan_next();
+        }
+    }
+
+    #[command(timer)]
+    fn has_stopped(&mut self) -> bool {
+        self.hellos_left == Some(0)
     }
 
     #[command(timer)]
     fn hurry(&mut self) {
         let short = self.shortest();
-        if self.next.0 != NEVER && self.next.0 > self.alarm().now() + short {
-            self.plan(short / 2, short);
+        if self.next.0 <= self.alarm().now() + short {
+            return;
         }
+        if let Some(left) = self.hellos_left {
+            let Some(hurries) = self.hurries_left.checked_sub(1) else { return };
+            (self.hellos_left, self.hurries_left) = (Some(left.saturating_add(1)), hurries);
+        }
+        self.plan(short / 2, short);
     }
 
     #[command(timer)]
     fn heard(&mut self, from: Address, crowd: u16) {
-        self.census.note(from, crowd);
+        if self.census.note(from, crowd) {
+            self.hurries_left = HURRIES;
+        }
     }
 
     #[command(timer)]
@@ -179,8 +210,16 @@ impl HelloPacer {
         }
         self.count_hello();
         self.pause = (2 * self.pause).max(short).min(self.longest());
-        self.plan(self.pause - self.pause / 4, self.pause);
+        self.plan_next();
         self.timer().fired();
+    }
+
+    fn plan_next(&mut self) {
+        if self.hellos_left == Some(0) {
+            self.next = Deadline::default();
+        } else {
+            self.plan(self.pause - self.pause / 4, self.pause);
+        }
     }
 
     fn plan(&mut self, earliest: Micros, latest: Micros) {

@@ -6,29 +6,35 @@ use crate::prelude::*;
 /// A mote's two-way neighbours, by the ports of its link.
 #[interface]
 pub trait Neighbourhood {
-    /// Sets the id that it tells them. Except on a cold start, the search begins.
+    /// Sets the id that it tells them. The search begins.
     #[command]
     fn init(id: Id);
-    /// Begins the search, unless it has begun.
-    #[command]
-    fn search();
     /// From now on it makes every link that it can.
     #[command]
     fn keep_all();
+    /// Whether the app needs a link to every mote in range.
+    #[command]
+    fn needs_all() -> bool;
     /// All ports are below this.
     #[command]
     fn capacity() -> Port;
     #[command]
     fn neighbour(port: Port) -> Option<(Id, Address)>;
+    /// Whether a cold start made this link after the first search of the mote at its far end.
+    #[command]
+    fn is_late(port: Port) -> bool;
     /// Whether the first search is over.
     #[command]
     fn has_searched() -> bool;
     /// Discards the messages that have not set out.
     #[command]
     fn flush();
-    /// The search has begun.
+    /// A tree stands. On a cold start in a crowd, hellos must show its epoch to any other piece.
+    #[command]
+    fn show_epoch();
+    /// On a cold start, tables here are too small for all links. Only trees can show which are needed.
     #[event]
-    fn searching() {}
+    fn crowded() {}
     /// The first search is over.
     #[event]
     fn searched() {}
@@ -40,12 +46,15 @@ pub trait Neighbourhood {
 /// What the choice of links needs to know of the epoch.
 #[interface]
 pub trait Membership {
-    /// The epoch, once its tree spans every mote that links lead to.
+    /// The epoch, once its tree spans every mote that links lead to. Without a tree, the leader stands for it.
     #[command]
     fn spanned() -> Option<Epoch>;
     /// Whether a neighbour whose hello shows `epoch` must have built its tree without this mote.
     #[command]
     fn is_left_out_of(epoch: Option<Epoch>) -> bool;
+    /// On a cold start: whether it is in an epoch, and has no result of it yet.
+    #[command]
+    fn awaits_result() -> bool;
     /// Whether that tree uses a link; none for a link that is no part of the epoch.
     #[command]
     fn is_in_tree(port: Port) -> Option<bool>;
@@ -63,6 +72,9 @@ pub trait Epochs {
     /// Lets the election run among the neighbours as they are. It gets no ring, n or D.
     #[command]
     fn begin_without_tree();
+    /// The last epoch that it has heard of.
+    #[command]
+    fn current() -> Option<Epoch>;
     #[command]
     fn stage() -> Stage;
     #[command]
@@ -72,7 +84,7 @@ pub trait Epochs {
     fn report_progress();
     /// This mote has the result of the epoch's election.
     #[command]
-    fn conclude();
+    fn conclude(leader: Id);
     /// It has entered an epoch.
     #[event]
     fn joined(has_new_number: bool);
@@ -82,6 +94,9 @@ pub trait Epochs {
     /// At the root: every mote is ready.
     #[event]
     fn ready();
+    /// Without a tree: a neighbour has a result, and waits to compare it with this mote's.
+    #[event]
+    fn prompted();
     /// A message has come, or a child's report of progress.
     #[event]
     fn progressed(is_report: bool);

@@ -1,5 +1,6 @@
 //! Decides when an epoch begins, and holds an election in each.
 
+use super::epoch::Epoch;
 use super::hello::HelloTimer;
 use super::interfaces::{Epochs, Neighbourhood, Stage};
 use super::time_to_silence;
@@ -22,8 +23,10 @@ pub struct EpochManager {
     id: Id,
     result: Option<Belief>,
     has_started: bool,
-    /// The app has called `elect`.
+    /// The app has called `elect`, or a cold start needs this mote to act as if it had.
     may_begin: bool,
+    /// Tables here are too small for a cold start without a tree.
+    needs_tree: bool,
     /// When to begin an epoch, because this one is out of date.
     next_epoch: Deadline,
     /// How many epoch numbers it has seen since its last result.
@@ -91,6 +94,9 @@ impl EpochManager {
         *self = Self { id, ..Self::default() };
         self.neighbourhood().init(id);
         self.epochs().init(id);
+        if self.cold().is_some() {
+            self.post(Task::ReportStart);
+        }
     }
 
     #[command(election)]
@@ -109,10 +115,9 @@ impl EpochManager {
     fn elect(&mut self) -> Result<(), Error> {
         let is_first = !core::mem::replace(&mut self.may_begin, true);
         let (stage, cold) = (self.epochs().stage(), self.cold());
-        self.neighbourhood().search();
         match stage {
             Stage::Void => self.plan_epoch(),
-            Stage::Electing if is_first && cold == Some(Groundwork::Neighbours) => {
+            Stage::Electing if is_first && self.is_treeless() => {
                 return self.inner().elect();
             }
             _ if cold.is_some() => {
@@ -165,17 +170,20 @@ impl EpochManager {
     }
 
     #[event(neighbourhood)]
-    fn searching(&mut self) {
-        if self.cold().is_some() {
-            self.post(Task::ReportStart);
+    fn crowded(&mut self) {
+        (self.needs_tree, self.may_begin) = (true, true);
+        if self.epochs().stage() == Stage::Void || self.is_treeless() {
+            self.plan_epoch();
         }
     }
 
     #[event(neighbourhood)]
     fn searched(&mut self) {
-        if self.cold() == Some(Groundwork::Neighbours) {
+        let is_first = self.epochs().current().is_none();
+        if self.cold() == Some(Groundwork::Neighbours) && is_first && !self.needs_tree {
+            let initiates = self.may_begin;
             self.epochs().begin_without_tree();
-            if self.may_begin {
+            if initiates {
                 self.start_election();
             }
         } else if self.epochs().stage() == Stage::Void {
@@ -185,8 +193,19 @@ impl EpochManager {
 
     #[event(epochs)]
     fn outdated(&mut self) {
+        // On a cold start, a mote that is no initiator may be the only one to notice.
+        self.may_begin |= self.cold().is_some() && self.epochs().current().is_some();
         self.probe().noticed();
         self.plan_epoch();
+    }
+
+    #[event(epochs)]
+    fn prompted(&mut self) {
+        if !core::mem::replace(&mut self.may_begin, true)
+            && self.epochs().stage() == Stage::Electing
+        {
+            self.start_election();
+        }
     }
 
     /// Plans the next epoch, after a random wait.
@@ -247,7 +266,7 @@ impl EpochManager {
     }
 
     fn start_election(&mut self) {
-        // It was reset a moment ago, so it cannot refuse.
+        // It refuses only if a message has started it, which is as good.
         let _ = self.inner().elect();
     }
 
@@ -270,11 +289,12 @@ impl EpochManager {
     #[event(inner)]
     fn elect_done(&mut self, leader: Id, is_leader: bool) {
         (self.result, self.failed_epochs) = (Some(Belief { leader, is_leader }), 0);
-        // After a cold start no epoch follows, so the root need not know.
-        if self.cold().is_none() {
-            self.epochs().conclude();
-        }
+        self.epochs().conclude(leader);
         self.election().elect_done(leader, is_leader);
+    }
+
+    fn is_treeless(&mut self) -> bool {
+        self.epochs().current() == Some(Epoch::TREELESS)
     }
 
     fn cold(&mut self) -> Option<Groundwork> {

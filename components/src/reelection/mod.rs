@@ -2,7 +2,7 @@
 //!
 //! Nobody tells a mote who is alive. From the bottom: `discovery` finds the neighbours,
 //! `spanning_tree` makes a network of them for each epoch, and `manager` holds an election on it.
-//! On a cold start the same layers do their work once, and then fall silent.
+//! On a cold start the same layers fall silent after their work, until a new neighbour turns up.
 //!
 //! These layers are compiled again for each election. Their larger functions are never inlined,
 //! since each caller on the way up would optimize them once more.
@@ -22,6 +22,10 @@ use spanning_tree::SpanningTree;
 
 use crate::elections::Election;
 use crate::prelude::*;
+
+/// The tally of a mote that takes part in another election after its first, on a cold start.
+#[doc(hidden)]
+pub const REPEATS: &str = "times that a mote elected again";
 
 /// The election `E`, held again whenever neighbours change, and whenever `elect` is called at the
 /// mote whose turn it is. It takes over the mote's link, and signals `elect_done` once each epoch.

@@ -32,6 +32,8 @@ enum Step {
     Meet,
     /// Some mote below the receiver is still at work.
     Progress,
+    /// Without a tree, to a neighbour that the election has left out: the sender's leader.
+    Follows(Id),
 }
 
 #[message(kind = 212, attributes = Attributes::UPKEEP)]
@@ -47,6 +49,10 @@ pub struct SpanningTree<const FIRST: u32> {
     extent: Extent,
     /// The answers that the stage still needs.
     awaited: u32,
+    /// The result of the epoch's election.
+    leader: Option<Id>,
+    /// Whether it has taken part in an election before.
+    has_elected: bool,
     /// Without a tree, a neighbour may start the election first. Its first message waits here, and
     /// the others in its own queue.
     early: Queue<(Port, Packet), BOARD_PORTS>,
@@ -55,6 +61,10 @@ pub struct SpanningTree<const FIRST: u32> {
 impl<const FIRST: u32> SpanningTree<FIRST> {
     fn is_electing(&self) -> bool {
         matches!(self.stage, Stage::Electing | Stage::Done)
+    }
+
+    fn is_treeless(&self) -> bool {
+        self.epoch == Some(Epoch::TREELESS)
     }
 
     /// The epoch, once its election may run.
@@ -118,10 +128,14 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     #[inline(never)]
     fn begin_without_tree(&mut self) {
         for port in 0..self.neighbourhood().capacity() {
-            self.add(port);
+            // Both ends must agree on whether a link is part of it.
+            if !self.neighbourhood().is_late(port) {
+                self.add(port);
+            }
         }
         let bound = self.provision().size_bound();
-        (self.epoch, self.stage) = (Some(Epoch::default()), Stage::Electing);
+        (self.epoch, self.stage) = (Some(Epoch::TREELESS), Stage::Electing);
+        self.has_elected = true;
         self.extent = Extent { motes: bound, height: bound };
         // This lets the links go on, even if the election reserves nothing.
         self.link().reserve(0, UPKEEP);
@@ -129,6 +143,12 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         while let Some((port, packet)) = self.early.pop() {
             self.deliver(port, &packet);
         }
+        self.meet_all();
+    }
+
+    #[command(epochs)]
+    fn current(&mut self) -> Option<Epoch> {
+        self.epoch
     }
 
     #[command(epochs)]
@@ -149,21 +169,33 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     #[command(epochs)]
-    fn conclude(&mut self) {
-        if self.stage == Stage::Electing {
+    fn conclude(&mut self, leader: Id) {
+        self.leader = Some(leader);
+        if self.is_treeless() {
+            self.meet_all();
+        } else if self.stage == Stage::Electing && !self.is_cold() {
+            // On a cold start no period follows, so the root need not know.
             self.count_answer();
         }
     }
 
     #[command(membership)]
     fn spanned(&mut self) -> Option<Epoch> {
+        if self.is_treeless() {
+            return self.leader.map(|number| Epoch { number, ..Epoch::TREELESS });
+        }
         self.electing_epoch()
     }
 
     #[command(membership)]
     fn is_left_out_of(&mut self, epoch: Option<Epoch>) -> bool {
         let (Some(own), Some(epoch)) = (self.epoch, epoch) else { return false };
-        epoch.is_newer_than(own) || own != epoch && self.is_electing()
+        !self.is_treeless() && (epoch.is_newer_than(own) || own != epoch && self.is_electing())
+    }
+
+    #[command(membership)]
+    fn awaits_result(&mut self) -> bool {
+        self.epoch.is_some() && self.leader.is_none()
     }
 
     #[command(membership)]
@@ -208,6 +240,11 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         let Some(Upkeep(epoch, step)) = upkeep else { return self.deliver(port, bytes) };
         let is_newer = self.is_behind(epoch);
         match (step, self.members.number(port)) {
+            (Step::Follows(leader), _) => self.compare(leader),
+            // The sender has lost this link and made it again, and its election runs without it.
+            (Step::Meet, Some(_)) if self.epoch == Some(epoch) && self.is_cold() => {
+                self.epochs().outdated()
+            }
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
             (Step::Wave, None) if self.epoch == Some(epoch) => self.admit(port),
@@ -224,10 +261,23 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
     }
 
+    /// Without a tree, only their leaders tell two parts from one.
+    fn compare(&mut self, leader: Id) {
+        match self.leader {
+            _ if self.epoch.is_some() && !self.is_treeless() => {}
+            None => self.epochs().prompted(),
+            Some(own) if own != leader => self.epochs().outdated(),
+            Some(_) => {}
+        }
+    }
+
     fn deliver(&mut self, port: Port, bytes: &[u8]) {
         if let Some((number, message)) = self.decapsulate(port, bytes) {
             self.upper().receive(number, message);
-        } else if self.stage == Stage::Void
+        } else if self.is_treeless() {
+            // The sender counts on a link that this mote gave up while it searched.
+            self.epochs().outdated();
+        } else if self.epoch.is_none()
             && self.provision().profile().cold == Some(Groundwork::Neighbours)
             && !self.keep_early(port, bytes)
         {
@@ -287,9 +337,29 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     /// Tells a new neighbour the epoch. If it has another, a new epoch must join the two at once.
     fn meet(&mut self, port: Port) {
-        if self.members.number(port).is_none() && self.neighbourhood().neighbour(port).is_some() {
-            self.tell(port, Step::Meet);
+        if self.members.number(port).is_some() || self.neighbourhood().neighbour(port).is_none() {
+            return;
         }
+        if self.neighbourhood().needs_all() && self.is_cold() {
+            // No later period will take the link in.
+            self.epochs().outdated();
+        } else if !self.is_treeless() {
+            self.tell(port, Step::Meet);
+        } else if let Some(leader) = self.leader {
+            self.tell(port, Step::Follows(leader));
+        }
+    }
+
+    #[inline(never)]
+    fn meet_all(&mut self) {
+        for port in 0..self.neighbourhood().capacity() {
+            self.meet(port);
+        }
+    }
+
+    #[inline(never)]
+    fn is_cold(&mut self) -> bool {
+        self.provision().profile().cold.is_some()
     }
 
     #[inline(never)]
@@ -315,6 +385,9 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn prepare(&mut self, extent: Extent) {
         if extent.motes > self.provision().size_bound() {
             self.probe().assumption_broken("B is at least the number of motes");
+        }
+        if core::mem::replace(&mut self.has_elected, true) && self.is_cold() {
+            self.probe().tally(super::REPEATS);
         }
         self.members.close_ring();
         (self.stage, self.extent) = (Stage::Preparing, extent);
@@ -345,9 +418,8 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
             None => {}
         }
         if stage == Stage::Electing {
-            for port in 0..self.neighbourhood().capacity() {
-                self.meet(port);
-            }
+            self.neighbourhood().show_epoch();
+            self.meet_all();
         }
     }
 
@@ -355,6 +427,12 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn withdraw(&mut self) {
         self.members.clear(self.neighbourhood().capacity());
         (self.stage, self.extent) = (Stage::Void, Extent { motes: 1, height: 0 });
+        self.leader = None;
+        if !self.early.is_empty() {
+            self.early.truncate(0);
+            // This lets the links go on.
+            self.link().reserve(0, UPKEEP);
+        }
         self.epochs().reset();
     }
 

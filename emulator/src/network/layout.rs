@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use motenet_components::interfaces::{RingPorts, Weight};
-use motenet_components::model::{Id, Port};
+use motenet_components::model::{BOARD_PORTS, Id, Port};
 use motenet_topologies::{Components, Graph, Topology};
 use rustc_hash::FxHashMap;
 
 use super::tour::Tour;
 use super::{Peer, Ports, assign_ids};
-use crate::Error;
 use crate::error::refuse;
 use crate::scenario::{Ids, Who};
+use crate::{Error, Scenario};
 
 /// Motes are numbered as in their [`Topology`]. On a ring, port 0 leads forward and port 1 back;
 /// elsewhere ports follow the neighbours' numbers. What few algorithms need is computed when asked for.
@@ -133,13 +133,27 @@ impl Layout {
         if worst > 0.0 { 1.0 - worst.sqrt() } else { 0.0 }
     }
 
-    /// By mote: how many neighbours its tables have room for, where a board holds at `most` so many.
-    pub(crate) fn room(&self, most: Option<Port>) -> impl Iterator<Item = Port> {
+    /// By mote: how many neighbours its tables have room for.
+    ///
+    /// A mote that finds its own has all of a board's table. Without `--neighbours` it also has room for
+    /// every mote that it may hear, however faintly.
+    pub(crate) fn room(&self, scenario: &Scenario) -> impl Iterator<Item = Port> {
+        let (most, discovers) = (scenario.neighbours, scenario.discovers());
+        // A cold start takes a full table for one that is too small.
+        let spare = usize::from(scenario.reelect.is_none());
         let joined = self.topology.joined();
         // Nobody knows which motes will meet, so all allow for a far denser crowd than there is at the start.
         let crowd = most.map_or_else(|| (3 * joined.max_degree()).max(32), usize::from);
         let wanted = move |mote| {
-            if self.may_grow { crowd.min(joined.len() - 1) } else { joined.degree(mote) }
+            let known =
+                if self.may_grow { crowd.min(joined.len() - 1) } else { joined.degree(mote) };
+            match most {
+                _ if !discovers => known,
+                Some(most) => most.into(),
+                None => {
+                    (known.max(self.topology.links_from(mote).count()) + spare).max(BOARD_PORTS)
+                }
+            }
         };
         self.motes().map(move |mote| wanted(mote).min(most.unwrap_or(Port::MAX).into()) as Port)
     }

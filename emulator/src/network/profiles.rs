@@ -52,7 +52,7 @@ impl Profiles {
                 && boot_times.windows(2).all(|pair| pair[0] == pair[1])
                 && scenario.drift.is_none_or(|drift| drift.0 == 0.0)
                 && !scenario.discovers(),
-            ports: layout.room(scenario.neighbours).take(retries.len()).collect(),
+            ports: layout.room(scenario).take(retries.len()).collect(),
             retries,
             initiates,
             boot_times,

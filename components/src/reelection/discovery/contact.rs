@@ -34,11 +34,13 @@ pub(super) struct Contact {
     pub handshake: Handshake,
     /// It was invited because it belongs to another epoch.
     pub is_bridge: bool,
+    /// Its first search was over when the link was made, on a cold start.
+    pub is_late: bool,
     pub is_pinged: bool,
     /// Nothing at all has come from it since the ping.
     is_mute: bool,
     /// The link has tried it often enough, in vain.
-    is_silent: bool,
+    pub is_silent: bool,
     /// When it was invited, last heard of, or pinged.
     since: Micros,
     /// The longest time between its hellos, in ticks.
@@ -64,6 +66,19 @@ impl Contact {
     ) -> Self {
         let Hello { id, life: incarnation, pause, .. } = *hello;
         Self { id, incarnation, address, handshake, is_bridge, pause, ..Self::default() }
+    }
+
+    /// The same mote, to be invited anew.
+    pub(super) fn invited_again(self) -> Self {
+        let Self { id, incarnation, address, pause, .. } = self;
+        Self {
+            id,
+            incarnation,
+            address,
+            pause,
+            handshake: Handshake::Invited(0),
+            ..Self::default()
+        }
     }
 
     pub(super) fn is_linked(&self) -> bool {
@@ -105,10 +120,6 @@ impl Contact {
         true
     }
 
-    pub(super) fn declined(&mut self) {
-        (self.handshake, self.is_pinged) = (Handshake::Invited(NAMINGS), false);
-    }
-
     pub(super) fn answered(&mut self, now: Micros) {
         (self.handshake, self.since) = (Handshake::Done, now);
         (self.is_pinged, self.is_mute, self.is_silent) = (false, false, false);
@@ -124,8 +135,9 @@ impl Contact {
 
     /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
     /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
-    pub(super) fn review(&mut self, now: Micros, grace: Micros) -> Verdict {
-        let (waited, pause) = (now - self.since, Micros::from(self.pause) * TICK);
+    /// `patience` doubles the waits so many times.
+    pub(super) fn review(&mut self, now: Micros, grace: Micros, patience: u8) -> Verdict {
+        let (waited, pause) = (now - self.since, (Micros::from(self.pause) * TICK) << patience);
         let is_overdue = waited > 2 * pause + grace;
         if !self.is_linked() || self.is_silent {
             let is_gone = is_overdue || self.is_silent && self.is_mute && waited > pause;
@@ -202,6 +214,13 @@ impl Contacts {
     pub(super) fn raise_tolerance(&mut self) {
         for contact in self.table.iter_mut().take(self.span.into()).flatten() {
             contact.tolerance = (contact.tolerance + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
+        }
+    }
+
+    /// Has the next hellos name those again that have not answered.
+    pub(super) fn renew_invitations(&mut self) {
+        for contact in self.table.iter_mut().flatten().filter(|it| it.has_declined()) {
+            contact.handshake = Handshake::Invited(0);
         }
     }
 

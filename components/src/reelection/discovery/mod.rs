@@ -15,12 +15,20 @@ use super::{decode, encode, time_to_silence};
 use crate::elections::Carries;
 use crate::prelude::*;
 
+/// How often a cold start renews an invitation. That finds a link which passes one frame in twenty.
+const MOST_RENEWALS: u8 = 64;
+/// How often it prolongs its late hellos in one epoch, unless it has lost links.
+const MOST_WAITS: u8 = 3;
+/// How many lost links double its waits.
+const MOST_PATIENCE: u8 = 4;
+
 #[message(kind = 211, attributes = Attributes::UPKEEP)]
 pub enum Check {
     Ping,
     Pong,
-    /// The sender's only search is over.
-    TooLate,
+    /// The same two, once a cold start's first search is over.
+    LatePing,
+    LatePong,
 }
 
 #[state]
@@ -28,7 +36,16 @@ pub struct Discovery {
     id: Id,
     incarnation: u32,
     search: Search,
-    keeps_all: bool,
+    is_cold: bool,
+    needs_all: bool,
+    /// On a cold start, it has seen that tables here are too small for all links.
+    is_crowded: bool,
+    /// How often it has renewed its invitations since its last new link.
+    insisted: u8,
+    /// How often it has prolonged its late hellos in this epoch, for want of a result or an answer.
+    waits: u8,
+    /// The links that a cold start has given up. Each makes it more patient, so that it comes to an end.
+    lost: u8,
     contacts: Contacts,
     prospects: Prospects,
     /// The last neighbour that it dropped to make room.
@@ -60,21 +77,33 @@ impl Discovery {
             self.contacts.reset(self.connections().capacity());
         }
         self.incarnation = self.random().below(u32::MAX);
-        (self.id, self.search) = (id, Search::Armed);
-        self.keeps_all |= self.is_cold() || self.provision().profile().keeps_all_neighbours;
-        if !self.is_cold() {
-            self.begin_search();
-        }
-    }
-
-    #[command(neighbourhood)]
-    fn search(&mut self) {
-        self.begin_search();
+        (self.id, self.search) = (id, Search::First { hellos: 0, quiet: 0 });
+        let profile = self.provision().profile();
+        (self.is_cold, self.is_crowded) = (profile.cold.is_some(), false);
+        self.needs_all |= profile.keeps_all_neighbours;
+        self.timer().start();
     }
 
     #[command(neighbourhood)]
     fn keep_all(&mut self) {
-        self.keeps_all = true;
+        self.needs_all = true;
+    }
+
+    #[command(neighbourhood)]
+    fn needs_all(&mut self) -> bool {
+        self.needs_all
+    }
+
+    #[command(neighbourhood)]
+    fn is_late(&mut self, port: Port) -> bool {
+        self.contacts.get_mut(port).is_some_and(|contact| contact.is_late)
+    }
+
+    #[command(neighbourhood)]
+    fn show_epoch(&mut self) {
+        if self.is_crowded {
+            self.wind_down();
+        }
     }
 
     #[command(neighbourhood)]
@@ -89,12 +118,14 @@ impl Discovery {
 
     #[command(neighbourhood)]
     fn has_searched(&mut self) -> bool {
-        matches!(self.search, Search::Ongoing | Search::Closed)
+        self.search == Search::Ongoing
     }
 
     #[command(neighbourhood)]
     fn flush(&mut self) {
         self.connections().flush();
+        self.waits = 0;
+        self.wind_down();
         for port in self.contacts.ports() {
             if let Some(Contact { is_pinged: true, .. }) = self.contacts.get_mut(port) {
                 self.tell(port, Check::Ping);
@@ -105,7 +136,7 @@ impl Discovery {
     #[event(timer)]
     #[inline(never)]
     fn fired(&mut self) {
-        if !self.is_cold() {
+        if !self.is_cold || self.is_winding_down() {
             self.review();
         }
         while let Some(prospect) = self.prospects.take_best() {
@@ -119,13 +150,13 @@ impl Discovery {
         if has_invited {
             self.timer().hurry();
         }
-        let Some(search) = self.count_hello(has_invited, crowd, self.is_cold()) else { return };
+        self.insist();
+        let Some(search) = self.count_hello(has_invited, crowd) else { return };
         self.search = search;
-        match search {
-            Search::First { .. } => return self.timer().hurry(),
-            Search::Closed => self.timer().stop(),
-            _ => {}
+        if search != Search::Ongoing {
+            return self.timer().hurry();
         }
+        self.wind_down();
         self.neighbourhood().searched();
     }
 
@@ -140,11 +171,18 @@ impl Discovery {
     #[inline(never)]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
         let Some(hello) = decode::<Hello>(bytes) else { return };
-        if !from.is_strong() || matches!(self.search, Search::Off | Search::Closed) {
+        if self.has_no_need_of(from.address, &hello)
+            || !from.is_strong()
+            || self.search == Search::Off
+        {
             return;
         }
-        self.begin_search();
         self.timer().heard(from.address, hello.crowd);
+        let crowd = self.timer().crowd();
+        if !self.is_crowded && self.shows_crowding(from.address, &hello, crowd) {
+            self.is_crowded = true;
+            self.neighbourhood().crowded();
+        }
         if hello.demand == Demand::Bridge {
             // One bridge at a time is enough.
             self.prospects.remove_bridges();
@@ -174,20 +212,21 @@ impl Discovery {
     #[event(link)]
     #[inline(never)]
     fn receive(&mut self, port: Port, bytes: &[u8]) {
-        let (now, is_closed) = (self.alarm().now(), self.search == Search::Closed);
+        let now = self.alarm().now();
         let Some(contact) = self.contacts.get_mut(port) else { return };
         let (handshake, check) = (contact.handshake, decode(bytes));
-        if check == Some(Check::TooLate) {
-            return contact.declined();
-        } else if is_closed && handshake != Handshake::Done {
-            return self.tell(port, Check::TooLate);
+        if handshake != Handshake::Done {
+            contact.is_late = matches!(check, Some(Check::LatePing | Check::LatePong));
         }
         contact.answered(now);
         // If both have accepted at once, each has the other's ping for an answer.
-        if check == Some(Check::Ping) && handshake != Handshake::Accepted {
+        if matches!(check, Some(Check::Ping | Check::LatePing)) && handshake != Handshake::Accepted
+        {
             self.tell(port, Check::Pong);
         }
         if handshake != Handshake::Done {
+            self.insisted = 0;
+            self.wind_down();
             self.neighbourhood().changed(port);
         }
         if check.is_none() {
@@ -198,13 +237,15 @@ impl Discovery {
     #[event(connections)]
     fn silent(&mut self, port: Port) {
         let (now, tried_for) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
-        if self.search != Search::Closed
-            && let Some(contact) = self.contacts.get_mut(port)
-        {
-            match contact.fell_silent(now, tried_for) {
-                Verdict::Forget => self.forget(port),
-                _ => self.ping(port),
-            }
+        let (is_winding_down, is_crowded) = (self.is_winding_down(), self.is_crowded);
+        let Some(contact) = self.contacts.get_mut(port) else { return };
+        // A cold start counts on no crash, so it waits out a fade. A full table may have ended the link.
+        let waits = is_winding_down && contact.is_linked() && !is_crowded;
+        if contact.fell_silent(now, tried_for) == Verdict::Forget && !waits {
+            self.forget(port);
+        } else {
+            self.ping(port);
+            self.wind_down();
         }
     }
 
@@ -226,13 +267,49 @@ impl Discovery {
         self.link().route(from, to);
     }
 
-    #[inline(never)]
-    fn begin_search(&mut self) {
-        if self.search == Search::Armed {
-            self.search = Search::First { hellos: 0, quiet: 0 };
-            self.timer().start();
-            self.neighbourhood().searching();
+    fn wind_down(&mut self) {
+        if self.is_winding_down() {
+            self.timer().wind_down(self.late_hellos());
         }
+    }
+
+    /// Keeps a cold start from falling silent too early, for a limited number of hellos.
+    fn insist(&mut self) {
+        if !self.timer().has_stopped() {
+            return;
+        }
+        let is_waiting =
+            self.membership().awaits_result() || self.contacts.find(|it| it.is_silent).is_some();
+        // A mote that was heard and has not answered may be the only way to another part, over a poor link.
+        let is_unanswered = self.contacts.find(Contact::is_invited).is_some() && !self.is_crowded;
+        if is_waiting && self.waits < MOST_WAITS << self.lost {
+            // It must notice if the election hangs on a link that has faded for good.
+            self.waits += 1;
+            self.wind_down();
+        } else if is_unanswered && self.insisted < MOST_RENEWALS {
+            self.insisted += 1;
+            self.contacts.renew_invitations();
+            self.timer().wind_down(0);
+            self.timer().hurry();
+        }
+    }
+
+    /// Whether a cold start can do without a link to a stranger, since other links lead to it.
+    /// Its invitation then ends.
+    fn has_no_need_of(&mut self, from: Address, hello: &Hello) -> bool {
+        let is_reached = self.is_cold
+            && !self.needs_all
+            && hello.epoch.is_some()
+            && hello.epoch == self.membership().spanned();
+        if !is_reached || hello.invited.contains(&self.provision().address()) {
+            return false;
+        }
+        let Some(port) = self.contacts.port_of(from) else { return true };
+        let has_declined = self.contacts.get_mut(port).is_some_and(|it| it.has_declined());
+        if has_declined {
+            self.forget(port);
+        }
+        has_declined
     }
 
     fn consider(&mut self, from: Origin, hello: &Hello) {
@@ -279,7 +356,7 @@ impl Discovery {
         if self.has_room(false) || has_no_other || is_bridge && self.make_room(hello.crowd) {
             match self.open(Contact::new(address, hello, Handshake::Accepted, false)) {
                 Some(port) => self.ping(port),
-                None if is_bridge || self.keeps_all => {
+                None if is_bridge || self.needs_all => {
                     self.probe().assumption_broken("a mote's table holds the links that it needs")
                 }
                 None => {}
@@ -333,22 +410,36 @@ impl Discovery {
     fn forget(&mut self, port: Port) {
         self.connections().disconnect(port);
         if let Some(Contact { handshake: Handshake::Done, .. }) = self.contacts.remove(port) {
+            self.wind_down();
             self.neighbourhood().changed(port);
         }
     }
 
     /// It sends at most one ping, and none into a congested channel.
     fn review(&mut self) {
-        let mut may_ping = !self.is_congested;
+        let is_watchful = !self.is_cold || self.membership().awaits_result();
+        let mut may_ping = is_watchful && !self.is_congested;
         let (now, grace) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
+        let keeps_invitations = self.is_cold && !self.is_crowded;
+        let patience = u8::from(self.is_cold) + self.lost;
         for port in self.contacts.ports() {
             let Some(contact) = self.contacts.get_mut(port) else { continue };
-            match contact.review(now, grace) {
+            if keeps_invitations && !contact.is_linked() {
+                continue;
+            }
+            match contact.review(now, grace, patience) {
                 Verdict::Ping if core::mem::take(&mut may_ping) => {
                     self.contacts.raise_tolerance();
                     self.ping(port);
                 }
-                Verdict::Forget => self.forget(port),
+                Verdict::Forget => {
+                    let again = contact.invited_again();
+                    self.forget(port);
+                    if keeps_invitations {
+                        self.lost = (self.lost + 1).min(MOST_PATIENCE);
+                        self.open(again);
+                    }
+                }
                 _ => {}
             }
         }
@@ -365,11 +456,12 @@ impl Discovery {
 
     #[inline(never)]
     fn tell(&mut self, port: Port, check: Check) {
+        let check = match check {
+            Check::Ping if self.is_winding_down() => Check::LatePing,
+            Check::Pong if self.is_winding_down() => Check::LatePong,
+            _ => check,
+        };
         self.probe().sent(Traffic::Upkeep);
         self.link().send(port, encode(check));
-    }
-
-    fn is_cold(&mut self) -> bool {
-        self.provision().profile().cold.is_some()
     }
 }

@@ -20,23 +20,24 @@ const AMPLE_MARGIN: i8 = 20;
 const QUIET_HELLOS: u8 = 2;
 /// With news it still ends after this many.
 const MOST_FIRST_HELLOS: u8 = 12;
-/// On a cold start no other search follows, so it takes more quiet hellos, and has no limit.
+/// A cold start should need no second election, so it takes more quiet hellos, and has no limit.
 const QUIET_COLD_HELLOS: u8 = 10;
+/// The slow hellos that follow, for links that were faded or drowned out.
+const LATE_HELLOS: u8 = 6;
+/// So many where a single link that is missed would spoil the result.
+const MOST_LATE_HELLOS: u8 = 18;
 
 #[state]
 #[derive(Copy)]
 pub(super) enum Search {
     #[default]
     Off,
-    /// It waits for `search`, or for a hello.
-    Armed,
     /// With its hellos so far, and those since the last news.
     First {
         hellos: u8,
         quiet: u8,
     },
     Ongoing,
-    Closed,
 }
 
 // In these, `crowd` is how many motes this one hears.
@@ -47,13 +48,42 @@ impl Discovery {
     }
 
     fn limit(&self, is_bridge: bool) -> Port {
-        if self.keeps_all { Port::MAX } else { TABLE - Port::from(!is_bridge) }
+        if self.needs_all {
+            Port::MAX
+        } else if self.is_cold {
+            self.contacts.capacity()
+        } else {
+            TABLE - Port::from(!is_bridge)
+        }
+    }
+
+    /// Whether it makes every link that it has room for.
+    fn keeps_all(&self) -> bool {
+        self.needs_all || self.is_cold
+    }
+
+    /// Whether a cold start's first search is over.
+    pub(super) fn is_winding_down(&self) -> bool {
+        self.is_cold && self.search == Search::Ongoing
+    }
+
+    pub(super) fn late_hellos(&self) -> u8 {
+        if self.needs_all || self.is_alone() { MOST_LATE_HELLOS } else { LATE_HELLOS }
+    }
+
+    /// Whether a hello on a cold start shows that some mote here must do without a link.
+    pub(super) fn shows_crowding(&self, from: Address, hello: &Hello, crowd: u16) -> bool {
+        let is_hopeful = |it: &Contact| !(it.has_declined() && self.is_winding_down());
+        let is_refused = hello.demand == Demand::Full
+            && self.contacts.find(|it| it.address == from && is_hopeful(it)).is_none();
+        self.is_cold && (is_refused || hello.dropped != BROADCAST || crowd > self.limit(false))
     }
 
     pub(super) fn wants_more(&self, crowd: u16) -> bool {
         let limit = self.limit(false);
         // The first to speak in a crowd have not heard it yet, and would fill their tables with each other.
-        let is_early = matches!(self.search, Search::First { hellos: ..2, .. }) && !self.keeps_all;
+        let is_early =
+            matches!(self.search, Search::First { hellos: ..2, .. }) && !self.keeps_all();
         let wanted = if is_early || crowd > limit { LINKS_IN_A_CROWD } else { limit };
         self.contacts.count(|contact| !contact.has_declined()) < wanted
     }
@@ -86,7 +116,9 @@ impl Discovery {
             Demand::Bridge
         } else if self.is_alone() {
             Demand::Alone
-        } else if self.has_room(false) {
+        } else if self.has_room(false)
+            || self.is_cold && self.invitation_to_withdraw(false).is_some()
+        {
             Demand::HasRoom
         } else {
             Demand::Full
@@ -98,23 +130,21 @@ impl Discovery {
     }
 
     /// Counts a hello of the first search, and gives what follows. None if that search was over.
-    pub(super) fn count_hello(
-        &self,
-        has_invited: bool,
-        crowd: u16,
-        is_cold: bool,
-    ) -> Option<Search> {
+    pub(super) fn count_hello(&self, has_invited: bool, crowd: u16) -> Option<Search> {
         let Search::First { hellos, quiet } = self.search else { return None };
-        let is_passed_over = self.is_alone() && crowd > 0 && !is_cold;
+        let is_passed_over = self.is_alone() && crowd > 0 && !self.is_cold;
         let links = self.contacts.count(Contact::is_linked);
         let has_enough =
-            links >= LINKS_IN_A_CROWD - 1 && !self.keeps_all && !self.wants_more(crowd);
+            links >= LINKS_IN_A_CROWD - 1 && !self.keeps_all() && !self.wants_more(crowd);
         let has_news = (has_invited || self.is_congested) && !has_enough || is_passed_over;
         let quiet = if has_news { 0 } else { quiet.saturating_add(1) };
         let is_waiting = self.contacts.find(|it| it.handshake == Handshake::Accepted).is_some();
-        Some(if is_cold && quiet >= QUIET_COLD_HELLOS && !is_waiting {
-            Search::Closed
-        } else if !is_cold && (quiet >= QUIET_HELLOS || hellos >= MOST_FIRST_HELLOS) {
+        let is_over = if self.is_cold {
+            quiet >= QUIET_COLD_HELLOS && !is_waiting
+        } else {
+            quiet >= QUIET_HELLOS || hellos >= MOST_FIRST_HELLOS
+        };
+        Some(if is_over {
             Search::Ongoing
         } else {
             Search::First { hellos: hellos.saturating_add(1), quiet }

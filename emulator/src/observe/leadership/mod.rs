@@ -23,8 +23,10 @@ const SAMPLES: Micros = 32;
 pub(crate) struct Leadership {
     layout: Arc<Layout>,
     winner: Winner,
-    /// Whether it may pass through states with several leaders.
+    /// Whether it must get over faults.
     heals: bool,
+    /// Whether it may pass through states with several leaders, as one that heals or starts cold may.
+    pub(crate) may_be_contested: bool,
     beliefs: Vec<Option<Belief>>,
     /// The motes that take themselves for leaders, by id.
     leading: BTreeMap<Id, u32>,
@@ -97,6 +99,7 @@ impl Leadership {
             layout,
             winner,
             heals,
+            may_be_contested: heals,
             polls: Vec::new(),
             troubles: [0; 3],
             last_change: 0,
@@ -211,7 +214,7 @@ impl Leadership {
             self.review_guests(labels, spent.time);
         }
         self.follow_recovery(spent);
-        (after[2] > before[2] && !self.heals).then(|| self.diagnose(label))
+        (after[2] > before[2] && !self.may_be_contested).then(|| self.diagnose(label))
     }
 
     /// Changes a poll, and gives its troubles before and after.
@@ -275,8 +278,8 @@ impl Leadership {
         self.components.bridge(bridges);
         self.count();
         self.after_fault(spent);
-        let contested = self.polls.iter().position(|poll| poll.leaders > 1).filter(|_| !self.heals);
-        contested.map(|label| self.diagnose(label))
+        let contested = self.polls.iter().position(|poll| poll.leaders > 1);
+        contested.filter(|_| !self.may_be_contested).map(|label| self.diagnose(label))
     }
 
     /// Takes the faint links between the same components as before.

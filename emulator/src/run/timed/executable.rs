@@ -123,7 +123,7 @@ impl Executable {
         Ok(self.code_in(scenario)?.description)
     }
 
-    /// Its code in a scenario. A cold start runs what `--reelect` runs, once.
+    /// Its code in a scenario. A cold start runs what `--reelect` runs, with no period.
     pub(crate) fn code_in(&self, scenario: &Scenario) -> Result<Code, Error> {
         match (scenario.cold == Some(true), self.claims, self.reelecting) {
             (true, Some(Claims { heals: false, .. }), Some(code)) => Ok(code),

@@ -2,6 +2,7 @@
 
 use motenet_components::elections::RoundTimer;
 use motenet_components::model::{Id, Micros, NEVER};
+use motenet_components::reelection::REPEATS;
 
 use super::Executable;
 use crate::engine::World;
@@ -154,6 +155,8 @@ impl Monitor {
         world.deadline = if has_rounds { world.profiles.common.link_delay } else { NEVER };
         let mut leadership = Leadership::new(world.layout.clone(), claims.winner, self.heals);
         leadership.time_to_settle = self.time_to_settle().max(60 * SECOND);
+        // Parts that find each other late have each elected by then.
+        leadership.may_be_contested |= world.profiles.common.cold.is_some();
         leadership.first_boot = world.profiles.first_boot();
         world.leadership = Some(leadership);
         world.review_faint_links(0);
@@ -243,11 +246,6 @@ impl Monitor {
         if is_timed && messages.late > 0 && leadership.minds_missed_rounds(now) {
             world.assumption_broken("every message arrives within its round");
         }
-        if world.profiles.common.cold.is_some()
-            && leadership.first_start.is_some_and(|start| start < world.profiles.last_boot())
-        {
-            world.assumption_broken("all motes have booted before a cold start begins");
-        }
         let is_helpless = faults > 0 && !self.heals;
         if is_helpless {
             world.assumption_broken("no mote or link fails");
@@ -260,6 +258,7 @@ impl Monitor {
             world.violate_at(now, finding.property, finding.mote, &finding.text);
         }
         let bound = self.message_bound.filter(|_| is_timed || messages.late == 0);
+        let bound = bound.map(|bound| bound.saturating_mul(elections_begun(world, outcome)));
         if let Some(bound) = bound.filter(|&bound| faults == 0 && messages.election > bound) {
             let text =
                 format!("{} election messages, above the bound of {bound}", messages.election);
@@ -314,6 +313,18 @@ impl Monitor {
             _ => None,
         };
     }
+}
+
+/// The most elections that one mote has taken part in. Only a cold start can have several.
+fn elections_begun(world: &mut World, outcome: &Outcome) -> u64 {
+    // The outcome has the tallies up to the run's duration, and the world any later ones.
+    let mut later = Outcome::default();
+    std::mem::take(&mut world.metrics).report(outcome.motes, &mut later);
+    let most = |outcome: &Outcome| {
+        let repeats = outcome.metrics_by_mote.get(REPEATS).into_iter().flatten().flatten();
+        repeats.map(|&count| count as u64).max().unwrap_or(0)
+    };
+    1 + most(outcome) + most(&later)
 }
 
 /// Whether a late message or a drifting clock can make its result wrong.
