@@ -15,9 +15,18 @@ impl Executable {
     /// Refuses a scenario with a setting that would change nothing.
     pub(super) fn refuse_ignored(&self, scenario: &Scenario) -> Result<(), Error> {
         Runner::App.check(scenario)?;
-        let is_given = |(key, texts): &(String, Vec<String>)| key != "cold" || texts != &["false"];
-        for (key, _) in scenario.entries().into_iter().filter(is_given) {
-            if let Some(reason) = self.why_ignored(scenario, &key) {
+        // Each run of a sweep comes here, so it does not put all settings into words.
+        let given = [
+            ("cold", scenario.cold == Some(true)),
+            ("round", scenario.round.is_some()),
+            ("initiators", scenario.initiators.is_some()),
+            ("diameter", scenario.diameter.is_some()),
+            ("bound", scenario.bound.is_some()),
+            ("mobility", scenario.mobility.is_some()),
+            ("sensor", scenario.sensor.is_some()),
+        ];
+        for (key, _) in given.into_iter().filter(|&(_, is_given)| is_given) {
+            if let Some(reason) = self.why_ignored(scenario, key) {
                 refuse!(Setting, "{} {reason}; leave out --{key}", self.name);
             }
         }
