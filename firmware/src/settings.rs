@@ -116,16 +116,21 @@ impl Settings {
         match format {
             1 => take(fields, &mut profile.retries)?,
             2 => {}
-            _ => take(fields, &mut profile.radio)?,
+            _ => {
+                take(fields, &mut profile.radio)?;
+                take(fields, &mut profile.may_lead)?;
+            }
         }
         Ok(true)
     }
 
     /// The record for these settings.
     pub fn encode(&self) -> ArrayVec<u8, MAX_BYTES> {
-        let fields: ArrayVec<u8, { MAX_BYTES - HEADER_BYTES }> =
-            postcard::to_extend(&(self, self.profile.radio), ArrayVec::new())
-                .expect("these types always serialize");
+        let fields: ArrayVec<u8, { MAX_BYTES - HEADER_BYTES }> = postcard::to_extend(
+            &(self, self.profile.radio, self.profile.may_lead),
+            ArrayVec::new(),
+        )
+        .expect("these types always serialize");
         let length = (fields.len() as u16).to_le_bytes();
         let parts = [MAGIC, &[FORMAT], FENCE, &length, &checksum(&fields), &fields];
         parts.into_iter().flatten().copied().collect()

@@ -28,7 +28,7 @@ fn a_record_tells_a_mote_its_place_on_the_ring() {
         let ring = settings.ring.unwrap();
         let address = |port| settings.neighbours[usize::from(port)].address;
         assert_eq!((address(ring.forward), address(ring.backward)), (2, 0));
-        assert!(!settings.starts_together);
+        assert!(!settings.starts_together && profile.may_lead);
         assert_eq!(Settings::decode(&record[..record.len() - 1]), Err(Unreadable));
     }
     assert_eq!(Settings::decode(&[0xff; 512]), Ok(None));

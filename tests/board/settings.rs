@@ -212,8 +212,8 @@ fn told_in_the_loop(desk: &Desk, arguments: &str, id: u32) -> (Profile, u32) {
     });
     // The released firmware reads only the profile, and must find it first.
     let released: Profile = hil::decode(&mut profile.clone()).unwrap();
-    let (_, radio): (Profile, RadioSettings) = hil::decode(&mut profile).unwrap();
-    (Profile { radio, ..released }, hil::decode(&mut diameter).unwrap())
+    let (_, radio, may_lead): (Profile, RadioSettings, bool) = hil::decode(&mut profile).unwrap();
+    (Profile { radio, may_lead, ..released }, hil::decode(&mut diameter).unwrap())
 }
 
 #[test]

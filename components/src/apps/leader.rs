@@ -4,7 +4,7 @@ use crate::prelude::*;
 /// Time for every mote to boot, in milliseconds.
 const FIRST_ELECTION: u32 = 1000;
 
-/// Shows an election on the LEDs: red while it runs, then green on the leader and yellow elsewhere.
+/// Shows an election on the LEDs: red while there is no leader, then green on the leader and yellow elsewhere.
 #[state]
 pub struct LeaderApp;
 
@@ -61,6 +61,12 @@ impl LeaderApp {
             self.show(Led::Yellow);
             self.log().line(format_args!("the leader is {leader}"));
         }
+    }
+
+    #[event(election)]
+    fn leader_lost(&mut self) {
+        self.show(Led::Red);
+        self.log().line(format_args!("the leader is lost"));
     }
 
     fn show(&mut self, lit: Led) {

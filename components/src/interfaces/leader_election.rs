@@ -21,6 +21,9 @@ pub trait LeaderElection {
     /// Fires once for each election.
     #[event]
     fn elect_done(leader: Id, is_leader: bool);
+    /// The leader is gone, and this mote knows of no other. `elect_done` follows if one is found.
+    #[event]
+    fn leader_lost() {}
 }
 
 /// A mote's part in the result of an election.

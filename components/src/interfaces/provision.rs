@@ -32,7 +32,7 @@ pub trait Provision {
 }
 
 /// What a mote is told: the same value in the emulator, in the checker and on a board.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Profile {
     /// Its identity in elections.
@@ -63,9 +63,35 @@ pub struct Profile {
     pub mac: MacKind,
     /// The microseconds between its radio's samples of the channel; 0 if it always listens.
     pub wake: u32,
-    /// How its radio boots. Records and the socket protocol have it last, where their earlier versions end.
+    /// How its radio boots. Records and the socket protocol have it and what follows last, where their earlier versions end.
     #[cfg_attr(feature = "serde", serde(skip))]
     pub radio: RadioSettings,
+    /// Whether it is a candidate. A mote that is none follows a leader, but never becomes one.
+    #[cfg_attr(feature = "serde", serde(skip, default = "Profile::may_lead_by_default"))]
+    pub may_lead: bool,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self {
+            id: 0,
+            address: 0,
+            initiates: false,
+            reelection_period: None,
+            size_bound: 0,
+            link_delay: 0,
+            first_id: 0,
+            ports: 0,
+            retries: Retries::default(),
+            parameters: Parameters::default(),
+            cold: None,
+            keeps_all_neighbours: false,
+            mac: MacKind::default(),
+            wake: 0,
+            radio: RadioSettings::DEFAULT,
+            may_lead: Self::may_lead_by_default(),
+        }
+    }
 }
 
 /// The network that a radio joins when it boots, and how loudly it sends.
@@ -92,6 +118,10 @@ impl Default for RadioSettings {
 }
 
 impl Profile {
+    fn may_lead_by_default() -> bool {
+        true
+    }
+
     /// How long one try at a broadcast takes to reach the neighbours on a free channel.
     pub(crate) fn hop_time(&self) -> Micros {
         /// A backoff, an assessment and a frame.

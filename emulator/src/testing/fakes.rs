@@ -358,4 +358,8 @@ impl LeaderElectionUser for Fakes {
     fn elect_done(&mut self, leader: Id, is_leader: bool) {
         self.note(format_args!("LeaderElection.elect_done({leader}, {is_leader})"));
     }
+
+    fn leader_lost(&mut self) {
+        self.note("LeaderElection.leader_lost()");
+    }
 }

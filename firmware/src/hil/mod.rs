@@ -45,9 +45,9 @@ pub fn run<A: Is<Board>>(cable: impl Cable) -> ! {
 fn handle<A: Is<Board>>(mote: &mut Mote<A>, platform: &mut Platform<impl Cable>, event: Event<'_>) {
     if event == Event::Booted {
         *mote = Mote::default();
-        let (profile, radio): (Profile, _) = platform.ask(Call::Profile);
+        let (profile, radio, may_lead): (Profile, _, _) = platform.ask(Call::Profile);
         platform.profile =
-            Profile { ports: profile.ports.min(MAX_PORTS as Port), radio, ..profile };
+            Profile { ports: profile.ports.min(MAX_PORTS as Port), radio, may_lead, ..profile };
     }
     let mut entry = mote.enter(platform);
     match event {

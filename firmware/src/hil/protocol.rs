@@ -149,7 +149,7 @@ pub enum Call<'a> {
     /// Writes a slot of the store.
     Save(u8, u32),
 
-    /// Asks for the mote's profile, followed by its radio's settings.
+    /// Asks for the mote's profile, followed by its radio's settings and whether it may lead.
     Profile,
     /// Asks for the bound on a queue's length.
     QueueBound,

@@ -15,4 +15,9 @@ impl Witness {
     fn elect_done(&mut self, leader: Id, is_leader: bool) {
         self.probe().believes(Some(Belief { leader, is_leader }));
     }
+
+    #[event(election)]
+    fn leader_lost(&mut self) {
+        self.probe().believes(None);
+    }
 }
