@@ -12,6 +12,8 @@ pub(super) struct Following {
     /// The time that was sampled, and the same weighted by the share of the motes that followed.
     time: f64,
     followed: f64,
+    /// The time before that, until most motes first followed.
+    first_election: f64,
     /// Since when the run waits for its verdict, the motes that have not followed in any sample.
     astray: Option<Vec<u32>>,
 }
@@ -33,6 +35,8 @@ impl Following {
         if self.time > 0.0 || share >= LEAST_SHARE {
             self.time += elapsed;
             self.followed += elapsed * share;
+        } else {
+            self.first_election += elapsed;
         }
         self.astray.iter_mut().for_each(|all| all.retain(|it| astray.binary_search(it).is_ok()));
     }
@@ -49,6 +53,8 @@ impl Following {
 
     /// The share of the time for which motes have followed since most first did, if that is too little.
     pub(super) fn shortfall(&self) -> Option<f64> {
-        Some(self.followed / self.time.max(1.0)).filter(|&share| share < LEAST_SHARE)
+        // One lucky moment after a long failure proves nothing.
+        let time = self.time.max(self.first_election).max(1.0);
+        Some(self.followed / time).filter(|&share| share < LEAST_SHARE)
     }
 }
