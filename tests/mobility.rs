@@ -8,7 +8,9 @@ use std::fs;
 use common::{motenet, run, run_ok, scenario, simulation};
 use motenet::{Catalogue, Error, Outcome};
 use motenet_emulator::scenario::SECOND;
+use motenet_emulator::stream;
 use motenet_emulator::trace::{Record, What};
+use rand::Rng;
 use tempfile::TempDir;
 
 const MEDIA: [&str; 4] = ["medium=links", "medium=disk", "medium=sinr", "medium=sinr mac=lpl"];
@@ -147,16 +149,92 @@ fn gains_follow_distance() {
     assert!((17.0..23.0).contains(&farthest), "{farthest}");
 }
 
-#[test]
-fn moving_motes_have_the_shadowing_that_still_ones_do() {
-    let links = |mobility: &str| {
-        let of_seed = |seed| {
-            run(&format!("beacon grid:12x12 medium=sinr shadowing=6 range=60 {mobility} seed={seed} duration=1ms")).links
+/// Places in a box, some of them exactly 10 m apart, each with a noise floor of its own.
+fn site(random: &mut impl Rng) -> String {
+    let mut rows = String::from("id,x,y,z,noise\n");
+    for id in 1..=random.random_range(8..40) {
+        let [x, y, z] = match random.random() {
+            true => [60.0, 30.0, 8.0].map(|side| random.random_range(0.0..side)),
+            false => [6, 3, 1].map(|count| f64::from(10 * random.random_range(0..count))),
         };
-        (1..=8).map(of_seed).sum::<usize>() as f64
-    };
-    let ratio = links("mobility=waypoint:0") / links("");
-    assert!((0.95..1.05).contains(&ratio), "{ratio}");
+        rows += &format!("{id},{x},{y},{z},{}\n", random.random_range(-104..-90));
+    }
+    rows
+}
+
+/// Settings that decide who hears whom.
+fn radio(random: &mut impl Rng) -> String {
+    let mut pick = |choices: &[&'static str]| choices[random.random_range(0..choices.len())];
+    match pick(&["disk", "sinr", "sinr", "sinr"]) {
+        "disk" => format!("medium=disk range=10 {}", pick(&["", "interference-range=20"])),
+        _ => [
+            "medium=sinr",
+            pick(&["", "range=10", "range=25"]),
+            pick(&["", "shadowing=0", "shadowing=7"]),
+            pick(&["", "variation=0", "variation=5"]),
+            pick(&["", "path-exponent=2.2", "path-loss=62"]),
+            pick(&["", "power=-10", "radio=nrf52840 power=8"]),
+            pick(&["", "", "noise=-90", "loss=0.2", "mac=lpl"]),
+        ]
+        .join(" "),
+    }
+}
+
+#[test]
+fn motes_that_creep_have_the_links_and_gains_of_still_ones() {
+    let (mut links, mut frames) = (0, 0);
+    for seed in 0..120 {
+        let random = &mut stream(seed, "site");
+        let (_folder, path) = file("site.csv", &site(random));
+        let (topology, radio) = match seed % 10 {
+            0 => ("grid:5x4", "medium=sinr".into()),
+            1 => ("random:30", "medium=sinr shadowing=4".into()),
+            _ => (&*path, radio(random)),
+        };
+        let both = |app| {
+            ["", "mobility=waypoint:0.000001"].map(|mobility| {
+                let line = format!("{app} {topology} {radio} {mobility} seed={seed} duration=5s");
+                let (outcome, mut records) = traced(&line);
+                records.retain(|it| matches!(it.what, What::Received { .. } | What::Lost { .. }));
+                ((outcome.links, outcome.components), records)
+            })
+        };
+        // Every frame meets the same fate, at the same strength.
+        let [still, creeping] = both("beacon");
+        assert!(still == creeping, "{topology} {radio}, seed {seed}");
+        (links, frames) = (links + still.0.0, frames + still.1.len());
+        // Observers find the links of an election by themselves.
+        let [still, creeping] = both("echo").map(|(network, _)| network);
+        assert_eq!(still, creeping, "{topology} {radio}, seed {seed}");
+    }
+    assert!(links > 2000 && frames > 50_000, "{links} links, {frames} frames");
+}
+
+#[test]
+fn motes_that_have_moved_have_the_links_and_gains_of_still_ones_in_their_places() {
+    for seed in 0..20 {
+        let random = &mut stream(seed, "places");
+        let (mut moves, mut places) = (String::new(), String::from("id,x,y\n"));
+        for id in 0..25 {
+            let [x0, y0, x, y] = [(); 4].map(|()| random.random_range(0.0..40.0));
+            moves += &format!("0 {x0} {y0} 1 {x} {y}\n");
+            places += &format!("{id},{x},{y}\n");
+        }
+        let radio = radio(random).replace("mac=lpl", "");
+        let [moved, still] = [("a.movements", moves), ("a.csv", places)].map(|(name, text)| {
+            let (_folder, path) = file(name, &text);
+            let (outcome, records) =
+                traced(&format!("beacon {path} {radio} seed={seed} duration=20s"));
+            let late = receptions(&records).filter(|frame| frame.0 > SECOND);
+            let gains = late.map(|(_, from, to, dbm)| ((from, to), dbm));
+            (outcome.links, gains.collect::<BTreeMap<_, _>>())
+        });
+        assert_eq!(moved.0, still.0, "{radio}");
+        // Chance decides whether a weak path carries any frame at all.
+        let both: Vec<_> =
+            moved.1.iter().filter_map(|(way, dbm)| Some((dbm, still.1.get(way)?))).collect();
+        assert!(both.len() >= still.0 && both.iter().all(|(a, b)| a == b), "{radio}");
+    }
 }
 
 #[test]

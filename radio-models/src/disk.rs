@@ -15,8 +15,12 @@ impl Disk {
     /// Paths that only interfere, between all motes that disturb each other.
     pub fn interference(&self, positions: &[Position]) -> Result<Vec<Path>, TooDense> {
         let path = |from, to| Path { carries: false, ..Path::strong(from, to) };
-        let (mut paths, reach) = (Vec::new(), self.range.max(self.interference_range));
-        nearby::for_each_pair(positions, reach, |a, b, _| paths.extend([path(a, b), path(b, a)]))?;
+        // Ranges written as decimals should include motes exactly that far away.
+        let reach = self.range.max(self.interference_range) * (1.0 + 1e-9);
+        let (mut paths, reaches) = (Vec::new(), vec![reach; positions.len()]);
+        nearby::for_each_pair(positions, &reaches, |a, b, _| {
+            paths.extend([path(a, b), path(b, a)])
+        })?;
         Ok(paths)
     }
 }

@@ -12,13 +12,15 @@ mod chip;
 mod curve;
 mod disk;
 mod energy;
+mod logarithm;
 mod loss;
 mod lossy_links;
 mod nearby;
 mod noise;
-mod path_loss;
+mod normal;
 mod pcap;
 pub mod phy;
+mod propagation;
 
 pub use air::{Air, Alteration, Path, Signal, sampled};
 pub use battery::{Battery, Cell};
@@ -26,12 +28,14 @@ pub use chip::Chip;
 use curve::Curve;
 pub use disk::Disk;
 pub use energy::{Currents, JoulesByState, Meter, RadioState, Usage};
+use logarithm::log2;
 pub use loss::{Loss, Losses};
 pub use lossy_links::{Bursts, LossyLinks};
 pub use nearby::TooDense;
 pub use noise::{Noise, NoiseError, NoiseTrace};
-pub use path_loss::PathLoss;
+pub use normal::{MOST_DEVIATIONS, normal_of_pair};
 pub use pcap::{PcapWriter, is_pcap};
+pub use propagation::{PathLoss, Propagation};
 
 /// A place in metres.
 pub type Position = [f64; 3];

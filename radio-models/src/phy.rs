@@ -29,3 +29,6 @@ pub(crate) fn from_decibels(decibels: f64) -> f64 {
 pub(crate) fn to_decibels(ratio: f64) -> f64 {
     10.0 * libm::log10(ratio)
 }
+
+/// Gains that follow distance, or that change, are kept to a sixteenth of a decibel.
+pub(crate) const GAIN_STEPS_PER_DB: usize = 16;

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use motenet_components::net::frame::ADDRESSES;
-use motenet_radio_models::{Air, Disk, Noise, NoiseTrace, Path, PathLoss, Position};
+use motenet_radio_models::{Air, Disk, Noise, NoiseTrace, Path, Position};
 use motenet_topologies::{DEFAULT_NOISE_FLOOR, Link, LinkProperties, Topology};
 use rand::RngCore;
 
 use super::currents::read_currents;
 use crate::error::refuse;
-use crate::network::{Hearing, PathRule};
+use crate::network::{Hearing, PathRule, limits_links};
 use crate::scenario::{MediumKind, NoiseSource, Scenario};
 use crate::{Error, stream};
 
@@ -140,7 +140,7 @@ fn sinr(scenario: &Scenario, topology: Arc<Topology>) -> Result<Coverage, Error>
     let noise = noise(scenario, &topology)?;
     let hearing = hearing_in(&noise, scenario, topology.len());
 
-    let drawn = drawn_paths(scenario, &topology, hearing.weakest_gain)?;
+    let drawn = drawn_paths(scenario, &topology, &hearing)?;
     let is_as_listed = |path: &Path| {
         topology.reaches(path.from, path.to) == (path.carries && hearing.is_link(path))
     };
@@ -166,24 +166,19 @@ fn sinr(scenario: &Scenario, topology: Arc<Topology>) -> Result<Coverage, Error>
 fn drawn_paths(
     scenario: &Scenario,
     topology: &Topology,
-    weakest: f64,
+    hearing: &Hearing,
 ) -> Result<Option<Vec<Path>>, Error> {
-    // The gains of moving motes have been drawn already.
-    if topology.movement().is_some() {
-        return Ok(None);
-    }
-    let has_links = topology.disk().is_some() || topology.links().next().is_some();
-    let (model, places) = match (scenario.medium.path_loss_model(), positions(topology)) {
-        (Some(_), None) => {
+    let Some(places) = positions(topology) else {
+        if scenario.medium.path_loss_model().is_some() {
             refuse!(Unsuitable, "path loss makes gains from positions, and not every mote has one")
         }
-        (Some(model), Some(places)) => (model, places),
-        (None, Some(places)) if scenario.range.is_some() || !has_links => {
-            (PathLoss::default(), places)
-        }
-        (None, _) => return Ok(None),
+        return Ok(None);
     };
-    let mut paths = model.paths(&places, weakest, seed(scenario, "gains"))?;
+    let Some(propagation) = hearing.propagation(scenario, topology) else { return Ok(None) };
+    // A moving mote gets all its paths when it sends. Until then, only those above the noise matter.
+    let moves = topology.movement().is_some();
+    let least_gain = if moves { hearing.lowest_floor() } else { hearing.weakest_gain };
+    let (mut paths, has_links) = (propagation.paths(&places, least_gain)?, limits_links(topology));
     for path in &mut paths {
         path.carries = !has_links || topology.reaches(path.from, path.to);
         path.loss = topology.link(path.from, path.to).loss.unwrap_or(scenario.medium.loss());

@@ -31,7 +31,7 @@ pub(super) fn start(
     let has_gains = scenario.medium.kind() == MediumKind::Sinr;
     let hearing = has_gains.then(|| coverage::hearing(scenario, &topology)).transpose()?;
     let (dynamics, start) = Dynamics::of(scenario, &topology, hearing)?;
-    Ok((Arc::new(start), Some(dynamics)))
+    Ok((start, Some(dynamics)))
 }
 
 /// Refuses a `--channel` that would change nothing, or on which a trace has no links.

@@ -1,15 +1,13 @@
 //! Links that are too faint to count on, but that frames can cross.
 
 use motenet_components::model::Micros;
+use motenet_radio_models::MOST_DEVIATIONS;
 use motenet_topologies::{DEFAULT_NOISE_FLOOR, Link};
 use rustc_hash::FxHashMap;
 
 use super::{Dynamics, Layout, Links};
 use crate::Scenario;
 use crate::scenario::MediumKind;
-
-/// Fading lifts a signal by more than this many standard deviations too rarely to matter.
-const DEEPEST_FADE: f64 = 3.0;
 
 /// A link is faint if both its directions can rise above the noise.
 #[derive(Clone, Copy)]
@@ -21,7 +19,7 @@ pub(crate) struct FaintLinks {
 impl FaintLinks {
     /// None on the media where a link either is there or is not.
     pub(crate) fn of(scenario: &Scenario) -> Option<Self> {
-        let slack = DEEPEST_FADE * scenario.medium.fading().unwrap_or(0.0);
+        let slack = MOST_DEVIATIONS * scenario.medium.fading().unwrap_or(0.0);
         (scenario.medium.kind() == MediumKind::Sinr).then_some(Self { slack })
     }
 

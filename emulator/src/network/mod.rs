@@ -2,6 +2,7 @@
 
 mod dynamics;
 mod faint;
+mod hearing;
 mod ids;
 mod layout;
 mod links;
@@ -11,8 +12,9 @@ mod profiles;
 pub(crate) mod room;
 mod tour;
 
-pub(crate) use dynamics::{Dynamics, Hearing};
+pub(crate) use dynamics::Dynamics;
 pub(crate) use faint::FaintLinks;
+pub(crate) use hearing::{Hearing, limits_links};
 use ids::assign_ids;
 pub use layout::Layout;
 pub(crate) use links::{Ends, LinkChange, Links};

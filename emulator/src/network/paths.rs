@@ -35,7 +35,7 @@ impl PathRule {
 
     /// The least gain that loses nothing to a receiver whose file gives it this noise floor.
     #[inline]
-    pub(crate) fn clear_gain(&self, noise_floor: Option<f64>) -> f64 {
+    fn clear_gain(&self, noise_floor: Option<f64>) -> f64 {
         noise_floor.unwrap_or(DEFAULT_NOISE_FLOOR).max(self.own_noise) + CLEAR_MARGIN
     }
 

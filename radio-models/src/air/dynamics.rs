@@ -4,10 +4,9 @@ use std::sync::LazyLock;
 
 use super::path::Listener;
 use super::{Air, Path, Signal};
-use crate::phy::{from_decibels, to_decibels};
+use crate::phy::{GAIN_STEPS_PER_DB as STEPS_PER_DB, from_decibels, to_decibels};
 
-/// Gains are looked up in steps of a sixteenth of a decibel, from -200 dB to 0.
-const STEPS_PER_DB: usize = 16;
+/// Gains are looked up from this many dB to 0.
 const LOWEST_GAIN: i16 = -200;
 
 static RATIOS: LazyLock<Vec<f32>> = LazyLock::new(|| {
@@ -49,7 +48,9 @@ impl Air {
             let step =
                 ((path.gain - f64::from(LOWEST_GAIN)) * STEPS_PER_DB as f64 + 0.5) as u32 as usize;
             let step = step.min(ratios.len() - 1);
-            let dbm = ((step + STEPS_PER_DB / 2) / STEPS_PER_DB) as i32 + i32::from(LOWEST_GAIN);
+            // Halves round away from zero, as on paths that stay.
+            let dbm =
+                ((step + STEPS_PER_DB / 2 - 1) / STEPS_PER_DB) as i32 + i32::from(LOWEST_GAIN);
             let margin = (path.gain - floors[path.to as usize] + 1e-9 + 256.0) as i32 - 256;
             Listener {
                 mote: path.to,

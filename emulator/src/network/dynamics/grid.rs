@@ -6,12 +6,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use motenet_components::model::{Micros, NEVER};
-use motenet_topologies::Tracker;
+use motenet_topologies::{Leg, Tracker};
 use rustc_hash::FxHashMap;
 
 use super::Touched;
 
 type Cell = [i32; 2];
+
+/// A mote counts as where it started until it has gone so many metres. The slightest creep would
+/// otherwise part the motes of a plan that puts them exactly one range apart.
+const PLAY: f64 = 1e-3;
 
 #[derive(Clone, Copy, Default)]
 struct Course {
@@ -36,6 +40,8 @@ impl Course {
 
 pub(super) struct Grid {
     tracker: Tracker,
+    /// By mote: where it started, until it has left.
+    starts: Vec<Option<[f64; 3]>>,
     /// A cell's side, in metres.
     side: f64,
     cells: FxHashMap<Cell, Vec<Course>>,
@@ -53,8 +59,9 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(crate) fn new(tracker: Tracker, motes: usize, side: f64) -> Self {
+    pub(crate) fn new(mut tracker: Tracker, motes: usize, side: f64) -> Self {
         let mut grid = Self {
+            starts: (0..motes as u32).map(|mote| Some(tracker.position(mote, 0))).collect(),
             tracker,
             side: side.max(1e-3),
             cells: FxHashMap::default(),
@@ -86,8 +93,23 @@ impl Grid {
         }
     }
 
-    fn file(&mut self, mote: u32) {
+    /// The leg that a mote is on now, which is a rest while it is within [`PLAY`] of its start.
+    fn leg(&mut self, mote: u32) -> Leg {
         let leg = self.tracker.leg(mote, self.now);
+        let Some(start) = self.starts[mote as usize] else { return leg };
+        let distance =
+            |[x, y, z]: [f64; 3]| (x - leg.from[0]).hypot(y - leg.from[1]).hypot(z - leg.from[2]);
+        let share = ((PLAY - distance(start)) / distance(leg.to)).clamp(0.0, 1.0);
+        let end = leg.start.saturating_add((share * (leg.end - leg.start) as f64) as Micros);
+        if self.now < end {
+            return Leg { end: end.min(leg.end), from: start, to: start, ..leg };
+        }
+        self.starts[mote as usize] = None;
+        leg
+    }
+
+    fn file(&mut self, mote: u32) {
+        let leg = self.leg(mote);
         let velocity =
             [0, 1, 2].map(|axis| (leg.to[axis] - leg.from[axis]) / (leg.end - leg.start) as f64);
         let course = Course { from: leg.from, velocity, since: leg.start as f64, mote };

@@ -11,31 +11,17 @@ use std::sync::Arc;
 
 use measured::Measured;
 use motenet_components::model::{Micros, NEVER};
-use motenet_radio_models::{Path, phy};
-use motenet_topologies::{DEFAULT_NOISE_FLOOR, LINK_MARGIN, LinkProperties, Topology};
+use motenet_radio_models::{Path, normal_of_pair, phy};
+use motenet_topologies::Topology;
 use moving::Moving;
 use rand::RngCore;
 
+use super::Hearing;
 use crate::scenario::{SECOND, Scenario};
 use crate::{Error, stream};
 
 /// A link's fading is drawn afresh this often, and passes smoothly from one draw to the next.
 const COHERENCE_TIME: Micros = SECOND;
-
-/// What a mote can hear on `sinr`.
-pub(crate) struct Hearing {
-    /// By mote: its noise floor, raised by as much as senders are below 0 dBm.
-    pub(crate) floors: Vec<f64>,
-    /// Paths with less gain are left out.
-    pub(crate) weakest_gain: f64,
-}
-
-impl Hearing {
-    /// Whether a path is loud enough to count as a link.
-    pub(crate) fn is_link(&self, path: &Path) -> bool {
-        path.gain + 1e-9 >= self.floors[path.to as usize] + LINK_MARGIN
-    }
-}
 
 /// The paths of a network that changes.
 pub(crate) struct Dynamics {
@@ -79,7 +65,7 @@ impl Dynamics {
         scenario: &Scenario,
         topology: &Arc<Topology>,
         hearing: Option<Hearing>,
-    ) -> Result<(Self, Topology), Error> {
+    ) -> Result<(Self, Arc<Topology>), Error> {
         let (motes, seed) = (topology.len(), scenario.seed());
         if let Some(trace) = topology.trace() {
             let channel = scenario.medium.channel.unwrap_or_else(|| trace.default_channel());
@@ -87,35 +73,11 @@ impl Dynamics {
             let last_change = Some(trace.end());
             let dynamics =
                 Self { channel, last_change, ..Self::new(scenario, motes, source, hearing) };
-            return Ok((dynamics, topology.on_channel(channel).at(0, seed)?));
+            return Ok((dynamics, Arc::new(topology.on_channel(channel).at(0, seed)?)));
         }
         let source = Source::Moving(Box::new(Moving::new(scenario, topology, hearing.as_ref())));
         let last_change = topology.movement().filter(|it| !it.repeats()).and_then(|it| it.end());
-        let mut dynamics = Self { last_change, ..Self::new(scenario, motes, source, hearing) };
-        let (Source::Moving(moving), Some(hearing)) = (&mut dynamics.source, &dynamics.hearing)
-        else {
-            return Ok((dynamics, Topology::clone(topology)));
-        };
-        let mut links = Vec::new();
-        for mote in topology.two_way().motes() {
-            moving.paths(0, mote, &mut dynamics.paths);
-            let heard = dynamics
-                .paths
-                .iter()
-                .filter(|path| path.carries && path.gain >= hearing.floors[path.to as usize]);
-            links.extend(heard.map(|path| {
-                let loss = topology.link(mote, path.to).loss.filter(|_| hearing.is_link(path));
-                (
-                    mote,
-                    path.to,
-                    LinkProperties { gain: Some(path.gain), loss, ..Default::default() },
-                )
-            }));
-        }
-        let floor = |mote| topology.noise_floor(mote).unwrap_or(DEFAULT_NOISE_FLOOR);
-        let start =
-            topology.rewired(links, &topology.two_way().motes().map(floor).collect::<Vec<_>>())?;
-        Ok((dynamics, start))
+        Ok((Self { last_change, ..Self::new(scenario, motes, source, hearing) }, topology.clone()))
     }
 
     /// For paths that only fade, by sender.
@@ -210,21 +172,6 @@ impl Dynamics {
             Source::Moving(moving) => moving.look(now, is_link),
         }
     }
-}
-
-/// A draw with mean 0 and variance 1 that depends only on the seed and the two motes, in either order.
-///
-/// It is the sum of four uniform draws, which is close to normal and far cheaper.
-#[inline(always)]
-fn normal_of_pair(seed: u64, a: u32, b: u32) -> f64 {
-    let mut bits = seed ^ (u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
-    for multiplier in [0xbf58_476d_1ce4_e5b9, 0x94d0_49bb_1331_11eb] {
-        bits = (bits ^ bits >> 30).wrapping_mul(multiplier);
-    }
-    bits ^= bits >> 31;
-    let pairs = (bits & 0xffff_0000_ffff) + (bits >> 16 & 0xffff_0000_ffff);
-    let sum = (pairs as u32 + (pairs >> 32) as u32) as i32;
-    f64::from(sum - 2 * 0xffff) * (1.732_050_807_568_877 / 65_536.0)
 }
 
 /// The motes that something has happened to, each once.
