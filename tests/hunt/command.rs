@@ -68,7 +68,7 @@ fn the_time_limit_ends_a_hunt_even_within_a_scenario() {
         assert_eq!(report["timed_out"], true, "{report}");
         report
     };
-    let many = limited("lcr --runs 1000000000 --leave-out cold,reelect", 0);
+    let many = limited("lcr --runs 1000000000", 0);
     assert!(many["runs"].as_u64() > Some(0));
     for line in [
         "beacon grid:10x10 --medium sinr --duration 300d",

@@ -130,8 +130,13 @@ fn invariants_see_the_true_components() {
     let settings = "topology=line:6 crash=2@1s link-down=4-5@1s;5-6@1s+1s ids=ascending";
     let app =
         builtin("blink").in_the_end("whole", |network| Err(format!("{:?}", network.components())));
-    let violation = run(&app, &scenario(settings)).unwrap().violation.unwrap();
-    assert!(violation.text.ends_with("`whole` fails: [[0], [2, 3], [4, 5]]"), "{violation:?}");
+    // Without a duration the app is waited for after its 60 s: for ten periods of 30 s and 300 hops
+    // of 10 ms. The first look after that comes at 60 s + 270 s + 270 s / 8.
+    for (duration, end) in [("duration=60s", "60s"), ("", "363.75s")] {
+        let outcome = run(&app, &scenario(&format!("{settings} {duration}"))).unwrap();
+        let expected = format!("at {end}: `whole` fails: [[0], [2, 3], [4, 5]]");
+        assert_eq!(outcome.violation.unwrap().text, expected);
+    }
 }
 
 #[test]
