@@ -35,12 +35,13 @@ pub(super) fn execute(
         ])
     });
     table(["ELECTION", "SOURCE", "ASSUMES", "WINNER", "MESSAGES"], elections, out)?;
-    let apps = catalogue.apps().filter(|app| !app.is_election);
+    let apps =
+        catalogue.apps().filter(|app| !app.is_election && catalogue.rule_set(app.name).is_err());
     table(["\nAPP", "WHAT IT DOES"], apps.map(|app| [app.name.into(), app.about.into()]), out)?;
-    let rules = catalogue
-        .rules
-        .iter()
-        .map(|rules| [rules.name.into(), rules.about.into(), rules.assumptions().join(", ")]);
+    let rules = catalogue.rules.iter().map(|rules| {
+        let also = if catalogue.get(rules.name).is_ok() { "; also runs as an app" } else { "" };
+        [rules.name.into(), format!("{}{also}", rules.about), rules.assumptions().join(", ")]
+    });
     table(["\nSELF-STABILIZING", "WHAT IT IS", "ASSUMES"], rules, out)?;
     table(
         ["\nPARAMETER", "OF", "DEFAULT", "WHAT IT SETS"],

@@ -29,15 +29,15 @@ pub use app::App;
 #[derive(Clone, Default)]
 pub struct Catalogue {
     apps: Vec<App>,
-    /// Where rule sets are added. One may share its name with the app that runs it.
+    /// Where rule sets are added.
     pub rules: RuleSets,
     /// How many apps and rule sets come with motenet; none once an app has been added.
     built_in: usize,
 }
 
-/// The rule sets of a [`Catalogue`].
+/// The rule sets of a [`Catalogue`]. One that elects a leader has the leader app over it at its side.
 #[derive(Clone, Default)]
-pub struct RuleSets(Vec<RuleSet>);
+pub struct RuleSets(Vec<(RuleSet, Option<App>)>);
 
 impl Catalogue {
     /// All that comes with motenet.
@@ -56,6 +56,7 @@ impl Catalogue {
     /// Adds an app, in place of any of that name.
     pub fn add(&mut self, app: App) -> &mut Self {
         self.apps.retain(|other| other.name != app.name);
+        self.rules.0.iter_mut().for_each(|(_, other)| _ = other.take_if(|it| it.name == app.name));
         self.apps.push(app);
         self.built_in = 0;
         self
@@ -83,14 +84,13 @@ impl Catalogue {
     }
 
     /// The apps, and then the rule sets.
-    #[doc(hidden)]
-    pub fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
         self.apps().map(Entry::from).chain(self.rules.iter().map(Entry::Rules))
     }
 
-    /// Elections among them.
+    /// Elections are among them, and so is the leader app over a rule set that elects.
     pub fn apps(&self) -> impl Iterator<Item = &App> {
-        self.apps.iter()
+        self.apps.iter().chain(self.rules.0.iter().filter_map(|(_, app)| app.as_ref()))
     }
 
     /// The apps that are an election and nothing more.
@@ -98,7 +98,7 @@ impl Catalogue {
         self.apps().filter(|app| app.is_election)
     }
 
-    /// The entry of this name. Where an app and a rule set share it, `prefers_rules` decides.
+    /// The entry of this name. Where it runs both as an app and as rules, `prefers_rules` decides.
     #[doc(hidden)]
     pub fn entry(&self, name: &str, prefers_rules: bool) -> Result<Entry<'_>, Error> {
         let named = self.entries().filter(|entry| spelled(entry.name()) == spelled(name));
@@ -139,23 +139,23 @@ impl Catalogue {
 impl RuleSets {
     /// Adds `R`, in place of any rule set of that name.
     pub fn add<R: Rules>(&mut self, name: &'static str, about: &'static str) -> &mut Self {
-        self.insert(RuleSet::new::<R>(name, about))
+        self.insert(RuleSet::new::<R>(name, about), None)
     }
 
     /// Adds the self-stabilizing form of the local algorithm `L`.
     pub fn add_local<L: Local>(&mut self, name: &'static str, about: &'static str) -> &mut Self {
-        self.insert(RuleSet::local::<L>(name, about))
+        self.insert(RuleSet::local::<L>(name, about), None)
     }
 
     /// Each of them.
     #[doc(hidden)]
     pub fn iter(&self) -> impl Iterator<Item = &RuleSet> {
-        self.0.iter()
+        self.0.iter().map(|(rules, _)| rules)
     }
 
-    fn insert(&mut self, rules: RuleSet) -> &mut Self {
-        self.0.retain(|other| other.name != rules.name);
-        self.0.push(rules);
+    fn insert(&mut self, rules: RuleSet, app: Option<App>) -> &mut Self {
+        self.0.retain(|(other, _)| other.name != rules.name);
+        self.0.push((rules, app));
         self
     }
 }

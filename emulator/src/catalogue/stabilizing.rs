@@ -2,54 +2,48 @@
 
 use motenet_components::apps::LeaderAppC;
 use motenet_components::stabilizing::{
-    AfekBremler, AfekBremlerC, AroraGouda, AroraGoudaC, BurnsPachl, BurnsPachlOwnLabel,
-    BurnsPachlPair, DolevIsraeliMoran, DominatingSet, FourState, KState, Mutex, RingMutex,
-    ThreeState, TwoHopCount,
+    AfekBremler, AroraGouda, BurnsPachl, BurnsPachlOwnLabel, BurnsPachlPair, DolevIsraeliMoran,
+    DominatingSet, ElectedBy, FourState, KState, Mutex, RingMutex, Rules, ThreeState, TwoHopCount,
 };
 
-use super::{App, Catalogue, Claims, Shape};
+use super::{App, Catalogue, Claims, RuleSets, Shape};
 use crate::run::stabilize::RuleSet;
 
-const ARORA_GOUDA: Claims = Claims {
-    heals: true,
-    fixed_neighbours: true,
-    size: true,
-    diameter: true,
-    cost: "one broadcast by each mote in each period, for ever",
-    ..Claims::on(Shape::Graph)
-};
-
-const AFEK_BREMLER: Claims = Claims { size: false, diameter: false, ..ARORA_GOUDA };
+impl RuleSets {
+    /// Adds rules that elect the largest id on any graph, so that the leader app can run on them too.
+    fn add_electing<R: Rules>(&mut self, name: &'static str, about: &'static str) -> &mut Self {
+        let claims = Claims {
+            heals: true,
+            fixed_neighbours: true,
+            size: R::NEEDS.size,
+            diameter: R::NEEDS.size,
+            cost: "one broadcast by each mote in each period, for ever",
+            ..Claims::on(Shape::Graph)
+        };
+        let sizes: &[_] = if R::NEEDS.size { &["diameter", "bound"] } else { &[] };
+        let app = App::new::<LeaderAppC<ElectedBy<R>>>(name, about).electing(claims);
+        let app = app.reading(&[&["round", "initiators"], sizes].concat());
+        self.insert(RuleSet::new::<R>(name, about), Some(app))
+    }
+}
 
 pub(super) fn add_to(catalogue: &mut Catalogue) {
-    let about = "Arora and Gouda's tree, which heals by itself";
-    catalogue.add(
-        App::new::<LeaderAppC<AroraGoudaC>>("arora-gouda", about).electing(ARORA_GOUDA).reading(&[
-            "round",
-            "diameter",
-            "bound",
-            "initiators",
-        ]),
-    );
-    let about = "Afek and Bremler's tree, which heals by itself and needs no bound on n";
-    catalogue.add(
-        App::new::<LeaderAppC<AfekBremlerC>>("afek-bremler", about)
-            .electing(AFEK_BREMLER)
-            .reading(&["round", "initiators"]),
-    );
     let about = "Burns and Pachl's token ring for a prime number of identical motes";
     catalogue
         .rules
         .add::<KState>("k-state", "Dijkstra's token ring with K states (--states)")
         .add::<FourState>("four-state", "Dijkstra's token chain with four states")
         .add::<ThreeState>("three-state", "Dijkstra's token ring with three states")
-        .insert(RuleSet::new::<BurnsPachl>("burns-pachl", about).or_on_two::<BurnsPachlPair>())
+        .insert(
+            RuleSet::new::<BurnsPachl>("burns-pachl", about).or_on_two::<BurnsPachlPair>(),
+            None,
+        )
         .add::<BurnsPachlOwnLabel>(
             "burns-pachl-own-label",
             "burns-pachl with a mistake that sample runs miss and `check` finds",
         )
-        .add::<AroraGouda>("arora-gouda", "Arora and Gouda's leader and tree (--bound)")
-        .add::<AfekBremler>(
+        .add_electing::<AroraGouda>("arora-gouda", "Arora and Gouda's leader and tree (--bound)")
+        .add_electing::<AfekBremler>(
             "afek-bremler",
             "Afek and Bremler's leader and tree, with no bound on n",
         )
