@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use motenet_emulator::scenario::seconds;
 use motenet_emulator::trace::{Record, What};
 use motenet_emulator::{Layout, Outcome, Scenario};
 use motenet_reports::canvas::Format;
@@ -161,8 +162,4 @@ fn mark(timeline: &mut Timeline, record: &Record, layout: &Layout) {
 /// `text`, after the name of the mote that it is about.
 fn about(record: &Record, text: &str, layout: &Layout) -> String {
     record.mote.map_or_else(|| text.to_owned(), |mote| format!("{} {text}", layout.name(mote)))
-}
-
-fn seconds(micros: u64) -> f64 {
-    micros as f64 / 1e6
 }

@@ -23,7 +23,7 @@ fn run(
     let rules = catalogue.rule_set(scenario.app.as_ref().unwrap()).unwrap();
     let scenario = &scenario.clone().with("corrupt", corruption).unwrap();
     let prepared = rules.prepare(scenario, scenario.load_topology().unwrap()).unwrap();
-    let layout = prepared.layout().clone();
+    let layout = prepared.layout.clone();
     let outcome = prepared.run(scenario, &mut |_| {}).unwrap();
     assert_eq!(
         (outcome.verdict, &outcome.broken_assumptions[..]),
@@ -227,6 +227,50 @@ fn a_lapse_long_after_stabilizing_is_a_violation() {
     let line = "arora-gouda line:2 --loss 0.99 --period 100ms --duration 5h";
     let (status, out, _) = stabilize(&line.split(' ').collect::<Vec<_>>());
     assert!(status == 1 && out.contains("closure"), "{out}");
+}
+
+#[test]
+fn a_run_is_watched_after_a_fault_that_cuts_no_link() {
+    // Each mote gives the other up after 40 silent periods, and hears one message in a thousand.
+    let (status, out, _) = stabilize(&["arora-gouda", "line:2", "--set-loss", "0.999@100s"]);
+    assert!(status == 1 && out.contains("closure"), "{out}");
+}
+
+#[test]
+fn watching_changes_no_run_and_shows_each_corruption_before_and_after() {
+    let catalogue = Catalogue::builtin();
+    let faults = ["", "crash=2@3s+9s", "link-down=1-2@2s+1s", "churn=9s/1s churn-until=20s"];
+    for seed in 0..24 {
+        let name = ["mutex", "afek-bremler", "two-hop-count"][seed % 3];
+        let (medium, fault) = (MEDIA[seed % 4], faults[seed / 6]);
+        let line = format!("{medium} {fault} corrupt=random:2@7s ids=ascending seed={seed}");
+        let scenario = scenario(name, "grid:2x3", &line);
+        let rules = catalogue.rule_set(name).unwrap();
+        let prepared = rules.prepare(&scenario, scenario.load_topology().unwrap()).unwrap();
+        let mut rows = Vec::new();
+        let watched = prepared.run(&scenario, &mut |moment| rows.push(moment.row())).unwrap();
+        let unwatched = motenet_emulator::run(&catalogue, &scenario).unwrap();
+        assert_eq!(format!("{watched:?}"), format!("{unwatched:?}"));
+        assert_eq!((watched.verdict, rows[0].time), (Verdict::Ok, Some(0)), "{name} {line}");
+
+        let struck: Vec<_> = rows.windows(2).filter(|it| !it[0].corrupted.is_empty()).collect();
+        let [[before, after]] = struck[..] else { panic!("{name} {line}: {struck:?}") };
+        assert_eq!([before.time, after.time], [Some(7_000_000); 2]);
+        assert_eq!(before.corrupted.len(), 2);
+        for mote in (0..6).filter(|&mote| !before.corrupted.contains(&(mote as u32))) {
+            assert_eq!(before.states[mote], after.states[mote], "{name} {line}");
+        }
+    }
+}
+
+#[test]
+fn a_tree_is_listed_once_and_runs_both_as_rules_and_as_an_app() {
+    let catalogue = Catalogue::builtin();
+    let list = crate::common::motenet(&crate::data(""), "list").stdout;
+    for name in ["arora-gouda", "afek-bremler"] {
+        assert_eq!(list.lines().filter(|line| line.starts_with(name)).count(), 1, "{list}");
+        assert_eq!(catalogue.get(name).unwrap().about, catalogue.rule_set(name).unwrap().about);
+    }
 }
 
 #[test]

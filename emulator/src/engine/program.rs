@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::hash::{Hash, Hasher};
 
-use motenet_components::model::{Description, Error};
+use motenet_components::model::{Component, Description, Error};
 use motenet_components::prelude::*;
 
 use super::MoteContext;
@@ -63,6 +63,17 @@ pub trait Program: Any + Send {
     /// Its parts and messages, if they are known.
     fn description(&self) -> Option<&'static Description> {
         None
+    }
+}
+
+impl dyn Program {
+    /// Its state, if it is the app `C`.
+    pub(crate) fn state<C: Component>(&self) -> Option<&C> {
+        (self as &dyn Any).downcast_ref::<Mote<C>>().map(|mote| &mote.component)
+    }
+
+    pub(crate) fn state_mut<C: Component>(&mut self) -> Option<&mut C> {
+        (self as &mut dyn Any).downcast_mut::<Mote<C>>().map(|mote| &mut mote.component)
     }
 }
 

@@ -147,16 +147,6 @@ impl World {
         self.queue.now()
     }
 
-    /// The network as it was at the start.
-    pub(crate) fn layout(&self) -> &Arc<Layout> {
-        &self.layout
-    }
-
-    /// The links as they are now.
-    pub(crate) fn links(&self) -> &Links {
-        &self.links
-    }
-
     /// The time on a mote's own clock.
     #[inline]
     pub(crate) fn local_time(&self, mote: u32) -> Micros {
@@ -175,6 +165,11 @@ impl World {
     #[inline]
     pub(crate) fn is_up(&self, mote: u32) -> bool {
         self.lives[mote as usize] % 2 == 1
+    }
+
+    /// Whether both ends of a link are up, and faults have left it working both ways.
+    pub(crate) fn are_linked(&self, a: u32, b: u32) -> bool {
+        self.is_up(a) && self.is_up(b) && self.links.spares(self.layout.topology(), a, b)
     }
 
     pub(crate) fn has_booted(&self, mote: u32) -> bool {

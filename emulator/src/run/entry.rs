@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use motenet_topologies::Topology;
 
-use super::stabilize::RuleSet;
+use super::stabilize::{Prepared, RuleSet};
 use crate::observe::Claims;
 use crate::scenario::{Parameter, Runner, Time};
-use crate::{Error, Executable, Outcome, Scenario, Simulation};
+use crate::{Error, Executable, Layout, Outcome, Scenario, Simulation};
 
 /// An entry of a catalogue: a program, or rules.
 #[derive(Clone, Copy)]
@@ -60,11 +60,11 @@ impl Entry<'_> {
         if let Self::App(app) = self { app.parameters(scenario) } else { Ok(Vec::new()) }
     }
 
-    /// Sets a run up without making it, to see whether it can start.
-    pub fn check(self, scenario: &Scenario, topology: Arc<Topology>) -> Result<(), Error> {
+    /// Sets a run up without making it, to see whether it can start, and on which layout.
+    pub fn check(self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Arc<Layout>, Error> {
         match self {
-            Self::App(app) => Simulation::of(app, scenario, topology).map(drop),
-            Self::Rules(rules) => rules.prepare(scenario, topology).map(drop),
+            Self::App(app) => Simulation::of(app, scenario, topology).map(|it| it.layout().clone()),
+            Self::Rules(rules) => rules.prepare(scenario, topology).map(|it| it.layout),
         }
     }
 
@@ -88,7 +88,10 @@ impl Entry<'_> {
     pub fn run(self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Outcome, Error> {
         match self {
             Self::App(app) => Simulation::of(app, scenario, topology)?.run(),
-            Self::Rules(rules) => rules.prepare(scenario, topology)?.run(scenario, &mut |_| {}),
+            Self::Rules(rules) => match rules.prepare(scenario, topology)? {
+                Prepared { simulation: Some(simulation), .. } => simulation.run(),
+                under_a_daemon => under_a_daemon.run(scenario, &mut |_| {}),
+            },
         }
     }
 }

@@ -77,19 +77,24 @@ impl FromStr for Corruption {
     }
 }
 
-impl fmt::Display for Corruption {
+impl fmt::Display for Victims {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let victim = |(mote, state): &(u32, Option<String>)| {
             state.as_ref().map_or(mote.to_string(), |state| format!("{mote}={state}"))
         };
-        match &self.victims {
-            Victims::All => write!(f, "all"),
-            Victims::Random(count) => write!(f, "random:{count}"),
-            Victims::Motes(listed) => write!(f, "{}", joined(listed.iter().map(victim), ",")),
-        }?;
+        match self {
+            Self::All => write!(f, "all"),
+            Self::Random(count) => write!(f, "random:{count}"),
+            Self::Motes(listed) => write!(f, "{}", joined(listed.iter().map(victim), ",")),
+        }
+    }
+}
+
+impl fmt::Display for Corruption {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.when {
-            When::Step(step) => write!(f, "@{step}"),
-            When::Time(time) => write!(f, "@{time}"),
+            When::Step(step) => write!(f, "{}@{step}", self.victims),
+            When::Time(time) => write!(f, "{}@{time}", self.victims),
         }
     }
 }

@@ -29,7 +29,7 @@ pub use rules::{Choice, Daemon, Fairness, RuleSettings, Runner};
 pub use script::{Script, ScriptedMove};
 pub use settings::{Key, SEPARATOR};
 use settings::{Settings, settings, spelled};
-pub use time::{SECOND, Time, TimeRange};
+pub use time::{SECOND, Time, TimeRange, seconds};
 pub(crate) use values::joined;
 pub use values::{Ids, Initiators, Number, Probability, Who};
 

@@ -8,6 +8,11 @@ use motenet_components::model::Micros;
 /// A second, in microseconds.
 pub const SECOND: Micros = 1_000_000;
 
+/// A time in seconds.
+pub fn seconds(time: Micros) -> f64 {
+    time as f64 / SECOND as f64
+}
+
 /// Ten years: far from where sums of times overflow.
 const LONGEST: f64 = 3650.0 * 86_400e6;
 

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
+use motenet_emulator::scenario::seconds;
+
 use super::Metric;
 use super::Shown::{self, Chart, File, Table};
 use super::Topic::{Battery, Detail, Election, Faults, Own};
 use super::Unit::{self, Count, Days, Joules, Seconds, Share};
-use super::run::{Run, seconds};
+use super::run::Run;
 
 const fn metric(
     (name, unit, shown): (&'static str, Unit, Shown),

@@ -1,6 +1,7 @@
 //! One run as its metrics see it.
 
 use motenet_emulator::outcome::{Healing, Recovery};
+use motenet_emulator::scenario::seconds;
 use motenet_emulator::{Entry, Outcome, Scenario};
 
 use super::spread::timed_changes;
@@ -114,8 +115,4 @@ impl Run<'_> {
         }
         once
     }
-}
-
-pub(super) fn seconds(micros: u64) -> f64 {
-    micros as f64 / 1e6
 }

@@ -39,14 +39,9 @@ pub(super) fn print(outcome: &Outcome, out: &mut dyn Write) -> anyhow::Result<()
             leaders => writeln!(out, "leaders, one for each component: ids {leaders:?}")?,
         }
     }
-    let undecided = match figures.total_seconds {
-        Some(end) => {
-            format!("it had not stayed legitimate for long when the run ended at {} s", number(end))
-        }
-        None => {
-            format!("the run ended after {}", counted(figures.total_steps.unwrap_or(0), "step"))
-        }
-    };
+    let undecided = outcome.explanation.clone().unwrap_or_else(|| {
+        format!("the run ended after {}", counted(figures.total_steps.unwrap_or(0), "step"))
+    });
     let violation = outcome.violation.as_ref().map(|violation| &violation.text);
     let detail = violation.or((outcome.verdict == Verdict::Undecided).then_some(&undecided));
     print_verdict(outcome.verdict, detail, &outcome.broken_assumptions, out)

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use motenet_emulator::stabilize::{Prepared, Recording, RuleSet, TraceTable};
+use motenet_emulator::stabilize::{Recording, RuleSet, TraceTable};
 use motenet_emulator::trace::{Record, What};
 use motenet_emulator::{Scenario, Verdict};
 use motenet_reports::canvas::Format;
@@ -45,8 +45,8 @@ impl Outputs {
         self.html.as_deref().map(validate_page_name).transpose()?;
         let mut prepared = rules.prepare(scenario, load(scenario)?)?;
         self.html.iter().for_each(|_| prepared.keep_trace());
-        let (model, layout) = (&*prepared.model().clone(), prepared.layout().clone());
-        let (topology, is_timed) = (layout.topology(), matches!(prepared, Prepared::Messages(_)));
+        let (model, layout) = (&*prepared.model.clone(), prepared.layout.clone());
+        let (topology, is_timed) = (layout.topology(), prepared.period.is_some());
         let (how, clock) = match is_timed {
             true => ("over messages".into(), Clock::Microseconds),
             false => (format!("{} daemon", scenario.daemon()), Clock::Steps),

@@ -51,14 +51,13 @@ fn judge_run<A: Is<AfterElection<M>> + Structure, M: Protocol>(
         return Ok(());
     }
     // What moving motes have built is about the links of some earlier moment.
-    let has_moved =
-        |mote| world.links().neighbours(layout, mote) != layout.graph().neighbours(mote);
+    let has_moved = |mote| world.links.neighbours(layout, mote) != layout.graph().neighbours(mote);
     if layout.motes().any(has_moved) {
         return Ok(());
     }
     let part = |mote| once(mote).or_else(|| repeated(mote)).filter(|_| world.is_up(mote));
     let parts: Vec<_> = layout.motes().map(|mote| Some(&part(mote)?.algorithm)).collect();
-    let is_spared = |one, other| world.links().spares(layout.topology(), one, other);
+    let is_spared = |one, other| world.links.spares(layout.topology(), one, other);
     let finds_neighbours = repeated(0).is_some();
     let faint_links = if finds_neighbours { world.faint_links() } else { Vec::new() };
     let faint_links = Graph::from_edges(parts.len(), faint_links);

@@ -122,21 +122,25 @@ impl Scheduler {
 }
 
 /// Draws the states that a fault leaves behind.
-pub(crate) struct Junk<'a> {
+pub(crate) struct Junk {
     pub(crate) rng: Xoshiro256PlusPlus,
-    ids: &'a [u32],
+    ids: Vec<u32>,
     largest_phantom: u32,
 }
 
-impl<'a> Junk<'a> {
-    pub(crate) fn new(network: &'a Network, seed: u64) -> Self {
+impl Junk {
+    pub(crate) fn new(network: &Network, seed: u64) -> Self {
         let largest = network.ids().iter().copied().max().unwrap_or(0);
         let largest_phantom = largest.saturating_add(largest / 2 + 2);
-        Self { rng: Xoshiro256PlusPlus::seed_from_u64(seed), ids: network.ids(), largest_phantom }
+        Self {
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+            ids: network.ids().into(),
+            largest_phantom,
+        }
     }
 }
 
-impl Choose for Junk<'_> {
+impl Choose for Junk {
     fn below(&mut self, count: u32) -> u32 {
         self.rng.random_range(0..count)
     }

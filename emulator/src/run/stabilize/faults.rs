@@ -3,7 +3,7 @@
 use super::system::System;
 use super::{Junk, Model, Network};
 use crate::error::refuse;
-use crate::scenario::{Corruption, Victims, When};
+use crate::scenario::{Corruption, Victims};
 use crate::{Error, Scenario};
 
 /// The victims of one fault, ascending.
@@ -23,7 +23,7 @@ impl Victims {
         Drawn(victims)
     }
 
-    fn validate(&self, model: &Model) -> Result<(), Error> {
+    pub(super) fn validate(&self, model: &Model) -> Result<(), Error> {
         let motes = model.network().len();
         match self {
             Self::All => Ok(()),
@@ -82,17 +82,16 @@ pub(super) fn arbitrary_start(
     Ok(system)
 }
 
-/// The faults by `clock`, the next one last. A wrong one is refused now, not when it comes.
+/// The faults under a daemon, the next one last. A wrong one is refused now, not when it comes.
 pub(super) fn schedule<'a>(
     model: &Model,
     scenario: &'a Scenario,
-    clock: fn(When) -> Result<u64, String>,
 ) -> Result<Vec<(u64, &'a Victims)>, Error> {
     let mut faults = Vec::new();
     for Corruption { victims, when } in scenario.rules.corrupt.iter().rev() {
         victims.validate(model)?;
         faults.push((
-            clock(*when).map_err(|why| Error::Setting(format!("--corrupt: {why}")))?,
+            when.step().map_err(|why| Error::Setting(format!("--corrupt: {why}")))?,
             victims,
         ));
     }

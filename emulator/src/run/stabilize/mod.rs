@@ -25,7 +25,7 @@ mod text;
 mod trace;
 
 pub(crate) use daemon::Junk;
-pub use messages::Deployment;
+pub(crate) use messages::{Deployment, Legitimacy, Stray};
 pub use model::Model;
 pub use network::Network;
 pub use record::{Action, Moment, Recording, Row};

@@ -12,12 +12,11 @@ use super::system::System;
 use super::{Network, RuleSet};
 use crate::observe::outcome::{Stabilization, Violation};
 use crate::scenario::{Daemon, Fairness, Ids, RuleSettings, Script};
-use crate::{Outcome, Scenario, Verdict};
+use crate::{Error, Outcome, Scenario, Verdict};
 
 /// A rule set on one network, ready to be run or checked.
 pub struct Model {
-    algorithm: &'static str,
-    needs: Needs,
+    pub(super) rules: RuleSet,
     network: Arc<Network>,
     pub(super) setting: Setting,
     /// The topology changes over time, which a daemon does not have.
@@ -65,35 +64,26 @@ pub(super) fn bind_with<R: Rules>(
 }
 
 impl Model {
-    pub(super) fn new(
-        rules: &RuleSet,
-        network: Arc<Network>,
-        setting: Setting,
-        bound: Bound,
-    ) -> Self {
-        Self {
-            algorithm: rules.name,
-            needs: rules.needs,
-            network,
-            setting,
-            ignores_changes: false,
-            bound,
-        }
+    pub(super) fn new(rules: &RuleSet, network: Network, setting: Setting) -> Result<Self, Error> {
+        let network = Arc::new(network);
+        let bound = (rules.on(network.len()).bind)(&setting, &network)
+            .map_err(|reason| rules.unsuitable(reason))?;
+        Ok(Self { rules: rules.clone(), network, setting, ignores_changes: false, bound })
     }
 
     /// Its name.
     pub fn algorithm(&self) -> &'static str {
-        self.algorithm
+        self.rules.name
     }
 
     /// What it assumes and promises.
     pub fn needs(&self) -> Needs {
-        self.needs
+        self.rules.needs
     }
 
     /// Whether the goal is a token, rather than silence.
     pub fn has_token(&self) -> bool {
-        self.needs.goal == Goal::Token
+        self.rules.needs.goal == Goal::Token
     }
 
     /// Its motes, as the rules number them.
@@ -108,20 +98,32 @@ impl Model {
 
     /// The fairness that the algorithm assumes.
     pub(crate) fn fairness(&self) -> Fairness {
-        if self.needs.fairness { Fairness::Rule } else { Fairness::None }
+        if self.rules.needs.fairness { Fairness::Rule } else { Fairness::None }
     }
 
     /// The algorithm's assumptions that do not hold here.
     pub(crate) fn broken_assumptions(&self, daemon: Daemon, fairness: Fairness) -> Vec<String> {
         let setting = Setting { concurrent: daemon != Daemon::Central, ..self.setting };
         let mut broken = (self.bound.broken_assumptions)(&setting);
-        if self.needs.fairness && fairness != Fairness::Rule {
+        if self.rules.needs.fairness && fairness != Fairness::Rule {
             broken.push("a rule that stays enabled fires in the end (weak fairness)".into());
         }
         if self.ignores_changes {
             broken.push("links stay as they are (a daemon has a trace's mean links, or the motes' first places)".into());
         }
         broken
+    }
+
+    /// How far a stale value may travel before it dies.
+    pub(super) fn reach(&self) -> u64 {
+        (self.network.len() as u64).max(self.parameters().get("B").copied().unwrap_or(0).into())
+    }
+
+    /// The motes that act as leaders.
+    pub(super) fn leaders(&self, system: &dyn System) -> impl Iterator<Item = u32> {
+        self.network.motes().filter(move |&mote| {
+            self.network.is_up(mote) && system.belief(mote).is_some_and(|(_, leads)| leads)
+        })
     }
 
     /// Where the rules elect leaders: what is wrong, unless each component agrees on one of its own.
@@ -167,7 +169,7 @@ impl Model {
             ..RuleSettings::default()
         };
         let ids = Some(Ids::List(network.ids().into()));
-        Scenario { ids, bound: used("B"), rules, ..Scenario::new(self.algorithm, &topology) }
+        Scenario { ids, bound: used("B"), rules, ..Scenario::new(self.rules.name, &topology) }
     }
 
     /// Completes the outcome of a run that ended in the states of `system`.
@@ -179,14 +181,10 @@ impl Model {
         mut outcome: Outcome,
     ) -> Outcome {
         let network = self.network();
-        let leads = |&mote: &u32| {
-            network.is_up(mote) && system.belief(mote).is_some_and(|(_, leads)| leads)
-        };
-        outcome.leaders =
-            network.motes().filter(leads).map(|mote| network.place(mote).id).collect();
+        outcome.leaders = self.leaders(system).map(|mote| network.place(mote).id).collect();
         outcome.leaders.sort_unstable();
         outcome.metrics.extend(figures.metrics());
-        let (algorithm, parameters) = (self.algorithm, self.parameters().clone());
+        let (algorithm, parameters) = (self.rules.name, self.parameters().clone());
         Outcome {
             app: algorithm.into(),
             motes: network.len(),

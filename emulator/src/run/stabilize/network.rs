@@ -15,6 +15,8 @@ pub struct Network {
     ports: Ports,
     /// Each mote's number in the layout.
     origins: Vec<u32>,
+    /// The reverse.
+    numbers: Vec<u32>,
     ring: bool,
     /// By mote; empty if none is.
     down: Vec<bool>,
@@ -26,7 +28,9 @@ impl Network {
         let topology = layout.topology();
         let numbered = |origins: Vec<u32>, ports, ring| {
             let ids = origins.iter().map(|&origin| layout.id(origin)).collect();
-            Ok(Self { ids, ports, origins, ring, down: Vec::new() })
+            let mut numbers = vec![0; origins.len()];
+            (0..).zip(&origins).for_each(|(mote, &origin)| numbers[origin as usize] = mote);
+            Ok(Self { ids, ports, origins, numbers, ring, down: Vec::new() })
         };
         let on_ring = |order: Vec<u32>| {
             let leftward: Vec<_> = (0..order.len() as u32).rev().collect();
@@ -66,8 +70,7 @@ impl Network {
         works: impl Fn(u32, u32) -> bool,
     ) -> Self {
         let origin = |mote: u32| self.origins[mote as usize];
-        let keeps = |a, b| is_up(origin(a)) && is_up(origin(b)) && works(origin(a), origin(b));
-        let ports = self.ports.filtered(keeps);
+        let ports = self.ports.filtered(|a, b| works(origin(a), origin(b)));
         let ring = self.ring && ports.wires().len() == self.port_count();
         let down = self.origins.iter().map(|&origin| !is_up(origin)).collect();
         Self { ports, ring, down, ..self.clone() }
@@ -94,6 +97,11 @@ impl Network {
     /// Each mote's number in the layout.
     pub fn origins(&self) -> &[u32] {
         &self.origins
+    }
+
+    /// The number here of a mote of the layout.
+    pub(super) fn number(&self, origin: u32) -> u32 {
+        self.numbers[origin as usize]
     }
 
     pub(crate) fn is_ring(&self) -> bool {

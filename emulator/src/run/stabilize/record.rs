@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::execution::{Execution, Pick};
 use crate::observe::trace::Record;
+use crate::scenario::seconds;
 
 /// One configuration of a run, and what happens to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -39,7 +40,7 @@ impl Row {
 
     /// Its step or, over messages, its time in seconds.
     pub(crate) fn when(&self) -> String {
-        self.time.map_or_else(|| self.step.to_string(), |time| format!("{:.3}", time as f64 / 1e6))
+        self.time.map_or_else(|| self.step.to_string(), |time| format!("{:.3}", seconds(time)))
     }
 }
 

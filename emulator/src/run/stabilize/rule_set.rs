@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use motenet_components::prelude::Micros;
 use motenet_components::stabilizing::{Goal, Local, Needs, Rules, Setting, Shape};
 use motenet_topologies::Topology;
 
-use super::messages::{LOCAL_NEEDS, bind_local, local_app, rules_app};
+use super::messages::{self, LOCAL_NEEDS, bind_local, local_app, rules_app};
 use super::model::{Bound, bind};
-use super::{Deployment, Model, Moment, Network};
+use super::{Model, Moment, Network};
 use crate::engine::Code;
 use crate::error::refuse;
 use crate::scenario::{Daemon, Runner};
-use crate::{Error, Executable, Layout, Outcome, Scenario};
+use crate::{Error, Executable, Layout, Outcome, Scenario, Simulation};
 
 /// A self-stabilizing algorithm.
 #[derive(Clone)]
@@ -25,7 +26,7 @@ pub struct RuleSet {
     /// It is a [`Local`] algorithm under the transformer, and so runs only over messages.
     pub(crate) is_local: bool,
     code: Code,
-    bind: fn(&Setting, &Arc<Network>) -> Result<Bound, &'static str>,
+    pub(super) bind: fn(&Setting, &Arc<Network>) -> Result<Bound, &'static str>,
     /// Whether it is surely the same rules in both settings.
     is_alike_in: fn(&Setting, &Setting) -> bool,
     /// The rules that take its place on two motes.
@@ -33,11 +34,15 @@ pub struct RuleSet {
 }
 
 /// A rule set on one network, ready for one run.
-pub enum Prepared {
-    /// Under a daemon.
-    Steps(Arc<Model>, Arc<Layout>),
-    /// On emulated motes.
-    Messages(Box<Deployment>),
+pub struct Prepared {
+    /// The motes' true states, as the observer sees them.
+    pub model: Arc<Model>,
+    /// The network, as the topology numbers it.
+    pub layout: Arc<Layout>,
+    /// None under a daemon.
+    pub(crate) simulation: Option<Simulation>,
+    /// Over messages, the mean time between a mote's turns.
+    pub period: Option<Micros>,
 }
 
 impl RuleSet {
@@ -72,7 +77,7 @@ impl RuleSet {
         Self { for_two: Some(Box::new(Self::new::<R>(self.name, self.about))), ..self }
     }
 
-    fn on(&self, motes: usize) -> &Self {
+    pub(super) fn on(&self, motes: usize) -> &Self {
         self.for_two.as_deref().filter(|_| motes == 2).unwrap_or(self)
     }
 
@@ -151,13 +156,11 @@ impl RuleSet {
         if self.runner(scenario) == Runner::Messages {
             self.check(Runner::Messages, scenario)?;
             let app = Executable::new(self.name, self.on(topology.len()).code);
-            return Ok(Prepared::Messages(Box::new(Deployment::new(
-                self, &app, scenario, topology,
-            )?)));
+            return messages::prepare(self, &app, scenario, topology);
         }
         let layout = Layout::new(topology, scenario.ids.as_ref(), scenario.seed())?;
-        let model = self.under_a_daemon(scenario, &layout, false)?;
-        Ok(Prepared::Steps(Arc::new(model), Arc::new(layout)))
+        let model = Arc::new(self.under_a_daemon(scenario, &layout, false)?);
+        Ok(Prepared { model, layout: Arc::new(layout), simulation: None, period: None })
     }
 
     /// The rule set on a scenario's network, under its daemon, as the checker needs it.
@@ -204,19 +207,12 @@ impl RuleSet {
             read_write: scenario.daemon() == Daemon::ReadWrite,
             exhaustive,
         };
-        let model = self.bind(network, setting)?;
+        let model = Model::new(self, network, setting)?;
         // Rules for two motes may have no K where the others have.
         if states.is_some() && !model.parameters().contains_key("K") {
             return Err(self.unsuitable("it has no parameter K"));
         }
         Ok(model)
-    }
-
-    pub(super) fn bind(&self, network: Network, setting: Setting) -> Result<Model, Error> {
-        let network = Arc::new(network);
-        let bound = (self.on(network.len()).bind)(&setting, &network)
-            .map_err(|reason| self.unsuitable(reason))?;
-        Ok(Model::new(self, network, setting, bound))
     }
 
     pub(super) fn unsuitable(&self, reason: impl std::fmt::Display) -> Error {
@@ -225,27 +221,9 @@ impl RuleSet {
 }
 
 impl Prepared {
-    /// The motes' true states, as the observer sees them.
-    pub fn model(&self) -> &Arc<Model> {
-        match self {
-            Self::Steps(model, _) => model,
-            Self::Messages(deployment) => &deployment.model,
-        }
-    }
-
-    /// The network, as the topology numbers it.
-    pub fn layout(&self) -> &Arc<Layout> {
-        match self {
-            Self::Steps(_, layout) => layout,
-            Self::Messages(deployment) => deployment.simulation.layout(),
-        }
-    }
-
     /// Has each [`Moment`] hold the frames since the one before.
     pub fn keep_trace(&mut self) {
-        if let Self::Messages(deployment) = self {
-            deployment.simulation.keep_trace();
-        }
+        self.simulation.iter_mut().for_each(Simulation::keep_trace);
     }
 
     /// Runs until the verdict is known, and shows `observe` every configuration.
@@ -254,42 +232,14 @@ impl Prepared {
         scenario: &Scenario,
         observe: &mut dyn FnMut(&Moment),
     ) -> Result<Outcome, Error> {
-        self.play(scenario, observe, &|| false)
-    }
-
-    /// Runs until the verdict is known, or `must_stop` says so. It projects no lifetimes.
-    #[cfg(feature = "search")]
-    pub(crate) fn run_unless(
-        mut self,
-        scenario: &Scenario,
-        must_stop: &dyn Fn() -> bool,
-    ) -> Result<Outcome, Error> {
-        if let Self::Messages(deployment) = &mut self {
-            deployment.simulation.skip_projection();
-        }
-        let mut observe = |moment: &Moment| {
-            if must_stop() {
-                moment.stop();
-            }
-        };
-        self.play(scenario, &mut observe, must_stop)
-    }
-
-    /// Over messages, much can happen between two configurations. `must_stop` is asked there too.
-    fn play(
-        self,
-        scenario: &Scenario,
-        observe: &mut dyn FnMut(&Moment),
-        must_stop: &dyn Fn() -> bool,
-    ) -> Result<Outcome, Error> {
-        match self {
-            Self::Steps(model, layout) => Ok(Outcome {
-                ids: layout.order().to_string(),
-                components: layout.components().count,
-                links: layout.graph().edge_count(),
-                ..model.run(scenario, observe)?
+        match self.simulation {
+            Some(simulation) => simulation.run_watched(observe),
+            None => Ok(Outcome {
+                ids: self.layout.order().to_string(),
+                components: self.layout.components().count,
+                links: self.layout.graph().edge_count(),
+                ..self.model.run(scenario, observe)?
             }),
-            Self::Messages(deployment) => deployment.run(scenario, observe, must_stop),
         }
     }
 }

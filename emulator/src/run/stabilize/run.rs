@@ -11,7 +11,7 @@ use super::recurrence::Recurrence;
 use super::{Model, Moment, faults, script};
 use crate::error::refuse;
 use crate::observe::outcome::{Convergence, Stabilization, Violation};
-use crate::scenario::{Choice, Daemon, RuleSettings, Victims, When};
+use crate::scenario::{Choice, Daemon, RuleSettings, Victims};
 use crate::{Error, Outcome, Scenario};
 
 /// How often every mote must get the token before a run is called good.
@@ -55,8 +55,7 @@ impl Model {
     /// Steps enough for any run of the built-in algorithms that does stabilize.
     fn step_budget(&self) -> u64 {
         let (motes, ports) = (self.network().len() as u64, self.network().port_count() as u64);
-        let reach = motes.max(self.parameters().get("B").copied().unwrap_or(0).into());
-        (50 * (motes + ports)).saturating_mul(reach).max(10_000_000)
+        (50 * (motes + ports)).saturating_mul(self.reach()).max(10_000_000)
     }
 }
 
@@ -66,7 +65,7 @@ struct Run<'a> {
     options: &'a RuleSettings,
     execution: Execution,
     scheduler: Scheduler,
-    junk: Junk<'a>,
+    junk: Junk,
     recurrence: Recurrence,
     /// The one step to look for a return to. Otherwise the mark moves on at doubling distances.
     cycle_start: Option<u64>,
@@ -100,7 +99,7 @@ impl<'a> Run<'a> {
         let (network, motes) = (model.network(), model.network().len());
         let mut junk = Junk::new(network, seed);
         let system = faults::arbitrary_start(model, scenario, &mut junk)?;
-        let corruptions = faults::schedule(model, scenario, When::step)?;
+        let corruptions = faults::schedule(model, scenario)?;
         let fairness = options.fairness.unwrap_or(model.fairness());
         if let Some((&(step, _), last)) = corruptions.first().zip(fixed_length(options))
             && step > last

@@ -9,7 +9,7 @@ use crate::Error;
 use crate::engine::{Event, Input, Kind, Platform, Upcall};
 
 impl Simulation {
-    /// Boots the motes that boot at time 0, and queues the others.
+    /// Boots the motes that boot at time 0, and queues the others. A rule set starts from junk.
     pub(super) fn start(&mut self) {
         if std::mem::replace(&mut self.has_started, true) {
             return;
@@ -19,6 +19,9 @@ impl Simulation {
                 0 => self.boot(mote),
                 time => self.platform.world.expect(time, Kind::Boot, mote, 0),
             }
+        }
+        if self.deployment.is_some() {
+            self.corrupt(self.layout().motes().collect());
         }
     }
 
@@ -41,6 +44,13 @@ impl Simulation {
                     simulation.platform.world.queue.set_limit(pause);
                 } else {
                     return Ok(false);
+                }
+                if let Some(legitimacy) = &mut simulation.legitimacy {
+                    legitimacy.follow(&mut simulation.platform.world, &*simulation.motes);
+                    // A rule set's result shows the states in which it went wrong.
+                    if simulation.world().violation.is_some() {
+                        return Ok(false);
+                    }
                 }
                 simulation.check_invariants(false);
             }

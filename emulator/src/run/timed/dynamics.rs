@@ -17,6 +17,9 @@ impl Simulation {
         if self.world().links.next_look <= self.now() {
             self.catch_up();
         }
+        if let Some(legitimacy) = &mut self.legitimacy {
+            legitimacy.catch_up(&self.platform.world, &*self.motes);
+        }
     }
 
     #[cold]

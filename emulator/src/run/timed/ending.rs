@@ -1,7 +1,7 @@
 //! When a run ends: not before it can be judged.
 //!
 //! Without a duration it simply lasts longer. With one, its figures are taken at that time, and it
-//! goes on only for its verdict and for a recovery that is under way.
+//! goes on only for its verdict and for a recovery that is under way. A rule set gets no such extra time.
 
 use motenet_components::model::{Micros, NEVER};
 
@@ -17,7 +17,7 @@ const LEAST_OVERRUN: u64 = 20_000_000;
 
 pub(super) struct Ending {
     /// Whether the scenario gives the duration.
-    is_fixed: bool,
+    pub(super) is_fixed: bool,
     /// Whether it may go on past that, and past any end to measure lifetimes.
     pub(super) may_overrun: bool,
     /// When the run first came to its end.
@@ -71,6 +71,9 @@ impl Simulation {
             return None;
         }
         let now = self.now();
+        if let Some(legitimacy) = &self.legitimacy {
+            return legitimacy.time_to_wait(now).filter(|_| !is_fixed);
+        }
         let since = *self.ending.since.get_or_insert(now);
         let more = self.monitor.time_to_wait(&mut self.platform.world, since)?;
         // What an app must have reached in the end, it must have reached by the duration that was given.
@@ -100,6 +103,8 @@ impl Simulation {
             outcome.explanation = Some(format!(
                 "it had not settled by {time}, long after its duration; give a longer --duration"
             ));
+        } else if let Some(legitimacy) = self.legitimacy.take() {
+            outcome = legitimacy.judge(world, outcome);
         } else {
             self.monitor.judge(world, self.faults.count, &mut outcome);
         }

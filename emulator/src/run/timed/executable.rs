@@ -1,11 +1,9 @@
 //! An app in the form that runs: its code, and what it is held to.
 
-use std::any::Any;
-
 use motenet_components::apps::LeaderAppC;
 use motenet_components::elections;
 use motenet_components::model::Description;
-use motenet_components::prelude::{Is, Micros, MilliTimer, Mote, Profile};
+use motenet_components::prelude::{Is, Micros, MilliTimer, Profile};
 
 use super::invariants::Invariants;
 use crate::engine::{Code, Program};
@@ -51,8 +49,8 @@ pub(crate) struct Election {
 impl Election {
     pub(crate) fn of<E: Is<elections::Election>>() -> Self {
         let expire = |program: &mut dyn Program| {
-            if let Some(mote) = (program as &mut dyn Any).downcast_mut::<Mote<LeaderAppC<E>>>() {
-                mote.component.timer = MilliTimer::EXPIRED;
+            if let Some(app) = program.state_mut::<LeaderAppC<E>>() {
+                app.timer = MilliTimer::EXPIRED;
             }
         };
         Self { description: E::DESCRIPTION, expire }

@@ -1,4 +1,4 @@
-//! Boots, crashes and changes to links, as they happen.
+//! Boots, crashes, corruptions and changes to links, as they happen.
 
 use std::ops::Range;
 
@@ -15,8 +15,8 @@ use crate::Error;
 use crate::engine::{Input, Kind, Platform};
 use crate::error::refuse;
 use crate::network::LinkChange;
-use crate::observe::Leadership;
 use crate::observe::trace::What;
+use crate::run::stabilize::Stray;
 use crate::scenario::{Churn, Time};
 
 pub(super) struct Faults {
@@ -30,8 +30,6 @@ pub(super) struct Faults {
     pub(crate) may_overlap: bool,
     /// How many have happened.
     pub(crate) count: u64,
-    /// Who leads, where an observer of a rule set says so.
-    pub(crate) leader: Option<u32>,
 }
 
 impl Simulation {
@@ -82,6 +80,16 @@ impl Simulation {
                 self.plan_churn(mote, now, !to_up);
                 None
             }
+            Fault::Corrupt(victims) => {
+                let deployment = self.deployment.as_mut().expect("apps refuse --corrupt");
+                let victims = deployment.draw(&victims)?;
+                self.corrupt(victims);
+                None
+            }
+            Fault::Stray(Stray { from, to, packet }) => {
+                self.inject(to, Input::Packet { from, bytes: &packet });
+                None
+            }
         };
         if let (Some(undo), Some(lasting)) = (undo, lasting) {
             self.plan(now + lasting, Planned::unnamed(undo));
@@ -124,19 +132,12 @@ impl Simulation {
         }
     }
 
-    /// The mote that takes itself for the leader; of several, that of the largest component.
+    /// The mote that takes itself for the leader; of several, the one that its observer puts first.
     pub(crate) fn leader(&self) -> Option<u32> {
-        self.world().leadership.as_ref().map_or(self.faults.leader, Leadership::foremost_leader)
-    }
-
-    /// Says whom `--crash leader` strikes, where the motes report no beliefs.
-    pub(crate) fn set_leader(&mut self, mote: Option<u32>) {
-        self.faults.leader = mote;
-    }
-
-    /// How many faults have happened, and whether more are planned.
-    pub(crate) fn fault_progress(&self) -> (u64, bool) {
-        (self.faults.count, !self.faults.waiting.is_empty())
+        match &self.legitimacy {
+            Some(legitimacy) => legitimacy.foremost_leader(),
+            None => self.world().leadership.as_ref()?.foremost_leader(),
+        }
     }
 
     /// Starts a mote afresh, unless it is up.
@@ -155,6 +156,9 @@ impl Simulation {
         }
         if is_fault {
             self.after_fault();
+        }
+        if let Some(deployment) = &self.deployment {
+            deployment.install(mote, self.motes.get_mut(mote).1);
         }
         self.call(mote, Input::Boot);
         self.deliver_held(mote..mote + 1);
@@ -205,9 +209,7 @@ impl Simulation {
     /// The links that work both ways between motes that are up.
     pub(super) fn working_links(&self) -> Graph {
         let (world, layout) = (self.world(), self.layout());
-        let works = |&(a, b): &(u32, u32)| {
-            world.is_up(a) && world.is_up(b) && world.links.spares(layout.topology(), a, b)
-        };
+        let works = |&(a, b): &(u32, u32)| world.are_linked(a, b);
         Graph::from_edges(layout.motes().len(), world.links.pairs(layout).filter(works))
     }
 
@@ -262,5 +264,6 @@ impl Simulation {
         world.last_activity = world.now();
         world.digest(world.now());
         world.reshape();
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.is_reshaped = true);
     }
 }

@@ -1,12 +1,12 @@
 //! Lifetimes that outlast the run. What has been used stays used, and the steady state spends the rest.
 
-use motenet_components::model::{Micros, NEVER};
+use motenet_components::model::NEVER;
 use motenet_topologies::Graph;
 
 use super::Simulation;
 use crate::observe::outcome::Energy;
 use crate::observe::{Estimate, SteadyState};
-use crate::scenario::SECOND;
+use crate::scenario::seconds;
 use crate::{Error, Outcome};
 
 /// A projection is measured until its error is this small.
@@ -202,8 +202,4 @@ impl Simulation {
         deaths.sort_by(|a, b| a.time.total_cmp(&b.time).then(b.rate.total_cmp(&a.rate)));
         Projection(deaths)
     }
-}
-
-fn seconds(time: Micros) -> f64 {
-    time as f64 / SECOND as f64
 }

@@ -11,6 +11,7 @@ mod lifetime;
 mod monitor;
 mod obedience;
 mod plan;
+mod rules;
 mod setup;
 mod simulation;
 mod stepping;

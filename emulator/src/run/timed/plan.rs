@@ -4,7 +4,8 @@ use motenet_components::model::Micros;
 
 use crate::error::refuse;
 use crate::network::{Ends, LinkChange};
-use crate::scenario::{Churn, Pair, Time, Timed, Who};
+use crate::run::stabilize::Stray;
+use crate::scenario::{Churn, Corruption, Pair, Time, Timed, Victims, Who};
 use crate::{Error, Layout, Scenario};
 
 #[derive(Clone, Debug)]
@@ -20,6 +21,9 @@ pub(super) enum Fault {
         mote: u32,
         to_up: bool,
     },
+    /// Motes that run a rule set get arbitrary states.
+    Corrupt(Victims),
+    Stray(Stray),
 }
 
 #[derive(Clone, Debug)]
@@ -69,6 +73,11 @@ pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, 
             gain.value.0,
         )))
     })?;
+    for Corruption { victims, when } in &scenario.rules.corrupt {
+        let at = when.time().map_err(|why| Error::Setting(format!("--corrupt: {why}")))?;
+        let timed = Timed { what: victims, at: Time(at), latest: None, lasting: None };
+        plan.add("corrupt", &[timed], |&victims| Ok(Fault::Corrupt(victims.clone())))?;
+    }
     Ok(plan.faults)
 }
 

@@ -1,11 +1,10 @@
 //! One run, from its first event to its outcome.
 
-use std::any::Any;
 use std::path::Path;
 use std::sync::Arc;
 
 use motenet_components::interfaces::Profile;
-use motenet_components::model::{Component, Id, Micros, Mote, NEVER};
+use motenet_components::model::{Component, Id, Micros, NEVER};
 
 use super::batteries::Drain;
 use super::ending::Ending;
@@ -16,24 +15,28 @@ use crate::engine::{Input, MoteContext, Motes, Platform, Program, World};
 use crate::error::refuse;
 use crate::observe::outcome::Outcome;
 use crate::observe::trace::Record;
+use crate::run::stabilize::{Deployment, Legitimacy};
 use crate::scenario::Time;
 use crate::{Error, Layout};
 
 /// Motes are given by number; [`Layout`] turns ids into numbers.
 pub struct Simulation {
     pub(super) platform: Platform,
-    pub(super) motes: Box<dyn Motes>,
+    pub(crate) motes: Box<dyn Motes>,
     pub(super) faults: Faults,
     pub(super) drain: Drain,
     pub(super) app: &'static str,
     pub(super) invariants: Invariants,
+    /// Where the motes run a rule set: what installs and corrupts it, and its observer.
+    pub(super) deployment: Option<Box<Deployment>>,
+    pub(super) legitimacy: Option<Box<Legitimacy>>,
     pub(super) seed: u64,
     pub(super) monitor: Monitor,
     pub(super) duration: Option<Micros>,
     pub(super) ending: Ending,
     pub(super) budget: u64,
     /// The time of the last boot or fault that the scenario plans.
-    pub(super) last_planned: Micros,
+    pub(crate) last_planned: Micros,
     pub(super) has_started: bool,
     /// The stacks only retry messages that will never get through, and nothing else is to come.
     pub(super) has_stalled: bool,
@@ -171,14 +174,12 @@ impl Simulation {
 
     /// A mote's state, if it runs the app `C`.
     pub fn state<C: Component>(&self, mote: u32) -> Option<&C> {
-        let program: &dyn Any = self.motes.get(mote).1;
-        program.downcast_ref::<Mote<C>>().map(|mote| &mote.component)
+        self.motes.get(mote).1.state()
     }
 
     /// A mote's state, to be changed behind its back.
     pub fn state_mut<C: Component>(&mut self, mote: u32) -> Option<&mut C> {
-        let program: &mut dyn Any = self.motes.get_mut(mote).1;
-        program.downcast_mut::<Mote<C>>().map(|mote| &mut mote.component)
+        self.motes.get_mut(mote).1.state_mut()
     }
 
     /// The mote whose program ran last.

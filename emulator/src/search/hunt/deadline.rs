@@ -51,7 +51,14 @@ impl Deadline {
     }
 
     pub(super) fn run_rules(self, rules: Prepared, scenario: &Scenario) -> Result<Outcome, Mishap> {
-        let outcome = rules.run_unless(scenario, &|| self.has_passed())?;
+        if let Some(simulation) = rules.simulation {
+            return self.run(simulation);
+        }
+        let outcome = rules.run(scenario, &mut |moment| {
+            if self.has_passed() {
+                moment.stop();
+            }
+        })?;
         if outcome.violation.is_none() {
             self.check()?;
         }

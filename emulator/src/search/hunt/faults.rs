@@ -48,7 +48,7 @@ impl Draw<'_> {
         if kinds.is_empty() || count == 0 || random.random_ratio(spared, 8) {
             return Ok(());
         }
-        let layout = hunt.layout(scenario, topology.clone())?;
+        let layout = hunt.entry.check(scenario, topology.clone())?;
         let winner = hunt.claims.map_or(Winner::Smallest, |claims| claims.winner);
         let mut saboteur = Saboteur::new(scenario, &layout, winner, limits, random);
 

@@ -44,7 +44,7 @@ use trial::{Mishap, guarded};
 pub use super::Failure;
 use crate::observe::Claims;
 use crate::streams::mix;
-use crate::{Entry, Error, Layout, Scenario, Simulation, stream};
+use crate::{Entry, Error, Scenario, stream};
 
 /// Seeds stay short enough to type.
 const SEEDS: u64 = 1_000_000_000;
@@ -210,13 +210,6 @@ impl<'a> Hunt<'a> {
         };
         let is_accepted = |trial: &Trial| !matches!(trial.result, Err(Mishap::Refused(_)));
         (0..tries).map(|_| attempt(true)).find(is_accepted).unwrap_or_else(|| attempt(false))
-    }
-
-    fn layout(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Arc<Layout>, Error> {
-        Ok(match self.entry {
-            Entry::App(app) => Simulation::of(app, scenario, topology)?.layout().clone(),
-            Entry::Rules(rules) => rules.prepare(scenario, topology)?.layout().clone(),
-        })
     }
 }
 

@@ -8,7 +8,7 @@ use rand::Rng;
 use super::conditions::Draw;
 use super::trial::Mishap;
 use crate::Scenario;
-use crate::run::stabilize::{Prepared, RuleSet};
+use crate::run::stabilize::RuleSet;
 use crate::scenario::{Daemon, Probability, Runner, Time};
 
 /// How many networks are drawn in the hope of one that suits the rules, such as a prime ring.
@@ -66,12 +66,11 @@ impl Draw<'_> {
         offer.setting(self, "bound", 3, &[bound])?;
         let prepared = offer.rules.prepare(self.scenario, offer.topology.clone())?;
         let mut when = self.random.random_range(1..=20 * motes).to_string();
-        if let Prepared::Messages(deployment) = &prepared {
-            let period = deployment.period();
+        if let Some(period) = prepared.period {
             offer.setting(self, "period", 4, &[Time(2 * period), Time(10 * period)])?;
             when = Time(period * self.random.random_range(1..=200)).to_string();
         }
-        let states = prepared.model().parameters().get("K").copied().unwrap_or(motes);
+        let states = prepared.model.parameters().get("K").copied().unwrap_or(motes);
         let others = [states - 1, states.saturating_add(1), states.saturating_mul(2)];
         offer.setting(self, "states", 3, &others)?;
         offer.setting(self, "corrupt", 2, &["all", "random:1"].map(|who| format!("{who}@{when}")))
@@ -126,9 +125,8 @@ impl Offer<'_> {
 /// How many assumptions the settings alone break. None if the rules cannot run with them.
 fn broken(rules: &RuleSet, scenario: &Scenario, topology: &Arc<Topology>) -> Option<usize> {
     let prepared = rules.prepare(scenario, topology.clone()).ok()?;
-    let fairness = scenario.rules.fairness.unwrap_or(prepared.model().fairness());
+    let fairness = scenario.rules.fairness.unwrap_or(prepared.model.fairness());
     // Over messages, neighbours may move at the same moment.
-    let daemon =
-        if let Prepared::Messages(_) = prepared { Daemon::Distributed } else { scenario.daemon() };
-    Some(prepared.model().broken_assumptions(daemon, fairness).len())
+    let daemon = if prepared.period.is_some() { Daemon::Distributed } else { scenario.daemon() };
+    Some(prepared.model.broken_assumptions(daemon, fairness).len())
 }

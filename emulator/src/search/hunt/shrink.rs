@@ -34,7 +34,7 @@ impl Hunt<'_> {
     pub(super) fn shrink(&self, failure: Failure, mut progress: impl FnMut(&Failure)) -> Failure {
         let case = guarded(|| {
             let topology = failure.scenario.load_topology()?;
-            let layout = self.layout(&failure.scenario, topology.clone())?;
+            let layout = self.entry.check(&failure.scenario, topology.clone())?;
             Ok(Case::new(&failure.scenario, topology, &layout))
         });
         let Ok(best) = case else { return failure };
@@ -135,7 +135,8 @@ impl Shrinker<'_> {
 
     /// Settings and seeds decide which links work, so those are found anew.
     fn keep(&mut self, mut case: Case) {
-        let layout = guarded(|| Ok(self.hunt.layout(&case.scenario(), case.topology.clone())?));
+        let layout =
+            guarded(|| Ok(self.hunt.entry.check(&case.scenario(), case.topology.clone())?));
         if let Ok(layout) = layout {
             case.graph = Arc::new(layout.graph().clone());
         }

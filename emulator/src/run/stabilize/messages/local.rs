@@ -7,13 +7,13 @@ use std::sync::Arc;
 use motenet_components::prelude::*;
 use motenet_components::stabilizing::{
     Ball, Choose, Fields, Goal, Local, MAX_DEGREE, Member, Move, Needs, Piece, Place, Pointer,
-    Rules, RunLocal, Setting, Shape, Silence, State as _, TransformerC, View, decode, encode,
+    Rules, RunLocal, Setting, Shape, State as _, TransformerC, View, decode, encode,
 };
 
-use super::{INSTALLED, Launch, OnMotes};
-use crate::engine::Code;
+use super::{INSTALLED, Launch, OnMotes, ShowSilence};
+use crate::engine::{Code, Program};
 use crate::run::stabilize::model::{Bound, bind_with};
-use crate::{Simulation, stabilize};
+use crate::stabilize;
 
 pub(crate) const LOCAL_NEEDS: Needs = Needs::new(Shape::Graph, Goal::Silence).ids();
 
@@ -133,40 +133,28 @@ impl<L: Local> OnMotes for LocalOnMotes<L> {
         })
     }
 
-    fn silences(&self, simulation: &Simulation, mote: u32, show: &mut dyn FnMut(Address, Silence)) {
-        let app = simulation.state::<LocalC<L>>(mote).expect(INSTALLED);
-        app.local.transformer.silences().for_each(|(peer, silence)| show(peer, silence));
+    fn silences(&self, program: &dyn Program, show: &mut ShowSilence) {
+        let app = program.state::<LocalC<L>>().expect(INSTALLED);
+        app.local.transformer.silences().for_each(show);
     }
 
-    fn install(&self, simulation: &mut Simulation, mote: u32, launch: Launch) {
-        simulation.state_mut::<LocalC<L>>(mote).expect(INSTALLED).launcher.launch = launch;
+    fn install(&self, program: &mut dyn Program, launch: Launch) {
+        program.state_mut::<LocalC<L>>().expect(INSTALLED).launcher.launch = launch;
     }
 
-    fn read(
-        &self,
-        simulation: &Simulation,
-        mote: u32,
-        _: Option<&[u32]>,
-        state: &mut Vec<u8>,
-    ) -> u64 {
-        let app = simulation.state::<LocalC<L>>(mote).expect(INSTALLED);
+    fn read(&self, program: &dyn Program, _: Option<&[u32]>, state: &mut Vec<u8>) -> u64 {
+        let app = program.state::<LocalC<L>>().expect(INSTALLED);
         encode(app.local.transformer.output, |field| state.extend_from_slice(field));
         0
     }
 
-    fn corrupt(
-        &self,
-        simulation: &mut Simulation,
-        mote: u32,
-        mut state: &[u8],
-        junk: &mut dyn Choose,
-    ) {
-        let app = simulation.state_mut::<LocalC<L>>(mote).expect(INSTALLED);
+    fn corrupt(&self, program: &mut dyn Program, mut state: &[u8], junk: &mut dyn Choose) {
+        let app = program.state_mut::<LocalC<L>>().expect(INSTALLED);
         app.local.transformer.output = decode(&mut state).unwrap_or_default();
         app.local.transformer.corrupt(junk);
     }
 
-    fn junk_message(&self, _: &Simulation, _: u32, junk: &mut dyn Choose) -> Packet {
+    fn junk_message(&self, _: &dyn Program, junk: &mut dyn Choose) -> Packet {
         Piece::junk(junk).to_packet()
     }
 }

@@ -2,12 +2,11 @@
 
 use motenet_components::prelude::*;
 use motenet_components::stabilizing::{
-    AdapterC, Beacon, Caches, Choose, Rules, RunRules, Silence, decode, encode, renumber,
+    AdapterC, Beacon, Caches, Choose, Rules, RunRules, decode, encode, renumber,
 };
 
-use super::{INSTALLED, Launch, OnMotes};
-use crate::Simulation;
-use crate::engine::Code;
+use super::{INSTALLED, Launch, OnMotes, ShowSilence};
+use crate::engine::{Code, Program};
 
 /// Starts the rules, and counts its critical sections.
 #[state]
@@ -49,8 +48,8 @@ pub(crate) fn rules_app<R: Rules>() -> Code {
 
 pub(crate) struct RulesOnMotes<R>(pub R);
 
-fn parts<R: Rules>(simulation: &Simulation, mote: u32) -> (&Launcher<R>, &Caches<R>) {
-    let app = simulation.state::<RulesC<R>>(mote).expect(INSTALLED);
+fn parts<R: Rules>(program: &dyn Program) -> (&Launcher<R>, &Caches<R>) {
+    let app = program.state::<RulesC<R>>().expect(INSTALLED);
     (&app.launcher, app.adapter.adapter.caches.as_ref().expect(INSTALLED))
 }
 
@@ -59,23 +58,17 @@ impl<R: Rules> OnMotes for RulesOnMotes<R> {
         (!Beacon::<R::State, R::Link>::fits()).then_some("its variables do not fit in one message")
     }
 
-    fn silences(&self, simulation: &Simulation, mote: u32, show: &mut dyn FnMut(Address, Silence)) {
-        parts::<R>(simulation, mote).1.silences().for_each(|(peer, silence)| show(peer, silence));
+    fn silences(&self, program: &dyn Program, show: &mut ShowSilence) {
+        parts::<R>(program).1.silences().for_each(show);
     }
 
-    fn install(&self, simulation: &mut Simulation, mote: u32, launch: Launch) {
-        let app = simulation.state_mut::<RulesC<R>>(mote).expect(INSTALLED);
+    fn install(&self, program: &mut dyn Program, launch: Launch) {
+        let app = program.state_mut::<RulesC<R>>().expect(INSTALLED);
         app.launcher = Launcher { rules: self.0.clone(), launch, entries: 0 };
     }
 
-    fn read(
-        &self,
-        simulation: &Simulation,
-        mote: u32,
-        ports: Option<&[u32]>,
-        state: &mut Vec<u8>,
-    ) -> u64 {
-        let (launcher, caches) = parts::<R>(simulation, mote);
+    fn read(&self, program: &dyn Program, ports: Option<&[u32]>, state: &mut Vec<u8>) -> u64 {
+        let (launcher, caches) = parts::<R>(program);
         let mut write = |field: &[u8]| state.extend_from_slice(field);
         let left =
             |port| ports.map_or(Some(port), |ports| Some(ports.binary_search(&port).ok()? as u32));
@@ -85,21 +78,15 @@ impl<R: Rules> OnMotes for RulesOnMotes<R> {
         launcher.entries
     }
 
-    fn corrupt(
-        &self,
-        simulation: &mut Simulation,
-        mote: u32,
-        mut state: &[u8],
-        junk: &mut dyn Choose,
-    ) {
-        let app = simulation.state_mut::<RulesC<R>>(mote).expect(INSTALLED);
+    fn corrupt(&self, program: &mut dyn Program, mut state: &[u8], junk: &mut dyn Choose) {
+        let app = program.state_mut::<RulesC<R>>().expect(INSTALLED);
         let caches = app.adapter.adapter.caches.as_mut().expect(INSTALLED);
         caches.state = decode(&mut state).unwrap_or_default();
         caches.links.fill_with(|| decode(&mut state).unwrap_or_default());
         caches.corrupt(junk);
     }
 
-    fn junk_message(&self, simulation: &Simulation, mote: u32, junk: &mut dyn Choose) -> Packet {
-        parts::<R>(simulation, mote).1.junk(junk).to_packet()
+    fn junk_message(&self, program: &dyn Program, junk: &mut dyn Choose) -> Packet {
+        parts::<R>(program).1.junk(junk).to_packet()
     }
 }
