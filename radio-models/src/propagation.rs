@@ -55,7 +55,7 @@ pub struct Propagation {
 }
 
 impl Propagation {
-    /// It leaves out paths with less than `weakest_gain`. The seed must be well mixed.
+    /// Paths with less than `weakest_gain` do not matter, which bounds the reach. The seed must be well mixed.
     pub fn new(model: PathLoss, motes: usize, weakest_gain: f64, seed: u64) -> Self {
         let power = |mote| model.variation * normal_of_pair(seed, mote, mote);
         Self { model, seed, powers: (0..motes as u32).map(power).collect(), weakest_gain }
@@ -68,7 +68,7 @@ impl Propagation {
 
     /// The gain to a mote within the sender's [reach](Self::reach_of), by the square of their distance.
     #[inline(always)]
-    pub fn gain(&self, from: u32, to: u32, square: f64) -> Option<f64> {
+    pub fn gain(&self, from: u32, to: u32, square: f64) -> f64 {
         self.sent_by(from, self.shared_gain(from, to, square))
     }
 
@@ -79,12 +79,12 @@ impl Propagation {
 
     /// It is a whole number of steps, so the air takes it alike from still and from moving motes.
     #[inline(always)]
-    fn sent_by(&self, from: u32, shared_gain: f64) -> Option<f64> {
+    fn sent_by(&self, from: u32, shared_gain: f64) -> f64 {
         /// A sum this large has no bits for less than a step. Adding it is far cheaper than `round`.
         const ROUNDER: f64 = (3u64 << 51) as f64 / GAIN_STEPS_PER_DB as f64;
         let gain = shared_gain + self.powers[from as usize] + ROUNDER - ROUNDER;
         // No luck makes a path amplify.
-        (gain >= self.weakest_gain).then_some(if gain < 0.0 { gain } else { 0.0 })
+        if gain < 0.0 { gain } else { 0.0 }
     }
 
     /// How far a mote's paths of at least `gain` may lead.
@@ -104,7 +104,7 @@ impl Propagation {
         self.model.distance_at(faintest.max(gain - luck) - power - rounding)
     }
 
-    /// The paths of at least `least_gain` between motes in these places.
+    /// The paths between motes in these places that have at least `least_gain`, which is no less than the weakest.
     pub fn paths(&self, positions: &[Position], least_gain: f64) -> Result<Vec<Path>, TooDense> {
         let reach = |mote| self.reach_of(mote, least_gain);
         let reaches: Vec<_> = (0..positions.len() as u32).map(reach).collect();
@@ -112,9 +112,8 @@ impl Propagation {
         nearby::for_each_pair(positions, &reaches, |a, b, square| {
             let shared = self.shared_gain(a, b, square);
             for (from, to) in [(a, b), (b, a)] {
-                let reach = reaches[from as usize];
-                let is_kept = |&gain: &f64| gain >= least_gain && square <= reach * reach;
-                if let Some(gain) = self.sent_by(from, shared).filter(is_kept) {
+                let (gain, reach) = (self.sent_by(from, shared), reaches[from as usize]);
+                if gain >= least_gain && square <= reach * reach {
                     paths.push(Path::new(from, to, gain));
                 }
             }
@@ -143,7 +142,7 @@ mod tests {
         assert_eq!(paths, [Path::new(0, 1, -85.0), Path::new(1, 0, -85.0)]);
         let propagation = Propagation::new(EXACT, 2, -200.0, SEED);
         for metres in (0..100_000).map(|step| f64::from(step) * 0.0137) {
-            let gain = propagation.gain(0, 1, metres * metres).unwrap();
+            let gain = propagation.gain(0, 1, metres * metres);
             assert!((gain + 55.0 + 30.0 * metres.max(1.0).log10()).abs() < 0.0314, "{metres} m");
         }
     }
@@ -196,10 +195,10 @@ mod tests {
                 (0..300).flat_map(|a| (a + 1..300).flat_map(move |b| [(a, b), (b, a)]));
             let path = |(from, to): (u32, u32)| {
                 let square = nearby::squared_distance(&places[from as usize], &places[to as usize]);
-                Some(Path::new(from, to, propagation.gain(from, to, square)?))
+                Path::new(from, to, propagation.gain(from, to, square))
             };
             let is_loud = |path: &Path| path.gain >= -103.0;
-            let expected: Vec<_> = every_pair.filter_map(path).filter(is_loud).collect();
+            let expected: Vec<_> = every_pair.map(path).filter(is_loud).collect();
             assert!(expected.len() > 1000);
             assert_eq!(propagation.paths(&places, -103.0).unwrap(), expected);
             let all = propagation.paths(&places, -108.0).unwrap();

@@ -33,6 +33,8 @@ struct PathFinder {
     steps_per_square: f64,
     /// Where gains come from positions.
     propagation: Option<Propagation>,
+    /// Paths with less gain are left out.
+    weakest_gain: f64,
     /// By mote: how far its frames disturb others.
     earshots: Vec<f64>,
     /// Whether motes that are not linked disturb each other.
@@ -71,6 +73,7 @@ impl PathFinder {
             steps_per_square,
             propagation: hearing.and_then(|hearing| hearing.propagation(scenario, topology)),
             earshots: vec![range.max(interference.unwrap_or(0.0) * (1.0 + 1e-9)); motes.len()],
+            weakest_gain: f64::NEG_INFINITY,
             has_interference: interference.is_some(),
             link_reach: range,
             link_length: range,
@@ -79,7 +82,7 @@ impl PathFinder {
             let least = hearing.lowest_floor() + LINK_MARGIN;
             finder.earshots =
                 motes.map(|mote| propagation.reach_of(mote, hearing.weakest_gain)).collect();
-            finder.has_interference = true;
+            (finder.weakest_gain, finder.has_interference) = (hearing.weakest_gain, true);
             finder.link_reach = range.min(propagation.reach(least));
             finder.link_length = range.min(propagation.model().distance_at(least));
         }
@@ -87,15 +90,16 @@ impl PathFinder {
     }
 
     #[inline(always)]
-    fn path(&self, from: u32, to: u32, square: f64) -> Option<Path> {
-        let gain = match &self.propagation {
-            Some(propagation) => Some(propagation.gain(from, to, square)?),
-            None => None,
-        };
-        let interfering = || {
-            let gain = gain.unwrap_or(Path::STRONG_GAIN);
-            Path { from, to, gain, loss: 0.0, carries: false }
-        };
+    fn gain(&self, from: u32, to: u32, square: f64) -> f64 {
+        match &self.propagation {
+            Some(propagation) => propagation.gain(from, to, square),
+            None => Path::STRONG_GAIN,
+        }
+    }
+
+    #[inline(always)]
+    fn path(&self, from: u32, to: u32, square: f64, gain: f64) -> Option<Path> {
+        let interfering = || Path { from, to, gain, loss: 0.0, carries: false };
         if square > self.range * self.range {
             return Some(interfering());
         }
@@ -104,7 +108,8 @@ impl PathFinder {
             _ => self.links[(square * self.steps_per_square) as usize],
         };
         match self.rule.path(from, to, link, self.noise_floors[to as usize]) {
-            Some(path) => Some(Path { gain: gain.unwrap_or(path.gain), ..path }),
+            Some(path) if self.propagation.is_some() => Some(Path { gain, ..path }),
+            Some(path) => Some(path),
             None => self.has_interference.then(interfering),
         }
     }
@@ -132,10 +137,13 @@ impl Moving {
     pub(crate) fn paths(&mut self, now: Micros, from: u32, paths: &mut Vec<Path>) {
         self.grid.advance(now);
         let Self { grid, finder, sorter } = self;
-        grid.near(from, finder.earshots[from as usize], |to, square| sorter.add(to, square));
+        grid.near(from, finder.earshots[from as usize], |to, square| {
+            let gain = finder.gain(from, to, square);
+            sorter.add_if(gain >= finder.weakest_gain, to, [square, gain]);
+        });
         paths.clear();
-        sorter.drain(|to, square| {
-            if let Some(path) = finder.path(from, to, square) {
+        sorter.drain(|to, [square, gain]| {
+            if let Some(path) = finder.path(from, to, square, gain) {
                 paths.push(path);
             }
         });
@@ -148,8 +156,10 @@ impl Moving {
         let of_mote = |&mote: &u32| {
             let mut neighbours = Vec::new();
             grid.near(mote, finder.link_reach, |other, square| {
-                let works =
-                    |from, to| finder.path(from, to, square).is_some_and(|path| is_link(&path));
+                let works = |from, to| {
+                    let gain = finder.gain(from, to, square);
+                    finder.path(from, to, square, gain).is_some_and(|path| is_link(&path))
+                };
                 if works(mote, other) && works(other, mote) {
                     neighbours.push(other);
                 }
@@ -170,8 +180,8 @@ impl Moving {
 
 /// Puts one sender's receivers in order through a bitmap, which is far faster than comparing them.
 struct Sorter {
-    /// By receiver: the square of its distance.
-    squares: Vec<f64>,
+    /// By receiver: the square of its distance, and its gain.
+    found: Vec<[f64; 2]>,
     /// A bit for each receiver, and a bit for each word of those.
     bits: Vec<u64>,
     words: Vec<u64>,
@@ -180,22 +190,23 @@ struct Sorter {
 impl Sorter {
     fn new(motes: usize) -> Self {
         Self {
-            squares: vec![0.0; motes],
+            found: vec![[0.0; 2]; motes],
             bits: vec![0; motes.div_ceil(64)],
             words: vec![0; motes.div_ceil(64 * 64)],
         }
     }
 
+    /// It takes no branch, which would be mispredicted half the time.
     #[inline(always)]
-    fn add(&mut self, to: u32, square: f64) {
+    fn add_if(&mut self, is_wanted: bool, to: u32, found: [f64; 2]) {
         let to = to as usize;
-        self.squares[to] = square;
-        self.bits[to / 64] |= 1 << (to % 64);
+        self.found[to] = found;
+        self.bits[to / 64] |= u64::from(is_wanted) << (to % 64);
         self.words[to / 64 / 64] |= 1 << (to / 64 % 64);
     }
 
     #[inline(always)]
-    fn drain(&mut self, mut visit: impl FnMut(u32, f64)) {
+    fn drain(&mut self, mut visit: impl FnMut(u32, [f64; 2])) {
         /// Clears a word, and gives the numbers of the bits that were set.
         fn take(words: &mut [u64], index: usize) -> impl Iterator<Item = usize> + use<> {
             let mut word = std::mem::take(&mut words[index]);
@@ -208,7 +219,7 @@ impl Sorter {
         for index in 0..self.words.len() {
             for word in take(&mut self.words, index) {
                 for to in take(&mut self.bits, word) {
-                    visit(to as u32, self.squares[to]);
+                    visit(to as u32, self.found[to]);
                 }
             }
         }
