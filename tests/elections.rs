@@ -6,6 +6,7 @@ mod elections {
     mod command_line;
     mod lease;
     mod networks;
+    mod parts;
     mod reelection;
     mod scenario_files;
     mod vectors;

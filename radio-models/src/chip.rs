@@ -59,6 +59,11 @@ impl Chip {
         }
     }
 
+    /// The share of 37-byte frames that arrive `margin` dB over a steady noise.
+    pub fn delivery(self, margin: f64) -> f64 {
+        self.curve().success(crate::phy::from_decibels(margin))
+    }
+
     /// The receiver's own noise, below which no reading falls. It sets the sensitivity, which the
     /// standard defines as the strength at which 1% of 20-byte frames are lost.
     pub fn own_noise_dbm(self) -> f64 {

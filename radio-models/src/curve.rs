@@ -23,7 +23,6 @@ pub(crate) enum Curve {
 
 impl Curve {
     /// The chance that 37 bytes arrive at `sinr`, which is a ratio and not in decibels.
-    #[cfg(test)]
     pub(crate) fn success(self, sinr: f64) -> f64 {
         libm::exp(-self.hazard(sinr))
     }

@@ -35,6 +35,10 @@ pub(super) fn execute(
         ])
     });
     table(["ELECTION", "SOURCE", "ASSUMES", "WINNER", "MESSAGES"], elections, out)?;
+    writeln!(
+        out,
+        "Each part of a split network gets a leader of its own, under lease as under the others."
+    )?;
     let apps =
         catalogue.apps().filter(|app| !app.is_election && catalogue.rule_set(app.name).is_err());
     table(["\nAPP", "WHAT IT DOES"], apps.map(|app| [app.name.into(), app.about.into()]), out)?;

@@ -1,5 +1,7 @@
 //! A run's outcome, for people to read.
 
+mod parts;
+
 use std::io::{self, Write};
 
 use motenet_emulator::outcome::{Energy, Healing, Messages};
@@ -46,6 +48,7 @@ pub(super) fn print(
         row("given", format!("{given}, which it reads but does not claim to need"))?;
     }
     row(if outcome.leaders.len() > 1 { "leaders" } else { "leader" }, leaders(outcome, layout))?;
+    parts::rows(outcome, layout).into_iter().try_for_each(|(name, text)| row(name, text))?;
     row(
         "elections",
         if scenario.reelect.is_some() { outcome.elections.to_string() } else { String::new() },

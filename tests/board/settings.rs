@@ -40,6 +40,7 @@ const SETTINGS: &[(Fate, &str)] = &[
     (Board, "neighbours=3"),
     (Board, "round=2s app=timeslice"),
     (Board, "initiators=4"),
+    (Board, "candidates=4 app=lease"),
     (Board, "reelect=10s"),
     (Board, "cold=true"),
     (Board, "mac=lpl"),

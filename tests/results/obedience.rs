@@ -12,6 +12,7 @@ fn what_motes_are_told_changes_the_run_or_is_refused() {
         ("diameter", "1"),
         ("bound", "1"),
         ("initiators", "one"),
+        ("candidates", "1"),
         ("cold", "true"),
     ];
     for app in catalogue.apps() {

@@ -41,6 +41,7 @@ pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};
 pub use load::LoadOptions;
 pub use movement::{Leg, Mobility, Movement, Tracker};
+pub use quality::{LinkDelivery, poor_links_between};
 pub use read::{each_row, is_topology_toml, number};
 pub use topology::{Summary, Topology};
 pub use trace::{Measurement, Trace};

@@ -51,6 +51,39 @@ impl Topology {
     }
 }
 
+/// A link with the share of frames that it delivers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LinkDelivery {
+    /// Its motes.
+    pub ends: [u32; 2],
+    /// From the first to the second, and back.
+    pub delivery: [f64; 2],
+}
+
+/// The poor links that keep some motes apart: each is the weakest on the best way between two of them.
+pub fn poor_links_between(
+    some: impl IntoIterator<Item = u32>,
+    mut links: Vec<LinkDelivery>,
+    motes: usize,
+) -> Vec<LinkDelivery> {
+    let (mut sets, mut has_one) = (DisjointSets((0..motes as u32).collect()), vec![false; motes]);
+    some.into_iter().for_each(|mote| has_one[mote as usize] = true);
+    // Of links that work only one way, the one that works best comes first.
+    let quality = |&LinkDelivery { delivery: [there, back], .. }: &_| (there * back, there + back);
+    links.sort_by(|one, other| {
+        let (one, other) = (quality(one), quality(other));
+        other.0.total_cmp(&one.0).then(other.1.total_cmp(&one.1))
+    });
+    links.retain(|link| {
+        let [a, b] = link.ends.map(|mote| sets.root(mote) as usize);
+        let joins_two = a != b && has_one[a] && has_one[b];
+        has_one[b] |= has_one[a];
+        sets.join(a as u32, b as u32);
+        joins_two && quality(link).0 < GOOD
+    });
+    links
+}
+
 /// Each mote's parent in a union-find forest.
 struct DisjointSets(Vec<u32>);
 

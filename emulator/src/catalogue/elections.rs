@@ -137,6 +137,8 @@ const GHS: Claims = Claims {
 pub(super) const LEASE: Claims = Claims {
     heals: true,
     scored_by: Some("by-energy"),
+    sticky_by: Some("sticky"),
+    obeys_candidates: true,
     cost: "broadcasts; about n each period",
     ..Claims::on(Graph)
 };

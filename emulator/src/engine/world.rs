@@ -11,7 +11,7 @@ use super::event::{Event, Kind};
 use super::queue::Queue;
 use super::wires::Wires;
 use crate::engine::devices::Devices;
-use crate::network::{Dynamics, FaintLinks, Links, Profiles};
+use crate::network::{DeliveryRule, Dynamics, FaintLinks, Links, Profiles};
 use crate::observe::outcome::{Frames, Messages, Violation};
 use crate::observe::trace::{Record, What};
 use crate::observe::{Deliveries, Knowledge, Leadership, Metrics, Spent};
@@ -42,6 +42,7 @@ pub(crate) struct World {
     /// What follows a trace, movement or fading.
     pub(crate) dynamics: Option<Box<Dynamics>>,
     faint_links: Option<FaintLinks>,
+    delivery_rule: DeliveryRule,
     pub(crate) clocks: Clocks,
     /// By mote: when the alarm that is in the queue rings.
     pub(crate) alarms: Vec<Micros>,
@@ -115,6 +116,7 @@ impl World {
             links: Default::default(),
             dynamics: None,
             faint_links: FaintLinks::of(scenario),
+            delivery_rule: DeliveryRule::of(scenario),
             clocks: Default::default(),
             alarms: vec![NEVER; motes],
             lives: vec![0; motes],
@@ -342,6 +344,7 @@ impl World {
             belief.map_or(0, |belief| u64::from(belief.leader) + 1) ^ u64::from(mote) << 33,
         );
         let spent = self.spent();
+        self.review_lasting_rivals(spent.time);
         let Some(leadership) = &mut self.leadership else { return };
         if let Some(finding) = leadership.believe(mote, belief, spent) {
             self.violate(finding.property, finding.mote, &finding.text);
@@ -361,6 +364,7 @@ impl World {
 
     /// As [`Self::reshape`], for a moment since the last event.
     pub(crate) fn reshape_at(&mut self, spent: Spent) {
+        self.review_lasting_rivals(spent.time);
         let Some(mut leadership) = self.leadership.take() else { return };
         let is_joined = |a, b| self.links.spares(self.layout.topology(), a, b);
         let is_there =
@@ -380,6 +384,25 @@ impl World {
         let bridges = self.faint_bridges(&leadership, time);
         leadership.bridge(&bridges, Spent { time, ..self.spent() });
         self.leadership = Some(leadership);
+    }
+
+    /// Shows the observers the links between several leaders, unless they have seen them lately.
+    /// It must come before whatever changes the leaders or the links.
+    #[inline]
+    pub(crate) fn review_lasting_rivals(&mut self, time: Micros) {
+        if self.leadership.as_ref().is_some_and(|it| it.has_rivals_to_review(time)) {
+            self.review_rivals(time);
+        }
+    }
+
+    /// The same, however lately.
+    pub(crate) fn review_rivals(&mut self, time: Micros) {
+        let Some(leadership) = self.leadership.as_mut().filter(|it| it.has_rivals()) else {
+            return;
+        };
+        let network = (&*self.layout, &self.links, self.dynamics.as_deref_mut());
+        let links = self.delivery_rule.links(|mote| leadership.is_live(mote), network, time);
+        leadership.review_rivals(links, time);
     }
 
     /// The faint links of a network that stands still.

@@ -1,5 +1,7 @@
 //! The network of a run: ids, ports and the ring, what each mote is told, and the links that exist now.
 
+mod candidates;
+mod delivery;
 mod dynamics;
 mod faint;
 mod hearing;
@@ -12,6 +14,8 @@ mod profiles;
 pub(crate) mod room;
 mod tour;
 
+pub(crate) use candidates::Candidates;
+pub(crate) use delivery::DeliveryRule;
 pub(crate) use dynamics::Dynamics;
 pub(crate) use faint::FaintLinks;
 pub(crate) use hearing::{Hearing, limits_links};

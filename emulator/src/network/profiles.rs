@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, RngCore};
 use rustc_hash::FxHashSet;
 
+use super::Candidates;
 use crate::error::refuse;
 use crate::scenario::{Initiators, Time};
 use crate::{Error, Layout, Scenario, stream};
@@ -22,6 +23,7 @@ pub(crate) struct Profiles {
     boot_times: Vec<Micros>,
     /// Those that boot by `--join`, which are no part of the network until then.
     joiners: FxHashSet<u32>,
+    pub(crate) candidates: Candidates,
     pub(crate) starts_together: bool,
     /// The bound D, unless it is the exact diameter.
     pub(crate) diameter: Option<u32>,
@@ -57,6 +59,7 @@ impl Profiles {
             initiates,
             boot_times,
             joiners,
+            candidates: Candidates::new(scenario, layout)?,
             diameter: scenario.diameter,
         })
     }
@@ -67,6 +70,7 @@ impl Profiles {
         Profile {
             id: layout.ids().get(mote as usize).copied().unwrap_or_default(),
             address: mote as Address,
+            may_lead: self.candidates.include(mote),
             initiates: self.initiates(mote),
             ports: self.ports.get(mote as usize).copied().unwrap_or_default(),
             retries: self.retries.get(mote as usize).copied().unwrap_or_default(),

@@ -40,6 +40,12 @@ pub struct Claims {
     pub average: Option<Formula>,
     /// A flag parameter that lets a score rank before the id, so that any mote may win.
     pub scored_by: Option<&'static str>,
+    /// A flag parameter with which a sitting leader stays. Any mote may then win, but it `keeps_leader`.
+    pub sticky_by: Option<&'static str>,
+    /// Though any mote may win, only a fault ends its term. Where a winner is promised, that holds anyway.
+    pub keeps_leader: bool,
+    /// Only motes whose profile has `may_lead` lead. Other elections are refused `--candidates`.
+    pub obeys_candidates: bool,
 }
 
 /// A formula in words, and its value for a number of motes.
@@ -136,6 +142,9 @@ impl Claims {
             growth: None,
             average: None,
             scored_by: None,
+            sticky_by: None,
+            keeps_leader: false,
+            obeys_candidates: false,
         }
     }
 

@@ -7,6 +7,7 @@ use motenet_radio_models::Losses;
 use serde::Serialize;
 
 pub use super::energy::Energy;
+pub use super::leadership::PoorLink;
 pub use super::stabilization::{Convergence, Stabilization};
 
 /// The result of a run: its verdict, costs and metrics.
@@ -55,6 +56,8 @@ pub struct Outcome {
     pub period: Option<Micros>,
     /// The live motes that take themselves for leaders in the end, ascending.
     pub leaders: Vec<Id>,
+    /// The live motes that rightly have no leader in the end, as no candidate is up in their component.
+    pub without_candidate: usize,
     /// What the algorithms sent.
     pub messages: Messages,
     /// The most election messages that the algorithm may need here.
@@ -204,6 +207,9 @@ pub struct Healing {
     pub start: Option<Recovery>,
     /// Each that was completed.
     pub recoveries: Vec<Recovery>,
+    /// Those across which parts have a leader each in the end, or had for long.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub poor_links: Vec<PoorLink>,
 }
 
 /// The time from a fault until every component agrees on its rightful leader again.

@@ -6,6 +6,8 @@ use motenet_components::model::Id;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Poll {
     pub(crate) size: u32,
+    /// Whether any of its motes may lead.
+    pub(crate) has_candidate: bool,
     /// The id that the algorithm promises to elect here.
     pub(crate) promised: Option<Id>,
     /// How many take themselves for the leader.
@@ -65,10 +67,12 @@ impl Poll {
         (self.leaders == 1 && is_promised).then_some(self.leader)
     }
 
-    /// Whether all know a rightful leader.
+    /// Whether all know a rightful leader, or none knows any where none may lead.
     #[inline]
     pub(crate) fn is_settled(&self) -> bool {
-        self.is_guest || self.rightful().is_some_and(|leader| self.all_believe_in(leader))
+        self.is_guest
+            || !self.has_candidate && self.believers == 0
+            || self.rightful().is_some_and(|leader| self.all_believe_in(leader))
     }
 
     /// The leaders that it has, here or over a faint link.

@@ -82,6 +82,8 @@ settings! {
         pub boot: Option<TimeRange> as "MIN..MAX",
         /// Who starts an election: all, one, random, or a list of ids [default: all]
         pub initiators: Option<Initiators> as "WHO",
+        /// Only these motes may lead, by id or name; a part with none of them has no leader [default: all]
+        pub candidates: Option<Group> as "A,B,..",
         /// Each clock runs fast or slow by up to this many parts per million
         pub drift: Option<Number> as "PPM",
         /// Find neighbours, notice faults, and elect again after each and at this period

@@ -73,7 +73,7 @@ impl<'a> Dimensions<'a> {
                 name: sweep.column(key),
                 values,
                 positions: positions(values)
-                    .filter(|_| !["ids", "initiators"].contains(&key.as_str())),
+                    .filter(|_| !["ids", "initiators", "candidates"].contains(&key.as_str())),
                 needs_no_folder: values.iter().any(|value| Scenario::names_a_file(key, value))
                     && group_by(&all, &|index| file_name(&values[index]).into()).len()
                         == values.len(),

@@ -218,6 +218,7 @@ pub(super) fn listed_values(key: &str, items: Vec<String>) -> Vec<String> {
     let is_a_part = |item: &String| match key {
         "columns" => true,
         "ids" => item.parse::<u64>().is_ok(),
+        "candidates" => !item.eq_ignore_ascii_case(UNSET),
         "initiators" => !["all", "one", "random", UNSET].contains(&item.to_lowercase().as_str()),
         _ => false,
     };

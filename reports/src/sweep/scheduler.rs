@@ -15,6 +15,9 @@ use crate::pool::{self, Budget};
 use crate::text::strings;
 use crate::{Error, Result};
 
+/// Without these settings an algorithm would solve another problem, so one that cannot obey them is skipped.
+const REQUIREMENTS: [&str; 2] = ["mobility", "candidates"];
+
 /// Small runs go to a thread together, with about this many motes between them.
 const MOTES_PER_JOB: usize = 2048;
 /// Above what any built-in program takes, with its topology and its events.
@@ -207,9 +210,10 @@ impl<'a> Scheduler<'a> {
         let (entry, whole) = (self.entries[algorithm], self.sweep.scenario(point)?);
         let (name, mut scenario) = (&self.sweep.algorithms[algorithm], whole.clone());
         let (mut given, mut flags) = (self.sweep.flags(point), Vec::new());
-        // Without the movement it would have another network, so one that cannot follow that is skipped.
         let is_ignored = |key: &str| {
-            key != "mobility" && entry.runner(&whole).takes(key) && !entry.takes(&whole, key)
+            !REQUIREMENTS.contains(&key)
+                && entry.runner(&whole).takes(key)
+                && !entry.takes(&whole, key)
         };
         for (key, _) in given.extract_if(.., |(key, _)| is_ignored(key)) {
             scenario.set(key, "")?;
@@ -335,7 +339,7 @@ impl<'a> Scheduler<'a> {
                     // A name means nothing where each seed has another network.
                     first_to_die: made.filter(|_| point.topology.is_some()).and_then(first_to_die),
                     is_skipped: matches!(outcome, Err(RunError::Unsuitable(_)))
-                        || scenario.mobility.is_some() && !entry.takes(scenario, "mobility"),
+                        || outcome.is_err() && lacks_a_requirement(entry, scenario),
                     cold: made.and_then(|(topology, _)| self.cold_start(entry, scenario, topology)),
                     outcome,
                 });
@@ -372,4 +376,9 @@ impl<'a> Scheduler<'a> {
 fn first_to_die((topology, outcome): (&Arc<Topology>, &Outcome)) -> Option<String> {
     let lives = &outcome.energy.as_ref().filter(|it| it.first_to_die.is_some())?.lifetime_by_mote;
     Some(topology.name(*order(lives.len(), &|mote| lives[mote]).first()? as u32).into_owned())
+}
+
+fn lacks_a_requirement(entry: &Entry, scenario: &Scenario) -> bool {
+    let is_lacking = |key: &str| REQUIREMENTS.contains(&key) && !entry.takes(scenario, key);
+    scenario.entries().iter().any(|(key, _)| is_lacking(key))
 }

@@ -117,6 +117,12 @@ impl Dynamics {
         Some(self.paths.iter().filter(is_heard).map(|path| path.to).collect())
     }
 
+    /// The paths from a mote at `now` without their fading, on the channel that observers judge by.
+    pub(crate) fn mean_paths(&mut self, now: Micros, from: u32) -> &[Path] {
+        self.find_mean_paths(now, from, self.channel);
+        &self.paths
+    }
+
     #[inline]
     fn find_mean_paths(&mut self, now: Micros, from: u32, channel: u8) {
         let now = now + self.skipped;

@@ -1,5 +1,6 @@
 //! Follows who leads in each true component through time.
 
+mod rivalry;
 mod verdict;
 
 use std::collections::BTreeMap;
@@ -8,12 +9,14 @@ use std::sync::Arc;
 use motenet_components::interfaces::Belief;
 use motenet_components::model::{Id, Micros};
 
+pub use self::rivalry::PoorLink;
+use self::rivalry::Rivalry;
 use super::components::Components;
 use super::following::Following;
 use super::poll::Poll;
-use super::{Finding, Spent};
+use super::{Claims, Finding, Spent};
 use crate::Layout;
-use crate::network::Links;
+use crate::network::{Candidates, Links};
 use crate::observe::Winner;
 use crate::observe::outcome::{Healing, Recovery};
 
@@ -23,6 +26,9 @@ const SAMPLES: Micros = 32;
 pub(crate) struct Leadership {
     layout: Arc<Layout>,
     winner: Winner,
+    candidates: Candidates,
+    /// Whether leaders may come and go with no fault.
+    may_rotate: bool,
     /// Whether it must get over faults.
     heals: bool,
     /// Whether it may pass through states with several leaders, as one that heals or starts cold may.
@@ -55,6 +61,7 @@ pub(crate) struct Leadership {
     /// The time since the first start, weighted by the share of motes that were so led.
     led_time: f64,
     following: Following,
+    rivalry: Rivalry,
     /// Each right result that a mote reports counts by its share of the live motes.
     elections: f64,
     /// When a mote last gave up a settled leader, and which mote.
@@ -91,13 +98,20 @@ fn between(then: Spent, noticed: Micros, now: Spent) -> Recovery {
 }
 
 impl Leadership {
-    pub(crate) fn new(layout: Arc<Layout>, winner: Winner, heals: bool) -> Self {
+    pub(crate) fn new(
+        layout: Arc<Layout>,
+        claims: Claims,
+        candidates: Candidates,
+        heals: bool,
+    ) -> Self {
         let mut leadership = Self {
             beliefs: vec![None; layout.motes().len()],
             leading: BTreeMap::new(),
             components: Components::new(layout.clone()),
             layout,
-            winner,
+            winner: claims.winner,
+            candidates,
+            may_rotate: claims.winner == Winner::Any && !claims.keeps_leader,
             heals,
             may_be_contested: heals,
             polls: Vec::new(),
@@ -115,6 +129,7 @@ impl Leadership {
             led: 0,
             led_time: 0.0,
             following: Following::default(),
+            rivalry: Rivalry::default(),
             elections: 0.0,
             last_defection: None,
             last_fault: 0,
@@ -154,6 +169,12 @@ impl Leadership {
     /// How many components have joined another over a faint link.
     pub(crate) fn guests(&self) -> usize {
         self.polls.iter().filter(|poll| poll.is_guest).count()
+    }
+
+    /// How many live motes can have no leader.
+    pub(crate) fn without_candidate(&self) -> usize {
+        let polls = self.polls.iter().filter(|poll| !poll.has_candidate && !poll.is_guest);
+        polls.map(|poll| poll.size as usize).sum()
     }
 
     pub(crate) fn elections(&self) -> u64 {
@@ -214,6 +235,10 @@ impl Leadership {
             self.review_guests(labels, spent.time);
         }
         self.follow_recovery(spent);
+        if leads && !self.candidates.include(mote) {
+            let text = format!("mote {} leads, but is no candidate", self.layout.name(mote));
+            return Some(Finding { property: "only candidates lead", mote: Some(mote), text });
+        }
         (after[2] > before[2] && !self.may_be_contested).then(|| self.diagnose(label))
     }
 
@@ -312,7 +337,10 @@ impl Leadership {
             let (label, id) = (self.label(mote), self.layout.id(mote));
             if let Some(poll) = self.polls.get_mut(label) {
                 poll.size += 1;
-                poll.promised = self.winner.among(poll.promised.into_iter().chain([id]));
+                if self.candidates.include(mote) {
+                    poll.has_candidate = true;
+                    poll.promised = self.winner.among(poll.promised.into_iter().chain([id]));
+                }
                 poll.add(id, self.beliefs[mote as usize]);
             }
         }
@@ -325,6 +353,9 @@ impl Leadership {
     #[inline]
     fn pass_time(&mut self, now: Micros) {
         let elapsed = now.saturating_sub(std::mem::replace(&mut self.counted_until, now));
+        if !self.has_rivals() {
+            self.rivalry.reviewed_until = now;
+        }
         if self.first_start.is_none() {
             return;
         }
@@ -347,7 +378,7 @@ impl Leadership {
             let Some(poll) = self.polls.get(label) else { return false };
             let is_right =
                 |leader| Some(leader) == poll.rightful() || self.may_follow(label, leader);
-            !self.belief(mote).is_some_and(|belief| is_right(belief.leader))
+            self.belief(mote).map_or(poll.has_candidate, |belief| !is_right(belief.leader))
         };
         self.layout.motes().filter(is_astray).collect()
     }
@@ -357,6 +388,9 @@ impl Leadership {
             self.unsettled_since = self.unsettled_since.or(self.first_settled.map(|_| now.time));
             return;
         } else if self.first_start.is_none() || self.live == 0 {
+            return;
+        } else if self.first_settled.is_none() && self.leading.is_empty() {
+            // The first election waits for a candidate.
             return;
         }
         if let (None, Some(time)) = (self.first_settled, self.first_start) {
@@ -384,6 +418,7 @@ impl Leadership {
         let watched = end.saturating_sub(self.first_start.unwrap_or(end));
         Healing {
             share_with_one_leader: self.led_time / watched.max(1) as f64,
+            poor_links: self.poor_links(end),
             ..self.healing.clone()
         }
     }

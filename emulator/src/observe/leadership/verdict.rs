@@ -3,7 +3,7 @@
 use motenet_components::model::Micros;
 
 use super::Leadership;
-use crate::observe::{Finding, Winner};
+use crate::observe::Finding;
 use crate::scenario::{Time, joined};
 
 impl Leadership {
@@ -22,7 +22,7 @@ impl Leadership {
         self.last_defection.filter(|&(time, _)| {
             let is_late =
                 self.is_late(time, now) || time > self.last_fault.saturating_add(patience);
-            self.heals && self.winner != Winner::Any && is_late
+            self.heals && !self.may_rotate && is_late
         })
     }
 
@@ -44,8 +44,8 @@ impl Leadership {
 
     /// Whether all has been settled for a period, or need not be since leaders or links may change.
     pub(crate) fn has_lasted(&self, now: Micros, period: Micros) -> bool {
-        let may_change = self.winner == Winner::Any;
-        self.is_in_flux() || self.is_settled() && (may_change || self.last_change + period <= now)
+        self.is_in_flux()
+            || self.is_settled() && (self.may_rotate || self.last_change + period <= now)
     }
 
     /// Brings it up to `now`, when a verdict is wanted.
@@ -65,7 +65,7 @@ impl Leadership {
         }
         // Where each period may bring a new leader, the end may catch a change of office.
         let was_settled = self.unsettled_since.is_some_and(|since| self.is_late(since, now));
-        if self.heals && self.winner == Winner::Any && was_settled {
+        if self.heals && self.may_rotate && was_settled {
             return None;
         }
         if let Some(label) = self.polls.iter().position(|poll| !poll.is_settled()) {
@@ -97,6 +97,15 @@ impl Leadership {
         let leads = |&mote: &u32| self.belief(mote).is_some_and(|belief| belief.is_leader);
         let leaders: Vec<_> = members.clone().filter(leads).take(5).collect();
         let (property, mote, text) = match leaders[..] {
+            [] if !poll.has_candidate => {
+                let believer = members.find_map(|mote| Some((mote, self.belief(mote)?.leader)));
+                let (mote, leader) = believer.unwrap_or_default();
+                let text = format!(
+                    "mote {} believes in {leader}, but no candidate is up in its component",
+                    name(mote)
+                );
+                ("no leader without a candidate", mote, text)
+            }
             [] => {
                 let mote = members.next().unwrap_or_default();
                 let text = format!(

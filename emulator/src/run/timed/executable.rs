@@ -105,13 +105,15 @@ impl Executable {
     /// Its claims in a scenario, whose parameters may change the winner.
     pub(crate) fn claims_in(&self, scenario: &Scenario) -> Option<Claims> {
         let claims = self.claims?;
-        let scores = |given: &Assignment| {
-            Some(&*given.name) == claims.scored_by && given.value.eq_ignore_ascii_case("true")
+        let is_on = |flag| {
+            let sets =
+                |it: &Assignment| Some(&*it.name) == flag && it.value.eq_ignore_ascii_case("true");
+            scenario.param.iter().any(sets)
         };
-        Some(if scenario.param.iter().any(scores) {
-            Claims { winner: Winner::Any, ..claims }
-        } else {
-            claims
+        Some(match (is_on(claims.sticky_by), is_on(claims.scored_by)) {
+            (true, _) => Claims { winner: Winner::Any, keeps_leader: true, ..claims },
+            (_, true) => Claims { winner: Winner::Any, ..claims },
+            _ => claims,
         })
     }
 

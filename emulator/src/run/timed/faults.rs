@@ -218,6 +218,7 @@ impl Simulation {
         let world = &mut self.platform.world;
         world.record(None, |world| What::Fault(change.describe(&world.layout, false)));
         let before = world.traced_links();
+        world.review_lasting_rivals(world.now());
         let number = world.links.apply(change);
         self.links_changed(&before);
         number
@@ -226,6 +227,7 @@ impl Simulation {
     fn undo_number(&mut self, number: u64) {
         let world = &mut self.platform.world;
         let before = world.traced_links();
+        world.review_lasting_rivals(world.now());
         let Some(change) = world.links.undo(number) else { return };
         world.record(None, |world| What::Fault(change.describe(&world.layout, true)));
         self.links_changed(&before);

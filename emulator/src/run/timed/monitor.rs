@@ -153,7 +153,8 @@ impl Monitor {
         let Some(claims) = self.claims else { return };
         let has_rounds = claims.rounds && (claims.last_round.is_none() || self.round.is_some());
         world.deadline = if has_rounds { world.profiles.common.link_delay } else { NEVER };
-        let mut leadership = Leadership::new(world.layout.clone(), claims.winner, self.heals);
+        let candidates = world.profiles.candidates.clone();
+        let mut leadership = Leadership::new(world.layout.clone(), claims, candidates, self.heals);
         leadership.time_to_settle = self.time_to_settle().max(60 * SECOND);
         // Parts that find each other late have each elected by then.
         leadership.may_be_contested |= world.profiles.common.cold.is_some();
@@ -225,11 +226,13 @@ impl Monitor {
 
     /// Fills in the outcome's figures about leaders.
     pub(crate) fn report(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
+        world.review_rivals(outcome.end);
         let Some(leadership) = &mut world.leadership else { return };
         outcome.components -= leadership.guests().min(outcome.components.saturating_sub(1));
         outcome.elections = leadership.elections();
         (outcome.round, outcome.period) = (self.round, self.period);
         outcome.leaders = leadership.leaders();
+        outcome.without_candidate = leadership.without_candidate();
         let healing = Healing { faults, ..leadership.healing(outcome.end) };
         outcome.healing = (self.heals || faults > 0).then_some(healing);
     }

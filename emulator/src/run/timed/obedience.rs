@@ -24,6 +24,7 @@ impl Executable {
             ("bound", scenario.bound.is_some()),
             ("mobility", scenario.mobility.is_some()),
             ("sensor", scenario.sensor.is_some()),
+            ("candidates", scenario.candidates.is_some()),
         ];
         for (key, _) in given.into_iter().filter(|&(_, is_given)| is_given) {
             if let Some(reason) = self.why_ignored(scenario, key) {
@@ -67,6 +68,10 @@ impl Executable {
             "bound" => (never_reads("Provision"), "needs no bound on the number of motes"),
             "mobility" => (claims.is_some_and(|claims| claims.fixed_neighbours), FIXED_NEIGHBOURS),
             "sensor" => (!program.uses("Read") && !program.uses("Button"), "reads no sensor"),
+            "candidates" => match claims {
+                Some(claims) => (!claims.obeys_candidates, "cannot keep a mote from leading"),
+                None => (true, "elects no leader"),
+            },
             _ => return None,
         };
         is_ignored.then_some(reason)

@@ -121,14 +121,17 @@ impl Case {
         if let Some(Initiators::List(listed)) = &mut self.settings.initiators {
             named.extend(listed);
         }
+        named.extend(self.settings.candidates.iter_mut().flat_map(|Group(listed)| listed));
         for who in named {
             *who = id(who).map_or(who.clone(), Who::Id);
         }
-        for fault in &mut self.faults {
-            if let Fault::Partition(Group(side)) = &mut fault.what {
-                side.sort_by_key(|who| if let Who::Id(id) = who { *id } else { 0 });
-                side.dedup();
-            }
+        let sides = self.faults.iter_mut().filter_map(|fault| match &mut fault.what {
+            Fault::Partition(side) => Some(side),
+            _ => None,
+        });
+        for Group(motes) in sides.chain(&mut self.settings.candidates) {
+            motes.sort_by_key(|who| if let Who::Id(id) = who { *id } else { 0 });
+            motes.dedup();
         }
     }
 

@@ -122,6 +122,7 @@ impl Draw<'_> {
         // Other apps give ids a meaning, some elections take time by them, and flags may name them.
         let any_will_do = self.hunt.claims.is_some_and(|claims| claims.last_round.is_none())
             && !given.has_faults()
+            && given.candidates.is_none()
             && !matches!(given.initiators, Some(Initiators::List(_)));
         if !any_will_do || random.random() {
             return pick(&[Ids::Ascending, Ids::Descending, Ids::BitReversal], random);

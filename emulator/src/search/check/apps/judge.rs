@@ -40,7 +40,12 @@ impl Tables {
 
     /// Judges the belief that `mote` has just come to.
     pub(crate) fn judge_belief(&self, world: &World, mote: u32) -> Result<(), Stop> {
+        let own = self.local(world.locals[mote as usize]);
         let found = match self.subject.goal {
+            _ if own.belief.is_some_and(|it| it.is_leader) && !self.subject.may_lead(own.id) => {
+                let text = format!("mote {} leads, but is no candidate", own.id);
+                Some(violation("only candidates lead", text))
+            }
             Goal::Election => self.wrong_belief(world, mote, &self.labels(world)),
             Goal::OneLeader => self.second_leader(world, mote, &self.labels(world)),
             Goal::Healing | Goal::None => None,
@@ -77,14 +82,17 @@ impl Tables {
         let is_upset = self.subject.goal != Goal::Healing
             && world.faults.crashes != self.subject.faults.crashes;
         let winner = if is_upset { Winner::Any } else { self.subject.winner };
-        let (mut best, mut is_there, mut rival) = (id, false, None);
+        let (mut best, mut is_there, mut rival) = (None, false, None);
         for other in self.fellows(world, mote, labels) {
-            best = winner.among([best, other.id]).unwrap_or(leader);
+            if self.subject.may_lead(other.id) {
+                best = winner.among([best.unwrap_or(other.id), other.id]);
+            }
             is_there |= other.id == leader;
             if let Some(belief) = other.belief.filter(|belief| belief.leader != leader) {
                 rival = rival.or(Some((other.id, belief.leader)));
             }
         }
+        let best = best.unwrap_or(leader);
         let takes = || format!("mote {id} takes {leader} for the leader");
         Some(match rival {
             Some((other, its)) => {
@@ -99,6 +107,9 @@ impl Tables {
             None if !is_there => {
                 violation("agreement", format!("{}, but is connected to no such mote", takes()))
             }
+            None if !self.subject.may_lead(leader) => {
+                violation("only candidates lead", format!("{}, which is no candidate", takes()))
+            }
             None if best != leader => {
                 violation("winner", format!("{}, but {best} should win", takes()))
             }
@@ -107,7 +118,7 @@ impl Tables {
     }
 
     /// Whether every live mote has the right result. It need not have one if a mote of its
-    /// component is halted, or none has started.
+    /// component is halted, or none has started or may lead.
     fn judge_results(&self, world: &World) -> Result<bool, Violation> {
         let (labels, goal) = (self.labels(world), self.subject.goal);
         let is_final = goal == Goal::Election && self.subject.faults.crashes == 0;
@@ -119,6 +130,9 @@ impl Tables {
                 continue;
             }
             let mut fellows = self.fellows(world, local.mote, &labels);
+            if !local.halted && !fellows.clone().any(|other| self.subject.may_lead(other.id)) {
+                continue;
+            }
             let is_owed =
                 fellows.clone().any(|other| other.started) && !fellows.any(|other| other.halted);
             let id = local.id;

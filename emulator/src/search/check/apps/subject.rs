@@ -9,11 +9,11 @@ use super::{Faults, Options, Reboot, Timing};
 use crate::engine::Code;
 use crate::error::refuse;
 use crate::observe::Winner;
-use crate::scenario::{Ids, Initiators, MediumKind, SECOND, Time, TimeRange};
+use crate::scenario::{Group, Ids, Initiators, MediumKind, SECOND, Time, TimeRange, Who};
 use crate::{Error, Executable, Layout, Scenario, Simulation};
 
 /// The settings that the checker follows. Any other could make `run` do what it has not tried.
-const SETTINGS: [&str; 17] = [
+const SETTINGS: [&str; 18] = [
     "app",
     "topology",
     "seed",
@@ -30,6 +30,7 @@ const SETTINGS: [&str; 17] = [
     "round",
     "reelect",
     "cold",
+    "candidates",
     "duration",
 ];
 
@@ -58,6 +59,8 @@ pub(super) struct Subject {
     pub(crate) code: Code,
     pub(crate) goal: Goal,
     pub(crate) winner: Winner,
+    /// The ids that may not lead.
+    pub(crate) followers: Vec<Id>,
     /// Whether each mote runs the link stack over packets. Otherwise links are ideal.
     pub(crate) has_stack: bool,
     pub(crate) timing: Timing,
@@ -115,10 +118,17 @@ impl Subject {
             _ => Timing::Timed,
         };
 
+        let has_names =
+            |Group(listed): &Group| listed.iter().any(|who| matches!(who, Who::Name(_)));
+        if scenario.ids == Some(Ids::All) && scenario.candidates.as_ref().is_some_and(has_names) {
+            refuse!(Setting, "under --ids all, candidates move with their ids; give them by id");
+        }
         let mut scenario = Scenario { app: Some(app.name.into()), ..scenario.clone() };
         scenario.ids = scenario.ids.map(|ids| if ids == Ids::All { Ids::Ascending } else { ids });
         let plain = set_up(app, &scenario, topology.clone(), has_stack)?;
         let (layout, usual_end) = (plain.layout().clone(), plain.duration());
+        let followers = layout.motes().filter(|&mote| !plain.profile(mote).may_lead);
+        let followers = followers.map(|mote| layout.id(mote)).collect();
         let mut broken_assumptions = plain.world().broken_assumptions.clone();
         if faults.crashes > 0 && matches!(goal, Goal::Election | Goal::OneLeader) {
             broken_assumptions.push("no mote or link fails".into());
@@ -140,6 +150,7 @@ impl Subject {
         let mut subject = Self {
             app: app.clone(),
             winner: app.claims_in(&scenario).map_or(Winner::Any, |claims| claims.winner),
+            followers,
             together: claims_rounds,
             rounds: options.rounds.unwrap_or(if goal == Goal::Election { 2 } else { 1 }),
             delays: scenario.delay(),
@@ -175,6 +186,10 @@ impl Subject {
             simulation.world_mut().profiles.starts_together = self.together;
         }
         Ok(simulation)
+    }
+
+    pub(crate) fn may_lead(&self, id: Id) -> bool {
+        !self.followers.contains(&id)
     }
 
     /// The delays of a link in `run`.

@@ -1,0 +1,38 @@
+//! What a summary says of parts that have no leader, or one of their own.
+
+use motenet_emulator::outcome::PoorLink;
+use motenet_emulator::scenario::{Time, Who};
+use motenet_emulator::{Layout, Outcome};
+
+use super::counted;
+
+/// How many poor links are named.
+const NAMED: usize = 3;
+
+/// Rows, each with its name.
+pub(super) fn rows(outcome: &Outcome, layout: &Layout) -> Vec<(&'static str, String)> {
+    let mut rows = Vec::new();
+    if outcome.without_candidate > 0 {
+        let motes = counted(outcome.without_candidate, "mote");
+        rows.push((
+            "no leader",
+            format!("for {motes}, rightly, since no candidate is within reach"),
+        ));
+    }
+    let links = outcome.healing.as_ref().map_or(&[][..], |healing| &healing.poor_links);
+    rows.extend(links.iter().take(NAMED).map(|link| ("poor link", poor_link(link, layout))));
+    if links.len() > NAMED {
+        rows.push(("", format!("and {} more", links.len() - NAMED)));
+    }
+    rows
+}
+
+fn poor_link(link: &PoorLink, layout: &Layout) -> String {
+    let name = |id| layout.find(&Who::Id(id)).map_or(id.to_string(), |mote| layout.name(mote));
+    let ([a, b], [there, back]) = (link.motes.map(name), link.delivery.map(|share| 100.0 * share));
+    format!(
+        "{a}-{b} delivers {there:.0}% from {a} to {b} and {back:.0}% back; \
+         no better link joins its two sides, which had a leader each for {}",
+        Time(link.apart)
+    )
+}
