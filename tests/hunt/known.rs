@@ -20,18 +20,11 @@ struct Known {
     avoid: fn(&mut Scenario),
 }
 
-const KNOWN: [Known; 2] = [
-    Known {
-        name: "lease-follows-a-deaf-leader",
-        has_signs: |it| is_of(it, &["lease", "collect"]) && is_about_leaders(it),
-        avoid: fail_both_ways,
-    },
-    Known {
-        name: "tree-follows-a-deaf-root",
-        has_signs: |it| is_of(it, &["arora-gouda", "afek-bremler"]) && is_about_leaders(it),
-        avoid: fail_both_ways,
-    },
-];
+const KNOWN: [Known; 1] = [Known {
+    name: "lease-follows-a-deaf-leader",
+    has_signs: |it| is_of(it, &["lease", "collect"]) && is_about_leaders(it),
+    avoid: fail_both_ways,
+}];
 
 fn is_of(failure: &Failure, apps: &[&str]) -> bool {
     apps.contains(&failure.scenario.app.as_deref().unwrap())

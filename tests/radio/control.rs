@@ -148,7 +148,7 @@ struct Rendezvous;
 
 #[component(
     is Board,
-    uses(boot: Boot, provision: Provision, radio: RadioControl, packets: Packets, probe: Probe),
+    uses(boot: Boot, provision: Provision, packets: Packets, probe: Probe),
     parameters(
         /// Their bits
         attributes: u8 = 0,
@@ -160,8 +160,8 @@ impl Rendezvous {
         let attributes = Attributes::from_bits(self.attributes()).unwrap();
         match self.provision().id() {
             1 => self.packets().send(1, Packet::new(&[1]).unwrap().with(attributes)).unwrap(),
-            2 => self.radio().keep_on_until(1_000_000),
-            3 => self.radio().keep_on_until(NEVER),
+            2 => self.packets().keep_on_until(1_000_000),
+            3 => self.packets().keep_on_until(NEVER),
             _ => {}
         }
     }
@@ -210,4 +210,63 @@ fn a_packet_for_a_radio_that_is_kept_on_goes_out_once() {
     assert!((listening - 0.0564).abs() < 0.001, "{listening}");
     let sleepless = meet(Attributes::AWAKE, &format!("ids=1,3 drift=40 {lpl}"));
     assert!((sleepless.joules_by_mote[1] - 30.0 * 0.0564).abs() < 0.01, "{sleepless:?}");
+}
+
+/// Each mote broadcasts once, with the attributes that its parameter has.
+#[state]
+struct Greeting;
+
+#[component(
+    is Board,
+    uses(boot: Boot, provision: Provision, alarm: Alarm, packets: Packets, probe: Probe),
+    parameters(
+        /// Their bits
+        attributes: u8 = 0,
+        /// The seconds from one mote's turn to that of the next
+        apart: u32 = 0,
+    ),
+)]
+impl Greeting {
+    #[event(boot)]
+    fn booted(&mut self) {
+        let turn = self.provision().id() * self.apart();
+        self.alarm().wake_by(Micros::from(1 + turn) * 1_000_000);
+    }
+
+    #[event(alarm)]
+    fn woke(&mut self) {
+        let attributes = Attributes::from_bits(self.attributes()).unwrap();
+        self.packets().send(BROADCAST, Packet::new(&[1]).unwrap().with(attributes)).unwrap();
+    }
+
+    #[event(packets)]
+    fn receive(&mut self, _: Origin, _: &[u8]) {
+        self.probe().tally("heard");
+    }
+}
+
+#[test]
+fn of_two_mutual_broadcasts_one_is_heard_at_little_over_half_the_airtime() {
+    let mut catalogue = Catalogue::builtin();
+    catalogue.add_app::<Greeting>("greeting", "");
+    // In a minute, two clocks of 40 ppm drift apart by up to 4.8 ms.
+    for (wake, apart) in [("125ms", 0), ("125ms", 2), ("250ms", 60), ("1s", 60)] {
+        // How many were heard, and the copies that were sent. The seed draws the phases.
+        let greet = |attributes: Attributes, seed| {
+            let line = format!(
+                "greeting line:2 medium=disk mac=lpl wake={wake} drift=40 duration=3min seed={seed} \
+                 param=attributes={};apart={apart}",
+                attributes.bits()
+            );
+            let tallies = simulation(&catalogue, &line).run().unwrap().tallies;
+            (tallies.get("heard").copied().unwrap_or(0), tallies["copies of frames sent"] as f64)
+        };
+        let (heard, whole) = greet(Attributes::empty(), 1);
+        assert_eq!(heard, 2);
+        for seed in 0..500 {
+            let (heard, copies) = greet(Attributes::MUTUAL, seed);
+            assert!(heard >= 1, "{wake} {apart} {seed}");
+            assert!((0.5..0.6).contains(&(copies / whole)), "{wake} {seed}: {copies} of {whole}");
+        }
+    }
 }

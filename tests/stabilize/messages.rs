@@ -296,7 +296,7 @@ fn the_command_names_what_messages_cannot_give() {
         ("k-state ring:5 --crash 2@5s", "give the fault a downtime"),
         ("k-state ring:5 --set-loss 1-2=1@5s --ids ascending", "give the fault a downtime"),
         ("k-state ring:5 --steps 10 --corrupt 1@40", "ends before step 40"),
-        ("arora-gouda line:2 --link-down 1-to-2@5s", "both ways or not at all"),
+        ("two-hop-count line:2 --link-down 1-to-2@5s", "both ways or not at all"),
         ("k-state ring:5 --round 1s", "--round"),
         ("three-state ring:5 --bound 9", "--bound"),
         ("two-hop-count ring:5 --bound 9", "--bound"),

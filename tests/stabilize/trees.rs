@@ -94,3 +94,34 @@ fn a_dead_leaders_id_dies_without_a_bound_on_the_size() {
     // It refuses a bound, and the observers see that it reads none.
     assert!(loose > 3 * recovery("afek-bremler grid:3x3"));
 }
+
+#[test]
+fn a_tree_leaves_out_a_link_that_works_one_way() {
+    // The hub of the star stops hearing more motes than one packet can list.
+    let deaf_hub: Vec<_> = (2..=20).map(|id| format!("{id}-to-1@20s")).collect();
+    let (deaf_hub, all_but_the_hub) = (deaf_hub.join(";"), (2..=21).collect::<Vec<_>>());
+    for name in ["arora-gouda", "afek-bremler"] {
+        for medium in ["loss=0", "loss=0.3", "medium=disk"] {
+            for (topology, links, leaders) in [
+                ("line:4", "2-to-3@0s", &[2, 4][..]),
+                ("line:4", "3-to-2@20s", &[2, 4]),
+                ("line:4", "2-to-3@20s+60s", &[4]),
+                ("ring:5", "4-to-5@20s", &[5]),
+                ("star:21", &deaf_hub, &all_but_the_hub),
+            ] {
+                let line = format!("{name} {topology} ids=ascending {medium} link-down={links}");
+                // With a period they run as rule sets, and without one as elections.
+                for pace in ["", "period=500ms"] {
+                    let scenario = common::scenario(&format!("{line} {pace}"));
+                    let mut outcome = motenet::run(&Catalogue::builtin(), &scenario).unwrap();
+                    outcome.leaders.sort();
+                    assert_eq!(
+                        (outcome.verdict, &outcome.leaders[..], &outcome.broken_assumptions[..]),
+                        (Verdict::Ok, leaders, &[][..]),
+                        "{line} {pace}"
+                    );
+                }
+            }
+        }
+    }
+}

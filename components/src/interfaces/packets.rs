@@ -12,6 +12,10 @@ pub trait Packets {
     /// `Ok` promises one `send_done`. Only one packet of each kind may wait at a time.
     #[command]
     fn send(to: Address, packet: Packet) -> Result<(), Error>;
+    /// Keeps a radio that is switched on from sleeping until `time` on this mote's clock, so that it
+    /// hears packets that are sent as `Attributes::AWAKE`.
+    #[command]
+    fn keep_on_until(time: Micros) {}
     /// The packet of this kind has been transmitted, or could not be.
     #[event]
     fn send_done(kind: u8, result: Result<(), Error>) {}
@@ -29,11 +33,4 @@ pub struct Origin {
     /// The signal's strength, in decibels above the receiver's noise floor. It is `i8::MAX` where the
     /// medium has no signal levels.
     pub margin: i8,
-}
-
-impl Origin {
-    /// Whether the signal is strong enough to rely on the link.
-    pub(crate) fn is_strong(self) -> bool {
-        self.margin >= 6
-    }
 }

@@ -15,5 +15,8 @@ bitflags::bitflags! {
         /// On a link, it is one of a few for which the burst has room. It does not count toward the
         /// backlog, and is left out if its like is in the queue.
         const UPKEEP = 1 << 4;
+        /// Its receivers broadcast such packets too, and it is enough if one of two motes hears the other.
+        /// A MAC whose radios sleep then repeats it for little more than half a wake interval.
+        const MUTUAL = 1 << 5;
     }
 }

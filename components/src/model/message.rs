@@ -56,9 +56,16 @@ pub trait Message: Encode + State + Copy {
 
     /// The message that `bytes` begin with, if it is of this kind.
     #[inline(always)]
-    fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+    fn from_bytes(bytes: &[u8]) -> Option<Self> {
+        Some(Self::split_first(bytes)?.0)
+    }
+
+    /// The same, with the bytes that follow it.
+    #[inline(always)]
+    fn split_first(mut bytes: &[u8]) -> Option<(Self, &[u8])> {
         const { have_kinds(Self::HAS_KIND) };
-        if u8::decode(&mut bytes)? == Self::KIND { Self::decode(&mut bytes) } else { None }
+        let is_of_kind = u8::decode(&mut bytes)? == Self::KIND;
+        if is_of_kind { Some((Self::decode(&mut bytes)?, bytes)) } else { None }
     }
 }
 

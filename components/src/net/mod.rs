@@ -4,6 +4,7 @@
 
 mod directory;
 pub mod frame;
+mod link_estimator;
 mod mac;
 mod peer;
 mod radio;
@@ -14,6 +15,8 @@ mod tests;
 mod timer_queue;
 
 pub(crate) use directory::Directory;
+#[doc(hidden)]
+pub use link_estimator::{Direction, LinkEstimate, ONE_MISS, listed_addresses};
 pub use mac::{AnyMac, Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
 pub use peer::Segment;
 pub use radio::*;

@@ -21,15 +21,6 @@ pub enum Segment {
     Held(u32),
 }
 
-impl Segment {
-    /// The segment that a packet begins with, and the message after it.
-    #[inline]
-    pub fn split(packet: &[u8]) -> Option<(Self, &[u8])> {
-        let mut rest = packet.strip_prefix(&[Self::KIND])?;
-        Some((Self::decode(&mut rest)?, rest))
-    }
-}
-
 /// A message that waits. Queues are most of a board's RAM, so it has no room for the link's own fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Waiting {

@@ -74,10 +74,6 @@ pub trait RadioControl {
     /// A frame or an ack that is going out is finished first.
     #[command]
     fn set_on(on: bool) {}
-    /// Keeps a radio that is switched on from sleeping until `time` on this mote's clock, so that it
-    /// hears packets that are sent as `Attributes::AWAKE`.
-    #[command]
-    fn keep_on_until(time: Micros) {}
     /// In a handler of a received packet: when its frame ended, on this mote's clock. It is `None`
     /// where the radio does not note that, and `Alarm::now` is then the nearest there is.
     #[command]

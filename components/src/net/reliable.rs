@@ -299,7 +299,7 @@ impl ReliableLink {
     #[event(packets)]
     #[inline]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        if let Some((segment, message)) = Segment::split(bytes) {
+        if let Some((segment, message)) = Segment::split_first(bytes) {
             self.receive_segment(from.address, segment, message);
         }
     }

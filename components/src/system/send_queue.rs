@@ -23,6 +23,11 @@ impl SendQueue {
         Ok(())
     }
 
+    #[command(packets)]
+    fn keep_on_until(&mut self, time: Micros) {
+        self.radio().keep_on_until(time);
+    }
+
     #[task]
     fn send_next(&mut self) {
         if let (false, Some(&(to, packet))) = (self.sending, self.waiting.first()) {

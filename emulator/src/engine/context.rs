@@ -141,6 +141,10 @@ impl<const PLAIN: bool> PacketsProvider for MoteContext<'_, PLAIN> {
         let Platform { world, medium } = self.platform;
         medium.as_mut().ok_or(Error::Fail)?.send_packet(world, self.mote, to, packet)
     }
+
+    fn keep_on_until(&mut self, time: Micros) {
+        self.command(Command::KeepOnUntil(time));
+    }
 }
 
 impl<const PLAIN: bool> ConnectionsProvider for MoteContext<'_, PLAIN> {
@@ -165,10 +169,6 @@ impl<const PLAIN: bool> ConnectionsProvider for MoteContext<'_, PLAIN> {
 impl<const PLAIN: bool> RadioControlProvider for MoteContext<'_, PLAIN> {
     fn set_channel(&mut self, channel: u8) {
         self.command(Command::SetChannel(channel));
-    }
-
-    fn keep_on_until(&mut self, time: Micros) {
-        self.command(Command::KeepOnUntil(time));
     }
 
     fn set_power(&mut self, dbm: i8) {

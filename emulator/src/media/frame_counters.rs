@@ -126,7 +126,7 @@ impl Passage<'_> {
     #[cold]
     fn describe(&self, world: &World) -> String {
         let Some(payload) = self.packet else { return "MAC ack".into() };
-        match Segment::split(payload) {
+        match Segment::split_first(payload) {
             None => world.describe(payload),
             Some((Segment::Data(_), message)) => world.describe(message),
             Some((Segment::DataAndAck(..), message)) => world.describe(message) + " and link ack",

@@ -304,7 +304,11 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
                 world.assumption_broken("a radio's channel lies from 11 to 26")
             }
             Command::SetPower(dbm) => self.shared.channel.set_power(mote, dbm),
-            Command::KeepOnUntil(time) => self.shared.channel.listen_until(world, mote, time),
+            Command::KeepOnUntil(time) => {
+                self.visit(world, mote, |stack, host| {
+                    stack.enter(host).packets().keep_on_until(time)
+                });
+            }
             Command::SetOn(is_on) if is_on == self.shared.channel.is_on(mote) => {}
             Command::SetOn(is_on) => {
                 world.record(mote, |_| What::Radio(is_on));

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use motenet_components::interfaces::{Belief, Led};
-use motenet_components::model::Micros;
+use motenet_components::model::{Message, Micros};
 use motenet_components::net::Segment;
 use motenet_components::prelude::Address;
 use motenet_radio_models::Loss;
@@ -140,7 +140,7 @@ impl FrameClassifier {
         let Some(payload) = payload else { return (Purpose::Ack, false) };
         let mut is_retry =
             self.frames.insert(from, frame.to_vec()).is_some_and(|last| last == frame);
-        let message = match Segment::split(payload) {
+        let message = match Segment::split_first(payload) {
             None => payload,
             Some((Segment::Data(number) | Segment::DataAndAck(number, _), message)) => {
                 let latest = self.numbers.entry((from, to)).or_insert(number.wrapping_sub(1));

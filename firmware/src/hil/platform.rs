@@ -100,6 +100,7 @@ commands! {
     PacketsProvider {
         send(to: Address, packet: Packet) -> Result<(), Error> =
             self.ask(Call::SendPacketWith(to, &packet, packet.attributes().bits()));
+        keep_on_until(time: Micros) = self.tell(Command::KeepOnUntil(time));
     }
     LinkProvider {
         send(port: Port, packet: Packet) = self.tell(Command::SendOnLinkWith(port, &packet, packet.attributes().bits()));
@@ -128,7 +129,6 @@ commands! {
         set_channel(channel: u8) = self.tell(Command::SetChannel(channel));
         set_power(dbm: i8) = self.tell(Command::SetPower(dbm));
         received_at() -> Option<Micros> = self.ask(Call::ReceivedAt);
-        keep_on_until(time: Micros) = self.tell(Command::KeepOnUntil(time));
         set_on(on: bool) = self.tell(Command::SetOn(on));
     }
     ReadProvider {

@@ -77,7 +77,6 @@ to_radio! {
         set_channel(channel: u8);
         set_power(dbm: i8);
         set_on(on: bool);
-        keep_on_until(time: Micros);
         received_at() -> Option<Micros>;
     }
 }

@@ -92,7 +92,7 @@ impl Lease {
     #[event(packets)]
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
         let Some(heard) = Claim::from_bytes(bytes) else { return };
-        if self.own.is_none() || !from.is_strong() {
+        if self.own.is_none() || !crate::net::LinkEstimate::is_promising(from) {
             return;
         }
         let own = self.provision().address();

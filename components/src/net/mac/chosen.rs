@@ -21,6 +21,13 @@ impl<const KIND: u8> Gate<KIND> {
         if self.is_open() { self.mac().send(to, packet) } else { Ok(()) }
     }
 
+    #[command(packets)]
+    fn keep_on_until(&mut self, time: Micros) {
+        if self.is_open() {
+            self.mac().keep_on_until(time);
+        }
+    }
+
     #[event(boot)]
     fn booted(&mut self) {
         if self.is_open() {

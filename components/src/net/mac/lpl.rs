@@ -24,6 +24,9 @@ const MAX_DEFERRALS: u8 = 20;
 const DRIFT: Micros = 10_000;
 /// For how many wake intervals a frame with the same number counts as a copy.
 const DUPLICATES_LAST: Micros = 64;
+/// A mutual broadcast begins and ends this part of an interval early and late, for clocks that
+/// drift between the two motes' broadcasts.
+const MUTUAL_OVERLAP: Micros = 32;
 const PHASES_REMEMBERED: usize = 16;
 /// A phase is kept in units of 256 µs, which wrap after 12 days. A wrong one is only missed and forgotten.
 const PHASE_SHIFT: u32 = 8;
@@ -72,6 +75,8 @@ pub struct Lpl {
     /// For each recent receiver, the start of a copy that its sample caught; oldest first.
     phases: Bounded<(Address, u32), PHASES_REMEMBERED>,
     duplicates: Duplicates,
+    /// When its own first sample began.
+    first_sample: Micros,
 }
 
 impl MacLayer for Lpl {
@@ -106,7 +111,13 @@ impl Lpl {
     #[event(boot)]
     fn booted(&mut self) {
         let (interval, first) = (self.interval(), self.alarm().now() + self.within_intervals(1));
+        self.first_sample = first;
         self.radio().sample_every(interval, first);
+    }
+
+    #[command(packets)]
+    fn keep_on_until(&mut self, time: Micros) {
+        self.radio().listen_until(time);
     }
 
     #[command(packets)]
@@ -127,9 +138,13 @@ impl Lpl {
     fn plan(&mut self, delay: Micros) {
         let now = self.alarm().now();
         let (earliest, backoff) = (now + delay, Micros::from(self.random().below(SHORT_BACKOFF)));
-        let (aim, start, lasting) = if self.packet.attributes().contains(Attributes::AWAKE) {
+        let attributes = self.packet.attributes();
+        let (aim, start, lasting) = if attributes.contains(Attributes::AWAKE) {
             // The receivers may not listen for long, so no wait is a wake interval's length.
             (Aim::Promised, now + ACK_TIME + backoff * Micros::from(1 + self.deferrals), 0)
+        } else if attributes.contains(Attributes::MUTUAL) && self.to == BROADCAST {
+            let (start, lasting) = self.half_interval(earliest + backoff);
+            (Aim::Blind, start - backoff, lasting + backoff)
         } else if self.is_awake(now + ACK_TIME + backoff + LEAD) {
             (Aim::Awake, now + ACK_TIME + backoff, 2 * self.period())
         } else if let Some((start, lasting)) = self.next_sample(earliest + backoff) {
@@ -144,6 +159,16 @@ impl Lpl {
 
     fn is_awake(&self, time: Micros) -> bool {
         self.partner.0 == self.to && time < self.partner.1
+    }
+
+    /// When to start, and for how long to repeat, to cover the half interval after its own sample.
+    /// Of two motes, one samples within that time after the other.
+    fn half_interval(&mut self, earliest: Micros) -> (Micros, Micros) {
+        let interval = self.interval();
+        let overlap = interval / MUTUAL_OVERLAP;
+        let since_first = (earliest + overlap + LEAD).saturating_sub(self.first_sample);
+        let sample = self.first_sample + since_first.next_multiple_of(interval);
+        (sample - overlap - LEAD, interval / 2 + 2 * overlap + self.period())
     }
 
     /// When to start, and for how long to repeat, to meet the receiver's next sample for certain.

@@ -2,15 +2,14 @@
 
 use core::ops::Range;
 
+use crate::net::{Direction, LinkEstimate, ONE_MISS};
 use crate::prelude::*;
 use crate::reelection::hello::{Hello, INVITATIONS, TICK};
 
 /// How many hellos name a mote that does not answer.
 const NAMINGS: u8 = 4;
-/// What a false alarm adds to a contact's tolerance. Each hello takes one off.
-const FALSE_ALARM: u8 = 16;
-/// A neighbour may miss one hello. False alarms double that, at most this often.
-const MOST_DOUBLINGS: u8 = 3;
+/// The wait before a ping doubles with each hello in 16 that is missed, at most this often.
+const MOST_DOUBLINGS: u32 = 3;
 
 /// How far the two have got in making a link.
 #[state]
@@ -39,14 +38,12 @@ pub(super) struct Contact {
     pub is_pinged: bool,
     /// Nothing at all has come from it since the ping.
     is_mute: bool,
-    /// The link has tried it often enough, in vain.
-    pub is_silent: bool,
     /// When it was invited, last heard of, or pinged.
     since: Micros,
     /// The longest time between its hellos, in ticks.
     pause: u16,
-    /// Grows when hellos are missed, and delays pings, which would only load a poor channel more.
-    tolerance: u8,
+    /// Hellos come in. A miss on the way out is a message that the reliable link has tried in vain.
+    link: LinkEstimate,
 }
 
 /// What to do about a contact.
@@ -65,7 +62,8 @@ impl Contact {
         is_bridge: bool,
     ) -> Self {
         let Hello { id, life: incarnation, pause, .. } = *hello;
-        Self { id, incarnation, address, handshake, is_bridge, pause, ..Self::default() }
+        let link = LinkEstimate { inbound: Direction::PERFECT, ..LinkEstimate::default() };
+        Self { id, incarnation, address, handshake, is_bridge, pause, link, ..Self::default() }
     }
 
     /// The same mote, to be invited anew.
@@ -76,6 +74,7 @@ impl Contact {
             incarnation,
             address,
             pause,
+            link: LinkEstimate { outbound: Direction::default(), ..self.link },
             handshake: Handshake::Invited(0),
             ..Self::default()
         }
@@ -83,6 +82,17 @@ impl Contact {
 
     pub(super) fn is_linked(&self) -> bool {
         self.handshake == Handshake::Done
+    }
+
+    pub(super) fn is_silent(&self) -> bool {
+        self.link.outbound.missed() > 0
+    }
+
+    /// How often to double the wait for a hello. Pings would only load a poor channel more.
+    fn tolerance(&self) -> u32 {
+        let hellos = self.link.inbound;
+        let in_sixteen = hellos.mean().unwrap_or(0).div_ceil(ONE_MISS / 16);
+        (in_sixteen + u32::from(hellos.missed())).min(MOST_DOUBLINGS)
     }
 
     pub(super) fn is_invited(&self) -> bool {
@@ -102,7 +112,7 @@ impl Contact {
     /// A hello is no answer to a ping, since the link may work in one direction only.
     pub(super) fn heard(&mut self, hello: &Hello, now: Micros) {
         (self.pause, self.is_mute) = (hello.pause, false);
-        self.tolerance = self.tolerance.saturating_sub(1);
+        self.link.inbound.hit();
         if !self.is_pinged && !self.is_invited() {
             self.since = now;
         }
@@ -122,12 +132,13 @@ impl Contact {
 
     pub(super) fn answered(&mut self, now: Micros) {
         (self.handshake, self.since) = (Handshake::Done, now);
-        (self.is_pinged, self.is_mute, self.is_silent) = (false, false, false);
+        (self.is_pinged, self.is_mute) = (false, false);
+        self.link.outbound.hit();
     }
 
     /// The link has tried it in vain, for up to `tried_for`.
     pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
-        self.is_silent = true;
+        self.link.outbound.miss();
         // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
         let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
         if is_mute || !self.is_linked() { Verdict::Forget } else { Verdict::Ping }
@@ -139,14 +150,14 @@ impl Contact {
     pub(super) fn review(&mut self, now: Micros, grace: Micros, patience: u8) -> Verdict {
         let (waited, pause) = (now - self.since, (Micros::from(self.pause) * TICK) << patience);
         let is_overdue = waited > 2 * pause + grace;
-        if !self.is_linked() || self.is_silent {
-            let is_gone = is_overdue || self.is_silent && self.is_mute && waited > pause;
+        if !self.is_linked() || self.is_silent() {
+            let is_gone = is_overdue || self.is_silent() && self.is_mute && waited > pause;
             if is_gone { Verdict::Forget } else { Verdict::Keep }
         } else if self.is_pinged {
             // The other end may have discarded its answer when it entered an epoch.
             self.is_pinged = !is_overdue;
             if is_overdue { Verdict::Ping } else { Verdict::Keep }
-        } else if waited > pause << self.tolerance.div_ceil(FALSE_ALARM) {
+        } else if waited > pause << self.tolerance() {
             Verdict::Ping
         } else {
             Verdict::Keep
@@ -210,10 +221,12 @@ impl Contacts {
         self.count(|_| true)
     }
 
-    /// A hello was missed, which is more often the channel's fault than a death.
-    pub(super) fn raise_tolerance(&mut self) {
+    /// A missed hello counts against all links, since it is more often the channel's fault than a death.
+    pub(super) fn miss_hello(&mut self) {
         for contact in self.table.iter_mut().take(self.span.into()).flatten() {
-            contact.tolerance = (contact.tolerance + FALSE_ALARM).min(FALSE_ALARM * MOST_DOUBLINGS);
+            if contact.tolerance() < MOST_DOUBLINGS {
+                contact.link.inbound.miss();
+            }
         }
     }
 

@@ -13,6 +13,7 @@ use super::hello::{Demand, Hello, HelloTimer};
 use super::interfaces::{Membership, Neighbourhood};
 use super::{decode, encode, time_to_silence};
 use crate::elections::Carries;
+use crate::net::LinkEstimate;
 use crate::prelude::*;
 
 /// How often a cold start renews an invitation. That finds a link which passes one frame in twenty.
@@ -172,7 +173,7 @@ impl Discovery {
     fn receive(&mut self, from: Origin, bytes: &[u8]) {
         let Some(hello) = decode::<Hello>(bytes) else { return };
         if self.has_no_need_of(from.address, &hello)
-            || !from.is_strong()
+            || !LinkEstimate::is_promising(from)
             || self.search == Search::Off
         {
             return;
@@ -279,7 +280,7 @@ impl Discovery {
             return;
         }
         let is_waiting =
-            self.membership().awaits_result() || self.contacts.find(|it| it.is_silent).is_some();
+            self.membership().awaits_result() || self.contacts.find(Contact::is_silent).is_some();
         // A mote that was heard and has not answered may be the only way to another part, over a poor link.
         let is_unanswered = self.contacts.find(Contact::is_invited).is_some() && !self.is_crowded;
         if is_waiting && self.waits < MOST_WAITS << self.lost {
@@ -429,7 +430,7 @@ impl Discovery {
             }
             match contact.review(now, grace, patience) {
                 Verdict::Ping if core::mem::take(&mut may_ping) => {
-                    self.contacts.raise_tolerance();
+                    self.contacts.miss_hello();
                     self.ping(port);
                 }
                 Verdict::Forget => {

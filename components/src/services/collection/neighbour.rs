@@ -1,5 +1,6 @@
 //! What a mote knows of a neighbour's route, and of the link to it.
 
+use crate::net::{LinkEstimate, ONE_MISS};
 use crate::prelude::*;
 
 /// The cost of one transmission.
@@ -7,6 +8,10 @@ pub(super) const TRANSMISSION: u16 = 10;
 
 /// A gap counts as at most this many lost adverts, since their sender may have rebooted.
 const MOST_MISSED: u8 = 4;
+/// A faint link starts as if it had lost so many adverts.
+const FAINT_MISSES: u16 = 12;
+/// A neighbour is not given up before so many packets in a row have gone unanswered.
+const FEWEST_UNANSWERED: u16 = 64;
 
 /// A way to the sink.
 #[message]
@@ -20,36 +25,36 @@ pub struct Path {
 pub(super) struct Neighbour {
     pub address: Address,
     pub path: Option<Path>,
-    /// A moving average of how often a packet got through, where `u16::MAX` is always.
-    quality: u16,
+    /// Adverts come in. What goes out is known from receipts, and so includes the way back.
+    pub link: LinkEstimate,
     last_advert: u8,
 }
 
 impl Neighbour {
     /// Until more is known, the signal's strength stands for the link's quality.
     pub(super) fn new(from: Origin, advert: u8, path: Option<Path>) -> Self {
-        let quality = if from.is_strong() { u16::MAX } else { u16::MAX / 4 };
-        Self { address: from.address, path, quality, last_advert: advert }
+        let mut link = LinkEstimate::default();
+        link.inbound.hit_after(if LinkEstimate::is_promising(from) { 0 } else { FAINT_MISSES });
+        Self { address: from.address, path, link, last_advert: advert }
     }
 
     /// Adverts are numbered, so a gap shows losses.
     pub(super) fn heard(&mut self, advert: u8, path: Option<Path>) {
         let missed = advert.wrapping_sub(self.last_advert).saturating_sub(1);
-        (0..missed.min(MOST_MISSED)).for_each(|_| self.observe(false));
-        self.observe(true);
+        self.link.inbound.hit_after(missed.min(MOST_MISSED).into());
+        self.link.outbound.fade();
         (self.last_advert, self.path) = (advert, path);
     }
 
-    pub(super) fn observe(&mut self, got_through: bool) {
-        let gain = if got_through { u16::MAX.div_ceil(8) } else { 0 };
-        self.quality = self.quality - self.quality.div_ceil(8) + gain;
-    }
-
-    /// The way to the sink through it, unless it has none or the cost overflows.
+    /// The way to the sink through it, unless it has none, is gone, or the cost overflows.
     pub(super) fn onward(&self) -> Option<Path> {
-        let Path { cost, hops } = self.path?;
-        let link =
-            (u32::from(TRANSMISSION) * u32::from(u16::MAX)).checked_div(self.quality.into())?;
+        let LinkEstimate { inbound, outbound } = self.link;
+        let Path { cost, hops } =
+            self.path.filter(|_| outbound.missed() < outbound.limit(FEWEST_UNANSWERED))?;
+        // Packets that go unanswered now count for more than the mean, since it may have crashed.
+        let misses =
+            outbound.mean().or(inbound.mean())? + u32::from(outbound.missed()) * ONE_MISS / 3;
+        let link = u32::from(TRANSMISSION) * (ONE_MISS + misses) / ONE_MISS;
         Some(Path { cost: cost.checked_add(link.try_into().ok()?)?, hops: hops.checked_add(1)? })
     }
 

@@ -85,7 +85,7 @@ impl Router {
     #[command(routes)]
     fn answered(&mut self, address: Address, path: Option<Path>) {
         if let Some(neighbour) = self.neighbour(address) {
-            neighbour.observe(true);
+            neighbour.link.outbound.hit();
             neighbour.path = path;
         }
         self.choose();
@@ -94,7 +94,7 @@ impl Router {
     #[command(routes)]
     fn unanswered(&mut self, address: Address) {
         if let Some(neighbour) = self.neighbour(address) {
-            neighbour.observe(false);
+            neighbour.link.outbound.miss();
         }
         self.choose();
     }

@@ -4,6 +4,7 @@
 
 use super::caches::BeaconOf;
 use super::{Caches, Installation, Pace};
+use crate::elections::Carries;
 use crate::prelude::*;
 use crate::stabilizing::{Role, Rules};
 
@@ -41,7 +42,7 @@ pub struct Adapter<R: Rules> {
 
 #[component(
     provides(rules: RunRules<R>),
-    uses(beacons: Messaging<BeaconOf<R>>, timer: Timer, random: Random, probe: Probe),
+    uses(packets: Packets, beacons: Carries<BeaconOf<R>>, timer: Timer, random: Random, probe: Probe),
 )]
 impl<R: Rules> Adapter<R> {
     #[command(rules)]
@@ -81,17 +82,19 @@ impl<R: Rules> Adapter<R> {
         self.rules().took_turn();
     }
 
-    #[event(beacons)]
-    fn send_done(&mut self, _: Result<(), Error>) {
-        if let Some(next) = self.sending.take() {
+    #[event(packets)]
+    fn send_done(&mut self, kind: u8, _: Result<(), Error>) {
+        if let Some(next) = self.sending.take_if(|_| kind == BeaconOf::<R>::KIND) {
             self.transmit(next);
         }
     }
 
-    #[event(beacons)]
-    fn receive(&mut self, from: Origin, beacon: BeaconOf<R>) {
-        if let Some(caches) = &mut self.caches {
-            caches.hear(from.address, beacon);
+    #[event(packets)]
+    fn receive(&mut self, from: Origin, bytes: &[u8]) {
+        if let Some((caches, (beacon, rest))) =
+            self.caches.as_mut().zip(Message::split_first(bytes))
+        {
+            caches.hear(from.address, beacon, rest);
         }
     }
 
@@ -109,10 +112,10 @@ impl<R: Rules> Adapter<R> {
     }
 
     fn transmit(&mut self, index: Port) {
-        let Some(caches) = &self.caches else { return };
-        let Some((to, beacon)) = caches.outgoing(index) else { return };
+        let Some(caches) = &mut self.caches else { return };
+        let Some((to, packet)) = caches.outgoing(index) else { return };
         // A message that is refused is as good as lost, and the next period makes up for it.
-        if self.beacons().send(to, beacon).is_ok() {
+        if self.packets().send(to, packet).is_ok() {
             self.sending = Some(index + 1);
             self.probe().sent(Traffic::Upkeep);
         }
@@ -134,7 +137,7 @@ configuration! {
         timer: MilliTimer,
     }
     self.rules -> adapter.rules;
-    adapter.beacons -> self.packets as BeaconOf<R>;
+    adapter.packets -> self.packets;
     adapter.timer -> timer.timer;
     adapter.random -> self.random;
     adapter.probe -> self.probe;

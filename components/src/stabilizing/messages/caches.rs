@@ -134,17 +134,23 @@ impl<R: Rules> Caches<R> {
         self.peers.silences().filter(|_| Self::FORGETS)
     }
 
-    pub(super) fn hear(&mut self, from: Address, beacon: BeaconOf<R>) {
+    /// `rest` is what followed the beacon in its packet.
+    pub(super) fn hear(&mut self, from: Address, beacon: BeaconOf<R>, rest: &[u8]) {
         self.peers.hear(from, Some(beacon));
+        self.peers.read_unheard(from, rest, self.address);
     }
 
     /// The `index`th message of a period, and whom it is for.
-    pub(super) fn outgoing(&self, index: Port) -> Option<(Address, BeaconOf<R>)> {
+    pub(super) fn outgoing(&mut self, index: Port) -> Option<(Address, Packet)> {
         if !self.peers.ports().contains(&index) || Self::BROADCASTS && index > 0 {
             return None;
         }
         let to = if Self::BROADCASTS { BROADCAST } else { self.peers.address(index) };
-        Some((to, self.beacon(index)))
+        let mut packet = self.beacon(index).to_packet();
+        if Self::FORGETS {
+            self.peers.list_unheard(&mut packet);
+        }
+        Some((to, packet))
     }
 
     /// What the neighbour on `port` would be told now.
@@ -190,6 +196,9 @@ impl<R: Rules> Caches<R> {
     pub fn corrupt(&mut self, choose: &mut dyn Choose) {
         let (rules, address) = (&self.rules, self.address);
         self.peers.corrupt(choose, |choose| junk(rules, address, choose));
+        if Self::FORGETS {
+            self.peers.corrupt_lists(choose);
+        }
     }
 
     /// A message that a fault could have left on its way here.

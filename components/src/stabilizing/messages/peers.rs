@@ -1,8 +1,11 @@
 //! A mote's neighbours, and the pace at which it speaks to them.
 
-use crate::net::Directory;
+use crate::net::{Direction, Directory, LinkEstimate, listed_addresses};
 use crate::prelude::*;
 use crate::stabilizing::{Choose, Place};
+
+/// How many unheard neighbours fit after the longest state.
+const MOST_UNHEARD: usize = 8;
 
 /// Where a mote was installed.
 #[derive(Clone, Copy, Debug)]
@@ -70,22 +73,16 @@ pub struct Silence {
 }
 
 impl Silence {
-    const LEAST_LIMIT: u16 = Pace::SILENCE_LIMIT as u16;
-    /// Enough for a link that loses 95%. It also bounds the harm of a corrupt limit.
-    const MOST_LIMIT: u16 = 640;
-    const GONE: Self = Self { pauses: Self::LEAST_LIMIT, limit: Self::LEAST_LIMIT };
-
     /// Whether the neighbour counts as gone.
     pub fn is_too_long(self) -> bool {
         self.pauses >= self.limit
     }
 
-    /// The limit follows 32 times the mean gap between messages, over the last 16 or so. Whatever
-    /// the loss, chance then makes about one gap in a billion that long.
-    fn end(&mut self) {
-        let limit = self.limit.min(Self::MOST_LIMIT);
-        let limit = limit - limit.div_ceil(16) + 2 * self.pauses.min(limit);
-        *self = Self { pauses: 0, limit: limit.clamp(Self::LEAST_LIMIT, Self::MOST_LIMIT) };
+    /// One that has not been heard yet, or that says it does not hear this mote, is as good as gone.
+    fn of(LinkEstimate { inbound, outbound }: LinkEstimate) -> Self {
+        let limit = inbound.limit(Pace::SILENCE_LIMIT.into());
+        let is_absent = inbound.mean().is_none() || outbound.missed() > 0;
+        Self { pauses: inbound.missed().max(if is_absent { limit } else { 0 }), limit }
     }
 }
 
@@ -94,12 +91,15 @@ impl Silence {
 pub(crate) struct Peers<T> {
     peers: PerPort<Peer<T>>,
     directory: Directory,
+    /// The address at which its next list of unheard neighbours begins.
+    listed_up_to: Address,
 }
 
 #[state]
 struct Peer<T> {
     address: Address,
-    silence: Silence,
+    /// A try on the way in is a pause. One on the way out is a message that says whether this mote is heard.
+    link: LinkEstimate,
     heard: T,
 }
 
@@ -108,9 +108,9 @@ impl<T: Default + Copy> Peers<T> {
     pub(crate) fn new(addresses: &[Address]) -> Self {
         let mut peers = PerPort::new(addresses.len() as Port);
         for (port, &address) in (0..).zip(addresses) {
-            peers[port] = Peer { address, silence: Silence::GONE, heard: T::default() };
+            peers[port] = Peer { address, ..Peer::default() };
         }
-        Self { peers, directory: Directory::of(addresses) }
+        Self { peers, directory: Directory::of(addresses), listed_up_to: 0 }
     }
 
     pub(crate) fn ports(&self) -> core::ops::Range<Port> {
@@ -126,11 +126,11 @@ impl<T: Default + Copy> Peers<T> {
     }
 
     pub(crate) fn is_present(&self, port: Port) -> bool {
-        !self.peers[port].silence.is_too_long()
+        !Silence::of(self.peers[port].link).is_too_long()
     }
 
     pub(crate) fn silences(&self) -> impl Iterator<Item = (Address, Silence)> {
-        self.peers.iter().map(|peer| (peer.address, peer.silence))
+        self.peers.iter().map(|peer| (peer.address, Silence::of(peer.link)))
     }
 
     /// Records news from `address`, and says whether that is a neighbour.
@@ -140,25 +140,66 @@ impl<T: Default + Copy> Peers<T> {
             known = true;
             if let Some(heard) = news {
                 self.peers[port].heard = heard;
-                self.peers[port].silence.end();
+                self.peers[port].link.inbound.hit();
             }
         }
         known
     }
 
+    /// Appends the neighbours that it does not hear, so that none of them counts on this mote.
+    ///
+    /// The list is an address, and then the unheard from there on, in order. If they do not all
+    /// fit, the next list goes on where this one ends. Usually all are heard, and nothing is added.
+    pub(crate) fn list_unheard(&mut self, packet: &mut Packet) {
+        let is_unheard = |peer: &&Peer<T>| {
+            Silence::of(LinkEstimate { outbound: Direction::default(), ..peer.link }).is_too_long()
+        };
+        let unheard = self.peers.iter().filter(is_unheard).map(|peer| peer.address);
+        let mut from = core::mem::take(&mut self.listed_up_to);
+        if unheard.clone().next().is_none() {
+            return;
+        }
+        packet.push(&from);
+        for _ in 0..MOST_UNHEARD {
+            let Some(next) = unheard.clone().filter(|&it| it >= from).min() else { return };
+            packet.push(&next);
+            from = next.saturating_add(1);
+        }
+        self.listed_up_to = from;
+    }
+
+    /// Takes from a neighbour's list whether it hears the mote with the address `own`.
+    pub(crate) fn read_unheard(&mut self, from: Address, list: &[u8], own: Address) {
+        let mut unheard = listed_addresses(list);
+        let first = unheard.next().unwrap_or(0);
+        let last = unheard.clone().nth(MOST_UNHEARD - 1).unwrap_or(BROADCAST);
+        let is_heard = !unheard.any(|address| address == own);
+        for port in self.directory.ports(from).filter(|_| (first..=last).contains(&own)) {
+            let outbound = &mut self.peers[port].link.outbound;
+            if is_heard { outbound.hit() } else { outbound.miss() }
+        }
+    }
+
     /// Counts one pause.
     pub(crate) fn age(&mut self) {
         for peer in self.peers.iter_mut() {
-            peer.silence.pauses = peer.silence.pauses.saturating_add(1);
+            peer.link.inbound.miss();
         }
     }
 
     /// A fault: overwrites all that was heard.
     pub(crate) fn corrupt(&mut self, choose: &mut dyn Choose, junk: impl Fn(&mut dyn Choose) -> T) {
         for peer in self.peers.iter_mut() {
-            let limit = choose.below(u32::from(Silence::MOST_LIMIT) + 1);
-            peer.silence = Silence { pauses: choose.below(limit + 1) as u16, limit: limit as u16 };
+            peer.link.inbound = Direction::arbitrary(|bound| choose.below(bound));
             peer.heard = junk(choose);
+        }
+    }
+
+    /// A fault: overwrites what the lists of unheard neighbours have left.
+    pub(crate) fn corrupt_lists(&mut self, choose: &mut dyn Choose) {
+        self.listed_up_to = choose.below(BROADCAST.into()) as Address;
+        for peer in self.peers.iter_mut() {
+            peer.link.outbound = Direction::arbitrary(|bound| choose.below(bound));
         }
     }
 }

@@ -107,6 +107,11 @@ impl RuleSet {
         (self.needs.shape, self.needs.goal) == (Shape::Graph, Goal::Silence)
     }
 
+    /// Whether both ends leave out a link that works one way.
+    pub(crate) fn bears_one_way_links(&self) -> bool {
+        self.bears_absences() && !self.is_local
+    }
+
     /// Why the setting `key` would change nothing beside the scenario's others, if that is so.
     pub(crate) fn why_ignored(&self, scenario: &Scenario, key: &str) -> Option<&'static str> {
         let usual = Setting { motes: 5, bound: 5, ..Setting::default() };

@@ -40,8 +40,8 @@ impl Draw<'_> {
             must_end: !hunt.bears_absences(),
             directions: match hunt.entry {
                 _ if !is_rich || hunt.leaves_out(ONE_WAY) => Directions::Both,
-                Entry::App(_) => Directions::One,
-                Entry::Rules(_) => Directions::OneForAWhile,
+                Entry::Rules(rules) if !rules.bears_one_way_links() => Directions::OneForAWhile,
+                _ => Directions::One,
             },
         };
         let spared = if limits.spares_links { 7 } else { 1 };
@@ -130,7 +130,7 @@ struct Limits {
 enum Directions {
     Both,
     One,
-    /// Rules assume that neighbours read each other, and heal once they do again.
+    /// For rules which assume that neighbours read each other, and heal once they do again.
     OneForAWhile,
 }
 

@@ -393,10 +393,6 @@ impl RadioControlProvider for Shared {
         });
     }
 
-    fn keep_on_until(&mut self, time: Micros) {
-        self.listen_until(time);
-    }
-
     fn received_at(&mut self) -> Option<Micros> {
         let now = clock::now();
         Some(now - Micros::from((now as u32).wrapping_sub(with(|radio| radio.received_at))))

@@ -170,7 +170,7 @@ impl Legitimacy {
             let passes = |a, b| world.links.passes(world.layout.topology(), a, b);
             world.is_up(a) && world.is_up(b) && passes(a, b) != passes(b, a)
         };
-        if whole.edges().into_iter().any(is_one_way) {
+        if !model.rules.bears_one_way_links() && whole.edges().into_iter().any(is_one_way) {
             world.assumption_broken("a link works both ways or not at all");
         }
         let settled = self.streak.as_ref().is_some_and(|streak| streak.has_settled);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use motenet_components::model::Message as _;
 use motenet_components::net::frame::{CHECKSUM_BYTES, HEADER_BYTES};
 use motenet_components::net::{LINK_KIND, Segment};
 use motenet_components::prelude::*;
@@ -127,7 +128,7 @@ impl Learner {
 
     /// A packet in words.
     pub(crate) fn describe(&self, packet: &Packet) -> String {
-        match Segment::split(packet) {
+        match Segment::split_first(packet) {
             Some((_, [])) => "link ack".into(),
             split => self.host.simulation.world().describe(split.map_or(packet, |(_, rest)| rest)),
         }
