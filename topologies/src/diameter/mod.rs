@@ -27,16 +27,18 @@ impl Graph {
         let Some(largest) = components.largest() else { return 0 };
         let members: Vec<_> =
             self.motes().filter(|&mote| components.labels[mote as usize] == largest).collect();
-        Search::new(self).diameter(&members, 0)
+        Search::new(self).diameter(&members)
     }
 
     /// The greatest distance in hops within any component.
     pub fn max_diameter(&self) -> u32 {
+        self.diameters().into_iter().max().unwrap_or(0)
+    }
+
+    /// The greatest distance in hops within each component.
+    pub fn diameters(&self) -> Vec<u32> {
         let mut search = Search::new(self);
-        self.components()
-            .members()
-            .iter()
-            .fold(0, |longest, members| search.diameter(members, longest))
+        self.components().members().iter().map(|members| search.diameter(members)).collect()
     }
 
     /// The hops from `source` to each mote, and `u32::MAX` for those it cannot reach.
@@ -92,21 +94,21 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// The greater of `longest` and the diameter of the component made of `members`.
-    fn diameter(&mut self, members: &[u32], mut longest: u32) -> u32 {
+    /// The diameter of the component made of `members`.
+    fn diameter(&mut self, members: &[u32]) -> u32 {
         let graph = self.graph;
         let size = members.len() as u32;
-        if size - 1 <= longest {
-            return longest;
+        if size == 1 {
+            return 0;
         }
         if members.iter().all(|&mote| graph.degree(mote) == 2) {
-            return longest.max(size / 2);
+            return size / 2;
         }
         if members.iter().all(|&mote| graph.degree(mote) == members.len() - 1) {
-            return longest.max(1);
+            return 1;
         }
         let mut candidates = members.to_vec();
-        let mut radius = u32::MAX;
+        let (mut longest, mut radius) = (0, u32::MAX);
         let mut source = members.iter().copied().max_by_key(|&mote| graph.degree(mote));
         let (mut searches, mut next_sifting) = (0, SINGLE_SEARCHES);
         while let Some(from) = source {

@@ -50,11 +50,9 @@ fn the_diameter_is_exact() {
         }
         let (graph, expected) =
             (Graph::from_edges(n as usize, edges.clone()), eccentricities(n as usize, &edges));
-        assert_eq!(
-            graph.max_diameter(),
-            expected.iter().map(|&(hops, _)| hops).max().unwrap(),
-            "{edges:?}"
-        );
+        let longest = |motes: &Vec<u32>| motes.iter().map(|&mote| expected[mote as usize].0).max();
+        let by_component: Vec<_> = graph.components().members().iter().flat_map(longest).collect();
+        assert_eq!(graph.diameters(), by_component, "{edges:?}");
         let first_largest = (0..expected.len()).rev().max_by_key(|&mote| expected[mote].1).unwrap();
         let reached = graph.distances(first_largest as u32);
         let in_largest = expected.iter().zip(reached).filter(|&(_, hops)| hops != u32::MAX);
