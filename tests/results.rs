@@ -10,6 +10,7 @@ mod results {
     mod foresight;
     mod healing;
     mod ids;
+    mod knowledge;
     mod lifetimes;
     mod obedience;
     mod parameters;

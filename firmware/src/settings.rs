@@ -76,7 +76,7 @@ impl Settings {
             link_delay: 500_000,
             first_id: 0,
             ports: BOARD_PORTS as Port,
-            retries: Retries::on_channel(Retries::RADIO_EXCHANGE, 16, 20),
+            retries: Retries::on_any_site(0),
             ..Profile::default()
         };
         Self {

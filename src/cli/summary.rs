@@ -4,7 +4,7 @@ mod parts;
 
 use std::io::{self, Write};
 
-use motenet_emulator::outcome::{Energy, Healing, Messages};
+use motenet_emulator::outcome::{Energy, Given, Healing, Messages};
 use motenet_emulator::scenario::Time;
 use motenet_emulator::{Layout, Outcome, Scenario};
 use motenet_reports::text::{number, shorten};
@@ -44,6 +44,7 @@ pub(super) fn print(
     let sizes = outcome.build_with.iter().map(|(name, size)| format!("{name}={size}"));
     let sizes = sizes.collect::<Vec<_>>().join(" ");
     row("boards", if sizes.is_empty() { sizes } else { format!("must be built with {sizes}") })?;
+    row("given", outcome.given.as_ref().map(given).unwrap_or_default())?;
     for given in &outcome.unclaimed {
         row("given", format!("{given}, which it reads but does not claim to need"))?;
     }
@@ -100,6 +101,34 @@ fn network(outcome: &Outcome) -> String {
         }
     };
     listed(pieces.into_iter().chain(deaths))
+}
+
+fn given(given: &Given) -> String {
+    let facts = [
+        (true, "neighbours"),
+        (given.ring, "a ring"),
+        (given.weights, "weights"),
+        (given.common_start, "a common start"),
+    ];
+    let facts = facts.into_iter().filter(|(holds, _)| *holds).map(|(_, fact)| fact.to_owned());
+    let range = |name: &str, range: Option<[u64; 2]>, show: fn(u64) -> String| {
+        let [least, most] = range?.map(show);
+        Some(if least == most {
+            format!("{name} {most}")
+        } else {
+            format!("{name} {least}..{most}")
+        })
+    };
+    let count = |value: u64| value.to_string();
+    let figures = [
+        range("n", given.n, count),
+        range("D", given.diameter, count),
+        range("first id", given.first_id, count),
+        range("link delay", given.link_delay, |time| Time(time).to_string()),
+        range("retry limit", given.retry_limit, count),
+        range("contenders", given.contenders, count),
+    ];
+    listed(facts.chain(figures.into_iter().flatten()))
 }
 
 fn radio(energy: &Energy) -> String {

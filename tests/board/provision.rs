@@ -156,7 +156,8 @@ fn provision_names_the_sizes_that_the_default_image_lacks() {
         ("lcr ring:3 --param queue=65", Some("no image can have more than 64")),
         ("echo star:12 --neighbours 11", Some("MOTENET_NEIGHBOURS=11")),
         ("lcr star:12 --reelect 30s --duration 1s", Some("MOTENET_NEIGHBOURS=11")),
-        ("echo complete:12 --cold", Some("MOTENET_NEIGHBOURS=11")),
+        ("echo complete:12 --cold", None),
+        ("echo star:12 --cold", Some("MOTENET_NEIGHBOURS=11")),
         ("mis complete:12 --reelect 30s", Some("MOTENET_NEIGHBOURS=11")),
         ("lcr star:12 --reelect 30s --neighbours 8", Some("holds the links that it needs")),
     ] {

@@ -184,13 +184,19 @@ fn provision_drops_no_setting() {
             continue;
         }
         let [before, after] = [without, with].map(|arguments| desk.records(&arguments));
-        // The world decides a board's neighbours and its link's timing, and nothing else.
+        // The world decides a board's neighbours, its component's size and its link's timing, and nothing else.
         let chosen = |records: &[Settings]| {
-            let Profile { retries, link_delay, .. } = before[0].profile;
+            let Profile { retries, link_delay, ports, size_bound, .. } = before[0].profile;
             match key {
-                "app" | "diameter" | "round" => records[0].clone(),
+                "app" | "diameter" | "round" | "neighbours" | "bound" => records[0].clone(),
                 _ => Settings {
-                    profile: Profile { retries, link_delay, ..records[0].profile },
+                    profile: Profile {
+                        retries,
+                        link_delay,
+                        ports,
+                        size_bound,
+                        ..records[0].profile
+                    },
                     network: Default::default(),
                 },
             }
@@ -226,9 +232,7 @@ fn a_live_run_drops_no_setting() {
             Board => {
                 let Settings { profile, network } = desk.records(&with).remove(0);
                 let (told, diameter) = told_in_the_loop(&desk, &with, profile.id);
-                // An emulated table has no room for more neighbours than there are.
-                assert_eq!(Profile { ports: profile.ports, ..told }, profile, "{key}");
-                assert!(told.ports <= profile.ports, "{key}");
+                assert_eq!(told, profile, "{key}");
                 assert!(network.neighbours.is_empty() || diameter == network.diameter, "{key}");
             }
             World => {

@@ -214,7 +214,7 @@ fn a_cold_start_builds_what_is_needed_once_and_ends() {
         }
     }
     // Each mote announces to all its neighbours, so none of the 45 links was left out.
-    assert_eq!(run_ok("echo complete:10 cold=true").messages.announcement, 2 * 45);
+    assert_eq!(run_ok("echo complete:10 cold=true neighbours=10").messages.announcement, 2 * 45);
 }
 
 #[test]

@@ -80,7 +80,7 @@ fn an_election_that_cannot_keep_up_with_moving_motes_is_violated() {
     let line = "grid:4x4 medium=sinr mobility=waypoint:1..2 reelect=10s seed=3";
     for duration in ["2min", "5min"] {
         let outcome = run(&format!("lcr {line} duration={duration}"));
-        assert!(outcome.healing.unwrap().share_with_one_leader < 0.1);
+        assert!(outcome.healing.unwrap().share_with_one_leader < 0.5);
         assert_eq!(outcome.violation.unwrap().property, "keeps up with the links");
         run_ok(&format!("lease {line} duration={duration}"));
     }

@@ -6,7 +6,8 @@
 //!
 //! Motes that do not start together wake each other with n more messages. A slot then proves
 //! nothing, as a smaller id may boot late. So a token must pass every mote before its owner wins
-//! and announces it, and a mote with a smaller id drops it.
+//! and announces it, and a mote with a smaller id drops it. Where nobody is told of an id 0, that
+//! shares the first slot with id 1.
 
 use super::Way::Forward;
 use super::*;

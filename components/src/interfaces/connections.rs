@@ -16,6 +16,9 @@ pub trait Connections {
     /// Discards, on every port, the messages that have not set out yet.
     #[command]
     fn flush();
+    /// Says how many motes share the channel here, so that the link spreads its tries to suit them.
+    #[command]
+    fn set_contenders(motes: u16) {}
     /// A neighbour has answered none of as many tries as a message should ever need. The link goes on
     /// trying, and signals this again only after an answer.
     #[event]

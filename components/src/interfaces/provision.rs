@@ -26,7 +26,7 @@ pub trait Provision {
     /// The longest that a message takes over one link.
     #[command]
     fn link_delay() -> Micros;
-    /// The least id that a mote may have: 1, or 0 where the network uses it.
+    /// The least id that a mote may have: 1, or 0 if this mote knows of one with that id.
     #[command]
     fn first_id() -> Id;
 }
@@ -49,7 +49,7 @@ pub struct Profile {
     pub link_delay: Micros,
     /// The least id that a mote may have.
     pub first_id: Id,
-    /// How many neighbours its tables have room for.
+    /// The most neighbours that it may have. With `Port::MAX` it keeps to a board's table where it can.
     pub ports: Port,
     /// When its reliable link tries again.
     pub retries: Retries,

@@ -44,7 +44,12 @@ impl<T: Default> PerPort<T> {
     /// As [`new`](Self::new), but in place: a board's stack has no room for a copy of a large table.
     pub fn reset(&mut self, ports: Port) {
         self.0.clear();
-        self.0.extend((0..ports).map(|_| T::default()));
+        self.grow(ports);
+    }
+
+    /// Adds default values until there are `ports`.
+    pub(crate) fn grow(&mut self, ports: Port) {
+        self.0.extend((self.len()..ports.into()).map(|_| T::default()));
     }
 }
 

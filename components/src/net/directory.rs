@@ -7,10 +7,11 @@ use crate::prelude::*;
 pub(crate) struct Directory(PerPort<(Address, Port)>);
 
 impl Directory {
-    pub(crate) fn new(ports: Port) -> Self {
-        let mut entries = PerPort::new(ports);
-        (0..ports).for_each(|port| entries[port] = (BROADCAST, port));
-        Self(entries)
+    /// Adds closed ports until there are `ports`.
+    pub(crate) fn grow(&mut self, ports: Port) {
+        let added = self.0.ports().end..ports;
+        self.0.grow(ports);
+        added.for_each(|port| self.0[port] = (BROADCAST, port));
     }
 
     /// With the neighbour on each port. Several ports may lead to one, as on a ring of two.
@@ -56,8 +57,9 @@ mod tests {
 
     #[test]
     fn ports_open_lowest_first_and_are_used_again() {
-        let mut directory = Directory::new(3);
+        let mut directory = Directory::default();
         for (address, port) in [(30, 0), (10, 1), (20, 2)] {
+            directory.grow(2.max(port + 1));
             assert_eq!(directory.port(BROADCAST), Some(port));
             directory.assign(port, BROADCAST, address);
         }

@@ -10,7 +10,7 @@ use self::pacer::Pacer;
 use super::directory::Directory;
 use super::peer::{Outgoing, Peer, Segment, Waiting};
 use super::timer_queue::TimerQueue;
-use crate::model::BOARD_QUEUE;
+use crate::model::{BOARD_PORTS, BOARD_QUEUE, MAX_PORTS};
 use crate::prelude::*;
 
 /// The kind of the link's own packets.
@@ -20,8 +20,9 @@ const QUEUE_KEY: u32 = ReliableLink::DESCRIPTION.parameters[0].key;
 
 /// The learned retry limit is this many times the tries that a message has needed.
 const SAFETY_FACTOR: u32 = 8;
-/// That limit decays by one part in this many with each message that needs fewer.
-const DECAY: u32 = 16;
+/// That limit decays by one part in this many with each message that needs fewer. Bursts of
+/// loss may be many messages apart.
+const DECAY: u32 = 256;
 
 /// The reliable link. Its ports start closed, and open in the order of `connect`, from 0.
 ///
@@ -38,8 +39,10 @@ pub struct ReliableLink {
     pacer: Pacer,
     /// The port whose packet is with the layer below, and what that packet is.
     sending: Option<(Port, Outgoing)>,
-    /// The retry limit that recent messages suggest, where links are worse than the mote was told.
+    /// The retry limit that recent messages suggest. It counts where it exceeds that of the profile.
     learned_limit: u32,
+    /// How many motes share the channel, once the app has counted them.
+    contenders: Option<u16>,
     /// How many messages each queue is to hold, and how many the app has reserved.
     capacity: u32,
     reserved: u32,
@@ -87,20 +90,22 @@ impl ReliableLink {
 impl ReliableLink {
     #[command(connections)]
     fn capacity(&mut self) -> Port {
-        self.provision().profile().ports
+        self.provision().profile().ports.min(MAX_PORTS as Port)
     }
 
     #[command(connections)]
     fn connect(&mut self, neighbour: Address) -> Option<Port> {
-        if self.peers.is_empty() {
-            let ports = self.provision().profile().ports;
-            self.peers.reset(ports);
-            self.directory = Directory::new(ports);
-            self.tries = TimerQueue::new(ports);
-            self.replies = TimerQueue::new(ports);
-        }
         if let Some(port) = self.directory.port(neighbour) {
             return Some(port).filter(|_| neighbour != BROADCAST);
+        }
+        if self.open == self.peers.ports().end {
+            // The emulator's tables take only the memory that is used.
+            let wanted = self.open.saturating_mul(2).max(BOARD_PORTS as Port);
+            let ports = wanted.min(self.provision().profile().ports).min(MAX_PORTS as Port);
+            self.peers.grow(ports);
+            self.directory.grow(ports);
+            self.tries.grow(ports);
+            self.replies.grow(ports);
         }
         let port = self.directory.port(BROADCAST)?;
         self.directory.assign(port, BROADCAST, neighbour);
@@ -128,6 +133,11 @@ impl ReliableLink {
         for port in self.peers.ports() {
             self.shorten(port, usize::from(self.peers[port].tries > 0));
         }
+    }
+
+    #[command(connections)]
+    fn set_contenders(&mut self, motes: u16) {
+        self.contenders = Some(motes);
     }
 
     #[command(link)]
@@ -276,7 +286,8 @@ impl ReliableLink {
         let was_on_air = matches!(result, Ok(()) | Err(Error::NoAck));
         let unanswered = &mut self.peers[port].unanswered;
         *unanswered = unanswered.saturating_add(was_on_air.into());
-        let (now, retries) = (self.alarm().now(), self.provision().profile().retries);
+        let (now, told) = (self.alarm().now(), self.provision().profile().retries);
+        let retries = self.contenders.map_or(told, |motes| told.among(motes.into()));
         let mac_gave_up = matches!(result, Err(Error::Busy | Error::NoAck));
         let timed_out = now.saturating_add(if mac_gave_up { 1 } else { retries.timeout });
         if retries.shares_channel() && outgoing == Outgoing::Try {
@@ -333,7 +344,7 @@ impl ReliableLink {
     fn answered(&mut self, port: Port) {
         // Tries past the limit may have met an outage, which is no measure of the link.
         let needed = self.retry_limit().min(self.peers[port].unanswered);
-        let remembered = self.learned_limit - self.learned_limit / DECAY;
+        let remembered = self.learned_limit - self.learned_limit.div_ceil(DECAY);
         self.learned_limit = remembered.max(needed.saturating_mul(SAFETY_FACTOR));
         (self.peers[port].unanswered, self.peers[port].is_silent) = (0, false);
         if let Some(window) = self.pacer.answered(port) {

@@ -23,6 +23,16 @@ impl Retries {
     /// A message and its reply on a free channel, with their backoffs, where radios always listen.
     pub const RADIO_EXCHANGE: u32 = 8_000;
 
+    /// However good the links are, a sudden loss of one frame in four must not pass for death. A mote
+    /// that knows nothing of its links starts with this limit.
+    pub const LEAST_LIMIT: u32 = 24;
+
+    /// For a radio that knows nothing of its site, and samples the channel every `wake`.
+    pub const fn on_any_site(wake: u32) -> Self {
+        // A message and its reply may each wait for a sleeping radio.
+        Self::on_channel(Self::RADIO_EXCHANGE + 2 * wake, 16, Self::LEAST_LIMIT)
+    }
+
     /// For links that do not disturb each other, and take at most `delay` each way.
     pub const fn on_wires(delay: Micros, limit: u32) -> Self {
         let timeout = delay.saturating_mul(2).saturating_add(1);
@@ -32,12 +42,17 @@ impl Retries {
     /// For a channel that up to `contenders` motes share, and where a message and its reply take
     /// `exchange`. The widest spread leaves that channel free more often than not.
     pub const fn on_channel(exchange: u32, contenders: u32, limit: u32) -> Self {
-        Self {
-            timeout: exchange as Micros,
-            first_spread: exchange,
-            widest_spread: contenders.saturating_mul(exchange + exchange / 2),
-            limit,
-        }
+        Self { timeout: exchange as Micros, first_spread: exchange, widest_spread: 0, limit }
+            .among(contenders)
+    }
+
+    /// The same for another number of contenders.
+    pub const fn among(self, contenders: u32) -> Self {
+        Self { widest_spread: contenders.saturating_mul(self.spread_per_mote()), ..self }
+    }
+
+    const fn spread_per_mote(&self) -> u32 {
+        self.first_spread + self.first_spread / 2
     }
 
     /// Whether one mote's tries can disturb another's.
@@ -46,8 +61,8 @@ impl Retries {
     }
 
     /// How many motes share the channel, as [`Self::on_channel`] was told; 0 on wires.
-    pub(crate) fn contenders(&self) -> u32 {
-        self.widest_spread.checked_div(self.first_spread + self.first_spread / 2).unwrap_or(0)
+    pub fn contenders(&self) -> u32 {
+        self.widest_spread.checked_div(self.spread_per_mote()).unwrap_or(0)
     }
 
     /// The range of a random wait that follows `spread` after a loss.
@@ -69,6 +84,11 @@ impl Retries {
         let growing: Micros = (1..doubling).map(|tries| Micros::from(self.spread(tries))).sum();
         let widest = Micros::from(tries - doubling) * Micros::from(self.widest_spread);
         exchange.saturating_mul(tries.into()).saturating_add(growing).saturating_add(widest)
+    }
+
+    /// The longest that a message is tried before its neighbour counts as silent.
+    pub fn time_to_silence(&self) -> Micros {
+        self.time_for(self.limit)
     }
 
     /// The longest wait between two tries, which is that for a silent neighbour.

@@ -15,11 +15,10 @@ struct Entry {
 pub(super) struct TimerQueue(PerPort<Entry>);
 
 impl TimerQueue {
-    pub(super) fn new(ports: Port) -> Self {
-        // While nothing is due, any port will do as a winner, provided that it lies below its node.
-        let mut timers = Self(PerPort::new(ports));
-        (1..usize::from(ports)).rev().for_each(|node| timers.replay(node));
-        timers
+    /// Adds ports that are never due until there are `ports`.
+    pub(super) fn grow(&mut self, ports: Port) {
+        self.0.grow(ports);
+        (1..self.0.len()).rev().for_each(|node| self.replay(node));
     }
 
     fn winner(&self, node: usize) -> Port {
@@ -61,9 +60,10 @@ mod tests {
     #[test]
     fn the_first_is_the_earliest() {
         let mut random = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
-        assert_eq!(TimerQueue::new(0).first(), None);
+        let mut timers = TimerQueue::default();
+        assert_eq!(timers.first(), None);
         for ports in 1..=8 {
-            let mut timers = TimerQueue::new(ports);
+            timers.grow(ports);
             for _ in 0..500 {
                 let due = if random.random() { NEVER } else { random.random_range(0..20) };
                 timers.set(random.random_range(0..ports), due);

@@ -1,6 +1,7 @@
 //! The broadcast by which motes find each other, and when to send it.
 
 use super::epoch::Epoch;
+use crate::net::Retries;
 use crate::prelude::*;
 
 /// How many motes one hello can invite.
@@ -69,6 +70,9 @@ pub trait HelloTimer {
     /// How many motes this one hears.
     #[command]
     fn crowd() -> u16;
+    /// When the link tries again, among the motes that have been heard.
+    #[command]
+    fn retries() -> Retries;
     /// The pause between hellos in a hurry.
     #[command]
     fn short_pause() -> Micros;
@@ -120,6 +124,15 @@ pub struct HelloPacer {
 }
 
 impl HelloPacer {
+    /// Motes that cannot hear each other still collide at a neighbour, so its crowd counts too.
+    fn densest(&self) -> u16 {
+        self.census.densest.max(self.earlier.1).max(2)
+    }
+
+    fn contenders(&self) -> u16 {
+        self.densest().saturating_add(1)
+    }
+
     /// Every so many hellos, a new census begins. The last is kept, to tell newcomers by.
     fn count_hello(&mut self) {
         if let Some(left) = &mut self.hellos_left {
@@ -135,7 +148,7 @@ impl HelloPacer {
 
 #[component(
     provides(timer: HelloTimer),
-    uses(alarm: Alarm, random: Random, provision: Provision),
+    uses(alarm: Alarm, random: Random, provision: Provision, connections: Connections),
     parameters(
         /// How often a mote says hello in each period of re-election, unless it is in a crowd
         hellos: u8 = 4 in 1..=100,
@@ -187,6 +200,11 @@ impl HelloPacer {
     }
 
     #[command(timer)]
+    fn retries(&mut self) -> Retries {
+        self.provision().profile().retries.among(self.contenders().into())
+    }
+
+    #[command(timer)]
     fn short_pause(&mut self) -> Micros {
         self.shortest()
     }
@@ -203,6 +221,7 @@ impl HelloPacer {
         if now < self.next.0 {
             return self.alarm().wake_by(self.next.0);
         }
+        self.connections().set_contenders(self.contenders());
         // It has heard many more since it planned this one, as when a room is switched on at once.
         let short = self.shortest();
         if short > self.planned_with + self.planned_with / 2 {
@@ -229,10 +248,9 @@ impl HelloPacer {
         self.alarm().wake_by(self.next.0);
     }
 
-    /// Motes that cannot hear each other still collide at a neighbour, so its crowd counts too.
     fn shortest(&mut self) -> Micros {
         let profile = self.provision().profile();
-        let crowd = Micros::from(self.census.densest.max(self.earlier.1).max(2));
+        let crowd = Micros::from(self.densest());
         let hops = if profile.retries.shares_channel() { CHANNEL_PARTS * crowd } else { 4 };
         SHORTEST_PAUSE.max(hops * profile.hop_time())
     }

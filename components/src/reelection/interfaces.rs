@@ -15,7 +15,7 @@ pub trait Neighbourhood {
     /// Whether the app needs a link to every mote in range.
     #[command]
     fn needs_all() -> bool;
-    /// All ports are below this.
+    /// All ports so far are below this.
     #[command]
     fn capacity() -> Port;
     #[command]

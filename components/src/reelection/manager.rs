@@ -3,7 +3,6 @@
 use super::epoch::Epoch;
 use super::hello::HelloTimer;
 use super::interfaces::{Epochs, Neighbourhood, Stage};
-use super::time_to_silence;
 use crate::net::Retries;
 use crate::prelude::*;
 
@@ -142,7 +141,7 @@ impl EpochManager {
     /// While an epoch lasts longer than a period, motes that are at work tell the root. So a slow
     /// election is never cut short, and one that is stuck is given up.
     fn watch_progress(&mut self) {
-        let (now, delivery) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
+        let (now, delivery) = (self.alarm().now(), self.hellos().retries().time_to_silence());
         if self.begin_period(now) {
             self.report_progress();
         }
@@ -213,8 +212,7 @@ impl EpochManager {
     fn plan_epoch(&mut self) {
         let is_ready = self.may_begin && self.neighbourhood().has_searched();
         if self.next_epoch.0 == NEVER && (is_ready || self.epochs().stage() != Stage::Void) {
-            let spread =
-                self.spread(self.provision().profile().retries, self.hellos().short_pause());
+            let spread = self.spread(self.hellos().retries(), self.hellos().short_pause());
             let extra = self.random().below(spread);
             self.next_epoch.0 = self.alarm().now() + HOLD_OFF + Micros::from(extra);
             self.alarm().wake_by(self.next_epoch.0);

@@ -27,13 +27,14 @@ pub(super) struct Members {
 }
 
 impl Members {
-    pub(super) fn clear(&mut self, capacity: Port) {
-        self.members.reset(capacity);
-        self.numbers.reset(capacity);
+    pub(super) fn clear(&mut self) {
+        self.numbers.reset(0);
         (self.count, self.parent, self.home) = (0, None, None);
     }
 
     pub(super) fn add(&mut self, port: Port, id: Id, address: Address) -> Port {
+        self.members.grow(self.count + 1);
+        self.numbers.grow(port + 1);
         self.members[self.count] = Member { port, id, address, ..Member::default() };
         self.numbers[port] = Some(self.count);
         self.count += 1;

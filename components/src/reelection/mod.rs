@@ -54,17 +54,12 @@ configuration! {
     inner.battery -> self.battery;
     discovery.link -> self.link;
     discovery.packets, inner.packets -> self.packets;
-    discovery.connections, inner.connections -> self.connections;
+    hellos.connections, discovery.connections, inner.connections -> self.connections;
     hellos.random, discovery.random, manager.random, inner.random -> self.random;
     hellos.alarm, discovery.alarm, manager.alarm -> self.alarm;
     hellos.provision, discovery.provision, tree.provision -> self.provision;
     manager.provision, inner.provision -> self.provision;
     discovery.probe, tree.probe, manager.probe, inner.probe -> self.probe;
-}
-
-/// The longest that the link tries a message before it calls the neighbour silent.
-fn time_to_silence(profile: &Profile) -> Micros {
-    profile.retries.time_for(profile.retries.limit)
 }
 
 // A message's own encoding is inlined, and so would be compiled again for each app. These are not.

@@ -47,6 +47,8 @@ pub struct SpanningTree<const FIRST: u32> {
     stage: Stage,
     members: Members,
     extent: Extent,
+    /// The most motes that an election has run among. Queues never shrink, since messages may wait there.
+    most_motes: u32,
     /// The answers that the stage still needs.
     awaited: u32,
     /// The result of the epoch's election.
@@ -136,7 +138,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         let bound = self.provision().size_bound();
         (self.epoch, self.stage) = (Some(Epoch::TREELESS), Stage::Electing);
         self.has_elected = true;
-        self.extent = Extent { motes: bound, height: bound };
+        (self.extent, self.most_motes) = (Extent { motes: bound, height: bound }, bound);
         // This lets the links go on, even if the election reserves nothing.
         self.link().reserve(0, UPKEEP);
         self.epochs().reset();
@@ -391,6 +393,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         }
         self.members.close_ring();
         (self.stage, self.extent) = (Stage::Preparing, extent);
+        self.most_motes = self.most_motes.max(extent.motes);
         self.epochs().reset();
         self.awaited = 1;
         for number in 0..self.members.count() {
@@ -425,7 +428,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[inline(never)]
     fn withdraw(&mut self) {
-        self.members.clear(self.neighbourhood().capacity());
+        self.members.clear();
         (self.stage, self.extent) = (Stage::Void, Extent { motes: 1, height: 0 });
         self.leader = None;
         if !self.early.is_empty() {
@@ -484,7 +487,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
 
     #[command(network)]
     fn queue_bound(&mut self) -> u32 {
-        self.extent.motes.max(self.provision().profile().size_bound)
+        self.most_motes.max(1)
     }
 
     #[command(network)]

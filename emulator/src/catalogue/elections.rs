@@ -61,9 +61,10 @@ const TIMESLICE: Claims = Claims {
     sparse: true,
     size: true,
     winner: Winner::Smallest,
-    bound: Some(|size| size.motes),
+    // The ids 0 and 1 share a slot where motes are not told of the 0.
+    bound: Some(|size| size.motes * (1 + u64::from(size.smallest_id < size.first_id))),
     last_round: Some(|size| {
-        size.motes * (u64::from(size.smallest_id - size.first_id) + spread(size))
+        size.motes * (u64::from(size.smallest_id.saturating_sub(size.first_id)) + spread(size))
     }),
     cost: "n",
     average: Some(("n", |n| n as f64)),

@@ -149,7 +149,9 @@ impl<const PLAIN: bool> PacketsProvider for MoteContext<'_, PLAIN> {
 
 impl<const PLAIN: bool> ConnectionsProvider for MoteContext<'_, PLAIN> {
     fn capacity(&mut self) -> Port {
-        self.platform.world.profile(self.mote).ports
+        let Platform { world, medium } = &self.platform;
+        // Ideal links are all open from the start.
+        if medium.is_some() { world.profile(self.mote).ports } else { 0 }
     }
 
     fn connect(&mut self, neighbour: Address) -> Option<Port> {
@@ -163,6 +165,10 @@ impl<const PLAIN: bool> ConnectionsProvider for MoteContext<'_, PLAIN> {
 
     fn flush(&mut self) {
         self.command(Command::Flush);
+    }
+
+    fn set_contenders(&mut self, motes: u16) {
+        self.command(Command::SetContenders(motes));
     }
 }
 
@@ -321,7 +327,7 @@ impl<const PLAIN: bool> NetworkProvider for MoteContext<'_, PLAIN> {
     fn diameter(&mut self) -> u32 {
         let world = &mut self.platform.world;
         world.has_read.diameter = true;
-        world.profiles.diameter.unwrap_or_else(|| world.layout.diameter())
+        world.profiles.diameter(&world.layout, self.mote)
     }
 
     fn weight(&mut self, port: Port) -> Weight {
@@ -340,7 +346,7 @@ impl<const PLAIN: bool> NetworkProvider for MoteContext<'_, PLAIN> {
     }
 
     fn longest_hop(&mut self) -> u32 {
-        self.platform.world.layout.longest_hop()
+        self.platform.world.layout.longest_hop(self.mote)
     }
 
     #[inline]

@@ -26,6 +26,7 @@ pub(crate) enum Command {
     Route { from: Port, to: Port },
     Disconnect { port: Port },
     Flush,
+    SetContenders(u16),
     SetChannel(u8),
     SetPower(i8),
     SetOn(bool),

@@ -16,7 +16,7 @@ use slab::Slab;
 use super::World;
 use super::event::{Event, INLINE, Kind, Short};
 use super::motes::MoteState;
-use crate::network::Peer;
+use crate::network::{Peer, Survey};
 use crate::observe::trace::{Purpose, What};
 use crate::scenario::TimeRange;
 use crate::{Layout, Scenario, stream};
@@ -74,6 +74,16 @@ impl Wires {
 
     pub(crate) fn delay_bound(&self) -> Micros {
         self.delays.iter().map(|delay| delay.max).max().unwrap_or(self.delay.max)
+    }
+
+    pub(crate) fn survey(&self, layout: &Layout) -> Survey {
+        let mut longest = vec![None; layout.components().count];
+        for (peer, delay) in layout.wires().iter().zip(&self.delays) {
+            let longest = &mut longest[layout.component(peer.mote)];
+            *longest = Some(delay.max).max(*longest);
+        }
+        let delay_bounds = longest.iter().map(|delay| delay.unwrap_or(self.delay.max)).collect();
+        Survey { retries: Vec::new(), delay_bounds }
     }
 
     pub(crate) fn are_alike(&self) -> bool {
@@ -187,7 +197,7 @@ impl World {
             Loss::ReceiverOff
         } else {
             self.frames.received += 1;
-            self.handed_over(sent_at);
+            self.handed_over(mote, sent_at);
             self.record(mote, |world| What::Received {
                 from,
                 sent_at,

@@ -58,7 +58,7 @@ pub(crate) struct World {
     /// Alarms, boots, faults and readings that are still to come.
     pub(crate) awaited: usize,
     pub(crate) last_activity: Micros,
-    /// A message that takes longer over a link misses its round.
+    /// A message that takes no longer over a link misses no round. It is `NEVER` without rounds.
     pub(crate) deadline: Micros,
     pub(crate) leadership: Option<Leadership>,
     pub(crate) deliveries: Deliveries,
@@ -263,11 +263,11 @@ impl World {
         self.deadline != NEVER
     }
 
-    /// A message that an app gave to a link at `sent_at` has reached the app at the other end.
+    /// A message that an app gave to a link at `sent_at` has reached the app of `mote`.
     #[inline]
-    pub(crate) fn handed_over(&mut self, sent_at: Micros) {
+    pub(crate) fn handed_over(&mut self, mote: u32, sent_at: Micros) {
         let now = self.now();
-        if now - sent_at > self.deadline {
+        if now - sent_at > self.deadline && now - sent_at > self.profile(mote).link_delay {
             self.late += 1;
             self.leadership.iter_mut().for_each(|leadership| leadership.last_missed_round = now);
         }

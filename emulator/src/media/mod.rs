@@ -19,8 +19,7 @@ mod wires;
 
 use std::sync::Arc;
 
-use motenet_components::model::Micros;
-use motenet_components::net::{MacLayer, MacVisitor, Retries};
+use motenet_components::net::{MacLayer, MacVisitor};
 use motenet_radio_models::Air;
 use motenet_topologies::Topology;
 
@@ -34,7 +33,7 @@ use wires::Wires;
 
 use crate::engine::Medium;
 use crate::error::refuse;
-use crate::network::Dynamics;
+use crate::network::{Dynamics, Survey};
 use crate::{Error, Layout, Scenario};
 
 /// What a run asks of its medium.
@@ -52,13 +51,10 @@ pub(crate) struct Needs {
     pub(crate) good_links: bool,
 }
 
-/// A medium, with what the motes on it are told of it.
+/// A medium, with what a textbook algorithm is told of it.
 pub(crate) struct Installed {
     pub(crate) medium: Box<dyn Medium>,
-    /// By mote.
-    pub(crate) retries: Vec<Retries>,
-    /// The longest that a message takes over one link, but for one in a million.
-    pub(crate) delay_bound: Micros,
+    pub(crate) survey: Survey,
 }
 
 /// Ideal links need no medium.
@@ -83,7 +79,6 @@ pub(crate) fn prepare(
     let Coverage { topology, air } = Coverage::new(scenario, topology)?;
     let mut layout =
         Layout::with_links(topology, scenario.ids.as_ref(), scenario.seed(), needs.good_links)?;
-    layout.may_grow = changing.is_some();
     layout.channel = changing.as_ref().map(|dynamics| dynamics.channel);
     let dynamics =
         changing.or_else(|| dynamics::fading(scenario, layout.motes().len(), air.as_ref()));

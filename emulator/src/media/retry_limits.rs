@@ -1,21 +1,22 @@
-//! The reliable link's timing on a medium: how often motes try, and how long a message may take.
+//! The timing that the true links call for: how often to try, and how long a message may take.
 //!
-//! Motes are told only what holds when they are installed. Faults to come play no part in that.
+//! Observers wait by it, and a textbook algorithm is told that of its own component. Faults to come
+//! play no part in what it is told.
 
 use motenet_components::model::Micros;
 use motenet_components::net::Retries;
 use motenet_components::net::frame::{CHECKSUM_BYTES, MAX_FRAME};
 use motenet_radio_models::{Air, Bursts, phy};
-use motenet_topologies::LINK_MARGIN;
+use motenet_topologies::{LINK_MARGIN, LinkProperties};
+use rustc_hash::FxHashMap;
 
+use crate::network::Survey;
 use crate::{Layout, Scenario};
 
 /// The share of messages that may need more tries than the limit.
 const LATE: f64 = 1e-6;
 /// A message may have to wait for the ack of the one before it.
 const EXCHANGES: usize = 2;
-/// However good the links are, a sudden loss of one frame in four must not pass for death.
-const LEAST_LIMIT: u32 = 24;
 /// A link that needs more than this is as good as absent.
 pub(super) const MOST_TRIES: u32 = 20_000;
 /// How long an app's own packets may keep a link's from setting out on a wire.
@@ -28,58 +29,26 @@ const CLEAR_ALONE: f64 = 0.95;
 
 /// What follows for the reliable link from a medium and a layout.
 pub(super) struct LinkTiming {
-    /// By mote.
-    pub(crate) retries: Vec<Retries>,
-    /// The longest that a message takes over one link, but for one in a million.
-    pub(crate) delay_bound: Micros,
+    pub(crate) survey: Survey,
     /// If nothing gets through for this long, nothing will. No mote is told this, so it allows for faults.
     pub(crate) stall_time: Micros,
     /// Some link needs more than [`MOST_TRIES`].
     pub(crate) is_hopeless: bool,
 }
 
+/// The timing of one connected component.
+struct Part {
+    /// In the order of its motes.
+    retries: Vec<Retries>,
+    delay_bound: Micros,
+    tries_after_faults: u32,
+}
+
 impl LinkTiming {
-    /// Each mote waits for its slowest neighbour, and all try often enough for the worst link.
     pub(crate) fn on_wires(scenario: &Scenario, layout: &Layout) -> Self {
-        let (topology, bursts) = (layout.topology(), scenario.medium.bursts());
-        let pairs = |mote| {
-            let ways = move |other| [topology.link(mote, other), topology.link(other, mote)];
-            layout.peers(mote).iter().map(move |peer| ways(peer.mote))
-        };
-        let slowest = |mote| {
-            let delays = pairs(mote).map(|pair| {
-                let [there, back] =
-                    pair.map(|way| way.delay.map_or(scenario.delay().max, |own| own.max));
-                there.saturating_add(back).div_ceil(2)
-            });
-            delays.max()
-        };
-        let delays: Vec<_> = layout.motes().map(slowest).collect();
-        let shortest = delays.iter().flatten().copied().min().unwrap_or(scenario.delay().max);
-        let tries = |least_loss: f64| {
-            // A link that loses everything is absent, and worth no tries.
-            let passes =
-                |loss: f64| 1.0 - if loss < 1.0 { loss.max(least_loss) } else { least_loss };
-            let chances = layout.motes().flat_map(pairs).map(|pair| {
-                pair.iter().map(|way| passes(way.loss.unwrap_or(scenario.medium.loss()))).product()
-            });
-            tries_needed::<EXCHANGES>(
-                chances.fold(1.0, f64::min),
-                bursts,
-                Retries::on_wires(shortest, 0).timeout,
-            )
-        };
-        let limit = tries(0.0);
-        let retries: Vec<_> = delays
-            .into_iter()
-            .map(|delay| Retries::on_wires(delay.unwrap_or(shortest), limit))
-            .collect();
-        let delay_bound =
-            longest(&retries, |retries| retries.time_for(limit)).saturating_add(WIRE_IN_USE);
-        Self::new(retries, delay_bound, tries(worst_planned_loss(scenario)))
+        Self::new(layout, |motes| Part::on_wires(scenario, layout, motes))
     }
 
-    /// Retries are spread by the traffic around each mote, and enough for the weakest link.
     /// `is_sparse` says that the app has only a few messages under way at a time.
     pub(crate) fn on_radio(
         scenario: &Scenario,
@@ -87,37 +56,95 @@ impl LinkTiming {
         air: &Air,
         is_sparse: bool,
     ) -> Self {
+        Self::new(layout, |motes| Part::on_radio(scenario, layout, motes, air, is_sparse))
+    }
+
+    fn new(layout: &Layout, part_of: impl Fn(&[u32]) -> Part) -> Self {
+        let mut retries = vec![Retries::default(); layout.motes().len()];
+        let (mut delay_bounds, mut recovery) = (Vec::new(), 0);
+        for motes in layout.components().members() {
+            let part = part_of(&motes);
+            delay_bounds.push(part.delay_bound);
+            for (mote, own) in motes.into_iter().zip(part.retries) {
+                let limit = own.limit.max(Retries::LEAST_LIMIT);
+                retries[mote as usize] = Retries { limit, ..own };
+                let tries = limit.max(part.tries_after_faults);
+                recovery = own.slowest_try().saturating_mul(tries.into()).max(recovery);
+            }
+        }
+        Self {
+            stall_time: recovery.saturating_mul(2),
+            is_hopeless: retries.iter().any(|retries| retries.limit >= MOST_TRIES),
+            survey: Survey { retries, delay_bounds },
+        }
+    }
+}
+
+impl Part {
+    /// Each mote waits for its slowest neighbour, and all try often enough for the worst link.
+    fn on_wires(scenario: &Scenario, layout: &Layout, motes: &[u32]) -> Self {
+        let slowest = |&mote| {
+            let delays = pairs(layout, mote).map(|pair| {
+                let [there, back] =
+                    pair.map(|way| way.delay.map_or(scenario.delay().max, |own| own.max));
+                there.saturating_add(back).div_ceil(2)
+            });
+            delays.max().unwrap_or(scenario.delay().max)
+        };
+        let delays: Vec<_> = motes.iter().map(slowest).collect();
+        let spacing = Retries::on_wires(delays.iter().copied().min().unwrap_or(0), 0).timeout;
+        let tries = |least_loss| {
+            let chance = worst_round_trip(scenario, layout, motes, least_loss);
+            tries_needed::<EXCHANGES>(chance, scenario.medium.bursts(), spacing)
+        };
+        let limit = tries(0.0);
+        let retries: Vec<_> = delays.iter().map(|&delay| Retries::on_wires(delay, limit)).collect();
+        Self {
+            delay_bound: longest(&retries, Retries::time_to_silence).saturating_add(WIRE_IN_USE),
+            tries_after_faults: tries(worst_planned_loss(scenario)),
+            retries,
+        }
+    }
+
+    /// Retries are spread by the traffic around each mote, and enough for the weakest link.
+    fn on_radio(
+        scenario: &Scenario,
+        layout: &Layout,
+        motes: &[u32],
+        air: &Air,
+        is_sparse: bool,
+    ) -> Self {
         let power = scenario.medium.power();
         let margins = |mote| {
             air.earshot(mote)
+                .filter(move |&(to, _)| layout.component(to) == layout.component(mote))
                 .map(move |(to, signal)| (f64::from(signal.margin.saturating_add(power)), to))
         };
-        let usable = layout.motes().flat_map(margins).filter(|&(margin, _)| margin >= LINK_MARGIN);
-        let (weakest, at) = usable.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((LINK_MARGIN, 0));
-        let exchange_succeeds = |margin: f64, loss: f64| {
-            let frame_arrives = air.through_noise(at, margin, MAX_FRAME + CHECKSUM_BYTES)
-                * air.clear_share(at)
-                * (1.0 - layout.worst_loss(scenario.medium.loss()).max(loss));
-            frame_arrives * frame_arrives
+        let usable = motes.iter().flat_map(|&mote| margins(mote)).filter(|it| it.0 >= LINK_MARGIN);
+        let (weakest, at) =
+            usable.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((i8::MAX.into(), motes[0]));
+        let exchange_succeeds = |margin: f64, least_loss: f64| {
+            let frame_arrives =
+                air.through_noise(at, margin, MAX_FRAME + CHECKSUM_BYTES) * air.clear_share(at);
+            frame_arrives * frame_arrives * worst_round_trip(scenario, layout, motes, least_loss)
         };
         let chance = exchange_succeeds(weakest, 0.0);
         let limit = tries_needed::<EXCHANGES>(chance * CLEAR_IN_A_CROWD, None, 0);
 
-        let audible = |mote| margins(mote).filter(|&(margin, _)| margin >= 0.0).count() as u32;
-        let audible: Vec<_> = layout.motes().map(audible).collect();
-        // A message and its reply may each wait for a sleeping radio.
-        let exchange = Retries::RADIO_EXCHANGE + 2 * scenario.medium.wake() as u32;
-        let of_mote = |mote| {
+        let audible = |&mote| (mote, margins(mote).filter(|it| it.0 >= 0.0).count() as u32);
+        let audible: FxHashMap<_, _> = motes.iter().map(audible).collect();
+        let usual = Retries::on_any_site(scenario.medium.wake() as u32);
+        let of_mote = |&mote| {
             // A mote contends with all that its neighbours hear, whether or not it hears them itself.
-            let around = layout.peers(mote).iter().map(|peer| audible[peer.mote as usize]);
-            let contenders = around.fold(audible[mote as usize], u32::max) + 1;
+            let around = layout.peers(mote).iter().map(|peer| audible[&peer.mote]);
+            let contenders = around.fold(audible[&mote], u32::max) + 1;
             // The tries that it takes for the spread to grow to its widest do not count.
-            Retries::on_channel(exchange, contenders, limit + contenders.ilog2())
+            Retries { limit: limit + contenders.ilog2(), ..usual.among(contenders) }
         };
-        let retries: Vec<_> = layout.motes().map(of_mote).collect();
+        let retries: Vec<_> = motes.iter().map(of_mote).collect();
 
         // A mote's ports take turns, so a message may wait for one to each other neighbour.
-        let in_a_crowd = |(mote, retries): (u32, &Retries)| {
+        let in_a_crowd = |(&mote, retries): (&u32, &Retries)| {
             let for_others = layout.peers(mote).len() as f64 / (chance * CLEAR_IN_A_CROWD);
             let turn = 2 * retries.timeout + Micros::from(retries.widest_spread) / 2;
             turn * Micros::from(limit + (for_others as u32).min(u32::MAX - limit))
@@ -126,28 +153,30 @@ impl LinkTiming {
             let tries = tries_needed::<1>(chance * CLEAR_ALONE, None, 0);
             longest(&retries, |retries| retries.time_for(tries))
         } else {
-            layout.motes().zip(&retries).map(in_a_crowd).max().unwrap_or(0)
+            motes.iter().zip(&retries).map(in_a_crowd).max().unwrap_or(0)
         };
         let after_faults = exchange_succeeds(LINK_MARGIN, worst_planned_loss(scenario));
-        Self::new(
-            retries,
-            delay_bound,
-            tries_needed::<EXCHANGES>(after_faults * CLEAR_IN_A_CROWD, None, 0),
-        )
+        let tries_after_faults =
+            tries_needed::<EXCHANGES>(after_faults * CLEAR_IN_A_CROWD, None, 0);
+        Self { retries, delay_bound, tries_after_faults }
     }
+}
 
-    fn new(mut retries: Vec<Retries>, delay_bound: Micros, tries_after_faults: u32) -> Self {
-        retries.iter_mut().for_each(|retries| retries.limit = retries.limit.max(LEAST_LIMIT));
-        let recovery = |retries: &Retries| {
-            retries.slowest_try().saturating_mul(retries.limit.max(tries_after_faults).into())
-        };
-        Self {
-            delay_bound,
-            stall_time: longest(&retries, recovery).saturating_mul(2),
-            is_hopeless: retries.iter().any(|retries| retries.limit >= MOST_TRIES),
-            retries,
-        }
-    }
+/// Both directions of each of a mote's links.
+fn pairs(layout: &Layout, mote: u32) -> impl Iterator<Item = [LinkProperties; 2]> {
+    let ways =
+        move |other| [(mote, other), (other, mote)].map(|(a, b)| layout.topology().link(a, b));
+    layout.peers(mote).iter().map(move |peer| ways(peer.mote))
+}
+
+/// The least chance that a link of these motes loses neither a frame nor its reply.
+fn worst_round_trip(scenario: &Scenario, layout: &Layout, motes: &[u32], least_loss: f64) -> f64 {
+    // A link that loses everything is absent, and worth no tries.
+    let passes = |loss: f64| 1.0 - if loss < 1.0 { loss.max(least_loss) } else { least_loss };
+    let chances = motes.iter().flat_map(|&mote| pairs(layout, mote)).map(|pair| {
+        pair.iter().map(|way| passes(way.loss.unwrap_or(scenario.medium.loss()))).product()
+    });
+    chances.fold(1.0, f64::min)
 }
 
 fn longest(retries: &[Retries], time: impl Fn(&Retries) -> Micros) -> Micros {

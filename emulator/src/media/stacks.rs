@@ -47,7 +47,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         needs: Needs,
     ) -> Installed {
         let motes = layout.motes().len();
-        let LinkTiming { retries, delay_bound, stall_time, is_hopeless } = timing;
+        let LinkTiming { survey, stall_time, is_hopeless } = timing;
         let stacks = Self {
             stacks: layout.motes().map(|_| Default::default()).collect(),
             is_hopeless: needs.link && is_hopeless,
@@ -61,7 +61,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
             untouched: None,
             shared: Shared { channel, reports: Reports::default(), upcalls: VecDeque::new() },
         };
-        Installed { medium: Box::new(stacks), retries, delay_bound }
+        Installed { medium: Box::new(stacks), survey }
     }
 
     #[inline(always)]
@@ -193,7 +193,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         if let Some(index) =
             sent.iter().position(|(to, other, _)| u32::from(*to) == mote && **other == *packet)
         {
-            world.handed_over(sent.remove(index).2);
+            world.handed_over(mote, sent.remove(index).2);
         }
     }
 }
@@ -296,6 +296,11 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
             Command::Flush => {
                 self.under_way[mote as usize].clear();
                 self.visit(world, mote, |stack, host| stack.enter(host).connections().flush());
+            }
+            Command::SetContenders(motes) => {
+                self.visit(world, mote, |stack, host| {
+                    stack.enter(host).connections().set_contenders(motes)
+                });
             }
             Command::SetChannel(channel) if phy::CHANNELS.contains(&channel) => {
                 self.shared.channel.set_channel(world, mote, channel)

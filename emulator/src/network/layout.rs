@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use motenet_components::interfaces::{RingPorts, Weight};
-use motenet_components::model::{BOARD_PORTS, Id, Port};
+use motenet_components::model::{Id, Port};
 use motenet_topologies::{Components, Graph, Topology};
 use rustc_hash::FxHashMap;
 
 use super::tour::Tour;
 use super::{Peer, Ports, assign_ids};
+use crate::Error;
 use crate::error::refuse;
 use crate::scenario::{Ids, Who};
-use crate::{Error, Scenario};
 
 /// Motes are numbered as in their [`Topology`]. On a ring, port 0 leads forward and port 1 back;
 /// elsewhere ports follow the neighbours' numbers. What few algorithms need is computed when asked for.
@@ -21,12 +21,9 @@ pub struct Layout {
     topology: Arc<Topology>,
     ids: Vec<Id>,
     order: Ids,
-    first_id: Id,
     ports: Ports,
     /// The links that have ports, where some poor ones were left out.
     good_links: Option<Graph>,
-    /// Whether links may appear later.
-    pub(crate) may_grow: bool,
     /// The channel whose links these are, where links change by themselves.
     pub(crate) channel: Option<u8>,
     is_ring: bool,
@@ -34,7 +31,7 @@ pub struct Layout {
     components: Components,
     sizes: Vec<usize>,
     tour: OnceLock<Tour>,
-    diameter: OnceLock<u32>,
+    diameters: OnceLock<Vec<u32>>,
     /// The file's distinct weights, ascending.
     weights: OnceLock<Vec<f64>>,
     motes_by_id: OnceLock<FxHashMap<Id, u32>>,
@@ -88,20 +85,18 @@ impl Layout {
         }
         let components = graph.components();
         Ok(Self {
-            first_id: by_mote.iter().fold(1, |least, &id| least.min(id)),
             ids: by_mote,
             order,
             ports: ring.as_deref().map_or_else(|| Ports::of_graph(graph), Ports::of_ring),
             is_ring: ring.is_some(),
             good_links,
-            may_grow: false,
             channel: None,
             is_one_way,
             sizes: components.sizes(),
             components,
             topology,
             tour: OnceLock::new(),
-            diameter: OnceLock::new(),
+            diameters: OnceLock::new(),
             weights: OnceLock::new(),
             motes_by_id: OnceLock::new(),
         })
@@ -120,42 +115,6 @@ impl Layout {
     /// The links at the start, with the poor ones that an election leaves out.
     pub fn all_links(&self) -> &Graph {
         if self.is_one_way { self.topology.joined() } else { self.topology.two_way() }
-    }
-
-    /// Of the links with ports, the one whose round trip fails most: the loss that would do that if it were alike
-    /// both ways. `default` is the loss of links with none of their own.
-    pub(crate) fn worst_loss(&self, default: f64) -> f64 {
-        let passes = |from, to| 1.0 - self.topology.link(from, to).loss.unwrap_or(default);
-        let round_trips = self.graph().edges().map(|(a, b)| passes(a, b) * passes(b, a));
-        let unlisted = (1.0 - default).powi(2);
-        // A link that loses everything is absent.
-        let worst = round_trips.reduce(f64::min).unwrap_or(unlisted);
-        if worst > 0.0 { 1.0 - worst.sqrt() } else { 0.0 }
-    }
-
-    /// By mote: how many neighbours its tables have room for.
-    ///
-    /// A mote that finds its own has all of a board's table. Without `--neighbours` it also has room for
-    /// every mote that it may hear, however faintly.
-    pub(crate) fn room(&self, scenario: &Scenario) -> impl Iterator<Item = Port> {
-        let (most, discovers) = (scenario.neighbours, scenario.discovers());
-        // A cold start takes a full table for one that is too small.
-        let spare = usize::from(scenario.reelect.is_none());
-        let joined = self.topology.joined();
-        // Nobody knows which motes will meet, so all allow for a far denser crowd than there is at the start.
-        let crowd = most.map_or_else(|| (3 * joined.max_degree()).max(32), usize::from);
-        let wanted = move |mote| {
-            let known =
-                if self.may_grow { crowd.min(joined.len() - 1) } else { joined.degree(mote) };
-            match most {
-                _ if !discovers => known,
-                Some(most) => most.into(),
-                None => {
-                    (known.max(self.topology.links_from(mote).count()) + spare).max(BOARD_PORTS)
-                }
-            }
-        };
-        self.motes().map(move |mote| wanted(mote).min(most.unwrap_or(Port::MAX).into()) as Port)
     }
 
     /// Whether it is a ring that messages can only travel forward.
@@ -181,11 +140,6 @@ impl Layout {
     /// A mote's id.
     pub fn id(&self, mote: u32) -> Id {
         self.ids[mote as usize]
-    }
-
-    /// The least id that a mote may have: 1, or 0 where one has it.
-    pub(crate) fn first_id(&self) -> Id {
-        self.first_id
     }
 
     /// A mote's id, with its name where that says more.
@@ -250,18 +204,30 @@ impl Layout {
         &self.components
     }
 
-    /// The number of motes in a mote's connected component.
-    #[inline]
-    pub(crate) fn size(&self, mote: u32) -> u32 {
-        match self.sizes[..] {
-            [size] => size as u32,
-            _ => self.sizes[self.components.labels[mote as usize] as usize] as u32,
+    /// The number of a mote's connected component.
+    #[inline(always)]
+    pub(crate) fn component(&self, mote: u32) -> usize {
+        match self.components.count {
+            1 => 0,
+            _ => self.components.labels.get(mote as usize).map_or(0, |&label| label as usize),
         }
     }
 
-    /// The largest diameter of any component.
-    pub(crate) fn diameter(&self) -> u32 {
-        *self.diameter.get_or_init(|| self.graph().max_diameter())
+    /// The number of motes in each component.
+    pub(crate) fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
+    /// The number of motes in a mote's component.
+    #[inline]
+    pub(crate) fn size(&self, mote: u32) -> u32 {
+        self.sizes[self.component(mote)] as u32
+    }
+
+    /// The diameter of a mote's component.
+    #[inline]
+    pub(crate) fn diameter(&self, mote: u32) -> u32 {
+        self.diameters.get_or_init(|| self.graph().diameters())[self.component(mote)]
     }
 
     /// A link's cost is the rank of its weight in the file, which keeps their order exactly.
@@ -302,9 +268,9 @@ impl Layout {
         self.tour().turn(self.wire(mote, port))
     }
 
-    /// The most links between two neighbours on the ring.
-    pub(crate) fn longest_hop(&self) -> u32 {
-        if self.is_ring { 1 } else { self.tour().longest_hop }
+    /// The most links between two neighbours on a mote's ring.
+    pub(crate) fn longest_hop(&self, mote: u32) -> u32 {
+        if self.is_ring { 1 } else { self.tour().longest_hops[self.component(mote)] }
     }
 
     fn tour(&self) -> &Tour {

@@ -25,4 +25,4 @@ pub(crate) use links::{Ends, LinkChange, Links};
 pub(crate) use paths::PathRule;
 pub(crate) use ports::Peer;
 pub(crate) use ports::Ports;
-pub(crate) use profiles::Profiles;
+pub(crate) use profiles::{Profiles, Survey};

@@ -1,7 +1,10 @@
 //! What motes are told when they are installed, and when they boot.
+//!
+//! A mote knows its id, its address and the user's settings. Only a textbook algorithm is told more,
+//! and only of its own component.
 
 use motenet_components::net::Retries;
-use motenet_components::prelude::{Address, Micros, Port, Profile, RadioSettings};
+use motenet_components::prelude::{Address, Id, Micros, Port, Profile, RadioSettings};
 use rand::seq::SliceRandom;
 use rand::{Rng, RngCore};
 use rustc_hash::FxHashSet;
@@ -11,10 +14,28 @@ use crate::error::refuse;
 use crate::scenario::{Initiators, Time};
 use crate::{Error, Layout, Scenario, stream};
 
-pub(crate) struct Profiles {
-    /// What all are told alike.
-    pub(crate) common: Profile,
+/// What the true links call for.
+pub(crate) struct Survey {
     /// By mote; empty on ideal links.
+    pub(crate) retries: Vec<Retries>,
+    /// By component: the longest that a message takes over one link, but for one in a million.
+    pub(crate) delay_bounds: Vec<Micros>,
+}
+
+/// What a textbook algorithm is told of one component.
+#[derive(Clone, Copy)]
+struct Bounds {
+    size: u32,
+    link_delay: Micros,
+    first_id: Id,
+}
+
+pub(crate) struct Profiles {
+    /// What the settings say. For a textbook algorithm, the link delay is the longest of any component.
+    pub(crate) common: Profile,
+    /// By component; empty unless motes run a textbook algorithm.
+    bounds: Vec<Bounds>,
+    /// By mote; empty where the common ones hold.
     retries: Vec<Retries>,
     ports: Vec<Port>,
     /// By mote; empty if all do.
@@ -26,56 +47,86 @@ pub(crate) struct Profiles {
     pub(crate) candidates: Candidates,
     pub(crate) starts_together: bool,
     /// The bound D, unless it is the exact diameter.
-    pub(crate) diameter: Option<u32>,
+    diameter: Option<u32>,
 }
 
 impl Profiles {
-    /// `common` has what the scenario alone decides; the medium gives the `retries` and `delay_bound`.
+    /// For motes that are told only their settings, which are in `common`.
     pub(crate) fn new(
         scenario: &Scenario,
         layout: &Layout,
         common: Profile,
-        retries: Vec<Retries>,
-        delay_bound: Micros,
     ) -> Result<Self, Error> {
-        let initiates = initiators(scenario, layout)?;
         let mut joiners = FxHashSet::default();
-        let boot_times = boot_times(scenario, layout, &mut joiners)?;
         let channel = layout.channel.unwrap_or(common.radio.channel);
         Ok(Self {
-            common: Profile {
-                size_bound: scenario.bound.unwrap_or(layout.motes().end),
-                link_delay: scenario.round.map_or(delay_bound, |Time(round)| round),
-                first_id: layout.first_id(),
-                radio: RadioSettings { channel, ..common.radio },
-                ..common
-            },
-            starts_together: !initiates.contains(&false)
-                && boot_times.windows(2).all(|pair| pair[0] == pair[1])
-                && scenario.drift.is_none_or(|drift| drift.0 == 0.0)
-                && !scenario.discovers(),
-            ports: layout.room(scenario).take(retries.len()).collect(),
-            retries,
-            initiates,
-            boot_times,
+            common: Profile { radio: RadioSettings { channel, ..common.radio }, ..common },
+            bounds: Vec::new(),
+            retries: Vec::new(),
+            ports: Vec::new(),
+            initiates: initiators(scenario, layout)?,
+            boot_times: boot_times(scenario, layout, &mut joiners)?,
             joiners,
             candidates: Candidates::new(scenario, layout)?,
+            starts_together: scenario.starts_together(),
             diameter: scenario.diameter,
         })
+    }
+
+    /// Makes room for the ports that the medium opens for each mote.
+    pub(crate) fn fit_ports(&mut self, layout: &Layout) {
+        self.ports = layout.motes().map(|mote| layout.peers(mote).len() as Port).collect();
+    }
+
+    /// Tells each mote what a textbook algorithm assumes, where no setting says otherwise.
+    pub(crate) fn inform(&mut self, scenario: &Scenario, layout: &Layout, survey: Survey) {
+        let bounds = |(&size, delay): (&usize, Micros)| Bounds {
+            size: scenario.bound.unwrap_or(size as u32),
+            link_delay: scenario.round.map_or(delay, |Time(round)| round),
+            first_id: 1,
+        };
+        self.bounds = layout.sizes().iter().zip(survey.delay_bounds).map(bounds).collect();
+        if let Some(mote) = layout.ids().iter().position(|&id| id == 0) {
+            self.bounds[layout.component(mote as u32)].first_id = 0;
+        }
+        self.common.link_delay = self.bounds.iter().map(|it| it.link_delay).max().unwrap_or(0);
+        self.retries = survey.retries;
+        self.starts_together |= layout.motes().len() == 1;
+    }
+
+    /// Whether motes are told more than their settings.
+    pub(crate) fn are_informed(&self) -> bool {
+        !self.bounds.is_empty()
+    }
+
+    /// Whether their retries suit their own links.
+    pub(crate) fn has_own_retries(&self) -> bool {
+        !self.retries.is_empty()
     }
 
     /// A million motes keep no copy each: it is put together when one asks.
     #[inline(always)]
     pub(crate) fn of(&self, layout: &Layout, mote: u32) -> Profile {
+        let (common, bounds) = (self.common, self.bounds.get(layout.component(mote)));
+        let id = layout.ids().get(mote as usize).copied().unwrap_or_default();
         Profile {
-            id: layout.ids().get(mote as usize).copied().unwrap_or_default(),
+            id,
             address: mote as Address,
             may_lead: self.candidates.include(mote),
             initiates: self.initiates(mote),
-            ports: self.ports.get(mote as usize).copied().unwrap_or_default(),
-            retries: self.retries.get(mote as usize).copied().unwrap_or_default(),
-            ..self.common
+            size_bound: bounds.map_or(common.size_bound, |bounds| bounds.size),
+            link_delay: bounds.map_or(common.link_delay, |bounds| bounds.link_delay),
+            first_id: bounds.map_or(id.min(1), |bounds| bounds.first_id),
+            ports: self.ports.get(mote as usize).copied().unwrap_or(common.ports),
+            retries: self.retries.get(mote as usize).copied().unwrap_or(common.retries),
+            ..common
         }
+    }
+
+    /// The bound D that a textbook algorithm is told.
+    #[inline]
+    pub(crate) fn diameter(&self, layout: &Layout, mote: u32) -> u32 {
+        self.diameter.unwrap_or_else(|| layout.diameter(mote))
     }
 
     #[inline]

@@ -11,7 +11,8 @@ pub(super) struct Tour {
     turns: Vec<Option<RingPorts>>,
     /// By mote: the port by which the tour arrives for the visit at which it competes.
     homes: Vec<Option<Port>>,
-    pub(crate) longest_hop: u32,
+    /// By component.
+    pub(crate) longest_hops: Vec<u32>,
 }
 
 impl Tour {
@@ -20,7 +21,7 @@ impl Tour {
         let mut tour = Self {
             turns: vec![None; layout.wires().len()],
             homes: vec![None; motes],
-            longest_hop: 1,
+            longest_hops: vec![1; layout.components().count],
         };
         let mut reached = vec![false; motes];
         for root in layout.motes() {
@@ -73,7 +74,8 @@ impl Tour {
             let peer = layout.peers(mote)[usize::from(turn.forward)];
             (mote, port, hops) = (peer.mote, peer.port, hops + 1);
             if self.home(mote) == Some(port) {
-                self.longest_hop = self.longest_hop.max(std::mem::take(&mut hops));
+                let longest = &mut self.longest_hops[layout.component(root)];
+                *longest = std::mem::take(&mut hops).max(*longest);
                 if mote == root {
                     return;
                 }

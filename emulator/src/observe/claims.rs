@@ -104,7 +104,7 @@ pub struct Size {
     pub diameter: u64,
     /// The smallest id among the motes.
     pub smallest_id: Id,
-    /// The least id that a mote may have.
+    /// The least id that motes are told to expect.
     pub first_id: Id,
     /// Whether all motes start at the same moment.
     pub starts_together: bool,

@@ -43,6 +43,9 @@ pub struct Outcome {
     /// On a radio: the sizes that an image must be built with, by their variables, where the default is too small.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub build_with: BTreeMap<&'static str, u32>,
+    /// What a textbook algorithm was told about its network. Other motes know only their settings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub given: Option<Given>,
     /// `n` or `D`, if the election read it without claiming to need it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unclaimed: Vec<&'static str>,
@@ -154,6 +157,31 @@ impl Serialize for Violation {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_str(&self.text)
     }
+}
+
+/// What motes were told for nothing besides their neighbours, each of its own connected component.
+/// A pair is the least and the most that any mote was told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Given {
+    /// Their places on a ring, real or virtual.
+    pub ring: bool,
+    /// The weights of their links.
+    pub weights: bool,
+    /// That all start at one moment.
+    pub common_start: bool,
+    /// The number of motes, or the bound on it.
+    pub n: Option<[u64; 2]>,
+    /// The bound D.
+    pub diameter: Option<[u64; 2]>,
+    /// The id that has the first slot.
+    pub first_id: Option<[u64; 2]>,
+    /// The longest that a message takes over one link.
+    #[serde(rename = "link_delay_us")]
+    pub link_delay: Option<[Micros; 2]>,
+    /// The tries that are enough for the worst link.
+    pub retry_limit: Option<[u64; 2]>,
+    /// How many motes share the channel.
+    pub contenders: Option<[u64; 2]>,
 }
 
 /// What algorithms sent, however many frames that took.

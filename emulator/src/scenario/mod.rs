@@ -17,6 +17,8 @@ use std::sync::Arc;
 
 use motenet_components::interfaces::Profile;
 use motenet_components::model::Description;
+use motenet_components::net::Retries;
+use motenet_components::net::frame::ADDRESSES;
 use motenet_topologies::{LoadOptions, Mobility, Topology};
 
 pub use battery::{Battery, Capacity};
@@ -64,9 +66,9 @@ settings! {
         pub undirected: Option<bool> as "BOOL",
         /// The bound D that motes are told [default: the exact diameter]
         pub diameter: Option<u32> as "D",
-        /// The bound B on the number of motes that they are told [default: the exact number]
+        /// The bound B on the number of motes that they are told [default: the exact number if they are told their neighbours, else 65534]
         pub bound: Option<u32> as "B",
-        /// Give each mote room for only this many neighbours, as a board has [default: all; on boards 8]
+        /// Give each mote room for only this many neighbours, as a board has [default: 8 if motes choose them, and more only where needed]
         pub neighbours: Option<u16> as "N",
 
         "Medium":
@@ -211,7 +213,12 @@ impl Scenario {
             period => period.and_then(Result::ok),
         };
         let parameters = parameters::resolve(&self.param, programs)?;
-        Ok(Profile { reelection_period, parameters, ..self.medium.profile() })
+        let retries = match self.medium.kind() {
+            MediumKind::Links => Retries::on_wires(self.delay().max, Retries::LEAST_LIMIT),
+            _ => Retries::on_any_site(self.medium.wake() as u32),
+        };
+        let size_bound = self.bound.unwrap_or(ADDRESSES as u32);
+        Ok(Profile { reelection_period, parameters, retries, size_bound, ..self.medium.profile() })
     }
 
     /// How the topology is to be read.

@@ -77,6 +77,5 @@ fn settings(board: &mut impl Hardware, default_id: Id) -> Settings {
             "no settings in flash: this is mote {default_id}, and knows no other (see `motenet provision`)"
         ));
     }
-    settings.profile.ports = settings.profile.ports.min(BOARD_PORTS as Port);
     settings
 }

@@ -8,7 +8,6 @@ mod protocol;
 
 use core::fmt;
 
-use motenet_components::model::MAX_PORTS;
 use motenet_components::prelude::*;
 
 use self::platform::Platform;
@@ -46,8 +45,7 @@ fn handle<A: Is<Board>>(mote: &mut Mote<A>, platform: &mut Platform<impl Cable>,
     if event == Event::Booted {
         *mote = Mote::default();
         let (profile, radio, may_lead): (Profile, _, _) = platform.ask(Call::Profile);
-        platform.profile =
-            Profile { ports: profile.ports.min(MAX_PORTS as Port), radio, may_lead, ..profile };
+        platform.profile = Profile { radio, may_lead, ..profile };
     }
     let mut entry = mote.enter(platform);
     match event {

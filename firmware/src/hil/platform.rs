@@ -3,6 +3,7 @@
 use core::fmt::{self, Write};
 
 use arrayvec::ArrayString;
+use motenet_components::model::MAX_PORTS;
 use motenet_components::net::RadioControlProvider;
 use motenet_components::prelude::*;
 use serde::Serialize;
@@ -25,6 +26,16 @@ impl<C: Cable> Platform<C> {
         self.send(&call);
         let answer = read_frame(&mut [0; _], || Some(self.cable.read())).and_then(decode);
         answer.expect("the emulator answers a call")
+    }
+
+    /// The emulated link may have more ports than this board's tables.
+    fn connect_within_table(&mut self, neighbour: Address) -> Option<Port> {
+        let port = self.ask::<Option<Port>>(Call::Connect(neighbour))?;
+        if usize::from(port) >= MAX_PORTS {
+            self.tell(Command::Disconnect(port));
+            return None;
+        }
+        Some(port)
     }
 
     fn tell(&mut self, command: Command<'_>) {
@@ -108,10 +119,11 @@ commands! {
         route(from: Port, to: Port) = self.tell(Command::Route(from, to));
     }
     ConnectionsProvider {
-        capacity() -> Port = self.profile.ports;
-        connect(neighbour: Address) -> Option<Port> = self.ask(Call::Connect(neighbour));
+        capacity() -> Port = self.profile.ports.min(MAX_PORTS as Port);
+        connect(neighbour: Address) -> Option<Port> = self.connect_within_table(neighbour);
         disconnect(port: Port) = self.tell(Command::Disconnect(port));
         flush() = self.tell(Command::Flush);
+        set_contenders(motes: u16) = self.tell(Command::SetContenders(motes));
     }
     NetworkProvider {
         ports() -> Port = self.ask(Call::Ports);

@@ -225,6 +225,7 @@ pub enum Command<'a> {
     /// Sends a message over a link, with the bits of its attributes.
     SendOnLinkWith(Port, &'a [u8], u8),
     KeepOnUntil(Micros),
+    SetContenders(u16),
 }
 
 /// The frame for `value`, which holds at most [`MAX_DATA`] bytes of text or data.

@@ -78,10 +78,10 @@ impl<const BUG: u8> Heartbeat<BUG> {
         }
     }
 
-    /// A radio that sleeps repeats a broadcast for a whole wake interval, and all may share a channel.
+    /// A radio that sleeps repeats a broadcast for a whole wake interval, and others share its channel.
     fn period(&mut self) -> Micros {
         let profile = self.provision().profile();
-        (3 * Micros::from(profile.wake) * Micros::from(profile.size_bound)).max(250_000)
+        (3 * Micros::from(profile.wake) * Micros::from(profile.retries.contenders())).max(250_000)
     }
 
     fn beat(&mut self) {

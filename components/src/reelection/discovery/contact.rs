@@ -88,6 +88,11 @@ impl Contact {
         self.link.outbound.missed() > 0
     }
 
+    /// Whether the link has tried it in vain, and not even a hello has come since it was pinged.
+    pub(super) fn has_vanished(&self) -> bool {
+        self.is_silent() && self.is_mute
+    }
+
     /// How often to double the wait for a hello. Pings would only load a poor channel more.
     fn tolerance(&self) -> u32 {
         let hellos = self.link.inbound;
@@ -151,7 +156,7 @@ impl Contact {
         let (waited, pause) = (now - self.since, (Micros::from(self.pause) * TICK) << patience);
         let is_overdue = waited > 2 * pause + grace;
         if !self.is_linked() || self.is_silent() {
-            let is_gone = is_overdue || self.is_silent() && self.is_mute && waited > pause;
+            let is_gone = is_overdue || self.has_vanished() && waited > pause;
             if is_gone { Verdict::Forget } else { Verdict::Keep }
         } else if self.is_pinged {
             // The other end may have discarded its answer when it entered an epoch.
@@ -169,27 +174,17 @@ impl Contact {
 #[state]
 pub(super) struct Contacts {
     table: PerPort<Option<Contact>>,
-    /// No port from this on has ever been open.
-    span: Port,
 }
 
 impl Contacts {
-    pub(super) fn reset(&mut self, capacity: Port) {
-        self.table.reset(capacity);
-    }
-
-    pub(super) fn capacity(&self) -> Port {
-        self.table.ports().end
-    }
-
     /// All ports that may be open.
     pub(super) fn ports(&self) -> Range<Port> {
-        0..self.span
+        self.table.ports()
     }
 
     pub(super) fn insert(&mut self, port: Port, contact: Contact, now: Micros) {
+        self.table.grow(port + 1);
         self.table[port] = Some(Contact { since: now, ..contact });
-        self.span = self.span.max(port + 1);
     }
 
     /// The id and address of the mote on a port, once the link is made.
@@ -214,7 +209,7 @@ impl Contacts {
     }
 
     pub(super) fn count(&self, counts: impl Fn(&Contact) -> bool) -> Port {
-        self.table.iter().take(self.span.into()).flatten().filter(|it| counts(it)).count() as Port
+        self.table.iter().flatten().filter(|it| counts(it)).count() as Port
     }
 
     pub(super) fn open_ports(&self) -> Port {
@@ -223,7 +218,7 @@ impl Contacts {
 
     /// A missed hello counts against all links, since it is more often the channel's fault than a death.
     pub(super) fn miss_hello(&mut self) {
-        for contact in self.table.iter_mut().take(self.span.into()).flatten() {
+        for contact in self.table.iter_mut().flatten() {
             if contact.tolerance() < MOST_DOUBLINGS {
                 contact.link.inbound.miss();
             }
@@ -247,7 +242,7 @@ impl Contacts {
         let is_bridge = self.find(|it| it.is_bridge && namings(it).is_some()).is_some();
         let mut invited = [BROADCAST; INVITATIONS];
         for place in 0..INVITATIONS {
-            let next = (self.table.iter_mut().take(self.span.into()).flatten())
+            let next = (self.table.iter_mut().flatten())
                 .filter(|it| it.is_bridge == is_bridge && !invited.contains(&it.address))
                 .filter_map(|contact| Some((namings(contact)?, contact)))
                 .min_by_key(|(namings, _)| *namings);

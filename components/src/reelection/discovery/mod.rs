@@ -11,7 +11,7 @@ use selection::{Prospect, Prospects, Search, TABLE};
 
 use super::hello::{Demand, Hello, HelloTimer};
 use super::interfaces::{Membership, Neighbourhood};
-use super::{decode, encode, time_to_silence};
+use super::{decode, encode};
 use crate::elections::Carries;
 use crate::net::LinkEstimate;
 use crate::prelude::*;
@@ -22,6 +22,9 @@ const MOST_RENEWALS: u8 = 64;
 const MOST_WAITS: u8 = 3;
 /// How many lost links double its waits.
 const MOST_PATIENCE: u8 = 4;
+/// A neighbour is tried for at least this long, about as long as on a radio. On a fast wire all
+/// tries of a message could fall into one burst of loss.
+const SHORTEST_SILENCE: Micros = 2_000_000;
 
 #[message(kind = 211, attributes = Attributes::UPKEEP)]
 pub enum Check {
@@ -45,8 +48,14 @@ pub struct Discovery {
     insisted: u8,
     /// How often it has prolonged its late hellos in this epoch, for want of a result or an answer.
     waits: u8,
-    /// The links that a cold start has given up. Each makes it more patient, so that it comes to an end.
+    /// The links that a cold start has given up after its first search. Each makes it more patient, so that it comes to an end.
     lost: u8,
+    /// The most ports that the link can open.
+    capacity: Port,
+    /// Its settings say how large its table is.
+    has_table_size: bool,
+    /// When the neighbours that the link calls silent have been so for long enough.
+    silence_ends: Deadline,
     contacts: Contacts,
     prospects: Prospects,
     /// The last neighbour that it dropped to make room.
@@ -74,13 +83,12 @@ pub struct Discovery {
 impl Discovery {
     #[command(neighbourhood)]
     fn init(&mut self, id: Id) {
-        if self.search == Search::Off {
-            self.contacts.reset(self.connections().capacity());
-        }
+        self.capacity = self.connections().capacity();
         self.incarnation = self.random().below(u32::MAX);
         (self.id, self.search) = (id, Search::First { hellos: 0, quiet: 0 });
         let profile = self.provision().profile();
         (self.is_cold, self.is_crowded) = (profile.cold.is_some(), false);
+        self.has_table_size = profile.ports != Port::MAX;
         self.needs_all |= profile.keeps_all_neighbours;
         self.timer().start();
     }
@@ -109,7 +117,7 @@ impl Discovery {
 
     #[command(neighbourhood)]
     fn capacity(&mut self) -> Port {
-        self.contacts.capacity()
+        self.contacts.ports().end
     }
 
     #[command(neighbourhood)]
@@ -198,6 +206,10 @@ impl Discovery {
                 self.forget(port);
             } else if is_invited || !contact.has_declined() || !may_invite_again {
                 contact.heard(&hello, now);
+                // One that still invites this mote has not got the ping, or has forgotten it.
+                if is_invited && contact.is_pinged {
+                    return self.tell(port, Check::Ping);
+                }
                 // It may have given this mote up, because it no longer hears it.
                 let is_doubtful =
                     contact.is_linked() && self.membership().is_left_out_of(hello.epoch);
@@ -237,21 +249,36 @@ impl Discovery {
 
     #[event(connections)]
     fn silent(&mut self, port: Port) {
-        let (now, tried_for) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
-        let (is_winding_down, is_crowded) = (self.is_winding_down(), self.is_crowded);
+        let (now, tried_for) = (self.alarm().now(), self.timer().retries().time_to_silence());
+        let is_winding_down = self.is_winding_down();
         let Some(contact) = self.contacts.get_mut(port) else { return };
-        // A cold start counts on no crash, so it waits out a fade. A full table may have ended the link.
-        let waits = is_winding_down && contact.is_linked() && !is_crowded;
+        let (is_linked, rest) = (contact.is_linked(), SHORTEST_SILENCE.saturating_sub(tried_for));
+        // A cold start counts on no crash, so it waits out a fade.
+        let waits = is_linked && (is_winding_down || rest > 0);
         if contact.fell_silent(now, tried_for) == Verdict::Forget && !waits {
-            self.forget(port);
-        } else {
-            self.ping(port);
-            self.wind_down();
+            return self.give_up(port);
         }
+        if rest > 0 {
+            self.silence_ends = Deadline(now + rest);
+            self.alarm().wake_by(now + rest);
+        }
+        self.ping(port);
+        self.wind_down();
     }
 
     #[event(alarm)]
-    fn woke(&mut self) {}
+    #[inline(never)]
+    fn woke(&mut self) {
+        if self.alarm().now() < self.silence_ends.0 {
+            return self.alarm().wake_by(self.silence_ends.0);
+        }
+        self.silence_ends = Deadline::default();
+        while let Some(port) = self.contacts.find(Contact::has_vanished)
+            && !self.is_winding_down()
+        {
+            self.give_up(port);
+        }
+    }
 
     #[command(upper)]
     fn send(&mut self, port: Port, packet: Packet) {
@@ -282,7 +309,7 @@ impl Discovery {
         let is_waiting =
             self.membership().awaits_result() || self.contacts.find(Contact::is_silent).is_some();
         // A mote that was heard and has not answered may be the only way to another part, over a poor link.
-        let is_unanswered = self.contacts.find(Contact::is_invited).is_some() && !self.is_crowded;
+        let is_unanswered = self.contacts.find(Contact::is_invited).is_some();
         if is_waiting && self.waits < MOST_WAITS << self.lost {
             // It must notice if the election hangs on a link that has faded for good.
             self.waits += 1;
@@ -407,6 +434,18 @@ impl Discovery {
         self.timer().hurry();
     }
 
+    /// Forgets a mote that does not answer. A cold start invites it again, as no period will.
+    fn give_up(&mut self, port: Port) {
+        let Some(&mut contact) = self.contacts.get_mut(port) else { return };
+        if self.is_winding_down() && contact.is_linked() {
+            self.lost = (self.lost + 1).min(MOST_PATIENCE);
+        }
+        self.forget(port);
+        if self.is_cold {
+            self.open(contact.invited_again());
+        }
+    }
+
     #[inline(never)]
     fn forget(&mut self, port: Port) {
         self.connections().disconnect(port);
@@ -420,8 +459,8 @@ impl Discovery {
     fn review(&mut self) {
         let is_watchful = !self.is_cold || self.membership().awaits_result();
         let mut may_ping = is_watchful && !self.is_congested;
-        let (now, grace) = (self.alarm().now(), time_to_silence(&self.provision().profile()));
-        let keeps_invitations = self.is_cold && !self.is_crowded;
+        let (now, grace) = (self.alarm().now(), self.timer().retries().time_to_silence());
+        let keeps_invitations = self.is_cold;
         let patience = u8::from(self.is_cold) + self.lost;
         for port in self.contacts.ports() {
             let Some(contact) = self.contacts.get_mut(port) else { continue };
@@ -433,14 +472,7 @@ impl Discovery {
                     self.contacts.miss_hello();
                     self.ping(port);
                 }
-                Verdict::Forget => {
-                    let again = contact.invited_again();
-                    self.forget(port);
-                    if keeps_invitations {
-                        self.lost = (self.lost + 1).min(MOST_PATIENCE);
-                        self.open(again);
-                    }
-                }
+                Verdict::Forget => self.give_up(port),
                 _ => {}
             }
         }

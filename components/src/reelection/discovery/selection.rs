@@ -26,6 +26,9 @@ const QUIET_COLD_HELLOS: u8 = 10;
 const LATE_HELLOS: u8 = 6;
 /// So many where a single link that is missed would spoil the result.
 const MOST_LATE_HELLOS: u8 = 18;
+/// A full table passes strangers over, so only late hellos show a link to another part. These miss
+/// one that passes a frame in ten about once in a thousand times.
+const LATE_HELLOS_IN_A_CROWD: u8 = 32;
 
 #[state]
 #[derive(Copy)]
@@ -51,10 +54,15 @@ impl Discovery {
         if self.needs_all {
             Port::MAX
         } else if self.is_cold {
-            self.contacts.capacity()
+            self.table_size()
         } else {
             TABLE - Port::from(!is_bridge)
         }
+    }
+
+    /// Unless its settings or its app ask for more, it keeps to the usual table, whatever room its platform has.
+    fn table_size(&self) -> Port {
+        if self.has_table_size || self.needs_all { self.capacity } else { self.capacity.min(TABLE) }
     }
 
     /// Whether it makes every link that it has room for.
@@ -68,7 +76,13 @@ impl Discovery {
     }
 
     pub(super) fn late_hellos(&self) -> u8 {
-        if self.needs_all || self.is_alone() { MOST_LATE_HELLOS } else { LATE_HELLOS }
+        if self.is_crowded {
+            LATE_HELLOS_IN_A_CROWD
+        } else if self.needs_all || self.is_alone() {
+            MOST_LATE_HELLOS
+        } else {
+            LATE_HELLOS
+        }
     }
 
     /// Whether a hello on a cold start shows that some mote here must do without a link.
@@ -95,7 +109,7 @@ impl Discovery {
 
     /// An invitation that may never be answered, and so gives way to a link that is known to work.
     pub(super) fn invitation_to_withdraw(&self, is_bridge: bool) -> Option<Port> {
-        let is_full = self.contacts.open_ports() == self.contacts.capacity();
+        let is_full = self.contacts.open_ports() >= self.table_size();
         let needs_port = is_full || is_bridge && !self.has_room(true);
         self.contacts.find(Contact::is_invited).filter(|_| needs_port)
     }
@@ -138,7 +152,9 @@ impl Discovery {
             links >= LINKS_IN_A_CROWD - 1 && !self.keeps_all() && !self.wants_more(crowd);
         let has_news = (has_invited || self.is_congested) && !has_enough || is_passed_over;
         let quiet = if has_news { 0 } else { quiet.saturating_add(1) };
-        let is_waiting = self.contacts.find(|it| it.handshake == Handshake::Accepted).is_some();
+        // An answer never comes if its sender has given the link up meanwhile.
+        let is_waiting = quiet < u8::MAX
+            && self.contacts.find(|it| it.handshake == Handshake::Accepted).is_some();
         let is_over = if self.is_cold {
             quiet >= QUIET_COLD_HELLOS && !is_waiting
         } else {

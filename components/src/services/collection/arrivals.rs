@@ -2,8 +2,8 @@
 
 use crate::prelude::*;
 
-/// How many sources a sink on a board tells apart.
-const ON_BOARD: usize = 64;
+/// How many sources a sink remembers. A copy passes as new if so many others came since its original.
+const SOURCES: usize = 64;
 
 /// Tells one message from all others.
 #[message]
@@ -23,16 +23,14 @@ impl From<Label> for u64 {
 /// A sliding window for each source: its highest number, and a bit for that and each one before.
 /// The source that was heard longest ago comes first.
 #[state]
-pub(super) struct Arrivals(Queue<(Label, u128), ON_BOARD>);
+pub(super) struct Arrivals(Bounded<(Label, u128), SOURCES>);
 
 impl Arrivals {
     /// Notes a message, and says whether it is new. One that is too old to tell passes as new.
-    pub(super) fn note(&mut self, label: Label, motes: u32) -> bool {
+    pub(super) fn note(&mut self, label: Label) -> bool {
         let is_its_source =
             |(known, _): &(Label, _)| (known.source, known.life) == (label.source, label.life);
         let Some(index) = self.0.iter().position(is_its_source) else {
-            // Room for each mote and one reboot of it. A board that has less forgets sooner.
-            self.0.set_capacity(motes.saturating_mul(2).max(1)).ok();
             while self.0.push((label, 1)).is_err() {
                 self.0.pop();
             }
@@ -58,7 +56,7 @@ mod tests {
     #[test]
     fn copies_are_told_out_of_order_and_where_numbers_wrap() {
         let mut arrivals = Arrivals::default();
-        let mut note = |life, number| arrivals.note(Label { source: 3, life, number }, 4);
+        let mut note = |life, number| arrivals.note(Label { source: 3, life, number });
         let numbers = [65534, 1, 65535, 65534, 0, 1, 100, 65535, 99];
         let fresh = [true, true, true, false, true, false, true, false, true];
         assert_eq!(numbers.map(|number| note(1, number)), fresh);

@@ -205,7 +205,7 @@ impl<M: Message> Forwarder<M> {
     }
 
     fn deliver(&mut self, label: Label, message: M) {
-        if self.arrivals.note(label, self.provision().size_bound()) {
+        if self.arrivals.note(label) {
             self.probe().collected(label.into());
             self.collection().receive(message);
         }

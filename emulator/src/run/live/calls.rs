@@ -142,6 +142,7 @@ impl Server {
             Route(from, to) => context.route(within(ports, from)?, within(ports, to)?),
             Disconnect(port) => context.disconnect(within(ports, port)?),
             Flush => context.flush(),
+            SetContenders(motes) => context.set_contenders(motes),
             SetChannel(channel) => context.set_channel(channel),
             SetPower(dbm) => context.set_power(dbm),
             WakeOnChange(port) => context.wake_on_change(port),

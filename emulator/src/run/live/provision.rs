@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use motenet_components::model::{Description, LARGEST_TABLE};
-use motenet_components::prelude::{Address, Micros, Port, Profile};
+use motenet_components::model::Description;
+use motenet_components::prelude::{Address, Micros, Port};
 use motenet_firmware::settings::{Neighbour, Settings, Surroundings};
 use rustc_hash::FxHashSet;
 
@@ -62,7 +62,7 @@ impl Trial {
 }
 
 /// Each mote's settings, by its number. They are what the emulated mote is told, except that
-/// boards never start together, and their tables are as large as their image allows.
+/// boards never start together.
 pub fn provision(simulation: &Simulation, scenario: &Scenario) -> Result<Vec<Settings>, Error> {
     let (layout, told) = (simulation.layout(), &simulation.world().profiles);
     if layout.motes().len() > motenet_components::net::frame::ADDRESSES {
@@ -73,21 +73,20 @@ pub fn provision(simulation: &Simulation, scenario: &Scenario) -> Result<Vec<Set
     }
     check_boards(simulation, scenario, layout.motes())?;
     let is_told = simulation.world().descriptions.iter().any(|app| is_told_its_neighbours(app));
-    let ports = scenario.neighbours.unwrap_or(LARGEST_TABLE as Port);
     let settings = |mote| {
         let neighbour = |(port, peer): (Port, &crate::network::Peer)| Neighbour {
             address: peer.mote as Address,
             weight: layout.weight(mote, port),
             turn: layout.turn(mote, port),
         };
-        let profile = Profile { ports, ..simulation.profile(mote) };
+        let profile = simulation.profile(mote);
         if !is_told {
             return Settings { profile, ..Settings::unprovisioned(profile.id) };
         }
         let network = Surroundings {
             size: layout.size(mote),
-            diameter: told.diameter.unwrap_or_else(|| layout.diameter()),
-            longest_hop: layout.longest_hop(),
+            diameter: told.diameter(layout, mote),
+            longest_hop: layout.longest_hop(mote),
             ring: layout.ring(mote),
             neighbours: (0..).zip(layout.peers(mote)).map(neighbour).collect(),
             starts_together: false,

@@ -160,7 +160,8 @@ impl RuleSet {
     pub fn prepare(&self, scenario: &Scenario, topology: Arc<Topology>) -> Result<Prepared, Error> {
         if self.runner(scenario) == Runner::Messages {
             self.check(Runner::Messages, scenario)?;
-            let app = Executable::new(self.name, self.on(topology.len()).code);
+            let mut app = Executable::new(self.name, self.on(topology.len()).code);
+            app.is_rule_set = true;
             return messages::prepare(self, &app, scenario, topology);
         }
         let layout = Layout::new(topology, scenario.ids.as_ref(), scenario.seed())?;

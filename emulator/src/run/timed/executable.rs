@@ -2,15 +2,19 @@
 
 use motenet_components::apps::LeaderAppC;
 use motenet_components::elections;
-use motenet_components::model::Description;
-use motenet_components::prelude::{Is, Micros, MilliTimer, Profile};
+use motenet_components::model::{BOARD_PORTS, Description};
+use motenet_components::prelude::{Is, Micros, MilliTimer, Port, Profile};
 
 use super::invariants::Invariants;
 use crate::engine::{Code, Program};
 use crate::error::refuse;
+use crate::network::room::is_told_its_neighbours;
 use crate::observe::{Claims, Shape, Winner};
-use crate::scenario::{Assignment, Parameter};
+use crate::scenario::{Assignment, Parameter, Time};
 use crate::{Error, Scenario};
+
+/// Enough for all but one message in a million, where one exchange in twenty fails.
+const TRIES_ON_A_FREE_CHANNEL: u32 = 5;
 
 /// What a [`Simulation`](super::Simulation) runs. An `App` of a catalogue is one.
 #[derive(Clone)]
@@ -29,6 +33,8 @@ pub struct Executable {
     pub(crate) unread: Vec<&'static str>,
     /// If it has heartbeats of its own, whose period `--reelect` only sets.
     pub(crate) heartbeat: Option<Heartbeat>,
+    /// It is a rule set, whose motes are installed with their neighbours and their pace.
+    pub(crate) is_rule_set: bool,
 }
 
 /// The time between a program's heartbeats, from what its motes are told.
@@ -68,6 +74,7 @@ impl Executable {
             election: None,
             unread: Vec::new(),
             heartbeat: None,
+            is_rule_set: false,
         }
     }
 
@@ -83,16 +90,28 @@ impl Executable {
         Ok([self.description(scenario)?].into_iter().chain(stack).collect())
     }
 
-    /// What it tells every mote alike in a scenario.
+    /// Whether its motes are told about their network, as a textbook assumes. Others find it out.
+    pub(super) fn is_textbook(&self, scenario: &Scenario) -> Result<bool, Error> {
+        Ok(self.is_rule_set || is_told_its_neighbours(self.description(scenario)?))
+    }
+
+    /// What its motes know from the settings alone.
     pub(crate) fn profile(&self, scenario: &Scenario) -> Result<Profile, Error> {
         let is_cold = scenario.cold == Some(true) && scenario.reelect.is_none();
+        let common = scenario.profile(&self.programs(scenario)?)?;
+        let is_sparse = self.claims.is_some_and(|claims| claims.sparse);
+        let tries = if is_sparse { TRIES_ON_A_FREE_CHANNEL } else { common.retries.limit };
+        let may_need_more = scenario.discovers() && self.description(scenario)?.uses("Connections");
+        let ports = if may_need_more { Port::MAX } else { BOARD_PORTS as Port };
         Ok(Profile {
+            link_delay: scenario.round.map_or(common.retries.time_for(tries), |Time(round)| round),
+            ports: scenario.neighbours.unwrap_or(ports),
             cold: self
                 .claims
                 .filter(|claims| is_cold && !claims.heals)
                 .map(|claims| claims.groundwork()),
             keeps_all_neighbours: self.claims.is_some_and(|claims| claims.shape == Shape::Complete),
-            ..scenario.profile(&self.programs(scenario)?)?
+            ..common
         })
     }
 

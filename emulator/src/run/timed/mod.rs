@@ -6,6 +6,7 @@ mod dynamics;
 mod ending;
 mod executable;
 mod faults;
+mod given;
 mod invariants;
 mod lifetime;
 mod monitor;

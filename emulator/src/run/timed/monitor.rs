@@ -5,6 +5,7 @@ use motenet_components::model::{Id, Micros, NEVER};
 use motenet_components::reelection::REPEATS;
 
 use super::Executable;
+use super::given::given;
 use crate::engine::World;
 use crate::error::refuse;
 use crate::network::{FaintLinks, Profiles};
@@ -27,8 +28,10 @@ pub(crate) struct Monitor {
     /// Those that can be told before the run.
     pub(crate) broken_assumptions: Vec<String>,
     pub(crate) message_bound: Option<u64>,
-    /// The length of a round.
+    /// The length of a round in the largest component.
     round: Option<Micros>,
+    /// The longest that a message truly takes over a link, unless `--round` says otherwise.
+    link_delay: Micros,
     /// The time between heartbeats or elections, if they repeat.
     pub(crate) period: Option<Micros>,
 }
@@ -40,6 +43,7 @@ impl Monitor {
         layout: &Layout,
         profiles: &Profiles,
         has_medium: bool,
+        delay_bound: Micros,
     ) -> Result<Self, Error> {
         let is_one_way = app.claims.is_some_and(|claims| claims.shape == Shape::OneWayRing);
         if layout.is_one_way() && (has_medium || app.claims.is_some() && !is_one_way) {
@@ -55,6 +59,7 @@ impl Monitor {
             broken_assumptions: Vec::new(),
             message_bound: None,
             round: None,
+            link_delay: scenario.round.map_or(delay_bound, |Time(round)| round),
             period: app.period(&profiles.common),
         };
         let Some(claims) = monitor.claims else { return Ok(monitor) };
@@ -69,7 +74,7 @@ impl Monitor {
                 Time(shortest.next_multiple_of(1000))
             );
         }
-        let sizes = sizes(claims, layout, profiles);
+        let (members, sizes) = sizes(claims, layout, profiles);
         let lacks_links = |size: &Size| 2 * size.links < size.motes * (size.motes - 1);
         if claims.shape == Shape::Complete && sizes.iter().any(lacks_links) {
             refuse!(
@@ -91,14 +96,19 @@ impl Monitor {
             monitor.message_bound = claims.bound.map(each);
         }
         if let Some(last_round) = claims.last_round {
-            let hops = if !claims.shape.is_ring() { 1 } else { layout.longest_hop() };
-            let length =
-                RoundTimer::length(profiles.common.link_delay, hops, profiles.starts_together);
-            let slowest = sizes.iter().max_by_key(|&&size| last_round(size));
-            let time = slowest.map_or(0, |&size| last_round(size).saturating_mul(length));
+            let length = |mote| {
+                let hops = if !claims.shape.is_ring() { 1 } else { layout.longest_hop(mote) };
+                let link_delay = profiles.of(layout, mote).link_delay;
+                RoundTimer::length(link_delay, hops, profiles.starts_together)
+            };
+            let parts = || sizes.iter().zip(members.iter().map(|&mote| length(mote)));
+            let largest = parts().max_by_key(|&(size, length)| (size.motes, length));
             // One that needs no round by the clock has none to show or to miss.
-            monitor.round = Some(length).filter(|_| time > 0);
-            if let Some(size) = slowest.filter(|_| time > NEVER / 4) {
+            monitor.round = largest.filter(|(size, _)| last_round(**size) > 0).map(|it| it.1);
+            let is_endless = |&(&size, length): &(&Size, Micros)| {
+                last_round(size).saturating_mul(length) > NEVER / 4
+            };
+            if let Some((size, _)) = parts().find(is_endless) {
                 refuse!(
                     Unsuitable,
                     "{} would outlast the clock with a smallest id of {}; give smaller ones, as with --ids random",
@@ -110,7 +120,7 @@ impl Monitor {
 
         let mut has_initiator = vec![false; sizes.len()];
         for mote in layout.motes().filter(|&mote| profiles.initiates(mote)) {
-            has_initiator[layout.components().labels[mote as usize] as usize] = true;
+            has_initiator[layout.component(mote)] = true;
         }
         let largest = sizes.iter().map(|size| size.motes).max().unwrap_or(0);
         let assumptions = [
@@ -127,11 +137,14 @@ impl Monitor {
             (
                 claims.diameter
                     && !monitor.heals
-                    && scenario.diameter.is_some_and(|bound| bound < layout.diameter()),
+                    && scenario.diameter.is_some_and(|bound| {
+                        members.iter().any(|&mote| bound < layout.diameter(mote))
+                    }),
                 "D is at least the diameter",
             ),
             (
-                monitor.heals && u64::from(profiles.common.size_bound) < largest,
+                (monitor.heals || scenario.discovers())
+                    && scenario.bound.is_some_and(|bound| u64::from(bound) < largest),
                 "B is at least the number of motes",
             ),
             (
@@ -152,7 +165,8 @@ impl Monitor {
     pub(crate) fn attach(&self, world: &mut World) {
         let Some(claims) = self.claims else { return };
         let has_rounds = claims.rounds && (claims.last_round.is_none() || self.round.is_some());
-        world.deadline = if has_rounds { world.profiles.common.link_delay } else { NEVER };
+        let delays = world.layout.motes().map(|mote| world.profile(mote).link_delay);
+        world.deadline = if has_rounds { delays.min().unwrap_or(NEVER) } else { NEVER };
         let candidates = world.profiles.candidates.clone();
         let mut leadership = Leadership::new(world.layout.clone(), claims, candidates, self.heals);
         leadership.time_to_settle = self.time_to_settle().max(60 * SECOND);
@@ -184,7 +198,7 @@ impl Monitor {
             hops = if leadership.is_in_flux() { hops.min(500) } else { hops };
         }
         let waits = 10 * self.pace() + WAKE_INTERVALS * Micros::from(common.wake) + 3 * in_rounds;
-        waits.saturating_add(hops.saturating_mul(common.link_delay))
+        waits.saturating_add(hops.saturating_mul(self.link_delay))
     }
 
     /// How long to run before the next look, unless patience is at its end. A verdict is wanted `since` then.
@@ -227,6 +241,7 @@ impl Monitor {
     /// Fills in the outcome's figures about leaders.
     pub(crate) fn report(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
         world.review_rivals(outcome.end);
+        outcome.given = given(world, self.claims);
         let Some(leadership) = &mut world.leadership else { return };
         outcome.components -= leadership.guests().min(outcome.components.saturating_sub(1));
         outcome.elections = leadership.elections();
@@ -277,15 +292,8 @@ impl Monitor {
                 Time::seconds(30)
             );
         }
-        // One that heals or starts cold is told a bound on n, whatever its algorithm claims.
         let unclaimed = [
-            (
-                world.has_read.size
-                    && !claims.size
-                    && !self.heals
-                    && world.profiles.common.cold.is_none(),
-                "n",
-            ),
+            (world.has_read.size && !claims.size && world.profiles.are_informed(), "n"),
             (world.has_read.diameter && !claims.diameter, "D"),
         ];
         outcome
@@ -339,13 +347,13 @@ fn counts_on_rounds(claims: Claims, profiles: &Profiles) -> bool {
 fn time_in_rounds(claims: Claims, world: &World, leadership: &Leadership) -> Micros {
     let Some(last_round) = claims.last_round else { return 0 };
     let time = |(motes, winner): (u32, Option<Id>)| {
-        let first_id = world.layout.first_id();
+        let smallest_id = winner.unwrap_or(1);
         let size = Size {
             motes: motes.into(),
             links: 0,
             diameter: motes.into(),
-            smallest_id: winner.unwrap_or(first_id),
-            first_id,
+            smallest_id,
+            first_id: smallest_id.min(1),
             starts_together: false,
         };
         let hops = if !claims.shape.is_ring() { 1 } else { motes };
@@ -371,30 +379,31 @@ fn with_faint_links(scenario: &Scenario, layout: &Layout, sizes: &[Size]) -> Opt
     Some(Size { motes, links, ..*sizes.iter().min_by_key(|size| size.smallest_id)? })
 }
 
-/// Of each connected component.
-fn sizes(claims: Claims, layout: &Layout, profiles: &Profiles) -> Vec<Size> {
-    let diameter =
-        if claims.diameter { profiles.diameter.unwrap_or_else(|| layout.diameter()) } else { 0 };
+/// A mote of each connected component, and that component's size.
+fn sizes(claims: Claims, layout: &Layout, profiles: &Profiles) -> (Vec<u32>, Vec<Size>) {
     let empty = Size {
         motes: 0,
         links: 0,
-        diameter: diameter.into(),
+        diameter: 0,
         smallest_id: u32::MAX,
-        first_id: layout.first_id(),
+        first_id: 0,
         starts_together: profiles.starts_together,
     };
-    // Motes that start cold take twice the height of their tree, which may be as tall as they are many.
-    let is_cold = profiles.common.cold.is_some() && claims.diameter;
-    let empty = Size {
-        diameter: if is_cold { layout.motes().end.into() } else { empty.diameter },
-        ..empty
-    };
-    let mut sizes = vec![empty; layout.components().count];
-    for (mote, &label) in layout.motes().zip(&layout.components().labels) {
-        let size = &mut sizes[label as usize];
+    let count = layout.components().count;
+    let (mut members, mut sizes) = (vec![0; count], vec![empty; count]);
+    for mote in layout.motes() {
+        members[layout.component(mote)] = mote;
+        let size = &mut sizes[layout.component(mote)];
         size.motes += 1;
         size.links += layout.peers(mote).iter().filter(|peer| peer.mote > mote).count() as u64;
         size.smallest_id = size.smallest_id.min(layout.id(mote));
+        size.first_id = size.first_id.max(profiles.of(layout, mote).first_id);
+        size.diameter = match profiles.common.cold {
+            _ if !claims.diameter => 0,
+            // Motes that start cold take twice the height of their tree, which may be as tall as they are many.
+            Some(_) => layout.motes().end.into(),
+            None => profiles.diameter(layout, mote).into(),
+        };
     }
-    sizes
+    (members, sizes)
 }

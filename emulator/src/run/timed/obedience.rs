@@ -1,7 +1,5 @@
 //! Which settings a program obeys. The others are refused.
 
-use motenet_components::prelude::Groundwork;
-
 use super::Executable;
 use crate::error::refuse;
 use crate::network::room::is_told_its_neighbours;
@@ -57,14 +55,8 @@ impl Executable {
                 (claims.is_some(), "finds its own bound on the diameter under --reelect and --cold")
             }
             "diameter" => (never_reads("Network"), "needs no bound on the diameter"),
-            "bound" if scenario.discovers() && !heals => {
-                let needs_no_tree =
-                    claims.is_some_and(|it| it.groundwork() == Groundwork::Neighbours);
-                (
-                    scenario.reelect.is_none() && needs_no_tree,
-                    "builds no tree, so it needs no bound",
-                )
-            }
+            // Its tree is held to the bound. Without a tree, the bound sizes its queues.
+            "bound" if scenario.discovers() && !heals => return None,
             "bound" => (never_reads("Provision"), "needs no bound on the number of motes"),
             "mobility" => (claims.is_some_and(|claims| claims.fixed_neighbours), FIXED_NEIGHBOURS),
             "sensor" => (!program.uses("Read") && !program.uses("Button"), "reads no sensor"),

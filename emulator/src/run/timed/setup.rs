@@ -76,15 +76,25 @@ impl Simulation {
             check_room(scenario, &layout, code.description, layout.motes())?;
         }
         let wires = Wires::new(scenario, &layout);
-        let (medium, retries, delay_bound) = match medium {
-            Some(Installed { medium, retries, delay_bound }) => {
-                (Some(medium), retries, delay_bound)
-            }
-            None => (None, Vec::new(), wires.delay_bound()),
+        let (medium, survey) = match medium {
+            Some(Installed { medium, survey }) => (Some(medium), survey),
+            None => (None, wires.survey(&layout)),
         };
-        let common = app.profile(scenario)?;
-        let profiles = Profiles::new(scenario, &layout, common, retries, delay_bound)?;
-        let monitor = Monitor::new(app, scenario, &layout, &profiles, medium.is_some())?;
+        let delay_bound = survey.delay_bounds.iter().copied().max().unwrap_or(0);
+        let mut profiles = Profiles::new(scenario, &layout, app.profile(scenario)?)?;
+        if medium.is_some() && link && !own_connections && scenario.neighbours.is_none() {
+            profiles.fit_ports(&layout);
+        }
+        let silence = profiles.common.retries.time_to_silence();
+        let is_too_slow = own_connections && survey.retries.iter().any(|it| it.timeout > silence);
+        if app.is_textbook(scenario)? {
+            profiles.inform(scenario, &layout, survey);
+        }
+        let mut monitor =
+            Monitor::new(app, scenario, &layout, &profiles, medium.is_some(), delay_bound)?;
+        if is_too_slow {
+            monitor.broken_assumptions.push("no link is far slower than --delay says".into());
+        }
         let faults = plan(scenario, &layout)?;
 
         let seed = scenario.seed();

@@ -90,8 +90,9 @@ impl Medium for SharedBench {
             Command::Route { from, to } => stack.enter(host).link().route(from, to),
             Command::Disconnect { port } => stack.enter(host).connections().disconnect(port),
             Command::Flush => stack.enter(host).connections().flush(),
-            // An app that controls its radio is refused.
-            Command::SetChannel(_)
+            // Wires have no contenders, and an app that controls its radio is refused.
+            Command::SetContenders(_)
+            | Command::SetChannel(_)
             | Command::SetPower(_)
             | Command::SetOn(_)
             | Command::KeepOnUntil(_) => {}
