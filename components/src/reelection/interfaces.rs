@@ -55,6 +55,9 @@ pub trait Membership {
     /// On a cold start: whether it is in an epoch, and has no result of it yet.
     #[command]
     fn awaits_result() -> bool;
+    /// Sends the wave again to those that have not answered it. They may have lost the link, and their answer with it.
+    #[command]
+    fn repeat_wave();
     /// Whether that tree uses a link; none for a link that is no part of the epoch.
     #[command]
     fn is_in_tree(port: Port) -> Option<bool>;

@@ -34,6 +34,8 @@ enum Step {
     Progress,
     /// Without a tree, to a neighbour that the election has left out: the sender's leader.
     Follows(Id),
+    /// To a neighbour whose wave has come again: the sender is in the tree, and is not its child.
+    Passed,
 }
 
 #[message(kind = 212, attributes = Attributes::UPKEEP)]
@@ -201,6 +203,17 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     }
 
     #[command(membership)]
+    fn repeat_wave(&mut self) {
+        for number in 0..self.members.count() {
+            let member = *self.members.member(number);
+            let is_awaited = !member.has_answered && self.members.parent != Some(number);
+            if self.stage == Stage::Spanning && is_awaited {
+                self.tell(member.port, Step::Wave);
+            }
+        }
+    }
+
+    #[command(membership)]
     fn is_in_tree(&mut self, port: Port) -> Option<bool> {
         Some(self.members.is_in_tree(self.members.number(port)?))
     }
@@ -299,7 +312,14 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn take_step(&mut self, from: Port, step: Step) {
         let member = *self.members.member(from);
         match (self.stage, step) {
-            (Stage::Spanning, Step::Wave | Step::Echo(_)) if !member.has_answered => {
+            // The sender has lost this link and made it again, or is tired of waiting. An echo answers a parent.
+            (_, Step::Wave) if self.members.parent == Some(from) => {}
+            (stage, Step::Wave) if member.has_answered || stage != Stage::Spanning => {
+                self.tell(member.port, Step::Passed)
+            }
+            (Stage::Spanning, Step::Wave | Step::Passed | Step::Echo(_))
+                if !member.has_answered =>
+            {
                 self.members.member(from).has_answered = true;
                 if let Step::Echo(Extent { motes, height }) = step {
                     self.members.member(from).is_child = true;

@@ -22,6 +22,8 @@ const MOST_RENEWALS: u8 = 64;
 const MOST_WAITS: u8 = 3;
 /// How many lost links double its waits.
 const MOST_PATIENCE: u8 = 4;
+/// No period will end a cold start's epoch that hangs, so it repeats its wave after so many hellos.
+const HELLOS_PER_WAVE: u8 = 8;
 /// A neighbour is tried for at least this long, about as long as on a radio. On a fast wire all
 /// tries of a message could fall into one burst of loss.
 const SHORTEST_SILENCE: Micros = 2_000_000;
@@ -48,6 +50,8 @@ pub struct Discovery {
     insisted: u8,
     /// How often it has prolonged its late hellos in this epoch, for want of a result or an answer.
     waits: u8,
+    /// Its hellos since its wave last set out.
+    hellos_since_wave: u8,
     /// The links that a cold start has given up after its first search. Each makes it more patient, so that it comes to an end.
     lost: u8,
     /// The most ports that the link can open.
@@ -133,7 +137,7 @@ impl Discovery {
     #[command(neighbourhood)]
     fn flush(&mut self) {
         self.connections().flush();
-        self.waits = 0;
+        (self.waits, self.hellos_since_wave) = (0, 0);
         self.wind_down();
         for port in self.contacts.ports() {
             if let Some(Contact { is_pinged: true, .. }) = self.contacts.get_mut(port) {
@@ -147,6 +151,12 @@ impl Discovery {
     fn fired(&mut self) {
         if !self.is_cold || self.is_winding_down() {
             self.review();
+        }
+        if self.is_winding_down() {
+            self.hellos_since_wave = (self.hellos_since_wave + 1) % HELLOS_PER_WAVE;
+            if self.hellos_since_wave == 0 {
+                self.membership().repeat_wave();
+            }
         }
         while let Some(prospect) = self.prospects.take_best() {
             self.invite(prospect);
