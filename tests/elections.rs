@@ -5,6 +5,7 @@ mod common;
 mod elections {
     mod command_line;
     mod lease;
+    mod lease_asleep;
     mod networks;
     mod parts;
     mod reelection;

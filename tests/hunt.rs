@@ -11,8 +11,6 @@ mod faults;
 mod hunter;
 #[path = "hunt/kept.rs"]
 mod kept;
-#[path = "hunt/known.rs"]
-mod known;
 #[path = "hunt/planted/mod.rs"]
 mod planted;
 #[path = "hunt/settings.rs"]

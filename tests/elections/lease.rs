@@ -1,14 +1,14 @@
 //! The lease election.
 
 use motenet::components::apps::LeaderApp;
-use motenet::components::elections::lease::{Claim, Rank, Score, ScoredLeaseC, Stage};
+use motenet::components::elections::lease::{Claim, Note, Rank, Score, ScoredLeaseC, Stage};
 use motenet::components::prelude::*;
 use motenet::testing::Testbed;
 use motenet::{Catalogue, Outcome};
 
 use crate::common::run_ok;
 
-const LAB: &str = "../shared/real-files/positions/intel-mote_locs.txt range=10 medium=sinr";
+pub const LAB: &str = "../shared/real-files/positions/intel-mote_locs.txt range=10 medium=sinr";
 
 fn start(topology: &str, seed: u64) -> Testbed {
     let app = Catalogue::builtin().get("lease").unwrap().clone();
@@ -24,7 +24,7 @@ fn results(net: &Testbed, id: Id) -> Vec<Id> {
     net.log(id).iter().filter_map(leader).collect()
 }
 
-fn never_wavered(outcome: &Outcome) -> bool {
+pub fn never_wavered(outcome: &Outcome) -> bool {
     outcome.elections == 1 && !outcome.tallies.contains_key("terms begun")
 }
 
@@ -64,24 +64,30 @@ fn networks_that_merge_never_follow_the_lesser_leader() {
         assert_eq!([1, 5].map(|id| results(&net, id)), [vec![8, 4], vec![8]]);
         net.repair();
         net.run_to("120s");
-        assert_eq!([1, 5].map(|id| results(&net, id)), [vec![8, 4, 8], vec![8, 8]]);
+        assert_eq!([1, 5].map(|id| results(&net, id)), [vec![8, 4, 8], vec![8]]);
     }
 }
 
 #[test]
 fn terms_and_heartbeats_wrap_around() {
     let mut net = start("line:4", 1);
-    let rank = Rank { score: 0, id: 4 };
-    // No term is more than half the range ahead of the last.
-    for term in [1 << 30, 2 << 30, 3 << 30, u32::MAX] {
+    let rank = Rank { may_lead: true, score: 0, id: 4 };
+    // No term or heartbeat is more than half the range ahead of the last.
+    let steps =
+        [(1 << 30, 1 << 14), (2 << 30, 2 << 14), (3 << 30, 3 << 14), (u32::MAX, u16::MAX - 3)];
+    for (term, beat) in steps {
         net.run_for("3s");
-        let stage = Stage::Leading(u16::MAX - 3);
-        net.inject(3, 4, Claim { term, rank, stage, hops: 1, ..Claim::default() });
+        let stage = Stage::Leading(beat);
+        let claim = Claim { term, rank, stage, hops: 1 };
+        net.inject(3, 4, Note { claim, to: BROADCAST, ..Note::default() });
     }
-    net.run_for("3s");
-    let before = results(&net, 1);
     net.run_for("2min");
-    assert_eq!((results(&net, 1), before.len()), (before, 5));
+    assert_eq!(results(&net, 1), [4]);
+    let events = net.last_events(1);
+    assert!(
+        events.contains(&format!("term: {}", u32::MAX)) && events.contains("Leading(9)"),
+        "{events}"
+    );
     net.crash(4);
     net.run_until("20s", |net| results(net, 1).last() == Some(&3));
     assert_eq!(net.finish().tallies["terms begun"], 1);
@@ -171,11 +177,91 @@ fn it_is_frugal_and_steady_in_the_intel_lab() {
         assert!(hour.healing.unwrap().recoveries[0].took <= 20_000_000);
         let noise =
             "noise=../shared/real-files/tossim-noise/meyer-heavy.txt reelect=10s duration=1h";
-        // Noise can deafen a mote for long enough to begin an election, but no result may change.
         let noisy = run(noise);
+        assert!(never_wavered(&noisy), "{noisy:?}");
         let healing = noisy.healing.unwrap();
         assert!(healing.contested == 0 && Some(healing.leaderless) <= noisy.time_to_elect);
         let asleep = run("mac=lpl reelect=60s battery=2500mAh duration=3h crash=leader@10min");
         assert!(asleep.healing.unwrap().recoveries[0].took <= 180_000_000);
+    }
+}
+
+/// Runs `lease` on a file with this content.
+fn run_on(name: &str, content: &str, settings: &str) -> Outcome {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(name);
+    std::fs::write(&file, content).unwrap();
+    run_ok(&format!("lease {} {settings}", file.display()))
+}
+
+#[test]
+fn a_loud_mote_that_cannot_hear_is_never_followed() {
+    for mac in ["csma", "lpl"] {
+        let gains = "gain 1 2 -60\ngain 2 1 -60\ngain 3 2 -60\n";
+        let outcome = run_on("gains.txt", gains, &format!("medium=sinr mac={mac} duration=1h"));
+        assert!(never_wavered(&outcome) && outcome.leaders == [2, 3], "{outcome:?}");
+    }
+}
+
+#[test]
+fn a_leader_that_goes_deaf_is_replaced() {
+    let deaf = (1..=4).map(|id| format!("{id}-to-5@61s")).collect::<Vec<_>>().join(";");
+    for (mac, seed) in ["csma", "lpl"].into_iter().flat_map(|mac| (1..=5).map(move |it| (mac, it)))
+    {
+        let outcome = run_ok(&format!(
+            "lease complete:5 ids=ascending medium=sinr mac={mac} reelect=10s seed={seed} link-down={deaf}"
+        ));
+        let most = if mac == "lpl" { 10 } else { 8 } * 10_000_000;
+        assert_eq!(outcome.leaders, [4, 5]);
+        assert!(outcome.healing.unwrap().recoveries[0].took < most, "{mac}, seed {seed}");
+    }
+}
+
+#[test]
+fn a_direction_that_fails_unseats_nobody_while_there_is_another_way() {
+    for link in ["5-to-6", "6-to-5", "2-to-1", "1-to-2"] {
+        let line = "lease ring:6 ids=ascending reelect=10s duration=10min";
+        let outcome = run_ok(&format!("{line} link-down={link}@35s"));
+        assert_eq!((outcome.elections, outcome.leaders), (1, vec![6]), "{link}");
+    }
+}
+
+#[test]
+fn parts_stay_joined_over_a_link_that_delivers_a_tenth() {
+    let rows = "from,to,pdr\n1,2,1\n2,1,1\n3,4,1\n4,3,1\n2,3,0.1\n3,2,0.1\n";
+    for seed in 1..=10 {
+        let outcome = run_on("links.csv", rows, &format!("seed={seed} duration=12h"));
+        let apart = outcome.healing.as_ref().unwrap().contested;
+        assert!(outcome.leaders == [4] && apart < 30 * 60_000_000, "seed {seed}: {outcome:?}");
+    }
+}
+
+#[test]
+fn a_sticky_leader_stays_when_a_better_mote_returns() {
+    let times = [60, 180, 300, 420, 540];
+    let flaps = times.map(|time| format!("16@{time}s+60s")).join(";");
+    let line = "lease grid:4x4 ids=ascending medium=sinr reelect=10s duration=12min";
+    for (fault, mac) in [("crash", "csma"), ("crash", "lpl"), ("partition", "csma")] {
+        let line = format!("{line} mac={mac} {fault}={flaps}");
+        assert_eq!(run_ok(&line).leaders, [16]);
+        let outcome = run_ok(&format!("{line} param=sticky=true"));
+        assert_eq!((outcome.elections, outcome.leaders), (2, vec![15]), "{fault}, {mac}");
+    }
+}
+
+#[test]
+fn only_candidates_lead_and_a_part_without_one_waits_for_it() {
+    for mac in ["csma", "lpl"] {
+        let app = Catalogue::builtin().get("lease").unwrap().clone();
+        let plan = Testbed::of_app(&app, "line:6").with("reelect", "10s").with("candidates", "1,2");
+        let mut net = plan.with("medium", "disk").with("mac", mac).start();
+        net.run_to("30s");
+        net.cut(3, 4);
+        net.run_to("2min");
+        assert_eq!(net.log(6).last().unwrap(), "the leader is lost");
+        assert_eq!([1, 6].map(|id| net.leds(id)), [[Led::Yellow], [Led::Red]]);
+        net.repair();
+        net.run_to("5min");
+        assert_eq!([1, 6].map(|id| results(&net, id)), [vec![2], vec![2, 2]], "{mac}");
     }
 }

@@ -9,8 +9,8 @@ use motenet::components::prelude::*;
 use motenet::{App, Catalogue, Claims, Outcome, Shape, Verdict};
 use motenet_emulator::check::apps::{Faults, Options, Reboot, check};
 use motenet_emulator::scenario::SECOND;
-use motenet_emulator::stream;
 use motenet_emulator::testing::Testbed;
+use motenet_emulator::{hunt, stream};
 use rand::Rng;
 
 use crate::common::{motenet, scenario, simulation};
@@ -243,6 +243,19 @@ fn the_checker_holds_an_election_to_its_candidates() {
         assert_eq!(checked(&format!("candidates=1 param=bug={bug}")).unwrap().1, Some(property));
     }
     assert!(checked("candidates=gate").unwrap_err().to_string().contains("by id"));
+}
+
+#[test]
+fn a_hunt_draws_candidates_and_keeps_them_as_it_shrinks() {
+    let (app, given) =
+        (gossip(), scenario(&format!("gossip line:6 medium=links param=bug={IGNORES_THE_LIST}")));
+    let options = hunt::Options { max_faults: 0, ..hunt::Options::default() };
+    let hunt = hunt::Hunt::new(&app, &given, options).unwrap();
+    // This election is too simple for heavy loss.
+    let report = hunt.run_past(200, |other| other.violation.property != "only candidates lead");
+    let failure = report.unwrap().failure.unwrap();
+    assert_eq!((failure.violation.property, failure.motes), ("only candidates lead", 2));
+    assert_eq!(failure.scenario.candidates.unwrap().0.len(), 1);
 }
 
 #[test]

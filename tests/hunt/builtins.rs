@@ -1,17 +1,20 @@
-//! Every built-in is hunted with every setting drawn, and may fail only by a known fault.
+//! Every built-in is hunted with every setting drawn.
 
 use motenet::Catalogue;
 use motenet_emulator::Entry;
-use motenet_emulator::hunt::Report;
+use motenet_emulator::hunt::{Hunt, Options, Report};
 
-use crate::assert_clean;
-use crate::known::hunt_past_known;
+use crate::{assert_clean, scenario};
+
+fn hunt_of(entry: Entry, settings: &str, runs: u64) -> Report {
+    Hunt::new(entry, &scenario(settings), Options::default()).unwrap().run(runs).unwrap()
+}
 
 /// Each has scenarios of its own, so that together they try more.
 #[track_caller]
 fn passes(entry: Entry, settings: &str, runs: u64) -> Report {
     let seed: u32 = entry.name().bytes().map(u32::from).sum();
-    let report = hunt_past_known(entry, &format!("{settings} seed={seed}"), runs);
+    let report = hunt_of(entry, &format!("{settings} seed={seed}"), runs);
     assert_clean(&report);
     // A run is rightly undecided if all its motes die before they agree.
     assert!(report.undecided <= 1 + runs / 100, "{}: {report:?}", entry.name());
@@ -55,7 +58,7 @@ fn no_other_app_panics() {
 fn every_rule_set_stabilizes_but_the_one_with_a_mistake() {
     for rules in Catalogue::builtin().rules.iter() {
         if rules.name == "burns-pachl-own-label" {
-            let failure = hunt_past_known(Entry::Rules(rules), "", 1000).failure.unwrap();
+            let failure = hunt_of(Entry::Rules(rules), "", 1000).failure.unwrap();
             assert_eq!(failure.violation.property, "livelock");
         } else {
             passes(Entry::Rules(rules), "", 250);

@@ -6,7 +6,6 @@ use motenet::components::prelude::*;
 use motenet::{App, Claims, Shape, Simulation};
 use motenet_emulator::hunt::{Failure, FaultKind, Hunt, Options};
 
-use crate::known::hunt_past_known;
 use crate::{assert_clean, builtin, hunt, run, scenario};
 
 #[test]
@@ -182,7 +181,8 @@ fn settings_that_no_scenario_can_run_with_are_an_error() {
 fn moving_motes_and_sleeping_radios_can_be_hunted() {
     for settings in ["mobility=waypoint:1..2", "mac=lpl"] {
         let lease = builtin("lease");
-        let report = hunt_past_known((&lease).into(), &format!("reelect=10s {settings}"), 12);
+        let given = scenario(&format!("reelect=10s {settings}"));
+        let report = Hunt::new(&lease, &given, Options::default()).unwrap().run(12).unwrap();
         assert_clean(&report);
         assert_eq!(report.runs, 12, "{settings}");
     }

@@ -37,7 +37,17 @@ fn every_setting_is_drawn_or_listed_with_a_reason() {
 #[test]
 fn settings_are_drawn_together() {
     let all = drawn("lease", false, "", 4000);
-    let dear = ["mobility", "fading", "battery", "mac", "neighbours", "param", "power", "reelect"];
+    let dear = [
+        "mobility",
+        "fading",
+        "battery",
+        "mac",
+        "neighbours",
+        "param",
+        "power",
+        "reelect",
+        "candidates",
+    ];
     let mut all: Vec<_> = all.iter().map(|scenario| (keys(scenario), scenario)).collect();
     for (keys, scenario) in &mut all {
         keys.extend(
@@ -51,7 +61,15 @@ fn settings_are_drawn_together() {
         }
     }
     let texts: Vec<_> = all.iter().map(|(_, scenario)| scenario.to_toml()).collect();
-    for part in ["queue=", "neighbours = 8", "by-energy=true", "2xAA", "-to-1@0s", "-to-1=1@"] {
+    for part in [
+        "queue=",
+        "neighbours = 8",
+        "by-energy=true",
+        "sticky=true",
+        "2xAA",
+        "-to-1@0s",
+        "-to-1=1@",
+    ] {
         assert!(texts.iter().any(|text| text.contains(part)), "{part} is never drawn");
     }
 }

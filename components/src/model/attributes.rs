@@ -18,5 +18,7 @@ bitflags::bitflags! {
         /// Its receivers broadcast such packets too, and it is enough if one of two motes hears the other.
         /// A MAC whose radios sleep then repeats it for little more than half a wake interval.
         const MUTUAL = 1 << 5;
+        /// With `AWAKE`: its receivers listen only for a moment, so such a MAC does not wait for noise to end.
+        const PUNCTUAL = 1 << 6;
     }
 }

@@ -26,6 +26,11 @@ impl LinkEstimate {
     pub fn is_promising(from: Origin) -> bool {
         from.margin >= 6
     }
+
+    /// Whether it is strong enough to keep one. With the same threshold, a fading link would come and go.
+    pub fn is_bearable(from: Origin) -> bool {
+        from.margin >= 2
+    }
 }
 
 /// How many tries fail before one gets through. Its user says what a try is: a hello that is due, or a question.

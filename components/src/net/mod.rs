@@ -17,6 +17,7 @@ mod timer_queue;
 pub(crate) use directory::Directory;
 #[doc(hidden)]
 pub use link_estimator::{Direction, LinkEstimate, ONE_MISS, listed_addresses};
+pub(crate) use mac::PROMPT_SEND;
 pub use mac::{AnyMac, Csma, Lpl, Mac, MacKind, MacLayer, MacVisitor};
 pub use peer::Segment;
 pub use radio::*;

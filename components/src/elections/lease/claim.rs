@@ -1,12 +1,11 @@
-//! What a mote broadcasts, and which of two broadcasts is the more recent.
+//! Who leads or stands for a term, and which of two such claims is the better.
 
 use core::cmp::Ordering;
 
-use super::links::Heard;
 use crate::prelude::*;
 
-/// Who leads in a term, or stands for it, as far as the sender knows.
-#[message(kind = 141)]
+/// Who leads in a term, or stands for it, as far as one mote knows.
+#[message]
 pub struct Claim {
     /// The number of the election. It wraps around.
     pub term: u32,
@@ -14,18 +13,16 @@ pub struct Claim {
     pub rank: Rank,
     /// How far that candidate has got.
     pub stage: Stage,
-    /// How many links this claim crossed on its way to the sender.
+    /// How many links lie between the candidate and the mote that holds this claim.
     pub hops: u16,
-    /// Whether the sender has missed a heartbeat, and asks for it.
-    pub is_asking: bool,
-    /// Whom the sender hears.
-    pub senders: Heard,
 }
 
 /// A candidate. The greater one wins.
 #[message]
 #[derive(PartialOrd, Ord)]
 pub struct Rank {
+    /// One that may not lead wins only where no other may. It then sends the heartbeats, but is nobody's leader.
+    pub may_lead: bool,
     /// Its score when it entered the term.
     pub score: u32,
     /// Its id, which decides among equal scores.
@@ -41,36 +38,49 @@ pub enum Stage {
     Leading(u16),
 }
 
+impl Stage {
+    /// The later stage is the greater.
+    pub(super) fn compare(self, other: Self) -> Ordering {
+        match (self, other) {
+            (Self::Standing(own), Self::Standing(other)) => own.cmp(&other),
+            (Self::Leading(own), Self::Leading(other)) => {
+                compare_serial(u32::from(own) << 16, u32::from(other) << 16)
+            }
+            (Self::Standing(_), Self::Leading(_)) => Ordering::Less,
+            (Self::Leading(_), Self::Standing(_)) => Ordering::Greater,
+        }
+    }
+
+    /// The heartbeat that follows.
+    pub(super) fn next(self) -> Self {
+        match self {
+            Self::Standing(_) => Self::Leading(0),
+            Self::Leading(beat) => Self::Leading(beat.wrapping_add(1)),
+        }
+    }
+}
+
 impl Claim {
     /// Whether the candidate has won.
     pub(super) fn has_won(&self) -> bool {
         matches!(self.stage, Stage::Leading(_))
     }
 
-    /// Whether both are about one candidate in one term.
+    /// Whether both are about one candidate in one term, or about one leader, whose term may be raised.
     pub(super) fn is_about_same(&self, other: &Self) -> bool {
-        (self.term, self.rank) == (other.term, other.rank)
+        self.rank == other.rank && (self.term == other.term || self.has_won() && other.has_won())
     }
 
-    /// The greater claim replaces the lesser.
-    pub(super) fn compare(&self, other: &Self) -> Ordering {
-        let by_stage = || match (self.stage, other.stage) {
-            (Stage::Standing(own), Stage::Standing(other)) => own.cmp(&other),
-            (Stage::Leading(own), Stage::Leading(other)) => {
-                compare_serial(u32::from(own) << 16, u32::from(other) << 16)
-            }
-            _ => self.has_won().cmp(&other.has_won()),
-        };
-        compare_serial(self.term, other.term).then(self.rank.cmp(&other.rank)).then_with(by_stage)
+    /// Whether nothing but heartbeats can differ between the two.
+    pub(super) fn has_same_leader(&self, other: &Self) -> bool {
+        self.rank == other.rank && self.has_won() && other.has_won()
     }
 
-    /// What it is counted as.
-    pub(super) fn traffic(&self) -> Traffic {
-        match self.stage {
-            Stage::Standing(_) => Traffic::Election,
-            Stage::Leading(0) if !self.is_asking => Traffic::Announcement,
-            Stage::Leading(_) => Traffic::Upkeep,
-        }
+    /// Of two live candidates, the one with more merit is to lead. With `sticky` a leader comes
+    /// before one that only stands, and a leader with followers before one without.
+    pub(super) fn merit(&self, sticky: bool, has_children: bool) -> impl Ord + use<> {
+        let seat = (sticky && self.has_won()).then_some(self.hops > 0 || has_children);
+        (self.rank.may_lead, seat, self.rank, self.has_won())
     }
 }
 

@@ -1,70 +1,95 @@
-//! What a mote does with the claims that it hears, and when it hears none.
+//! The roles of a mote, and the rules that take it from one to another.
+//!
+//! Every mote:
+//! - It answers a lesser claim with its own. A claim of a later term is the better, and within a term merit decides.
+//! - It takes a better claim only from a neighbour that hears it, and asks any other to show that.
+//! - It stands itself if it has more merit than that claim's candidate.
+//!
+//! | Role | Rules |
+//! |---|---|
+//! | Idle | It stands when the app asks, or when it hears a claim. |
+//! | Candidate | It leads once it has met no better claim for a while. |
+//! | Supporter | It follows once its candidate has won. It doubts if that takes a period. |
+//! | Leader | It sends a heartbeat in each period. |
+//! | Follower | It passes each heartbeat on to its children. It doubts if they stop. |
+//! | Doubter | It follows again at the next heartbeat. It stands for the next term once no nearer mote answers. |
+//!
+//! A leader or follower knows its leader to be alive. So it meets a later term with less merit by
+//! raising the term of its own claim, and one mote's doubt unseats nobody.
 
-use core::cmp::Ordering;
+use core::cmp::Ordering::{Equal, Greater, Less};
 
-use super::links::Links;
-use super::watchdog::Watchdog;
-use super::{Claim, Rank, Score, Stage, timing};
-use crate::elections::Carries;
+use super::note::Heard;
+use super::schedule::Schedule;
+use super::speech::Speech;
+use super::suitor::Courtship;
+use super::timing::Times;
+use super::waker::Waking;
+use super::watchdog::Parent;
+use super::{Claim, Rank, Score, Stage, compare_serial};
 use crate::prelude::*;
-use crate::services::{Pace, Trickle};
 
 /// The slots that a candidate waits for rivals, if its claim does not travel far.
-const WAIT_FOR_RIVALS: Micros = 32;
-/// Claims report that they have travelled 4 hops, then 8, and so on. Less is not worth a broadcast.
+const WAIT_FOR_RIVALS: Micros = 28;
+/// It also waits so many after it has heard one.
+const CALM: Micros = 12;
+/// Supporters report when a claim has travelled 4 hops, then 8, and so on. The wait covers fewer.
 const FIRST_REACH: u8 = 1;
-/// A mote that has heard so many neighbours say the same keeps silent.
-const REDUNDANCY: u8 = 2;
-/// Between elections a mote speaks every few periods, so that two networks that meet notice it.
-/// Only in a crowd does it hear so many others in that time that it keeps silent.
-const CROWD: u8 = 48;
-/// At this rate, the least number of questions before a new term takes under half a period.
-const QUESTIONS_PER_PERIOD: Micros = 56;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+enum Role {
+    #[default]
+    Idle,
+    Candidate,
+    Supporter,
+    Leader,
+    Follower,
+    Doubter,
+}
 
 #[state]
 pub struct Lease {
+    role: Role,
     /// This mote as a candidate, with its score when it entered the term. None until `init`.
     own: Option<Rank>,
-    /// The best claim that it knows, with its own distance from the candidate.
-    best: Option<Claim>,
+    claim: Claim,
+    /// Whether it has seen its leader win or send a heartbeat, and not only been told of it.
+    has_seen_life: bool,
+    /// It stands until the next election is over.
     result: Option<Belief>,
-    /// Whether a heartbeat has followed the result, which then needs no more repeating.
-    is_settled: bool,
-    /// When a candidate wins, a leader sends its heartbeat, or a follower asks for one.
+    /// When a candidate wins, or a leader sends its heartbeat.
     due: Deadline,
     stood_at: Micros,
-    /// When to pass the claim on.
-    relay: Deadline,
-    /// How often others have said the same since that was planned.
-    copies: u8,
-    /// How often others have asked what it would, since its last question.
-    others_asking: u8,
-    watchdog: Watchdog,
-    links: Links,
-    /// Only this mote can answer a challenge, whatever others have said.
-    is_challenged: bool,
-    /// Whether the packet with the radio is a question.
-    is_sending_question: bool,
 }
 
 #[component(
     provides(election: LeaderElection),
     uses(
+        speech: Speech,
+        parent: Parent,
+        courtship: Courtship,
+        schedule: Schedule,
+        waking: Waking,
         score: Score,
-        trickle: Trickle,
-        packets: Packets,
         alarm: Alarm,
-        random: Random,
         provision: Provision,
         probe: Probe,
-        claims: Carries<Claim>,
+    ),
+    parameters(
+        /// Whether a leader stays when a better mote comes
+        sticky: bool = false,
     ),
 )]
 impl Lease {
     #[command(election)]
     fn init(&mut self, id: Id) {
-        *self = Self { own: Some(Rank { score: 0, id }), ..Self::default() };
-        self.trickle().stop();
+        let may_lead = self.provision().profile().may_lead;
+        *self = Self { own: Some(Rank { may_lead, score: 0, id }), ..Self::default() };
+        self.parent().release();
+        self.courtship().stop();
+        self.schedule().stop();
+        self.waking().stop();
+        self.speech().reset();
     }
 
     #[command(election)]
@@ -79,130 +104,248 @@ impl Lease {
 
     #[command(election)]
     fn elect(&mut self) -> Result<(), Error> {
-        match (self.own, self.best) {
-            (None, _) => Err(Error::Fail),
-            (_, Some(best)) => Err(if best.has_won() { Error::Already } else { Error::Busy }),
-            (_, None) => {
-                self.begin(0);
+        match self.role {
+            Role::Idle if self.own.is_none() => Err(Error::Fail),
+            Role::Idle => {
+                self.start();
                 Ok(())
             }
+            _ => Err(if self.claim.has_won() { Error::Already } else { Error::Busy }),
         }
     }
 
-    #[event(packets)]
-    fn receive(&mut self, from: Origin, bytes: &[u8]) {
-        let Some(heard) = Claim::from_bytes(bytes) else { return };
-        if self.own.is_none() || !crate::net::LinkEstimate::is_promising(from) {
-            return;
+    #[event(speech)]
+    fn heard(&mut self, heard: Heard) {
+        if self.role == Role::Idle {
+            self.start();
         }
-        let own = self.provision().address();
-        let is_two_way = self.links.note(from, &heard.senders, own);
-        match self.best.map(|best| (heard.compare(&best), best)) {
-            Some((Ordering::Less, _)) => {
-                self.is_challenged |= heard.senders.challenged == own;
-                self.relay_soon();
+        if self.claim.is_about_same(&heard.note.claim) {
+            self.hear_own_side(heard);
+        } else {
+            self.hear_rival(heard);
+        }
+    }
+
+    /// The sender has another candidate, or another term.
+    fn hear_rival(&mut self, heard: Heard) {
+        let (theirs, sticky) = (heard.note.claim, self.sticky());
+        let is_followed = self.speech().is_followed();
+        let own_merit = self.claim.merit(sticky, is_followed);
+        let by_merit = theirs.merit(sticky, heard.note.children > 0).cmp(&own_merit);
+        if compare_serial(theirs.term, self.claim.term).then(by_merit) != Greater {
+            self.correct(heard);
+        } else if by_merit == Less && self.knows_leader_alive() && !heard.is_from_parent {
+            self.hold(Claim { term: theirs.term.wrapping_add(1), ..self.claim });
+            self.correct(heard);
+        } else if self.is_about_self(theirs) {
+            self.resume(theirs);
+        } else if heard.doubts() || heard.is_to_us {
+            // Its candidate may be dead, or reached only through this mote.
+        } else {
+            self.consider(heard);
+        }
+    }
+
+    fn knows_leader_alive(&mut self) -> bool {
+        match self.role {
+            Role::Leader => true,
+            Role::Follower => self.has_seen_life && self.parent().is_sure(),
+            _ => false,
+        }
+    }
+
+    fn correct(&mut self, heard: Heard) {
+        self.speech().answer(heard);
+        if self.knows_leader_alive() && heard.note.claim.has_won() {
+            self.waking().insist(heard);
+        }
+        // While neighbours still have lesser claims, a better one may not have got through either.
+        if self.role == Role::Candidate && !heard.note.claim.has_won() {
+            let calm = self.alarm().now() + CALM * self.times().slot;
+            self.due.0 = self.due.0.max(calm);
+        }
+    }
+
+    fn consider(&mut self, heard: Heard) {
+        let (theirs, is_believed) = (heard.note.claim, self.parent().believes(heard));
+        // A doubter needs no link to the sender to stand in an election that has begun.
+        let may_stand = is_believed || self.role == Role::Doubter && !theirs.has_won();
+        if may_stand && self.would_beat(theirs) {
+            self.stand(theirs.term);
+        } else if is_believed {
+            self.follow(heard);
+        } else if heard.is_awake() {
+            self.courtship().court(heard.from.address);
+        }
+    }
+
+    /// The sender has the same candidate or leader.
+    fn hear_own_side(&mut self, heard: Heard) {
+        let theirs = heard.note.claim;
+        if compare_serial(theirs.term, self.claim.term) == Greater {
+            self.hold(Claim { term: theirs.term, ..self.claim });
+        }
+        let progress = theirs.stage.compare(self.claim.stage);
+        match (self.role, progress.then(self.claim.hops.cmp(&theirs.hops))) {
+            (_, Equal) => {}
+            (_, Less) => {
+                // A leader that is behind has rebooted. A follower only waits for the next heartbeat.
+                let is_stuck = progress == Less && (!theirs.has_won() || theirs.hops == 0);
+                if is_stuck || heard.asks_us() {
+                    self.speech().answer(heard);
+                }
+                if heard.is_desperate() {
+                    self.waking().insist(heard);
+                }
             }
-            Some((Ordering::Equal, best)) => self.hear_same(heard, best, is_two_way),
-            _ if !is_two_way => self.challenge(from.address),
-            // Two networks have met, and the one with the newer term has the lesser leader.
-            Some((_, best)) if heard.has_won() && self.would_beat(best, heard) => {
-                self.begin(heard.term.wrapping_add(1))
+            (Role::Candidate | Role::Leader, Greater) => self.resume(theirs),
+            (Role::Follower, Greater) if heard.doubts() && !heard.is_from_parent => {}
+            (_, Greater) if progress == Greater && !self.claim.has_won() => self.advance(heard),
+            (_, Greater) => {
+                let is_wanted = progress == Greater || self.parent().prefers(heard);
+                if is_wanted && self.parent().believes(heard) {
+                    self.follow(heard);
+                }
             }
-            _ => self.hear_better(heard),
         }
     }
 
-    fn would_beat(&self, best: Claim, heard: Claim) -> bool {
-        best.rank > heard.rank && best.rank.id != heard.rank.id && !self.watchdog.is_asking()
-    }
-
-    fn challenge(&mut self, sender: Address) {
-        if self.best.is_none() {
-            self.begin(0);
-        }
-        self.links.challenged = Some(sender);
-        self.relay_soon();
-    }
-
-    fn hear_same(&mut self, heard: Claim, best: Claim, is_two_way: bool) {
-        self.trickle().consistent();
-        if !heard.is_asking {
-            self.copies = self.copies.saturating_add(1);
-        } else if heard.hops > best.hops {
-            self.relay_soon();
-        } else if heard.hops == best.hops {
-            self.others_asking = self.others_asking.saturating_add(1);
-        }
-        if !is_two_way {
-            return;
-        }
-        self.best = Some(Claim { hops: best.hops.min(heard.hops.saturating_add(1)), ..best });
-        // The heartbeat may be delayed nearer to the leader, so the motes there decide when to give up.
-        if heard.hops < best.hops && self.watchdog.is_asking() {
-            self.watchdog.answered();
-            self.wait(8 * self.question_pause());
-        }
-    }
-
-    fn hear_better(&mut self, heard: Claim) {
-        if self.best.is_none_or(|best| best.term != heard.term) {
-            self.read_score();
-        }
-        let own = self.own.unwrap_or_default();
-        let same = self.best.filter(|best| best.is_about_same(&heard));
-        let mut hops = heard.hops.saturating_add(1);
-        match heard.stage {
-            _ if own > heard.rank => self.stand(heard.term),
-            // It has rebooted, and its followers have not missed it yet.
-            Stage::Leading(beat) if heard.rank.id == own.id => {
-                self.adopt(Claim { stage: Stage::Leading(beat.wrapping_add(1)), hops: 0, ..heard })
-            }
-            Stage::Standing(_) if heard.rank.id == own.id => self.adopt(Claim { hops: 0, ..heard }),
-            Stage::Standing(reach) => {
-                hops = same.map_or(hops, |same| same.hops.min(hops));
-                let stage = Stage::Standing(reach.max(hops.ilog2() as u8));
-                self.adopt(Claim { stage, hops, ..heard });
-            }
-            Stage::Leading(_) => self.adopt(Claim { hops, ..heard }),
+    /// The candidate that it supports has got further. It has a parent already, so it takes that
+    /// from any mote. Only a radio that sleeps must also learn when its parent sends.
+    fn advance(&mut self, heard: Heard) {
+        let claim = Claim { stage: heard.note.claim.stage, ..self.claim };
+        if !claim.has_won() {
+            self.hold(claim);
+            self.speech().relay();
+        } else if self.parent().believes(heard) {
+            self.follow(heard);
+        } else if !self.times().sleeps() {
+            self.parent().expect_heartbeats();
+            self.enter(Role::Follower, claim);
+        } else if heard.is_awake() {
+            self.courtship().court(heard.from.address);
         }
     }
 
     #[event(alarm)]
     fn woke(&mut self) {
         let now = self.alarm().now();
-        if now >= self.relay.0 {
-            self.relay = Deadline::default();
-            if self.copies < REDUNDANCY || self.is_challenged || self.links.challenged.is_some() {
-                self.broadcast(false);
-                self.repeat_rarely_if_settled();
-            }
-        }
-        match self.best.filter(|_| now >= self.due.0) {
-            Some(best) if best.hops == 0 => {
-                let beat = match best.stage {
-                    Stage::Standing(_) => 0,
-                    Stage::Leading(beat) => beat.wrapping_add(1),
-                };
-                self.adopt(Claim { stage: Stage::Leading(beat), ..best });
-            }
-            Some(_) if self.watchdog.may_ask() => self.ask(),
-            Some(best) => self.begin(best.term.wrapping_add(1)),
-            None => {}
-        }
-        self.alarm().wake_by(self.due.0.min(self.relay.0));
-    }
-
-    #[event(trickle)]
-    fn transmit(&mut self) {
-        self.broadcast(false);
-    }
-
-    #[event(packets)]
-    fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
-        if kind == Claim::KIND && core::mem::take(&mut self.is_sending_question) && result.is_err()
+        if now < self.due.0 {
+            self.alarm().wake_by(self.due.0);
+        } else if self.role == Role::Candidate
+            && (self.courtship().is_under_way() || !self.waking().has_reached_sleepers())
         {
-            self.watchdog.take_back();
+            let slot = self.times().slot;
+            self.wait_until(now + 2 * slot);
+        } else {
+            self.lead(Claim { stage: self.claim.stage.next(), ..self.claim });
         }
+    }
+
+    #[event(parent)]
+    fn overdue(&mut self) {
+        self.role = Role::Doubter;
+        self.waking().set_busy(true);
+    }
+
+    #[event(parent)]
+    fn silent(&mut self) {
+        self.probe().noticed();
+        self.probe().tally("terms begun");
+        self.read_score();
+        self.stand(self.claim.term.wrapping_add(1));
+    }
+
+    fn start(&mut self) {
+        self.post(Task::ReportStart);
+        self.waking().start();
+        self.read_score();
+        self.stand(0);
+    }
+
+    fn would_beat(&mut self, theirs: Claim) -> bool {
+        if theirs.term != self.claim.term {
+            self.read_score();
+        }
+        let sticky = self.sticky();
+        self.candidacy(theirs.term).merit(sticky, false) > theirs.merit(sticky, false)
+    }
+
+    fn follow(&mut self, heard: Heard) {
+        let theirs = heard.note.claim;
+        let is_same = self.claim.is_about_same(&theirs);
+        let hops = theirs.hops.saturating_add(1);
+        let stage = match theirs.stage {
+            Stage::Standing(reach) => Stage::Standing(reach.max(hops.ilog2() as u8)),
+            won => won,
+        };
+        let is_news = !is_same || theirs.stage != self.claim.stage;
+        let role = match self.parent().follow(heard, is_news) {
+            health if health.doubts() => Role::Doubter,
+            _ if theirs.has_won() => Role::Follower,
+            _ => Role::Supporter,
+        };
+        let term = if is_same { self.claim.term } else { theirs.term };
+        self.enter(role, Claim { term, stage, hops, ..theirs });
+    }
+
+    fn stand(&mut self, term: u32) {
+        self.stood_at = self.alarm().now();
+        let claim = self.candidacy(term);
+        self.resume(claim);
+    }
+
+    /// Takes up a claim about itself: one that has travelled further, or that is from before a reboot.
+    fn resume(&mut self, claim: Claim) {
+        let claim = Claim { hops: 0, ..claim };
+        if claim.has_won() {
+            return self.lead(Claim { stage: claim.stage.next(), ..claim });
+        }
+        // If its claim is still spreading, the next report comes after as long again as this one took.
+        let (now, slot) = (self.alarm().now(), self.times().slot);
+        if self.role != Role::Candidate {
+            self.stood_at = now;
+        }
+        self.parent().release();
+        self.enter(Role::Candidate, claim);
+        self.wait_until(now + WAIT_FOR_RIVALS * slot + 3 * (now - self.stood_at) / 2);
+    }
+
+    fn lead(&mut self, claim: Claim) {
+        let next = self.alarm().now().saturating_add(self.times().period);
+        self.parent().release();
+        self.schedule().lead(next);
+        self.enter(Role::Leader, claim);
+        self.wait_until(next);
+    }
+
+    fn enter(&mut self, role: Role, claim: Claim) {
+        let (earlier, was) = (self.claim, core::mem::replace(&mut self.role, role));
+        let is_same = was != Role::Idle && earlier.is_about_same(&claim);
+        let is_news = !is_same || earlier.stage != claim.stage;
+        self.has_seen_life = is_same && (is_news || self.has_seen_life);
+        self.due = Deadline::default();
+        self.hold(claim);
+        self.waking().set_busy(!matches!(role, Role::Leader | Role::Follower));
+        if !is_same || earlier.has_won() != claim.has_won() {
+            self.courtship().stop();
+            self.waking().spread_news(claim.has_won());
+            self.speech().relay();
+        } else if is_news && !claim.has_won() {
+            self.speech().relay();
+        } else if role == Role::Follower && (is_news || was == Role::Doubter) {
+            self.schedule().pass_on(was == Role::Doubter);
+        }
+        let belief = Belief { leader: claim.rank.id, is_leader: claim.hops == 0 };
+        let result = claim.rank.may_lead.then_some(belief);
+        if claim.has_won() && core::mem::replace(&mut self.result, result) != result {
+            self.post(Task::ReportResult);
+        }
+    }
+
+    fn hold(&mut self, claim: Claim) {
+        self.claim = claim;
+        self.speech().hold(claim);
     }
 
     #[task]
@@ -212,18 +355,19 @@ impl Lease {
 
     #[task]
     fn report_result(&mut self) {
-        if let Some(Belief { leader, is_leader }) = self.result {
-            self.election().elect_done(leader, is_leader);
+        match self.result {
+            Some(Belief { leader, is_leader }) => self.election().elect_done(leader, is_leader),
+            None => self.election().leader_lost(),
         }
     }
 
-    fn begin(&mut self, term: u32) {
-        if self.best.is_some() {
-            self.probe().noticed();
-            self.probe().tally("terms begun");
-        }
-        self.read_score();
-        self.stand(term);
+    fn candidacy(&self, term: u32) -> Claim {
+        let (rank, stage) = (self.own.unwrap_or_default(), Stage::Standing(FIRST_REACH));
+        Claim { term, rank, stage, ..Claim::default() }
+    }
+
+    fn is_about_self(&self, claim: Claim) -> bool {
+        self.own.is_some_and(|own| (own.id, own.may_lead) == (claim.rank.id, claim.rank.may_lead))
     }
 
     fn read_score(&mut self) {
@@ -231,114 +375,12 @@ impl Lease {
         self.own = self.own.map(|own| Rank { score, ..own });
     }
 
-    fn stand(&mut self, term: u32) {
-        let (rank, stage) = (self.own.unwrap_or_default(), Stage::Standing(FIRST_REACH));
-        self.adopt(Claim { term, rank, stage, ..Claim::default() });
+    fn wait_until(&mut self, time: Micros) {
+        self.due = Deadline(time);
+        self.alarm().wake_by(time);
     }
 
-    /// Makes a claim its own. The last result stands until the claim has won.
-    fn adopt(&mut self, claim: Claim) {
-        let earlier = self.best.replace(Claim { is_asking: false, ..claim });
-        let same = earlier.filter(|earlier| earlier.is_about_same(&claim));
-        let (now, slot, period) = (self.alarm().now(), self.slot(), self.period());
-        if earlier.is_none() {
-            self.post(Task::ReportStart);
-        }
-        if same.is_some() {
-            self.watchdog.answered();
-        } else {
-            self.watchdog.restart();
-            self.stood_at = now;
-        }
-
-        self.wait(match claim.stage {
-            // If its claim is still spreading, the next report takes twice as long as this one did.
-            Stage::Standing(_) if claim.hops == 0 => {
-                WAIT_FOR_RIVALS * slot + 2 * (now - self.stood_at)
-            }
-            Stage::Leading(_) if claim.hops == 0 => period,
-            // Nearer motes ask first, and what they get then reaches the others in time.
-            _ => period + (4 + 2 * Micros::from(claim.hops)) * slot,
-        });
-        (self.copies, self.links.challenged) = (0, None);
-        self.relay_soon();
-
-        if same.is_none_or(|same| same.has_won() != claim.has_won()) {
-            // A claim that is still open is repeated often, so that no rival wins for lack of it.
-            let (slots, doublings) = if claim.has_won() { (4, 16) } else { (2, 2) };
-            let shortest = millis(slots * slot);
-            self.is_settled = false;
-            self.trickle().start(Pace { shortest, doublings, redundancy: REDUNDANCY });
-            if claim.has_won() {
-                self.result = Some(Belief { leader: claim.rank.id, is_leader: claim.hops == 0 });
-                self.post(Task::ReportResult);
-            }
-        } else if !core::mem::replace(&mut self.is_settled, claim.has_won()) {
-            self.repeat_rarely_if_settled();
-        }
+    fn times(&mut self) -> Times {
+        Times::of(&self.provision().profile())
     }
-
-    fn repeat_rarely_if_settled(&mut self) {
-        if self.is_settled {
-            let quiet = timing::quiet_period(&self.provision().profile());
-            let shortest = millis(3 * self.period().max(quiet));
-            self.trickle().start(Pace { shortest, doublings: 0, redundancy: CROWD });
-        }
-    }
-
-    fn ask(&mut self) {
-        // The answer to a neighbour's question is a broadcast too.
-        if core::mem::take(&mut self.others_asking) < REDUNDANCY {
-            self.broadcast(true);
-        }
-        let pause = self.question_pause();
-        self.wait(pause / 2 + self.below(pause));
-    }
-
-    fn broadcast(&mut self, is_asking: bool) {
-        let Some(best) = self.best else { return };
-        let claim = Claim { is_asking, senders: self.links.take_heard(), ..best };
-        self.is_challenged = false;
-        if self.packets().send(BROADCAST, claim.to_packet()).is_ok() {
-            self.is_sending_question = is_asking;
-            self.probe().sent(claim.traffic());
-            self.probe().hopped(claim.traffic());
-        } else if is_asking {
-            self.watchdog.take_back();
-        }
-    }
-
-    fn relay_soon(&mut self) {
-        if self.relay.0 == NEVER {
-            let slot = self.slot();
-            self.relay.0 = self.alarm().now() + self.below(slot);
-            self.copies = 0;
-            self.alarm().wake_by(self.relay.0);
-        }
-    }
-
-    fn wait(&mut self, time: Micros) {
-        self.due.0 = self.alarm().now().saturating_add(time);
-        self.alarm().wake_by(self.due.0);
-    }
-
-    fn below(&mut self, bound: Micros) -> Micros {
-        self.random().below(bound.try_into().unwrap_or(u32::MAX)).into()
-    }
-
-    fn slot(&mut self) -> Micros {
-        timing::slot(&self.provision().profile())
-    }
-
-    fn period(&mut self) -> Micros {
-        timing::period(&self.provision().profile())
-    }
-
-    fn question_pause(&mut self) -> Micros {
-        (self.period() / QUESTIONS_PER_PERIOD).max(2 * self.slot())
-    }
-}
-
-fn millis(time: Micros) -> u32 {
-    (time / 1000).try_into().unwrap_or(u32::MAX)
 }

@@ -19,7 +19,11 @@ const LINGER: Micros = 5_000;
 /// The range of the random wait of a send that aims at a moment, and of one that does not.
 const SHORT_BACKOFF: u32 = 2_560;
 const LONG_BACKOFF: u32 = 10_240;
+/// On a clear channel, a packet for receivers that are awake begins within this time.
+pub(crate) const PROMPT_SEND: Micros = ACK_TIME + SHORT_BACKOFF as Micros + LEAD;
 const MAX_DEFERRALS: u8 = 20;
+/// A channel that is busy so often in a row, with no frame to be heard, is only noisy.
+const QUIET_DEFERRALS: u8 = 2;
 /// Two crystals of 50 ppm drift apart by one microsecond in this many.
 const DRIFT: Micros = 10_000;
 /// For how many wake intervals a frame with the same number counts as a copy.
@@ -61,6 +65,8 @@ pub struct Lpl {
     aim: Aim,
     is_acking: bool,
     deferrals: u8,
+    /// How many of the latest came with no frame heard, and so may be due to noise.
+    quiet_deferrals: u8,
     retries: u8,
     /// The number of the latest packet, once there has been one.
     sequence: Option<u8>,
@@ -129,7 +135,8 @@ impl Lpl {
         }
         let last = self.sequence;
         self.sequence = Some(next_sequence(last, || self.random().below(256)));
-        (self.to, self.packet, self.retries, self.deferrals) = (to, packet, 0, 0);
+        (self.to, self.packet, self.retries) = (to, packet, 0);
+        (self.deferrals, self.quiet_deferrals) = (0, 0);
         self.plan(0);
         Ok(())
     }
@@ -230,7 +237,14 @@ impl Lpl {
         let header = Header { sequence, pan, from, to, wants_ack: to != BROADCAST };
         let (frame, lasting) = (frame::encode_data(header, &self.packet), self.lasting.into());
         (self.stage, self.first_copy) = (Stage::Repeating, self.alarm().now() + LEAD);
-        self.radio().repeat_if_clear(&frame, lasting);
+        // A sample takes even slight noise for a frame.
+        let is_punctual =
+            self.packet.attributes().contains(Attributes::AWAKE | Attributes::PUNCTUAL);
+        if is_punctual && self.quiet_deferrals >= QUIET_DEFERRALS {
+            self.radio().transmit(&frame);
+        } else {
+            self.radio().repeat_if_clear(&frame, lasting);
+        }
     }
 
     #[event(radio)]
@@ -239,9 +253,15 @@ impl Lpl {
             return self.finish(Err(Error::Busy));
         }
         self.deferrals += 1;
+        if self.to == BROADCAST || self.aim == Aim::Promised {
+            // It listens to what is in its way, to tell frames from noise.
+            let until = self.alarm().now() + WAKE_TIME;
+            self.radio().listen_until(until);
+            self.quiet_deferrals += 1;
+        }
         // Short and long waits alternate: noise or a unicast is soon over, and a broadcast is not.
-        let intervals = (self.deferrals / 2).min(4);
-        let delay = if self.deferrals % 2 == 1 { 0 } else { self.within_intervals(intervals) };
+        let is_short = self.deferrals % 2 == 1 || self.quiet_deferrals >= QUIET_DEFERRALS;
+        let delay = if is_short { 0 } else { self.within_intervals((self.deferrals / 2).min(4)) };
         self.plan(delay);
     }
 
@@ -292,6 +312,7 @@ impl Lpl {
     #[event(radio)]
     fn receive(&mut self, bytes: &[u8], margin: i8) {
         let now = self.alarm().now();
+        self.quiet_deferrals = 0;
         match Frame::parse_in(self.provision().profile().radio.pan, bytes) {
             Some(Frame::Data(header, payload)) if self.accept(header, now) => {
                 self.packets().receive(Origin { address: header.from, margin }, payload);

@@ -11,6 +11,8 @@ use super::Radio;
 use super::frame::CHECKSUM_BYTES;
 use crate::prelude::*;
 
+pub(crate) use lpl::PROMPT_SEND;
+
 macs! {
     /// The unslotted CSMA/CA of IEEE 802.15.4. The radio always listens.
     #[default]

@@ -13,7 +13,8 @@ use super::scope::has_positions;
 use super::{FaultKind, Hunt, pick};
 use crate::network::room::is_told_its_neighbours;
 use crate::observe::{Claims, Shape};
-use crate::scenario::{Assignment, Ids, Initiators, MediumKind, Parameter, Time, TimeRange};
+use crate::scenario::{Assignment, Group, Ids, Initiators, MediumKind, Parameter};
+use crate::scenario::{Time, TimeRange, Who};
 use crate::{Entry, Error, Scenario, Simulation};
 
 /// Equal ends make ties, and wide ranges let one link outrun a chain of others.
@@ -208,6 +209,15 @@ impl Draw<'_> {
             if is_open && !values.is_empty() && self.wants("param", 4) {
                 self.scenario.param.push(Assignment { name, value: pick(&values, self.random) });
             }
+        }
+        if self.wants("candidates", 3) {
+            let mut ids =
+                Simulation::of(app, self.scenario, topology.clone())?.layout().ids().to_vec();
+            ids.shuffle(self.random);
+            // Faults leave a part without any only where there are few.
+            ids.truncate(pick(&[1, 2, ids.len().div_ceil(2)], self.random));
+            ids.sort_unstable();
+            self.scenario.candidates = Some(Group(ids.into_iter().map(Who::Id).collect()));
         }
         if app.claims.is_some() && self.wants("round", 6) {
             let simulation = Simulation::of(app, self.scenario, topology.clone())?;

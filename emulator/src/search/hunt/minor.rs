@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::case::Case;
 use super::scope::needs_positions;
-use crate::scenario::Who;
+use crate::scenario::{Group, Who};
 
 /// What becomes of the links of a mote that is taken out.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,6 +32,13 @@ impl Case {
 
         let mut case = self.clone();
         case.ids = kept.iter().map(|&mote| self.ids[mote as usize]).collect();
+        // Only the last candidates pass their role on.
+        let is_kept = |who: &Who| matches!(who, Who::Id(id) if case.ids.contains(id));
+        if let Some(Group(listed)) =
+            case.settings.candidates.as_mut().filter(|it| it.0.iter().any(is_kept))
+        {
+            listed.retain(is_kept);
+        }
         let heir_id = |(&id, heir): (&Id, &Option<u32>)| Some((id, case.ids[(*heir)? as usize]));
         let new_ids: FxHashMap<_, _> = self.ids.iter().zip(&heirs).filter_map(heir_id).collect();
         case.rename(&|who| if let Who::Id(id) = who { new_ids.get(id).copied() } else { None });

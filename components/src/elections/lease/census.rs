@@ -1,0 +1,71 @@
+//! Counts a mote's neighbours and children, however many they are, without a table.
+
+use super::timing::Times;
+use crate::prelude::*;
+
+/// A child reports within so many half periods, or begins to doubt.
+const CHILDREN_LAST: Micros = 17;
+/// One whose reports arrive does so within this many.
+const REPORTS_COME: Micros = 7;
+
+/// Addresses that share their low bits count as one.
+#[state]
+#[derive(Copy)]
+pub(super) struct Addresses(u128);
+
+impl Addresses {
+    fn bit(address: Address) -> u128 {
+        1 << (address % 128)
+    }
+
+    pub(super) fn insert(&mut self, address: Address) {
+        self.0 |= Self::bit(address);
+    }
+
+    pub(super) fn count(self) -> u8 {
+        self.0.count_ones() as u8
+    }
+}
+
+/// The motes that take this one for their parent.
+#[state]
+pub(super) struct Children {
+    /// Those heard since `turned_at`, and in as long a time before.
+    heard: [Addresses; 2],
+    turned_at: Micros,
+    /// Until when the latest may rely on this mote.
+    until: Micros,
+}
+
+impl Children {
+    pub(super) fn insert(&mut self, address: Address, now: Micros, times: Times) {
+        if now >= self.turned_at + times.halves(CHILDREN_LAST) {
+            let older = if now < self.until { self.heard[0] } else { Addresses::default() };
+            (self.heard, self.turned_at) = ([Addresses::default(), older], now);
+        }
+        self.heard[0].insert(address);
+        self.until = now + times.halves(CHILDREN_LAST);
+    }
+
+    /// If that takes another child along, the other misses its heartbeat and asks again.
+    pub(super) fn remove(&mut self, address: Address) {
+        self.heard = self.heard.map(|heard| Addresses(heard.0 & !Addresses::bit(address)));
+    }
+
+    pub(super) fn contains(&self, address: Address) -> bool {
+        self.all().0 & Addresses::bit(address) != 0
+    }
+
+    pub(super) fn count(&self, now: Micros) -> u8 {
+        if now < self.until { self.all().count() } else { 0 }
+    }
+
+    /// Whether one has reported in time.
+    pub(super) fn has_reported(&self, now: Micros, times: Times) -> bool {
+        self.count(now + times.halves(CHILDREN_LAST - REPORTS_COME)) > 0
+    }
+
+    fn all(&self) -> Addresses {
+        Addresses(self.heard[0].0 | self.heard[1].0)
+    }
+}

@@ -1,0 +1,97 @@
+//! How many unanswered questions it takes to give a leader up.
+//!
+//! A crash leaves clear signs: the parent is never heard, and other neighbours are. Where the signs
+//! fit a poor link or noise as well, a mote asks for longer.
+
+use super::note::Heard;
+use super::timing::Times;
+use crate::net::Direction;
+use crate::prelude::*;
+
+/// Where each direction loses 30%, so many questions in a row fail once in ten million times.
+const FEWEST_QUESTIONS: u16 = 24;
+/// A mote asks so many times as long where the signs are unclear.
+const IF_UNCLEAR: u16 = 3;
+/// Noise comes in bursts, which a link's mean does not show. So a mote allows this many times the
+/// longest silence that ended well. That memory fades by one part in `MEMORY` with each heartbeat.
+const CAUTION: u16 = 8;
+const MEMORY: u16 = 64;
+
+/// What has happened since the last heartbeat or answer.
+#[state]
+#[derive(Copy)]
+struct Silence {
+    questions: u16,
+    has_heard_parent: bool,
+    has_heard_others: bool,
+    /// The parent has another claim, as after a reboot.
+    has_parent_left: bool,
+}
+
+#[state]
+#[derive(Copy)]
+pub(super) struct Patience {
+    silence: Silence,
+    caution: u16,
+    /// Until when it counts as having neighbours other than its parent.
+    company_until: Micros,
+    /// Until when nothing is known of a link by which two networks have joined.
+    on_trial_until: Micros,
+}
+
+impl Patience {
+    pub(super) fn hear(&mut self, heard: Heard, now: Micros, times: Times) {
+        if heard.is_from_parent {
+            self.silence.has_heard_parent |= heard.is_routine;
+            self.silence.has_parent_left |= heard.has_parent_left();
+        } else {
+            self.silence.has_heard_others = true;
+            self.company_until = now + (4 * times.period).max(2 * times.beacon_interval());
+        }
+    }
+
+    pub(super) fn take_new_parent(&mut self, heard: Heard, now: Micros, times: Times) {
+        let is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
+        self.on_trial_until = if is_merge { now + times.halves(5) } else { 0 };
+    }
+
+    /// A heartbeat or an answer has come.
+    pub(super) fn renew(&mut self, heard: Heard, is_heartbeat: bool) {
+        let Silence { questions, has_parent_left, .. } = core::mem::take(&mut self.silence);
+        let is_answer = heard.names_us && !has_parent_left;
+        let questions = if is_answer { questions.max(heard.questions) } else { 0 };
+        let faded = self.caution - if is_heartbeat { self.caution.div_ceil(MEMORY) } else { 0 };
+        self.caution = faded.max(questions.saturating_mul(CAUTION)).min(Direction::MOST_MISSES);
+    }
+
+    /// What it has heard so far is no sign of the fault that it now looks for.
+    pub(super) fn restart(&mut self) {
+        self.silence = Silence::default();
+    }
+
+    pub(super) fn count_question(&mut self) {
+        self.silence.questions = self.silence.questions.saturating_add(1);
+    }
+
+    /// `link` is that to the parent, and `is_leaders` whether that is the leader.
+    pub(super) fn is_over(
+        &self,
+        link: Direction,
+        is_leaders: bool,
+        now: Micros,
+        times: Times,
+    ) -> bool {
+        let Silence { questions, has_heard_parent, has_heard_others, .. } = self.silence;
+        let may_be_deaf = !has_heard_others && now < self.company_until;
+        // Further down, the leader is probably alive. Another way to it may take a while to find,
+        // the more so among neighbours that sleep, and under noise.
+        let (is_noisy, is_further) = (self.caution > CAUTION, !is_leaders);
+        let is_unclear = has_heard_parent || may_be_deaf || now < self.on_trial_until;
+        let least = match (is_further && times.sleeps(), is_further && is_noisy) {
+            (true, true) => 2 * IF_UNCLEAR * FEWEST_QUESTIONS,
+            (false, false) if !is_unclear => FEWEST_QUESTIONS,
+            _ => IF_UNCLEAR * FEWEST_QUESTIONS,
+        };
+        questions >= link.limit(least.max(self.caution))
+    }
+}
