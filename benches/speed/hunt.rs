@@ -13,7 +13,7 @@ pub fn time(bench: &mut Bench) {
         let settings =
             if period.is_empty() { name.into() } else { format!("{name} --reelect {period}") };
         let (mut runs, mut events) = (0, 0);
-        // It goes on past failures, or a known fault would end it early.
+        // It goes on past any failure, so that the work is always the same.
         let hunt =
             bench.library(&format!("2,000 hunted scenarios of {settings}, on 10 motes"), || {
                 let options = Options { motes: "10".parse().ok(), ..Options::default() };

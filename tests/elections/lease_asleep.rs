@@ -12,6 +12,10 @@ fn run(site: &str, rest: &str) -> Outcome {
     run_ok(&format!("lease {site} {ASLEEP} {rest}"))
 }
 
+fn duty_cycle(outcome: &Outcome) -> f64 {
+    outcome.energy.as_ref().unwrap().duty_cycle
+}
+
 fn recoveries(outcome: Outcome) -> Vec<u64> {
     outcome.healing.unwrap().recoveries.iter().map(|recovery| recovery.took).collect()
 }
@@ -35,7 +39,11 @@ fn radios_are_on_for_little_more_than_samples_and_beacons() {
     // Samples take 0.07% of the time and beacons 0.12%.
     for site in ["grid:5x5 medium=sinr", "line:12 medium=disk", "complete:40 medium=sinr"] {
         let outcome = run(site, "duration=12h");
-        assert!((0.0019..0.0035).contains(&outcome.duty_cycle), "{site}: {}", outcome.duty_cycle);
+        assert!(
+            (0.0019..0.0035).contains(&duty_cycle(&outcome)),
+            "{site}: {}",
+            duty_cycle(&outcome)
+        );
         assert!(never_wavered(&outcome), "{site}: {outcome:?}");
     }
 }
@@ -44,7 +52,7 @@ fn radios_are_on_for_little_more_than_samples_and_beacons() {
 fn clocks_that_drift_far_cost_no_more() {
     let duty = |drift| {
         let line = "lease line:8 medium=disk radio=nrf52840 mac=lpl wake=1s duration=12h";
-        run_ok(&format!("{line} drift={drift}")).duty_cycle
+        duty_cycle(&run_ok(&format!("{line} drift={drift}")))
     };
     assert!(duty(500) < 1.1 * duty(0));
 }
@@ -84,7 +92,7 @@ fn a_relay_that_crashes_unseats_nobody() {
 #[ignore = "reads ../shared"]
 fn it_meets_its_figures_in_the_lab_and_the_office() {
     for (site, half) in [(LAB, 27), ("../shared/sites/office.csv medium=sinr", 24)] {
-        assert!(run(site, "duration=24h").duty_cycle <= 0.0035, "{site}");
+        assert!(duty_cycle(&run(site, "duration=24h")) <= 0.0035, "{site}");
         assert!(worst_recovery(site, 1) <= 75 * SECOND, "{site}");
         assert!(time_to_merge(site, half, 1) <= 600 * SECOND, "{site}");
         let noise = "noise=../shared/real-files/tossim-noise/meyer-heavy.txt duration=24h";

@@ -180,9 +180,7 @@ fn settings_that_no_scenario_can_run_with_are_an_error() {
 #[test]
 fn moving_motes_and_sleeping_radios_can_be_hunted() {
     for settings in ["mobility=waypoint:1..2", "mac=lpl"] {
-        let lease = builtin("lease");
-        let given = scenario(&format!("reelect=10s {settings}"));
-        let report = Hunt::new(&lease, &given, Options::default()).unwrap().run(12).unwrap();
+        let report = hunt(&builtin("lease"), &format!("reelect=10s {settings}"), 12);
         assert_clean(&report);
         assert_eq!(report.runs, 12, "{settings}");
     }

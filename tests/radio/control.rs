@@ -270,3 +270,26 @@ fn of_two_mutual_broadcasts_one_is_heard_at_little_over_half_the_airtime() {
         }
     }
 }
+
+#[test]
+fn a_punctual_packet_does_not_wait_for_noise_to_end() {
+    let mut catalogue = Catalogue::builtin();
+    catalogue.add_app::<Greeting>("greeting", "");
+    let folder = tempfile::tempdir().unwrap();
+    let noise = folder.path().join("noise.txt");
+    std::fs::write(&noise, "-98\n".repeat(3000) + &"-70\n".repeat(7000)).unwrap();
+    // Of 100 packets, how many go out within 100 ms. Each mote begins at a random point of the trace.
+    let prompt = |attributes: Attributes| -> u64 {
+        let sent = |seed| {
+            let line = format!(
+                "greeting line:2 medium=sinr mac=lpl noise={} duration=1100ms seed={seed} param=attributes={}",
+                noise.display(),
+                attributes.bits()
+            );
+            simulation(&catalogue, &line).run().unwrap().frames.sent
+        };
+        (0..50).map(sent).sum()
+    };
+    assert_eq!(prompt(Attributes::AWAKE | Attributes::PUNCTUAL), 100);
+    assert!((15..=45).contains(&prompt(Attributes::AWAKE)));
+}
