@@ -205,6 +205,8 @@ impl Lease {
                 let is_wanted = progress == Greater || self.parent().prefers(heard);
                 if is_wanted && self.parent().believes(heard) {
                     self.follow(heard);
+                } else if self.role == Role::Doubter && !heard.doubts() && heard.is_awake() {
+                    self.courtship().court(heard.from.address);
                 }
             }
         }
@@ -334,6 +336,9 @@ impl Lease {
         } else if is_news && !claim.has_won() {
             self.speech().relay();
         } else if role == Role::Follower && (is_news || was == Role::Doubter) {
+            if was == Role::Doubter {
+                self.courtship().stop();
+            }
             self.schedule().pass_on(was == Role::Doubter);
         }
         let belief = Belief { leader: claim.rank.id, is_leader: claim.hops == 0 };

@@ -122,7 +122,7 @@ impl Watchdog {
             self.due = Deadline::default();
         }
         if self.is_doubting {
-            self.share_doubt(was_doubting);
+            self.share_doubt();
             return self.health;
         } else if has_missed && heard.is_routine || was_doubting {
             self.waking().call_off();
@@ -137,12 +137,11 @@ impl Watchdog {
     }
 
     /// The motes nearer to the leader decide when to give up. Meanwhile any other may know better.
-    fn share_doubt(&mut self, was_doubting: bool) {
+    fn share_doubt(&mut self) {
         (self.question, self.questions_until_rouse) = (OPEN_QUESTION - 1, 2 * QUESTIONS_PER_ROUSE);
         let pause = self.times().question_pause();
         self.wait(RESPITE * pause);
         match self.health {
-            Health::RelaySilent if was_doubting => {}
             Health::RelaySilent => self.waking().rouse_later(3 * RESPITE * pause, RESPITE * pause),
             _ => self.waking().call_off(),
         }
