@@ -212,6 +212,9 @@ impl Watchdog {
         self.patience.hear(heard, now, times);
         if heard.is_from_parent {
             self.renew_trust(heard);
+        } else if heard.is_to_us && heard.doubts() && self.health == Health::RelaySilent {
+            // Its children look for another way too, and its rouses would drown what they are told.
+            self.questions_until_rouse = self.questions_until_rouse.max(3 * QUESTIONS_PER_ROUSE);
         } else if heard.note.to == self.uplink.address && heard.note.question > 0 {
             self.siblings_asking = self.siblings_asking.saturating_add(1);
             if heard.manner() == Manner::Rouse {
