@@ -12,10 +12,12 @@ use crate::{Error, Outcome};
 /// A projection is measured until its error is this small.
 const TOLERANCE: f64 = 0.025;
 /// An estimate rests on this many events at least, and so many for each mote, so that it has met
-/// what happens rarely. A network that idles is instead measured for this share of its life.
+/// what happens rarely. A network that idles is instead measured for this share of its life,
+/// or for so many seconds if it has no batteries.
 const FEWEST_EVENTS: u64 = 150_000;
 const FEWEST_EVENTS_PER_MOTE: u64 = 20;
 const IDLE_SHARE: f64 = 0.1;
+const IDLE_SECONDS: f64 = 6.0 * 3600.0;
 /// The events that are spent at most on telling which mote dies first, on a load that wanders, and in all.
 const EVENTS_FOR_THE_ORDER: u64 = 1_500_000;
 const EVENTS_FOR_WANDERING: u64 = 6_000_000;
@@ -143,7 +145,10 @@ impl Simulation {
         let batteries = layout.motes().filter_map(|mote| self.world().batteries.of(mote)).count();
         let mut has_news = true;
         while !self.world().halted && self.drain.deaths.len() < batteries.max(1) {
-            if let Some(estimate) = has_news.then(|| self.estimate()).flatten() {
+            // A recovery's tail can outlast the first batches, so rates alone need enough of them too.
+            let is_usable =
+                |it: &Estimate| batteries > 0 || it.events >= fewest || it.seconds >= IDLE_SECONDS;
+            if let Some(estimate) = has_news.then(|| self.estimate()).flatten().filter(is_usable) {
                 let projection = self.project(&estimate);
                 let (Some(first), Some(error)) = (projection.0.first(), projection.error()) else {
                     break;
