@@ -306,8 +306,11 @@ impl Shrinker<'_> {
                 continue;
             };
             let (first, second) = side.split_at(side.len() / 2);
-            [first, second].into_iter().filter(|_| side.len() > 1).any(|half| {
-                self.change(|case| case.faults[place].what = Fault::Partition(Group(half.into())))
+            // The cut may matter only because it takes the leader away, and others may then go.
+            let largest = Vec::from_iter(self.best.ids.iter().max().copied().map(Who::Id));
+            let halves = [first, second].into_iter().filter(|_| side.len() > 1);
+            halves.chain([&largest[..]]).filter(|&other| other != side).any(|other| {
+                self.change(|case| case.faults[place].what = Fault::Partition(Group(other.into())))
             });
         }
     }
