@@ -6,7 +6,7 @@ use motenet::components::prelude::*;
 use motenet::testing::Testbed;
 use motenet::{Catalogue, Outcome};
 
-use crate::common::run_ok;
+use crate::common::{run_ok, scenario};
 
 pub const LAB: &str = "../shared/real-files/positions/intel-mote_locs.txt range=10 medium=sinr";
 
@@ -83,9 +83,10 @@ fn terms_and_heartbeats_wrap_around() {
     }
     net.run_for("2min");
     assert_eq!(results(&net, 1), [4]);
+    // The twelve heartbeats of those two minutes follow the one that is four short of 0.
     let events = net.last_events(1);
     assert!(
-        events.contains(&format!("term: {}", u32::MAX)) && events.contains("Leading(9)"),
+        events.contains(&format!("term: {}", u32::MAX)) && events.contains("Leading(8)"),
         "{events}"
     );
     net.crash(4);
@@ -241,12 +242,19 @@ fn a_sticky_leader_stays_when_a_better_mote_returns() {
     let times = [60, 180, 300, 420, 540];
     let flaps = times.map(|time| format!("16@{time}s+60s")).join(";");
     let line = "lease grid:4x4 ids=ascending medium=sinr reelect=10s duration=12min";
-    for (fault, mac) in [("crash", "csma"), ("crash", "lpl"), ("partition", "csma")] {
-        let line = format!("{line} mac={mac} {fault}={flaps}");
+    for mac in ["csma", "lpl"] {
+        let line = format!("{line} mac={mac} crash={flaps}");
         assert_eq!(run_ok(&line).leaders, [16]);
         let outcome = run_ok(&format!("{line} param=sticky=true"));
-        assert_eq!((outcome.elections, outcome.leaders), (2, vec![15]), "{fault}, {mac}");
+        assert_eq!((outcome.elections, outcome.leaders), (2, vec![15]), "{mac}");
     }
+    // A mote that is cut off leads itself meanwhile, which the others never hear of.
+    let app = Catalogue::builtin().get("lease").unwrap().clone();
+    let cut_off = scenario(&format!("{line} partition={flaps} param=sticky=true"));
+    let mut net = Testbed::of_scenario(&app, cut_off).start();
+    net.run_to("12min");
+    (1..=15).for_each(|id| assert_eq!(results(&net, id), [16, 15], "mote {id}"));
+    assert_eq!(results(&net, 16).last(), Some(&15));
 }
 
 #[test]

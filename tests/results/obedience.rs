@@ -51,8 +51,9 @@ fn a_sensor_is_refused_where_none_is_read() {
 fn lease_beats_at_the_period_that_it_is_given() {
     let line = "lease line:1 medium=disk mac=lpl wake=1s";
     let frames = |duration| run_ok(&format!("{line} reelect=20s duration={duration}")).frames.sent;
-    assert_eq!(frames("70min") - frames("10min"), 180);
-    assert_eq!(run_ok(line).period, Some(80_000_000));
+    // Two hours hold 360 heartbeats, and 15 beacons at one in 480 wake intervals.
+    assert_eq!(frames("150min") - frames("30min"), 360 + 15);
+    assert_eq!(run_ok(line).period, Some(30_000_000));
     let refused = motenet::run(&Catalogue::builtin(), &scenario(&format!("{line} reelect=19s")));
     assert!(refused.unwrap_err().to_string().contains("--reelect 20s or more"));
 }
