@@ -5,7 +5,7 @@
 
 use super::note::Heard;
 use super::timing::Times;
-use crate::net::Direction;
+use crate::net::{Direction, ONE_MISS};
 use crate::prelude::*;
 
 /// Where each direction loses 30%, so many questions in a row fail once in ten million times.
@@ -35,8 +35,9 @@ pub(super) struct Patience {
     caution: u16,
     /// Until when it counts as having neighbours other than its parent.
     company_until: Micros,
-    /// Until when nothing is known of a link by which two networks have joined.
+    /// Until when little is known of the link to a new parent, and whether two networks have joined by it.
     on_trial_until: Micros,
+    is_merge: bool,
 }
 
 impl Patience {
@@ -51,8 +52,8 @@ impl Patience {
     }
 
     pub(super) fn take_new_parent(&mut self, heard: Heard, now: Micros, times: Times) {
-        let is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
-        self.on_trial_until = if is_merge { now + times.halves(5) } else { 0 };
+        self.is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
+        self.on_trial_until = now + times.halves(5);
     }
 
     /// A heartbeat or an answer has come.
@@ -73,6 +74,11 @@ impl Patience {
         self.silence.questions = self.silence.questions.saturating_add(1);
     }
 
+    /// Whether the parent has mostly answered the first question, so that its silence is no loss.
+    pub(super) fn is_link_proven(&self, link: Direction, now: Micros) -> bool {
+        now >= self.on_trial_until && link.mean().is_none_or(|misses| misses < ONE_MISS)
+    }
+
     /// `link` is that to the parent, and `is_leaders` whether that is the leader.
     pub(super) fn is_over(
         &self,
@@ -86,7 +92,8 @@ impl Patience {
         // Further down, the leader is probably alive. Another way to it may take a while to find,
         // the more so among neighbours that sleep, and under noise.
         let (is_noisy, is_further) = (self.caution > CAUTION, !is_leaders);
-        let is_unclear = has_heard_parent || may_be_deaf || now < self.on_trial_until;
+        let may_be_poor = self.is_merge && now < self.on_trial_until;
+        let is_unclear = has_heard_parent || may_be_deaf || may_be_poor;
         let least = match (is_further && times.sleeps(), is_further && is_noisy) {
             (true, true) => 2 * IF_UNCLEAR * FEWEST_QUESTIONS,
             (false, false) if !is_unclear => FEWEST_QUESTIONS,

@@ -214,7 +214,11 @@ impl Watchdog {
             self.renew_trust(heard);
         } else if heard.is_to_us && heard.doubts() && self.health == Health::RelaySilent {
             // Its children look for another way too, and its rouses would drown what they are told.
-            self.questions_until_rouse = self.questions_until_rouse.max(3 * QUESTIONS_PER_ROUSE);
+            // But a parent that sleeps beyond a poor link hears nothing else.
+            if self.patience.is_link_proven(self.uplink.questions, now) {
+                self.questions_until_rouse =
+                    self.questions_until_rouse.max(3 * QUESTIONS_PER_ROUSE);
+            }
         } else if heard.note.to == self.uplink.address && heard.note.question > 0 {
             self.siblings_asking = self.siblings_asking.saturating_add(1);
             if heard.manner() == Manner::Rouse {
