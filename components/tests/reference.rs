@@ -14,7 +14,9 @@ This page is made from the source by `UPDATE_REFERENCE=1 cargo test -p motenet-c
 ";
 
 /// The folders and files whose interfaces no program can name.
-const PRIVATE: [&str; 2] = ["reelection", "router.rs"];
+const PRIVATE: [&str; 3] = ["reelection", "router.rs", "lease"];
+/// The file among them whose interface is exported.
+const EXPORTED: &str = "lease/score.rs";
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
@@ -66,11 +68,12 @@ fn reference() -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut sections = Vec::new();
     let is_public = |path: &PathBuf| {
-        !path
-            .strip_prefix(&root)
-            .unwrap()
-            .iter()
-            .any(|part| PRIVATE.iter().any(|name| part == *name))
+        path.ends_with(EXPORTED)
+            || !path
+                .strip_prefix(&root)
+                .unwrap()
+                .iter()
+                .any(|part| PRIVATE.iter().any(|name| part == *name))
     };
     for path in sources(&root).into_iter().filter(is_public) {
         let module = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
