@@ -41,6 +41,15 @@ fn a_run_ten_times_as_long_has_the_same_rates() {
 }
 
 #[test]
+fn an_answer_that_favours_lease_says_what_a_split_does() {
+    let desk = Desk::new();
+    let line = "compare grid:3x2 --medium disk --reelect 60s --duration 10min --runs 3";
+    let warning = "Each part of a split network gets a leader of its own";
+    assert_says(&desk.run(&format!("{line} --algorithms lease,lcr")), warning);
+    assert!(!desk.run(&format!("{line} --algorithms echo,lcr --out other")).contains(warning));
+}
+
+#[test]
 fn a_rows_command_has_its_own_times_and_repeats_its_run() {
     let desk = Desk::new();
     let faults = "--crash leader@5min --crash 1@9min+30s --link-down 1-2@20min..20min+1s";

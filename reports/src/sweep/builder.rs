@@ -17,7 +17,7 @@ const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "times
 /// These join in by default where some network is not a ring.
 const GRAPH_ELECTIONS: [&str; 4] = ["floodmax", "optfloodmax", "echo", "ghs"];
 /// This joins in by default where some medium is a radio.
-const RADIO_ELECTION: &str = "lease";
+pub(crate) const RADIO_ELECTION: &str = "lease";
 const OWN_KEYS: [&str; 6] = ["algorithms", "topologies", "sizes", "runs", "seeds", "chart"];
 
 /// A sweep as flags and files give it, with gaps for the defaults to fill.

@@ -5,7 +5,7 @@ use crate::groups::{filtered, group_by, sorted_by};
 use crate::results::analysis::Analysis;
 use crate::results::answer::{Ranking, Score, Standings};
 use crate::results::cell::Cell;
-use crate::sweep::{Metric, Unit};
+use crate::sweep::{Metric, RADIO_ELECTION, Unit};
 use crate::text::{listed, number, rough, span};
 
 /// Each metric that is ranked, what its leader is called, and the words after an amount of it.
@@ -86,6 +86,12 @@ pub(super) fn at_point(analysis: &Analysis, standings: &Standings) -> Vec<String
     }
     sentences.extend(rounds(analysis, &standings.contenders));
     sentences.extend(endless(&standings.contenders));
+    if contests.iter().any(|it| it.leaders.iter().any(|best| best.cell.algorithm == RADIO_ELECTION))
+    {
+        sentences.push(format!(
+            "Each part of a split network gets a leader of its own, under {RADIO_ELECTION} as under the others."
+        ));
+    }
     sentences
 }
 
