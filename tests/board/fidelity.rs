@@ -142,3 +142,10 @@ fn low_power_listening_with_broadcasts() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs Renode and a Cortex-M toolchain"]
+fn lease_wakes_for_its_heartbeats_and_misses_them_after_a_crash() {
+    let scenario = "lease line:3 --ids ascending --mac lpl --wake 100ms --reelect 2s --crash 3@14s --duration 34s";
+    compare("lease", scenario, 2, Election { begins: 14.0, ends: 34.0, leader: 2, motes: 2 });
+}
