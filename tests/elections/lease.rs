@@ -42,6 +42,20 @@ fn each_mote_hears_one_result_for_each_election_however_far_it_is() {
 }
 
 #[test]
+fn a_leader_that_is_the_only_neighbour_is_replaced_in_time_however_early_it_crashes() {
+    let asleep = "medium=sinr radio=nrf52840 mac=lpl wake=1s drift=40";
+    for (radio, most) in [("", 48), ("medium=sinr", 50), (asleep, 75)] {
+        for network in ["line:2 ids=ascending", "star:6 ids=descending"] {
+            for crash in [10, 35, 65, 95, 305] {
+                let line = format!("lease {network} {radio} crash=leader@{crash}s duration=10min");
+                let took = run_ok(&line).healing.unwrap().recoveries[0].took;
+                assert!(took <= most * 1_000_000, "{line}: {took} µs");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_reboot_disturbs_nobody_else() {
     for rebooted in [9, 4] {
         let mut net = start("grid:3x3", 1);

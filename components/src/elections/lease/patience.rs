@@ -28,13 +28,38 @@ struct Silence {
     has_parent_left: bool,
 }
 
+/// Until when a mote counts as having neighbours other than its parent.
+#[state]
+#[derive(Copy)]
+struct Company {
+    until: Micros,
+    /// The neighbour that it heard last, and until when it has company without that one.
+    latest: Address,
+    others_until: Micros,
+}
+
+impl Company {
+    fn add(&mut self, neighbour: Address, until: Micros) {
+        if neighbour != self.latest {
+            (self.latest, self.others_until) = (neighbour, self.until);
+        }
+        self.until = until;
+    }
+
+    /// A parent is heard before it is chosen, and may be the only neighbour.
+    fn remove(&mut self, parent: Address) {
+        if parent == self.latest {
+            self.until = self.others_until;
+        }
+    }
+}
+
 #[state]
 #[derive(Copy)]
 pub(super) struct Patience {
     silence: Silence,
     caution: u16,
-    /// Until when it counts as having neighbours other than its parent.
-    company_until: Micros,
+    company: Company,
     /// Until when little is known of the link to a new parent, and whether two networks have joined by it.
     on_trial_until: Micros,
     is_merge: bool,
@@ -47,11 +72,13 @@ impl Patience {
             self.silence.has_parent_left |= heard.has_parent_left();
         } else {
             self.silence.has_heard_others = true;
-            self.company_until = now + (4 * times.period).max(2 * times.beacon_interval());
+            let memory = (4 * times.period).max(2 * times.beacon_interval());
+            self.company.add(heard.from.address, now + memory);
         }
     }
 
     pub(super) fn take_new_parent(&mut self, heard: Heard, now: Micros, times: Times) {
+        self.company.remove(heard.from.address);
         self.is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
         self.on_trial_until = now + times.halves(5);
     }
@@ -88,7 +115,7 @@ impl Patience {
         times: Times,
     ) -> bool {
         let Silence { questions, has_heard_parent, has_heard_others, .. } = self.silence;
-        let may_be_deaf = !has_heard_others && now < self.company_until;
+        let may_be_deaf = !has_heard_others && now < self.company.until;
         // Further down, the leader is probably alive. Another way to it may take a while to find,
         // the more so among neighbours that sleep, and under noise.
         let (is_noisy, is_further) = (self.caution > CAUTION, !is_leaders);
