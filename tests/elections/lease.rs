@@ -56,6 +56,15 @@ fn a_leader_that_is_the_only_neighbour_is_replaced_in_time_however_early_it_cras
 }
 
 #[test]
+fn a_hub_whose_children_cannot_hear_each_other_replaces_its_leader_in_time() {
+    for seed in 1..=20 {
+        let line = "lease star:6 ids=ascending medium=sinr crash=leader@95s duration=5min";
+        let took = run_ok(&format!("{line} seed={seed}")).healing.unwrap().recoveries[0].took;
+        assert!(took <= 45_000_000, "seed {seed}: {took} µs");
+    }
+}
+
+#[test]
 fn a_reboot_disturbs_nobody_else() {
     for rebooted in [9, 4] {
         let mut net = start("grid:3x3", 1);

@@ -189,8 +189,11 @@ impl Watchdog {
 
     /// Nearer motes ask first, and what they get then reaches the others in time.
     fn await_heartbeat(&mut self) {
-        let times = self.times();
-        self.wait(times.period + (6 + 2 * Micros::from(self.uplink.hops)) * times.slot);
+        let (times, hops) = (self.times(), Micros::from(self.uplink.hops));
+        // If the questions of a relay's children all collide, it takes itself for deaf.
+        let may_collide = hops > 0 && times.shares_channel && !times.sleeps();
+        let jitter = if may_collide { self.below(times.slot) } else { 0 };
+        self.wait(times.period + (6 + 2 * hops) * times.slot + jitter);
     }
 
     #[command(parent)]
