@@ -12,6 +12,10 @@ use crate::prelude::*;
 const FEWEST_QUESTIONS: u16 = 24;
 /// A mote asks so many times as long where the signs are unclear.
 const IF_UNCLEAR: u16 = 3;
+/// And so many times as long over a new link to a relay that is faint. That is enough for one that answers 4%.
+const IF_FAINT: u16 = 10;
+/// With fewer decibels over the noise, a link may deliver nearly all or nearly nothing.
+const FAINT: i8 = 12;
 /// Noise comes in bursts, which a link's mean does not show. So a mote allows this many times the
 /// longest silence that ended well. That memory fades by one part in `MEMORY` with each heartbeat.
 const CAUTION: u16 = 8;
@@ -22,6 +26,7 @@ const MEMORY: u16 = 64;
 #[derive(Copy)]
 struct Silence {
     questions: u16,
+    began_on_trial: bool,
     has_heard_parent: bool,
     has_heard_others: bool,
     /// The parent has another claim, as after a reboot.
@@ -63,6 +68,7 @@ pub(super) struct Patience {
     /// Until when little is known of the link to a new parent, and whether two networks have joined by it.
     on_trial_until: Micros,
     is_merge: bool,
+    is_faint: bool,
 }
 
 impl Patience {
@@ -80,6 +86,7 @@ impl Patience {
     pub(super) fn take_new_parent(&mut self, heard: Heard, now: Micros, times: Times) {
         self.company.remove(heard.from.address);
         self.is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
+        self.is_faint = heard.from.margin < FAINT;
         self.on_trial_until = now + times.halves(5);
     }
 
@@ -97,7 +104,8 @@ impl Patience {
         self.silence = Silence::default();
     }
 
-    pub(super) fn count_question(&mut self) {
+    pub(super) fn count_question(&mut self, now: Micros) {
+        self.silence.began_on_trial |= now < self.on_trial_until;
         self.silence.questions = self.silence.questions.saturating_add(1);
     }
 
@@ -122,6 +130,9 @@ impl Patience {
         let may_be_poor = self.is_merge && now < self.on_trial_until;
         let is_unclear = has_heard_parent || may_be_deaf || may_be_poor;
         let least = match (is_further && times.sleeps(), is_further && is_noisy) {
+            _ if is_further && self.is_faint && self.silence.began_on_trial => {
+                IF_FAINT * FEWEST_QUESTIONS
+            }
             (true, true) => 2 * IF_UNCLEAR * FEWEST_QUESTIONS,
             (false, false) if !is_unclear => FEWEST_QUESTIONS,
             _ => IF_UNCLEAR * FEWEST_QUESTIONS,

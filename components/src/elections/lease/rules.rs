@@ -216,12 +216,15 @@ impl Lease {
     /// from any mote. Only a radio that sleeps must also learn when its parent sends.
     fn advance(&mut self, heard: Heard) {
         let claim = Claim { stage: heard.note.claim.stage, ..self.claim };
+        let sleeps = self.times().sleeps();
+        // A mote further out may hang on this one, and only have overheard the news.
+        let may_be_parent = sleeps || heard.is_from_parent || heard.note.claim.hops <= claim.hops;
         if !claim.has_won() {
             self.hold(claim);
             self.speech().relay();
-        } else if self.parent().believes(heard) {
+        } else if may_be_parent && self.parent().believes(heard) {
             self.follow(heard);
-        } else if !self.times().sleeps() {
+        } else if !sleeps {
             self.parent().expect_heartbeats();
             self.enter(Role::Follower, claim);
         } else if heard.is_awake() {
