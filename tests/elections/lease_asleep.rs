@@ -103,10 +103,14 @@ fn it_meets_its_figures_in_the_lab_and_the_office() {
 #[test]
 #[ignore = "reads ../shared"]
 fn it_joins_all_of_grenoble_and_stays_joined() {
-    for rest in ["", ASLEEP] {
+    let listening = (1..=16).map(|seed| format!("seed={seed}"));
+    for rest in listening.chain([ASLEEP.to_owned()]) {
         let site = "../shared/field-files/real/grenoble.k7.gz medium=sinr";
         let outcome = run_ok(&format!("lease {site} {rest} duration=6h"));
         let joined = outcome.time_to_elect.unwrap();
-        assert!(outcome.leaders.len() == 1 && outcome.healing.unwrap().contested <= joined);
+        assert!(
+            outcome.leaders.len() == 1 && outcome.healing.unwrap().contested <= joined,
+            "{rest}"
+        );
     }
 }

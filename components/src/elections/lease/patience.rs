@@ -12,10 +12,13 @@ use crate::prelude::*;
 const FEWEST_QUESTIONS: u16 = 24;
 /// A mote asks so many times as long where the signs are unclear.
 const IF_UNCLEAR: u16 = 3;
-/// And so many times as long over a new link to a relay that is faint. That is enough for one that answers 4%.
-const IF_FAINT: u16 = 10;
 /// With fewer decibels over the noise, a link may deliver nearly all or nearly nothing.
 const FAINT: i8 = 12;
+/// Until so many heartbeats have come over a faint link to a relay, a mote asks so many times as long.
+/// That is enough where one question in 25 is answered. It is of no use where radios sleep, since
+/// so poor a link does not wake the relay.
+const HEARTBEATS_TO_MEASURE: u8 = 5;
+const IF_UNMEASURED: u16 = 10;
 /// Noise comes in bursts, which a link's mean does not show. So a mote allows this many times the
 /// longest silence that ended well. That memory fades by one part in `MEMORY` with each heartbeat.
 const CAUTION: u16 = 8;
@@ -26,7 +29,6 @@ const MEMORY: u16 = 64;
 #[derive(Copy)]
 struct Silence {
     questions: u16,
-    began_on_trial: bool,
     has_heard_parent: bool,
     has_heard_others: bool,
     /// The parent has another claim, as after a reboot.
@@ -68,7 +70,7 @@ pub(super) struct Patience {
     /// Until when little is known of the link to a new parent, and whether two networks have joined by it.
     on_trial_until: Micros,
     is_merge: bool,
-    is_faint: bool,
+    heartbeats_to_measure: u8,
 }
 
 impl Patience {
@@ -86,7 +88,8 @@ impl Patience {
     pub(super) fn take_new_parent(&mut self, heard: Heard, now: Micros, times: Times) {
         self.company.remove(heard.from.address);
         self.is_merge = heard.note.claim.has_won() && heard.have_we_won && !heard.is_routine;
-        self.is_faint = heard.from.margin < FAINT;
+        self.heartbeats_to_measure =
+            if heard.from.margin < FAINT { HEARTBEATS_TO_MEASURE } else { 0 };
         self.on_trial_until = now + times.halves(5);
     }
 
@@ -97,6 +100,9 @@ impl Patience {
         let questions = if is_answer { questions.max(heard.questions) } else { 0 };
         let faded = self.caution - if is_heartbeat { self.caution.div_ceil(MEMORY) } else { 0 };
         self.caution = faded.max(questions.saturating_mul(CAUTION)).min(Direction::MOST_MISSES);
+        if is_heartbeat && heard.note.claim.has_won() {
+            self.heartbeats_to_measure = self.heartbeats_to_measure.saturating_sub(1);
+        }
     }
 
     /// What it has heard so far is no sign of the fault that it now looks for.
@@ -104,8 +110,7 @@ impl Patience {
         self.silence = Silence::default();
     }
 
-    pub(super) fn count_question(&mut self, now: Micros) {
-        self.silence.began_on_trial |= now < self.on_trial_until;
+    pub(super) fn count_question(&mut self) {
         self.silence.questions = self.silence.questions.saturating_add(1);
     }
 
@@ -130,8 +135,8 @@ impl Patience {
         let may_be_poor = self.is_merge && now < self.on_trial_until;
         let is_unclear = has_heard_parent || may_be_deaf || may_be_poor;
         let least = match (is_further && times.sleeps(), is_further && is_noisy) {
-            _ if is_further && self.is_faint && self.silence.began_on_trial => {
-                IF_FAINT * FEWEST_QUESTIONS
+            (false, _) if is_further && self.heartbeats_to_measure > 0 => {
+                IF_UNMEASURED * FEWEST_QUESTIONS
             }
             (true, true) => 2 * IF_UNCLEAR * FEWEST_QUESTIONS,
             (false, false) if !is_unclear => FEWEST_QUESTIONS,

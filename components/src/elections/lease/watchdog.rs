@@ -328,8 +328,7 @@ impl Watchdog {
     }
 
     fn count_question(&mut self) {
-        let now = self.alarm().now();
-        self.patience.count_question(now);
+        self.patience.count_question();
         self.question = self.question.saturating_add(1);
         self.questions_until_rouse = self.questions_until_rouse.saturating_sub(1);
         if self.questions_until_rouse == 0 && !self.is_patience_over() {
