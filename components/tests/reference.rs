@@ -68,12 +68,8 @@ fn reference() -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut sections = Vec::new();
     let is_public = |path: &PathBuf| {
-        path.ends_with(EXPORTED)
-            || !path
-                .strip_prefix(&root)
-                .unwrap()
-                .iter()
-                .any(|part| PRIVATE.iter().any(|name| part == *name))
+        let mut parts = path.strip_prefix(&root).unwrap().iter();
+        path.ends_with(EXPORTED) || !parts.any(|part| PRIVATE.iter().any(|name| part == *name))
     };
     for path in sources(&root).into_iter().filter(is_public) {
         let module = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();

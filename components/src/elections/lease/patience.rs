@@ -129,19 +129,19 @@ impl Patience {
     ) -> bool {
         let Silence { questions, has_heard_parent, has_heard_others, .. } = self.silence;
         let may_be_deaf = !has_heard_others && now < self.company.until;
-        // Further down, the leader is probably alive. Another way to it may take a while to find,
-        // the more so among neighbours that sleep, and under noise.
-        let (is_noisy, is_further) = (self.caution > CAUTION, !is_leaders);
         let may_be_poor = self.is_merge && now < self.on_trial_until;
         let is_unclear = has_heard_parent || may_be_deaf || may_be_poor;
-        let least = match (is_further && times.sleeps(), is_further && is_noisy) {
-            (false, _) if is_further && self.heartbeats_to_measure > 0 => {
-                IF_UNMEASURED * FEWEST_QUESTIONS
-            }
-            (true, true) => 2 * IF_UNCLEAR * FEWEST_QUESTIONS,
-            (false, false) if !is_unclear => FEWEST_QUESTIONS,
-            _ => IF_UNCLEAR * FEWEST_QUESTIONS,
+        let (is_noisy, is_unmeasured) = (self.caution > CAUTION, self.heartbeats_to_measure > 0);
+        // Further down, the leader is probably alive. Another way to it may take a while to find,
+        // the more so among neighbours that sleep, and under noise.
+        let factor = match (is_leaders, times.sleeps()) {
+            (false, true) if is_noisy => 2 * IF_UNCLEAR,
+            (false, true) => IF_UNCLEAR,
+            (false, false) if is_unmeasured => IF_UNMEASURED,
+            (false, false) if is_noisy => IF_UNCLEAR,
+            _ if is_unclear => IF_UNCLEAR,
+            _ => 1,
         };
-        questions >= link.limit(least.max(self.caution))
+        questions >= link.limit((factor * FEWEST_QUESTIONS).max(self.caution))
     }
 }
