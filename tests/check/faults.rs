@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use motenet::{App, Catalogue, Simulation};
+use motenet::{App, Catalogue, Claims, Shape, Simulation};
 use motenet_components::prelude::*;
 use motenet_emulator::Verdict;
 use motenet_emulator::check::apps::{Options, Reboot};
@@ -127,6 +127,54 @@ fn a_run_that_ends_before_the_crash_is_noticed_has_no_leader() {
     let given = scenario("lease line:2 reelect=30s delay=1ms duration=9s");
     let options = Options { rounds: Some(0), ..allowing([0, 0, 1], Reboot::Never) };
     let report = checked_both_ways(Catalogue::builtin().get("lease").unwrap(), &given, options);
+    assert!(report.violation().unwrap().contains("no such mote"), "{:?}", report.violation());
+}
+
+#[test]
+fn a_slow_recovery_is_waited_for_as_in_a_run() {
+    // A mote that loses both neighbours at once fears that it is deaf, and asks for over a minute.
+    let line = "lease line:3 ids=ascending delay=1ms";
+    let run = crate::common::run_ok(&format!("{line} crash=1@1100ms;3@1100ms"));
+    assert!(run.time_to_elect > Some(65_000_000), "{run:?}");
+    let options = Options { rounds: Some(0), ..allowing([0, 0, 2], Reboot::Never) };
+    let report = checked(Catalogue::builtin().get("lease").unwrap(), &scenario(line), options);
+    assert_eq!(report.verdict, Verdict::Ok, "{:?}", report.violation());
+}
+
+/// Follows mote 2 for good, and keeps its alarm going.
+#[state]
+pub struct Loyal {}
+
+#[component(uses(boot: Boot, provision: Provision, alarm: Alarm, probe: Probe))]
+impl Loyal {
+    #[event(boot)]
+    fn booted(&mut self) {
+        let is_leader = self.provision().id() == 2;
+        self.probe().believes(Some(Belief { leader: 2, is_leader }));
+        self.alarm().wake_by(1_000_000);
+    }
+
+    #[event(alarm)]
+    fn woke(&mut self) {
+        let now = self.alarm().now();
+        self.alarm().wake_by(now + 1_000_000);
+    }
+}
+
+configuration! {
+    pub struct LoyalC is Board { app: Loyal }
+    app.boot -> self.boot;
+    app.provision -> self.provision;
+    app.alarm -> self.alarm;
+    app.probe -> self.probe;
+}
+
+#[test]
+fn a_recovery_that_never_comes_is_a_violation() {
+    let app = App::new::<LoyalC>("loyal", "")
+        .electing(Claims { heals: true, ..Claims::on(Shape::Graph) });
+    let given = scenario("loyal line:2 ids=ascending delay=1ms");
+    let report = checked_both_ways(&app, &given, allowing([0, 0, 1], Reboot::Never));
     assert!(report.violation().unwrap().contains("no such mote"), "{:?}", report.violation());
 }
 

@@ -188,7 +188,7 @@ impl Monitor {
     }
 
     /// How long the motes are given to settle, after which they are taken never to.
-    fn patience(&self, world: &World) -> Micros {
+    pub(crate) fn patience(&self, world: &World) -> Micros {
         let common = &world.profiles.common;
         let (mut hops, mut in_rounds) = (50 * world.layout.motes().len() as Micros, 0);
         if let (Some(claims), Some(leadership)) = (self.claims, &world.leadership) {

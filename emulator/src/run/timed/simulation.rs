@@ -101,6 +101,11 @@ impl Simulation {
         self.duration
     }
 
+    /// How long after the last fault the motes are taken never to settle.
+    pub(crate) fn patience(&self) -> Micros {
+        self.monitor.patience(self.world())
+    }
+
     /// A time before which nothing will happen; none if nothing ever will.
     pub(crate) fn quiet_until(&self) -> Option<Micros> {
         let next_event = if self.has_started { self.world().queue.quiet_until() } else { Some(0) };

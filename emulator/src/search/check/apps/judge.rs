@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use motenet_components::prelude::{Belief, NEVER};
+use motenet_components::prelude::{Belief, Micros, NEVER};
 use motenet_topologies::Graph;
 
 use super::host::Local;
@@ -147,6 +147,14 @@ impl Tables {
         }
         Ok(is_finished)
     }
+
+    /// Until when time may pass.
+    #[inline]
+    pub(super) fn horizon(&self, world: &World) -> Micros {
+        let (usual, last) = (self.subject.horizon, self.subject.last_horizon);
+        let is_overtime = (usual..last).contains(&world.now) && self.judge_results(world).is_err();
+        if is_overtime { last } else { usual }
+    }
 }
 
 impl Model<'_> {
@@ -158,7 +166,7 @@ impl Model<'_> {
         }
         let (deadline, goal) = (self.deadline(world), self.subject.goal);
         let is_cut_off = deadline != NEVER;
-        if is_cut_off && (world.now < self.subject.horizon || deadline <= world.now)
+        if is_cut_off && (world.now < self.horizon(world) || deadline <= world.now)
             || self.urgent(world).is_some()
         {
             return Ok(End::No);

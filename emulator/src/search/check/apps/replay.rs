@@ -141,7 +141,7 @@ pub(super) fn follow(model: &mut Model, steps: &[String]) -> Result<Replayed, St
 fn find_step(model: &mut Model, world: &World, text: &str, number: u64) -> Result<Step, Stop> {
     let choices = choices(model, world)?;
     let next_wait = choices.values().copied().find(|step| matches!(step, Step::Wait { .. }));
-    let latest = model.deadline(world).min(model.subject.horizon);
+    let latest = model.deadline(world).min(model.horizon(world));
     let step = match text.strip_prefix(WAIT_UNTIL).map(str::parse) {
         Some(Ok(Time(until))) if until > world.now && until <= latest && latest != NEVER => {
             next_wait.map(|_| Step::Wait { until })

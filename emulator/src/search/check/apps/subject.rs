@@ -72,6 +72,8 @@ pub(super) struct Subject {
     pub(crate) faults_until: Micros,
     /// When executions end.
     pub(crate) horizon: Micros,
+    /// One in which the motes have not yet agreed goes on until this, as a run does.
+    pub(crate) last_horizon: Micros,
     /// The most election messages, when motes start apart and when they start together.
     pub(crate) message_bounds: [Option<u64>; 2],
     /// The least and most that any link takes.
@@ -127,6 +129,7 @@ impl Subject {
         scenario.ids = scenario.ids.map(|ids| if ids == Ids::All { Ids::Ascending } else { ids });
         let plain = set_up(app, &scenario, topology.clone(), has_stack)?;
         let (layout, usual_end) = (plain.layout().clone(), plain.duration());
+        let patience = plain.patience();
         let followers = layout.motes().filter(|&mote| !plain.profile(mote).may_lead);
         let followers = followers.map(|mote| layout.id(mote)).collect();
         let mut broken_assumptions = plain.world().broken_assumptions.clone();
@@ -147,6 +150,12 @@ impl Subject {
             (None, Some(time_to_settle)) => (window, window + time_to_settle),
             (None, None) => (NEVER, NEVER),
         };
+        let is_waited_for = goal == Goal::Healing && scenario.duration.is_none();
+        let last_horizon = if is_waited_for {
+            horizon.max(faults_until.saturating_add(patience))
+        } else {
+            horizon
+        };
         let mut subject = Self {
             app: app.clone(),
             winner: app.claims_in(&scenario).map_or(Winner::Any, |claims| claims.winner),
@@ -164,6 +173,7 @@ impl Subject {
             faults,
             faults_until,
             horizon,
+            last_horizon,
             message_bounds,
             broken_assumptions,
         };

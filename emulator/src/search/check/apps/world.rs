@@ -138,8 +138,8 @@ impl Tables {
 
     /// The next moment worth trying, if time may pass.
     fn next_moment(&self, world: &World) -> Option<Micros> {
-        let (deadline, now) = (self.deadline(world), world.now);
-        if deadline <= now || deadline == NEVER || now >= self.subject.horizon {
+        let (deadline, now, horizon) = (self.deadline(world), world.now, self.horizon(world));
+        if deadline <= now || deadline == NEVER || now >= horizon {
             return None;
         }
         let openings = world.flight.iter().map(|&message| self.message(message).earliest);
@@ -150,11 +150,7 @@ impl Tables {
         let is_open =
             openings.clone().any(|time| time <= now) || self.locals_of(world).any(is_free);
         let tick = self.guesses.tick.filter(|_| is_open).map(|tick| (now / tick + 1) * tick);
-        openings
-            .filter(|&time| time > now)
-            .chain(tick)
-            .chain([deadline, self.subject.horizon])
-            .min()
+        openings.filter(|&time| time > now).chain(tick).chain([deadline, horizon]).min()
     }
 
     /// Puts a reaction's messages on their way.
