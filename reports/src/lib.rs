@@ -1,4 +1,4 @@
-//! Sweeps over many runs, and their statistics, tables, charts and pages.
+//! Sweeps and plans over many runs, and their statistics, tables, charts and pages.
 
 #![deny(missing_docs)]
 #![warn(unreachable_pub)]
@@ -11,6 +11,7 @@ pub mod fidelity;
 mod groups;
 pub mod network;
 mod page;
+pub mod plan;
 pub mod pool;
 pub mod replay;
 pub mod results;

@@ -34,17 +34,34 @@ pub(super) struct Args {
     /// Make only part K of N, for `merge` to join
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
+    #[command(flatten)]
+    machine: Machine,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings<true>,
+}
+
+#[derive(clap::Args)]
+#[command(about = None, long_about = None)]
+pub(super) struct Machine {
     /// How many runs go at once [default: one for each core]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
     /// Start no runs together that may need more than this, as in 8GiB [default: what is free]
     #[arg(long, value_name = "SIZE", value_parser = super::check::parse_size)]
     memory: Option<usize>,
-    /// Print one JSON object
-    #[arg(long)]
-    json: bool,
-    #[command(flatten)]
-    settings: Settings<true>,
+}
+
+impl Machine {
+    pub(super) fn resources(&self) -> Resources {
+        let all = Resources::default();
+        Resources {
+            threads: self.threads.map_or(all.threads, usize::from),
+            memory: self.memory.map_or(all.memory, |bytes| bytes as u64),
+        }
+    }
 }
 
 pub(super) fn execute(
@@ -64,11 +81,7 @@ pub(super) fn execute(
     args.settings.0.iter().try_for_each(|(key, typed)| builder.set(key, typed))?;
     let sweep = builder.resolve(catalogue)?;
 
-    let machine = Resources::default();
-    let resources = Resources {
-        threads: args.threads.map_or(machine.threads, usize::from),
-        memory: args.memory.map_or(machine.memory, |bytes| bytes as u64),
-    };
+    let resources = args.machine.resources();
     let runner = SweepRunner { catalogue, out: &args.out, resources, listener: &listener() };
     conclude(runner.compare(&sweep, args.shard.unwrap_or(Shard::WHOLE))?, args.json, out)
 }

@@ -11,6 +11,7 @@ mod merge;
 mod new;
 mod per_mote;
 mod pictures;
+mod plan;
 mod provision;
 mod renode;
 mod run;
@@ -36,8 +37,9 @@ use motenet_emulator::{Catalogue, Verdict};
 Examples:
   motenet compare                    chart five elections on rings of 8 to 1,024
   motenet run lcr ring:8 --trace     watch one election
+  motenet plan site.csv --recover-within 2min --last 2y
 
-Exit status: 0 all well, 1 a property was violated, 2 bad input, 3 a check was left undecided."
+Exit status: 0 all well, 1 a property was violated or no plan was found, 2 bad input, 3 a check was left undecided."
 )]
 struct Cli {
     #[command(subcommand)]
@@ -48,6 +50,7 @@ struct Cli {
 enum Command {
     Run(Box<run::Args>),
     Compare(Box<compare::Args>),
+    Plan(Box<plan::Args>),
     Topology(Box<topology::Args>),
     Stabilize(Box<stabilize::Args>),
     Check(Box<check::Args>),
@@ -89,6 +92,7 @@ pub fn main(catalogue: &Catalogue) -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::execute(*args, catalogue, out),
         Command::Compare(args) => compare::execute(*args, catalogue, out),
+        Command::Plan(args) => plan::execute(*args, catalogue, out),
         Command::Topology(args) => topology::execute(*args, out),
         Command::Stabilize(args) => stabilize::execute(*args, catalogue, out),
         Command::Check(args) => check::execute(*args, catalogue, out),

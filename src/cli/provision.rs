@@ -62,7 +62,7 @@ pub(super) fn on_boards(
 }
 
 /// What the emulated chip sends at, if a board can do the same.
-fn board_power(chip: Chip, dbm: i8) -> anyhow::Result<i8> {
+pub(super) fn board_power(chip: Chip, dbm: i8) -> anyhow::Result<i8> {
     let (least, most) = chip.power_range().into_inner();
     ensure!(
         (least..=most).contains(&dbm),

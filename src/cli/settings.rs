@@ -1,11 +1,23 @@
 //! The flags that fill a scenario or a sweep. Each setting is one, and keeps what is typed as text.
 
+use anyhow::anyhow;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 use motenet_emulator::Scenario;
-use motenet_emulator::scenario::Key;
+use motenet_emulator::scenario::{Key, SEPARATOR};
 
 /// The keys that were given, each with the texts typed after it. A sweep takes any of them several times.
 pub(super) struct Settings<const IS_SWEEP: bool>(pub Vec<(String, Vec<String>)>);
+
+impl Settings<false> {
+    /// They take the place of a scenario's own.
+    pub(super) fn fill(&self, scenario: &mut Scenario) -> anyhow::Result<()> {
+        for (key, texts) in &self.0 {
+            let text = texts.join(&SEPARATOR.to_string());
+            scenario.set(key, &text).map_err(|error| anyhow!("--{error}"))?;
+        }
+        Ok(())
+    }
+}
 
 /// The flags that only a sweep has: name, value and help.
 const SWEEP_KEYS: [(&str, &str, &str); 4] = [

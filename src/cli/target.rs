@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{anyhow, bail};
+use anyhow::bail;
 use motenet_emulator::Scenario;
-use motenet_emulator::scenario::SEPARATOR;
 
 use super::settings::Settings;
 
@@ -48,10 +47,7 @@ impl Target {
             }
             _ => Scenario { app: Some(self.first.clone()), ..Scenario::default() },
         };
-        for (key, texts) in &self.flags.0 {
-            let text = texts.join(&SEPARATOR.to_string());
-            scenario.set(key, &text).map_err(|error| anyhow!("--{error}"))?;
-        }
+        self.flags.fill(&mut scenario)?;
         scenario.topology = self.second.clone().or(scenario.topology);
         Ok(scenario)
     }

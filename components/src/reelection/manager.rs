@@ -86,6 +86,10 @@ impl EpochManager {
         provision: Provision,
         probe: Probe,
     ),
+    parameters(
+        /// Whether to elect again in each period, and not only after a fault
+        periodic: bool = true,
+    ),
 )]
 impl EpochManager {
     #[command(election)]
@@ -124,6 +128,9 @@ impl EpochManager {
             }
             Stage::Done if self.epochs().is_root() => {
                 self.given_up = 0;
+                if !self.periodic() {
+                    return Err(Error::Already);
+                }
                 self.epochs().begin();
             }
             _ => {

@@ -55,6 +55,12 @@ impl Entry<'_> {
         app.period(&app.profile(scenario).ok()?).map(Time)
     }
 
+    /// The shortest period that its heartbeats can have, if it has any.
+    pub fn shortest_period(self, scenario: &Scenario) -> Option<Time> {
+        let Self::App(app) = self else { return None };
+        Some(Time((app.heartbeat?.shortest)(&app.profile(scenario).ok()?)))
+    }
+
     /// The parameters that it takes in a scenario.
     pub fn parameters(self, scenario: &Scenario) -> Result<Vec<Parameter>, Error> {
         if let Self::App(app) = self { app.parameters(scenario) } else { Ok(Vec::new()) }

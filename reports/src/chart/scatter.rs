@@ -1,14 +1,18 @@
 //! Named points with their intervals, to show what is traded for what.
 
 use super::frame::{Frame, LABEL_SIZE, Layout, fitted};
+use super::legend::Legend;
 use super::{Axis, PANEL};
-use crate::canvas::{Area, Color, Look, Picture, PictureError, Stroke, Text, overlap, text_width};
+use crate::canvas::{
+    Area, Color, Dash, Look, Picture, PictureError, Stroke, Text, overlap, text_width,
+};
 
 const LABEL_HEIGHT: f64 = 15.0;
 
 pub(crate) struct Dot {
     /// The series that a page hides it with.
     pub(crate) series: String,
+    /// Without one it has its series' marker, which a legend explains.
     pub(crate) label: String,
     /// Each as the low end of its interval, its value, and the high end.
     pub(crate) x: [f64; 3],
@@ -26,13 +30,38 @@ pub(crate) struct ScatterChart {
 
 impl ScatterChart {
     pub(crate) fn draw(&self) -> Result<Picture, PictureError> {
+        self.draw_against(None)
+    }
+
+    /// A goal is the most along x and the least along y. The corner that reaches it is shaded.
+    pub(crate) fn draw_against(&self, goal: Option<(f64, f64)>) -> Result<Picture, PictureError> {
         let (mut xs, mut ys) = (Vec::new(), Vec::new());
+        if let Some((x, y)) = goal {
+            (xs, ys) = (vec![0.7 * x, 1.1 * x], vec![0.9 * y, 1.5 * y]);
+        }
+        let (mut legend, mut keys) = (Legend::new(PANEL.0), Vec::<&Dot>::new());
+        for dot in self.dots.iter().filter(|dot| dot.label.is_empty()) {
+            if keys.iter().all(|key| key.series != dot.series) {
+                legend.add(&dot.series, false);
+                keys.push(dot);
+            }
+        }
         for dot in &self.dots {
             xs.extend_from_slice(&dot.x);
             ys.extend_from_slice(&dot.y);
         }
-        let layout = Layout::panel(&self.title, PANEL.1 + 30.0);
+        let layout =
+            Layout { footer: legend.height(), ..Layout::panel(&self.title, PANEL.1 + 30.0) };
         let frame = Frame::new(layout, self.x.fit(&xs, true), self.y.fit(&ys, true))?;
+        if let Some((x, y)) = goal.map(|(x, y)| frame.place(x, y)) {
+            frame.picture.rectangle((frame.left, frame.top), (x, y), Color::GREEN.alpha(0.12));
+            let edge = Stroke::new(Color::GREEN, 1.2).dash(Dash::Dashed);
+            frame.picture.line([(frame.left, y), (x, y), (x, frame.top)], edge);
+        }
+        for (entry, Dot { look, .. }) in keys.into_iter().enumerate() {
+            let [_, (x, y)] = legend.write(&frame.picture, frame.foot(), entry);
+            frame.picture.marker((x - 6.0, y), look.marker, 4.0, look.color);
+        }
         // Labels avoid the dots and their horizontal whiskers.
         let mut taken = Vec::new();
         for dot in &self.dots {
@@ -41,6 +70,14 @@ impl ScatterChart {
             taken.push([frame.place(dot.x[0], dot.y[1]), frame.place(dot.x[2], dot.y[1])]);
         }
         for dot in &self.dots {
+            if dot.label.is_empty() {
+                let (center, Look { marker, color, .. }) =
+                    (frame.place(dot.x[1], dot.y[1]), dot.look);
+                frame.picture.series(&dot.series, &|| {
+                    frame.picture.marker(center, marker, dot.radius, color)
+                });
+                continue;
+            }
             let label = fitted(&dot.label, LABEL_SIZE, PANEL.0 * 0.65);
             let area = free_area(&frame, dot, text_width(&label, LABEL_SIZE), &taken);
             taken.push(area);

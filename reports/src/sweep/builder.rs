@@ -13,13 +13,13 @@ use crate::groups::Interner;
 use crate::text::strings;
 use crate::{Error, Result};
 
-const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
+pub(crate) const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
 /// These join in by default where some network is not a ring.
-const GRAPH_ELECTIONS: [&str; 4] = ["floodmax", "optfloodmax", "echo", "ghs"];
+pub(crate) const GRAPH_ELECTIONS: [&str; 4] = ["floodmax", "optfloodmax", "echo", "ghs"];
 /// This joins in by default where every network is a complete graph.
 const COMPLETE_ELECTION: &str = "bully";
 /// These join in by default where some medium is a radio.
-const RADIO_ELECTIONS: [&str; 2] = ["lease", "quorum"];
+pub(crate) const RADIO_ELECTIONS: [&str; 2] = ["lease", "quorum"];
 const OWN_KEYS: [&str; 6] = ["algorithms", "topologies", "sizes", "runs", "seeds", "chart"];
 
 /// A sweep as flags and files give it, with gaps for the defaults to fill.

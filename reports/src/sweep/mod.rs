@@ -20,15 +20,15 @@ use motenet_topologies::Generator;
 use serde::{Deserialize, Serialize};
 
 pub use builder::SweepBuilder;
-pub(crate) use builder::canonical;
+pub(crate) use builder::{GRAPH_ELECTIONS, RADIO_ELECTIONS, RING_ELECTIONS, canonical};
 pub use file::is_sweep_file;
 pub(crate) use grid::{Grid, Place};
 pub(crate) use measures::METRICS;
 pub(crate) use metric::{Metric, Shown, Topic, Unit};
 pub(crate) use row::{Batch, Counts, columns};
-pub(crate) use run::MOST_PERIODS_TO_AGREE;
+pub(crate) use run::{MOST_PERIODS_TO_AGREE, share_held};
 pub use scheduler::Resources;
-pub(crate) use scheduler::Scheduler;
+pub(crate) use scheduler::{Scheduler, bytes_of_run};
 pub use shard::Shard;
 
 use crate::Result;
@@ -275,7 +275,7 @@ fn flag(key: &str, value: &str) -> String {
 }
 
 /// `text` as one word of a shell command.
-fn shell_word(text: &str) -> String {
+pub(crate) fn shell_word(text: &str) -> String {
     // shlex quotes these too, though they mean nothing in an argument.
     let plain =
         |character: char| character.is_ascii_alphanumeric() || "=,%+-./:@_".contains(character);

@@ -44,6 +44,11 @@ pub(super) struct Run<'a> {
     pub(crate) nature: Nature,
 }
 
+/// The metric of this name, for a run that is in no sweep's results.
+pub(crate) fn share_held(entry: Entry, scenario: &Scenario, outcome: &Outcome) -> Option<f64> {
+    Run { outcome, cold: None, repeats: true, nature: Nature::of(entry, scenario) }.share_held()
+}
+
 impl Run<'_> {
     pub(crate) fn healing(&self) -> Option<&Healing> {
         self.outcome.healing.as_ref()

@@ -282,8 +282,7 @@ impl<'a> Scheduler<'a> {
         let budget = Budget::new(self.resources.memory);
         let work = |(point, runs): (Arc<Point>, Vec<u64>)| {
             let TopologyInfo { motes, links, .. } = self.topologies[self.topology_of(point.index)];
-            let _reserved =
-                budget.reserve(motes as u64 * BYTES_PER_MOTE + links as u64 * BYTES_PER_LINK);
+            let _reserved = budget.reserve(bytes_of_run(motes, links));
             Batch::of(self.sweep, &point.fields, motes, &self.rows(&point, &runs))
         };
         pool::in_order(self.resources.threads, jobs, work, write)
@@ -371,6 +370,11 @@ impl<'a> Scheduler<'a> {
         let outcome = entry.run(&scenario, topology.clone());
         (!matches!(outcome, Err(RunError::Setting(_)))).then(|| Box::new(outcome))
     }
+}
+
+/// The memory to set aside for a run.
+pub(crate) fn bytes_of_run(motes: usize, links: usize) -> u64 {
+    motes as u64 * BYTES_PER_MOTE + links as u64 * BYTES_PER_LINK
 }
 
 fn first_to_die((topology, outcome): (&Arc<Topology>, &Outcome)) -> Option<String> {

@@ -182,7 +182,7 @@ impl Simulation {
         routes.any(|(_, &chosen)| seconds(self.now() - chosen) > estimate.seconds / 8.0)
     }
 
-    fn estimate(&self) -> Option<Estimate> {
+    pub(super) fn estimate(&self) -> Option<Estimate> {
         self.drain.steady_state.as_ref().filter(|_| !self.world().halted)?.estimate()
     }
 

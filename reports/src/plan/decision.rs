@@ -1,0 +1,191 @@
+//! Confirms the search's best on seeds that it did not use, or finds what comes nearest.
+
+use motenet_components::model::Micros;
+use motenet_emulator::scenario::seconds;
+
+use super::search::{Search, with_period};
+use super::space::{LONGEST_PERIOD, Settings};
+use super::trials::{Sample, Trial, Trials};
+use crate::Result;
+
+/// The share of each requirement that is kept in hand.
+pub(super) const MARGIN: f64 = 0.05;
+/// The search sees few crashes, and so aims lower.
+const AIM: f64 = 0.93;
+const CONFIRMATION: Sample =
+    Sample { first_seed: 1000, crashes: 64, lives: 6, events: 12_000, is_weaker: false };
+const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 2, is_weaker: true, ..CONFIRMATION };
+/// How often an app's settings are mended and confirmed again, and how many apps get a turn.
+const MOST_CONFIRMATIONS: u64 = 4;
+const MOST_APPS: usize = 2;
+
+/// What keeps some settings from meeting the requirements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Shortfall {
+    ShortLived,
+    Slow,
+    Flawed,
+}
+
+/// Some settings, on seeds that the search did not use.
+pub(super) struct Confirmed {
+    pub(super) trial: Trial,
+    pub(super) shortfall: Option<Shortfall>,
+    /// The same with weaker links, where it need keep nothing in hand.
+    pub(super) weaker: Option<(Trial, Option<Shortfall>)>,
+}
+
+pub(super) struct Decision {
+    /// What meets the requirements, or else what lasts longest or is least wrong.
+    pub(super) choice: Confirmed,
+    /// If the choice is short-lived: the quickest that lasts long enough, or else what lasts longest.
+    pub(super) slower: Option<Trial>,
+    /// Each app's best, the best first.
+    pub(super) best: Vec<Trial>,
+    pub(super) tried: Vec<Trial>,
+    pub(super) runs: usize,
+}
+
+impl Confirmed {
+    /// The least is the best.
+    fn rank(&self) -> (Option<Shortfall>, Option<Shortfall>) {
+        (self.shortfall, self.weaker.as_ref().and_then(|weaker| weaker.1))
+    }
+}
+
+pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
+    let mut search = Search::new(trials, (AIM * trials.allowed as f64) as Micros);
+    let best = search.run(trials)?;
+    let mut choice = settle(trials, best[0].settings)?;
+    for other in best[1..].iter().filter(|other| search.is_in_time(other)).take(MOST_APPS - 1) {
+        if choice.shortfall > Some(Shortfall::ShortLived) {
+            let confirmed = settle(trials, other.settings)?;
+            choice = if confirmed.rank() < choice.rank() { confirmed } else { choice };
+        }
+    }
+    let may_wait = choice.trial.settings.period.is_some() && trials.space.given.reelect.is_none();
+    let is_short_lived = choice.trial.flaw.is_none() && !lasts(trials, &choice.trial, MARGIN);
+    let slower =
+        (may_wait && is_short_lived).then(|| slow_down(trials, &mut search, &choice.trial));
+    Ok(Decision {
+        choice,
+        slower: slower.transpose()?,
+        best,
+        tried: search.tried,
+        runs: trials.runs,
+    })
+}
+
+/// Confirms some settings. Where that fails it mends them, and tries again on yet other seeds.
+fn settle(trials: &mut Trials, mut settings: Settings) -> Result<Confirmed> {
+    let mut best = confirm(trials, settings, 0)?;
+    let mut next = mended(trials, &best);
+    for turn in 1..MOST_CONFIRMATIONS {
+        let Some(other) = next.filter(|&other| other != settings) else { break };
+        settings = other;
+        let confirmed = confirm(trials, settings, turn)?;
+        next = mended(trials, &confirmed);
+        let is_quicker = confirmed.trial.recovery() < best.trial.recovery();
+        if confirmed.rank() < best.rank()
+            || confirmed.shortfall == Some(Shortfall::Slow)
+                && is_quicker
+                && confirmed.rank() == best.rank()
+        {
+            best = confirmed;
+        }
+    }
+    Ok(best)
+}
+
+fn confirm(trials: &mut Trials, settings: Settings, turn: u64) -> Result<Confirmed> {
+    let name = trials.space.entry(settings).name();
+    let first_seed = CONFIRMATION.first_seed * (turn + 1);
+    trials.stage = format!("confirming {name} on other seeds");
+    let trial = trials.run(&[settings], Sample { first_seed, ..CONFIRMATION })?.remove(0);
+    let shortfall = shortfall_of(trials, &trial, MARGIN);
+    let mut weaker = None;
+    if shortfall.is_none() && trials.space.given.medium.kind().takes("power") {
+        trials.stage = format!("trying {name} with weaker links");
+        let trial = trials.run(&[settings], Sample { first_seed, ..WITH_WEAKER_LINKS })?.remove(0);
+        weaker = Some((trial.clone(), shortfall_of(trials, &trial, 0.0)));
+    }
+    Ok(Confirmed { trial, shortfall, weaker })
+}
+
+fn shortfall_of(trials: &Trials, trial: &Trial, margin: f64) -> Option<Shortfall> {
+    let is_slow = with_margin(trial, margin) > trials.allowed as f64;
+    let found = [
+        (trial.flaw.is_some(), Shortfall::Flawed),
+        (is_slow, Shortfall::Slow),
+        (!lasts(trials, trial, margin), Shortfall::ShortLived),
+    ];
+    found.into_iter().find_map(|(holds, shortfall)| holds.then_some(shortfall))
+}
+
+/// The slowest recovery, and what is kept in hand. Where the slowest few lie far apart, crashes that
+/// were not tried may be as much slower again.
+fn with_margin(trial: &Trial, margin: f64) -> f64 {
+    let slowest = trial.recovery() as f64;
+    let third = trial.recoveries.iter().nth_back(2).filter(|_| margin > 0.0);
+    (slowest / (1.0 - margin)).max(third.map_or(0.0, |&third| 2.0 * slowest - third as f64))
+}
+
+/// A cell's shelf life is no estimate of ours, and needs no margin.
+pub(super) fn lasts_for(trial: &Trial, last: Micros, margin: f64) -> bool {
+    let energy = trial.life.as_ref().and_then(|life| life.outcome.energy.as_ref());
+    let margin = if energy.is_some_and(|it| it.lifetime_is_shelf_life) { 0.0 } else { margin };
+    trial.lifetime() * (1.0 - margin) >= seconds(last)
+}
+
+fn lasts(trials: &Trials, trial: &Trial, margin: f64) -> bool {
+    lasts_for(trial, trials.space.requirements.last.0, margin)
+}
+
+/// A shorter period cures a slow recovery. More power may cure the rest, or else a shorter wake interval.
+fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
+    let (space, from) = (trials.space, confirmed.trial.settings);
+    let (trial, shortfall, margin) = match &confirmed.weaker {
+        Some((trial, shortfall)) => (trial, (*shortfall)?, 0.0),
+        None => (&confirmed.trial, confirmed.shortfall?, MARGIN),
+    };
+    let stronger = space.powers.iter().find(|&&power| power > from.power);
+    let stronger = stronger.map(|&power| Settings { power, ..from });
+    let more_awake =
+        space.wake_beside(from.wake, -2).map(|wake| Settings { wake: Some(wake), ..from });
+    let scale = 0.97 * trials.allowed as f64 / with_margin(trial, margin);
+    let quicker = Some(with_period(trials, from, scale.max(0.5))).filter(|&it| it != from);
+    let mended = match shortfall {
+        // Much more than the search saw is no matter of the period, but of some poor link.
+        Shortfall::Slow if scale < 0.85 => stronger.or(quicker).or(more_awake),
+        Shortfall::Slow => quicker.or(more_awake),
+        Shortfall::Flawed => stronger.or(more_awake),
+        Shortfall::ShortLived => stronger.filter(|_| confirmed.weaker.is_some()),
+    };
+    mended.map(|settings| space.workable(settings))
+}
+
+/// Allows ever longer recoveries until the network lasts, and then takes half of the last step back.
+fn slow_down(trials: &mut Trials, search: &mut Search, from: &Trial) -> Result<Trial> {
+    let (mut last, mut allowed) =
+        (from.clone(), trials.allowed.max(from.recovery().min(LONGEST_PERIOD)));
+    let required = trials.allowed;
+    let mut climb = |trials: &mut Trials, from: &Trial, allowed| {
+        trials.allowed = allowed;
+        let trial = search.resume(trials, from, allowed);
+        trials.allowed = required;
+        trial
+    };
+    while last.settings.period.is_some_and(|period| period.0 < LONGEST_PERIOD) {
+        allowed *= 3;
+        let trial = climb(trials, &last, allowed)?;
+        if trial.flaw.is_some() || trial.lifetime() <= 1.02 * last.lifetime() {
+            break;
+        } else if lasts(trials, &trial, MARGIN) {
+            let between = climb(trials, &trial, (allowed as f64 / 3f64.sqrt()) as Micros)?;
+            let will_do = between.flaw.is_none() && lasts(trials, &between, MARGIN);
+            return Ok(if will_do { between } else { trial });
+        }
+        last = trial;
+    }
+    Ok(last)
+}
