@@ -15,6 +15,8 @@ const TRIES_AT_PARENT: u8 = 4;
 /// Where radios sleep, a try at a parent that has crashed takes the channel for several wake
 /// intervals. So votes that a leader can do without get only one.
 const TRIES_ASLEEP: u8 = 3;
+/// The fewest of a parent's samples that its children's renewals spread over.
+const TURNS: Micros = 3;
 
 #[message(kind = 146)]
 pub enum Letter {
@@ -47,6 +49,9 @@ pub struct Courier {
     sent_to: Option<Address>,
     tries_left: u8,
     due: Deadline,
+    /// How many of the parent's samples a renewal lets pass, and by when the first of them is over.
+    turn: u32,
+    turn_ends: Deadline,
 }
 
 #[component(
@@ -78,7 +83,9 @@ impl Courier {
         };
         // A renewal keeps out of the way of the heartbeat that asked for it.
         match may_wait {
-            true if times.sleeps() => self.plan(times.period / 8, times.period / 16),
+            true if times.sleeps() => {
+                self.plan(times.period / 8 + Micros::from(self.turn) * times.wake, times.slot);
+            }
             true => self.plan(2 * times.slot, 2 * times.slot),
             false => self.plan(0, times.slot),
         }
@@ -86,7 +93,7 @@ impl Courier {
 
     #[command(mail)]
     fn cancel(&mut self) {
-        *self = Self { sending: self.sending, ..Self::default() };
+        *self = Self { sending: self.sending, turn: self.turn, ..Self::default() };
     }
 
     #[event(alarm)]
@@ -110,6 +117,8 @@ impl Courier {
         if parent.is_some_and(|parent| self.transmit(parent, packet)) {
             (self.sending, self.tries_left) = (Some(votes), self.tries_left - 1);
             self.sent_to = parent;
+            let Times { wake, slot, .. } = self.times();
+            self.turn_ends.0 = if wake > 0 { self.alarm().now() + wake + slot } else { NEVER };
         } else if parent.is_some() {
             self.retry();
         }
@@ -118,6 +127,12 @@ impl Courier {
     #[event(packets)]
     fn send_done(&mut self, kind: u8, result: Result<(), Error>) {
         let Some(votes) = self.sending.take_if(|_| kind == Letter::KIND) else { return };
+        // Children that cannot hear each other would meet at the same sample in every period. So one
+        // that has missed its sample draws another turn, and keeps it while it works.
+        if self.alarm().now() > self.turn_ends.0 {
+            let Times { period, wake, .. } = self.times();
+            self.turn = self.random().below(bound(TURNS.max(period / 16 / wake)));
+        }
         if result == Err(Error::Busy) {
             self.tries_left = self.tries_left.max(1);
         } else if result.is_ok() && self.sent_to != Some(BROADCAST) && !self.needs_receipts() {
