@@ -13,7 +13,7 @@ pub(super) const MARGIN: f64 = 0.05;
 /// The search sees few crashes, and so aims lower.
 const AIM: f64 = 0.93;
 const CONFIRMATION: Sample =
-    Sample { first_seed: 1000, crashes: 64, lives: 6, events: 12_000, is_weaker: false };
+    Sample { first_seed: 1000, crashes: 64, lives: 6, events: 25_000, is_weaker: false };
 const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 2, is_weaker: true, ..CONFIRMATION };
 /// How often an app's settings are mended and confirmed again, and how many apps get a turn.
 const MOST_CONFIRMATIONS: u64 = 4;

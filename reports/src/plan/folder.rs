@@ -23,6 +23,8 @@ pub(super) struct Folder {
     /// The run with the slowest recovery.
     pub(super) slowest: PathBuf,
     page: PathBuf,
+    /// The page links to it.
+    chart: PathBuf,
     /// Where `provision` is told to write.
     pub(super) boards: PathBuf,
 }
@@ -31,10 +33,10 @@ impl Folder {
     /// Refuses, before the search, a folder in which something of the user's would be lost.
     pub(super) fn prepare(path: &Path, given: &Scenario) -> Result<Self> {
         fs::create_dir_all(path).map_err(|error| Error::in_file(path, &error))?;
-        let [plan, nearest, slowest, page, boards] =
-            ["plan.toml", "nearest.toml", "slowest.toml", "plan.html", "boards"]
+        let [plan, nearest, slowest, page, chart, boards] =
+            ["plan.toml", "nearest.toml", "slowest.toml", "plan.html", "plan.pdf", "boards"]
                 .map(|name| path.join(name));
-        output::check(given.files(), [&plan, &nearest, &slowest, &page])?;
+        output::check(given.files(), [&plan, &nearest, &slowest, &page, &chart])?;
         for file in [&plan, &nearest, &slowest] {
             if fs::read(file).is_ok_and(|text| !text.starts_with(HEADER.trim_end().as_bytes())) {
                 bail!(
@@ -43,7 +45,7 @@ impl Folder {
                 );
             }
         }
-        Ok(Self { plan, nearest, slowest, page, boards })
+        Ok(Self { plan, nearest, slowest, page, chart, boards })
     }
 
     /// An earlier `plan.toml` outlives a search that fails, since boards may have been made from it.
@@ -64,7 +66,9 @@ impl Folder {
         if meets {
             save(&self.plan, &answer.scenario)?;
         }
-        output::save(&self.page, page::html(&answer)?)?;
+        let chart = page::chart(&answer)?;
+        chart.iter().try_for_each(|chart| chart.picture().save(&self.chart))?;
+        output::save(&self.page, page::html(&answer, chart.as_ref()))?;
         let notes = space.topology.notes().to_vec();
         Ok(Plan { meets, notes, text: answer.text(), json: answer.json(), page: self.page.clone() })
     }

@@ -14,7 +14,7 @@ use crate::text::counted;
 
 const DAY: f64 = 86_400.0;
 
-pub(super) fn html(answer: &Answer) -> Result<String> {
+pub(super) fn html(answer: &Answer, chart: Option<&Sheet>) -> String {
     let title = format!("Plan for {}", answer.scenario.topology.as_deref().unwrap_or_default());
     let class = if answer.meets() { "verdict ok" } else { "verdict failed" };
     let mut findings = element("p", class, &answer.headline()) + "<dl>\n";
@@ -25,7 +25,7 @@ pub(super) fn html(answer: &Answer) -> Result<String> {
     for (what, command) in answer.commands() {
         findings += &(element("p", "", &what) + &preformatted(&command));
     }
-    let chart = chart(answer)?.map(|sheet| figure("plan", &sheet, &sheet.picture().svg()));
+    let chart = chart.map(|sheet| figure("plan", sheet, &sheet.picture().svg()));
     let class = if chart.is_some() { "beside" } else { "" };
     let mut body = format!(
         "<main>\n{}<div id=\"answer\" class=\"{class}\">\n<div class=\"findings\">\n{findings}</div>\n{}</div>\n",
@@ -44,7 +44,7 @@ pub(super) fn html(answer: &Answer) -> Result<String> {
     body += &element("h2", "", "All that was tried");
     body += &table(&listing(answer, &decision.tried, caption), "tried");
     body += &(element("h2", "", "Method") + &method(answer) + "</main>");
-    Ok(report(&title, &body))
+    report(&title, &body)
 }
 
 fn method(answer: &Answer) -> String {
@@ -63,7 +63,7 @@ fn method(answer: &Answer) -> String {
 }
 
 /// There is none for an app that elects no leader.
-fn chart(answer: &Answer) -> Result<Option<Sheet>> {
+pub(super) fn chart(answer: &Answer) -> Result<Option<Sheet>> {
     let (decision, required) = (answer.decision, answer.space.requirements);
     let dot = |trial: &Trial, label: String, radius| {
         let (took, life) = (trial.slowest.as_ref()?.took?, trial.life.as_ref()?);
@@ -86,8 +86,8 @@ fn chart(answer: &Answer) -> Result<Option<Sheet>> {
     }
     let chart = ScatterChart {
         title: String::new(),
-        x: Axis::log("Worst recovery (s)"),
-        y: Axis::log("Lifetime (days)"),
+        x: Axis::log("Worst recovery, s"),
+        y: Axis::log("Lifetime, days"),
         dots,
     };
     let goal =

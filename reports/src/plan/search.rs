@@ -14,7 +14,9 @@ use crate::text::time;
 /// The search's seeds begin with the plan's own.
 const CRASHES: Sample = Sample { first_seed: 0, crashes: 1, lives: 0, events: 0, is_weaker: false };
 const MORE_CRASHES: Sample = Sample { first_seed: 1, crashes: 3, ..CRASHES };
-const LIFE: Sample = Sample { crashes: 0, lives: 1, events: 3000, ..CRASHES };
+const LIFE: Sample = Sample { crashes: 0, lives: 1, events: 10_000, ..CRASHES };
+/// Hellos come at an even rate, which shows much sooner than the rare beacons among heartbeats.
+const LIFE_ON_HELLOS: Sample = Sample { events: 1500, ..LIFE };
 /// The draws of a site's links in which a power must connect it.
 const DRAWS: usize = 16;
 /// How many periods are tried with one wake interval.
@@ -23,7 +25,7 @@ const MOST_FITS: usize = 4;
 const CLOSE: f64 = 0.93;
 /// A step must lengthen the life by this factor, or chance could be all there is to it.
 const GAIN: f64 = 1.02;
-/// An app is left once it has recovered in time, or has had this many steps, if it lasts under half as long as the best.
+/// An app that lasts under half as long as the best gets so many steps, and tries only wake intervals.
 const STEPS_TO_CATCH_UP: usize = 3;
 const MOST_STEPS: usize = 12;
 
@@ -116,7 +118,7 @@ impl Search {
         let space = trials.space;
         let (wake, period) = match space.apps[app].claims {
             None => (300_000, 0),
-            Some(_) if space.is_textbook(app) => (self.aim / 1000, self.aim),
+            Some(_) if space.is_textbook(app) => (self.aim / 2000, self.aim),
             Some(_) => (self.aim / 100, self.aim / 2),
         };
         let usual = self.powers.iter().find(|&&power| power >= Some(0));
@@ -144,15 +146,15 @@ impl Search {
             let mut steps = Vec::new();
             for climb in &mut climbs {
                 let is_behind = climb.best.lifetime() < longest / 2.0;
-                if is_behind
-                    && (self.is_in_time(&climb.best) && step > 1 || step > STEPS_TO_CATCH_UP)
-                {
-                    climb.stride = 0;
+                if is_behind {
+                    climb.stride = climb.stride.min(isize::from(step <= STEPS_TO_CATCH_UP));
                 }
                 let before = steps.len();
                 while climb.stride > 0 && steps.len() == before {
                     let beside = self.beside(trials, climb, is_behind);
-                    steps.extend(beside.into_iter().filter(|&step| self.is_new(step)));
+                    steps.extend(
+                        beside.into_iter().filter(|&step| self.is_new(trials.space.workable(step))),
+                    );
                     climb.stride -= isize::from(steps.len() == before);
                 }
             }
@@ -186,7 +188,11 @@ impl Search {
     ) -> Vec<Settings> {
         let (space, from, powers) = (trials.space, best.settings, &self.powers);
         let works = self.is_in_time(best);
-        let strides = if works { vec![*stride, -stride] } else { vec![-2 * stride] };
+        let strides = match works {
+            true if is_behind => vec![*stride],
+            true => vec![*stride, -stride],
+            false => vec![-2 * stride],
+        };
         let wakes = strides.into_iter().filter_map(|steps| space.wake_beside(from.wake, steps));
         let mut steps = Vec::from_iter(wakes.map(|wake| Settings { wake: Some(wake), ..from }));
         if !is_behind || best.flaw.is_some() {
@@ -226,8 +232,9 @@ impl Search {
             open = still_open;
         }
         let mut fitted = Vec::from_iter(fitted.into_iter().flatten());
-        let lives = trials.run(&Vec::from_iter(fitted.iter().map(|it| it.settings)), LIFE)?;
-        fitted.iter_mut().zip(lives).for_each(|(trial, life)| trial.absorb(life));
+        let is_textbook = |trial: &Trial| space.is_textbook(trial.settings.app);
+        trials.extend(&mut fitted, &|trial| !is_textbook(trial), LIFE)?;
+        trials.extend(&mut fitted, &is_textbook, LIFE_ON_HELLOS)?;
         self.tried.extend_from_slice(&fitted);
         Ok(fitted)
     }
@@ -235,12 +242,7 @@ impl Search {
     /// One crash shows that a period is far off. Only the others get more.
     fn crash(&self, trials: &mut Trials, settings: &[Settings]) -> Result<Vec<Trial>> {
         let mut results = trials.run(settings, CRASHES)?;
-        let is_promising =
-            |trial: &&mut Trial| trial.flaw.is_none() && trial.recovery() <= self.aim;
-        let promising = Vec::from_iter(results.iter_mut().filter(is_promising));
-        let more =
-            trials.run(&Vec::from_iter(promising.iter().map(|it| it.settings)), MORE_CRASHES)?;
-        promising.into_iter().zip(more).for_each(|(trial, more)| trial.absorb(more));
+        trials.extend(&mut results, &|trial| self.is_in_time(trial), MORE_CRASHES)?;
         Ok(results)
     }
 

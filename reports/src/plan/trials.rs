@@ -66,7 +66,7 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    pub(super) fn of(settings: Settings) -> Self {
+    fn of(settings: Settings) -> Self {
         Self { settings, slowest: None, recoveries: Vec::new(), life: None, flaw: None, runs: 0 }
     }
 
@@ -80,7 +80,7 @@ impl Trial {
     }
 
     /// Adds other runs of the same settings.
-    pub(super) fn absorb(&mut self, other: Self) {
+    fn absorb(&mut self, other: Self) {
         if self.slowest.is_none() || other.recovery() > self.recovery() {
             self.slowest.clone_from(&other.slowest);
         }
@@ -170,6 +170,19 @@ impl<'a> Trials<'a> {
             Ok::<_, Error>(())
         })?;
         Ok(trials)
+    }
+
+    /// Gives some of the trials the runs of another sample.
+    pub(super) fn extend(
+        &mut self,
+        trials: &mut [Trial],
+        is_chosen: &dyn Fn(&Trial) -> bool,
+        sample: Sample,
+    ) -> Result<()> {
+        let chosen = Vec::from_iter(trials.iter_mut().filter(|trial| is_chosen(trial)));
+        let more = self.run(&Vec::from_iter(chosen.iter().map(|it| it.settings)), sample)?;
+        chosen.into_iter().zip(more).for_each(|(trial, more)| trial.absorb(more));
+        Ok(())
     }
 
     /// In how many of so many draws of its links the site is in pieces.

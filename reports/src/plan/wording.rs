@@ -67,14 +67,10 @@ impl<'a> Answer<'a> {
         let subject = if self.meets() {
             self.name(&self.decision.choice.trial)
         } else {
-            "Nothing that was tried"
+            "nothing that was tried"
         };
-        let site = self.scenario.topology.as_deref().unwrap_or_default();
-        format!(
-            "{subject} {} on {site} ({}).",
-            listed(wishes),
-            counted(self.layout.motes().len() as u64, "mote")
-        )
+        let motes = counted(self.layout.motes().len() as u64, "mote");
+        format!("On these {motes}, {subject} {}.", listed(wishes))
     }
 
     /// Each with its name.
