@@ -15,8 +15,8 @@ const TRIES_AT_PARENT: u8 = 4;
 /// Where radios sleep, a try at a parent that has crashed takes the channel for several wake
 /// intervals. So votes that a leader can do without get only one.
 const TRIES_ASLEEP: u8 = 3;
-/// The fewest of a parent's samples that its children's renewals spread over.
-const TURNS: Micros = 3;
+/// How many of a parent's samples its children's renewals spread over, if a quarter of a period has so many.
+const TURNS: Micros = 8;
 
 #[message(kind = 146)]
 pub enum Letter {
@@ -131,7 +131,7 @@ impl Courier {
         // that has missed its sample draws another turn, and keeps it while it works.
         if self.alarm().now() > self.turn_ends.0 {
             let Times { period, wake, .. } = self.times();
-            self.turn = self.random().below(bound(TURNS.max(period / 16 / wake)));
+            self.turn = self.random().below(bound(TURNS.min(period / 4 / wake)));
         }
         if result == Err(Error::Busy) {
             self.tries_left = self.tries_left.max(1);
