@@ -13,6 +13,8 @@ mod comparisons;
 mod folders;
 #[path = "compare/pages.rs"]
 mod pages;
+#[path = "compare/plans.rs"]
+mod plans;
 #[path = "compare/recovery.rs"]
 mod recovery;
 #[path = "compare/rules.rs"]

@@ -177,3 +177,20 @@ fn the_printed_report_has_every_row_and_column_and_a_pdf_chart_its_words() {
         assert_says(&pdf_text(&desk, "results/messages.pdf"), part);
     }
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_plan_fits_every_screen_and_its_names_stay_text() {
+    let desk = Desk::new();
+    desk.write(HOSTILE_FILE, HOSTILE_NETWORK);
+    desk.run(&format!("plan '{HOSTILE_FILE}' --radio cc2420 --recover-within 2min --last 1y"));
+    for screen in [DESKTOP, PHONE] {
+        let body = format!(
+            "{LABELS} return [faults, all('img').length, $('h1').textContent, all('table').length,
+               document.documentElement.scrollWidth <= innerWidth]"
+        );
+        let seen = browser::browse(&desk.path("plan"), "plan.html", screen, &body);
+        assert_eq!(seen, json!([[], 0, format!("Plan for {HOSTILE_FILE}"), 2, true]));
+    }
+    assert_says(&pdf_text(&desk, "plan/plan.pdf"), "the choice");
+}

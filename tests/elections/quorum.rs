@@ -266,3 +266,16 @@ fn commands_name_the_voters_and_refuse_wrong_ones() {
         assert_eq!(output.status, status, "{command}");
     }
 }
+
+#[test]
+fn voters_that_cannot_hear_each_other_take_turns() {
+    let joules = |topology: &str, seed: u64| {
+        let settings = "medium=disk mac=lpl wake=2s reelect=40s drift=40 secure=true duration=3h";
+        let outcome = run_ok(&format!("quorum {topology} ids=1,3,2 {settings} seed={seed}"));
+        outcome.joules_by_mote.into_iter().fold(0.0, f64::max)
+    };
+    for seed in 1..=4 {
+        let [hidden, heard] = ["line:3", "complete:3"].map(|topology| joules(topology, seed));
+        assert!(hidden < 1.3 * heard, "seed {seed}: {hidden} J, and {heard} J");
+    }
+}

@@ -295,3 +295,14 @@ fn upkeep_per_mote_does_not_grow_with_the_network() {
     let (small, large) = (per_mote_and_period(20), per_mote_and_period(200));
     assert!(large < 1.1 * small, "{small} and {large}");
 }
+
+#[test]
+fn an_election_that_is_not_periodic_is_held_only_after_a_fault() {
+    for app in ["lcr", "echo", "ghs"] {
+        let line = format!("{app} grid:3x3 medium=disk reelect=20s param=periodic=false");
+        let messages = |duration| run_ok(&format!("{line} duration={duration}")).messages.election;
+        assert_eq!(messages("2min"), messages("20min"), "{app}");
+        let outcome = run_ok(&format!("{line} crash=leader@5min"));
+        assert!(outcome.healing.unwrap().recoveries[0].took < 20_000_000, "{app}");
+    }
+}

@@ -3,6 +3,7 @@
 use motenet_components::model::Micros;
 use motenet_emulator::scenario::seconds;
 
+use super::run::Case;
 use super::search::{Search, with_period};
 use super::space::{LONGEST_PERIOD, Settings};
 use super::trials::{Sample, Trial, Trials};
@@ -13,11 +14,13 @@ pub(super) const MARGIN: f64 = 0.05;
 /// The search sees few crashes, and so aims lower.
 const AIM: f64 = 0.93;
 const CONFIRMATION: Sample =
-    Sample { first_seed: 1000, crashes: 64, lives: 6, events: 25_000, is_weaker: false };
-const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 2, is_weaker: true, ..CONFIRMATION };
-/// How often an app's settings are mended and confirmed again, and how many apps get a turn.
-const MOST_CONFIRMATIONS: u64 = 4;
-const MOST_APPS: usize = 2;
+    Sample { first_seed: 1000, crashes: 64, lives: 5, events: 25_000, is_weaker: false };
+const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 1, is_weaker: true, ..CONFIRMATION };
+/// How often an app's settings are mended, and how often they get all those runs.
+const MOST_MENDS: usize = 5;
+const MOST_SAMPLES: u64 = 3;
+/// How many of one sample's hard runs are kept.
+const MOST_HARD: usize = 8;
 
 /// What keeps some settings from meeting the requirements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,17 +54,23 @@ impl Confirmed {
     fn rank(&self) -> (Option<Shortfall>, Option<Shortfall>) {
         (self.shortfall, self.weaker.as_ref().and_then(|weaker| weaker.1))
     }
+
+    fn is_better_than(&self, other: &Self) -> bool {
+        let is_quicker = self.shortfall == Some(Shortfall::Slow)
+            && self.trial.recovery() < other.trial.recovery();
+        self.rank() < other.rank() || self.rank() == other.rank() && is_quicker
+    }
 }
 
 pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     let mut search = Search::new(trials, (AIM * trials.allowed as f64) as Micros);
     let best = search.run(trials)?;
-    let mut choice = settle(trials, best[0].settings)?;
-    for other in best[1..].iter().filter(|other| search.is_in_time(other)).take(MOST_APPS - 1) {
-        if choice.shortfall > Some(Shortfall::ShortLived) {
-            let confirmed = settle(trials, other.settings)?;
-            choice = if confirmed.rank() < choice.rank() { confirmed } else { choice };
-        }
+    let mut choice = settle(trials, best[0].settings, &mut search.tried)?;
+    if let Some(second) = best.get(1).filter(|it| search.is_in_time(it))
+        && choice.shortfall > Some(Shortfall::ShortLived)
+    {
+        let confirmed = settle(trials, second.settings, &mut search.tried)?;
+        choice = if confirmed.rank() < choice.rank() { confirmed } else { choice };
     }
     let may_wait = choice.trial.settings.period.is_some() && trials.space.given.reelect.is_none();
     let is_short_lived = choice.trial.flaw.is_none() && !lasts(trials, &choice.trial, MARGIN);
@@ -76,37 +85,68 @@ pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     })
 }
 
-/// Confirms some settings. Where that fails it mends them, and tries again on yet other seeds.
-fn settle(trials: &mut Trials, mut settings: Settings) -> Result<Confirmed> {
-    let mut best = confirm(trials, settings, 0)?;
-    let mut next = mended(trials, &best);
-    for turn in 1..MOST_CONFIRMATIONS {
-        let Some(other) = next.filter(|&other| other != settings) else { break };
-        settings = other;
-        let confirmed = confirm(trials, settings, turn)?;
-        next = mended(trials, &confirmed);
-        let is_quicker = confirmed.trial.recovery() < best.trial.recovery();
-        if confirmed.rank() < best.rank()
-            || confirmed.shortfall == Some(Shortfall::Slow)
-                && is_quicker
-                && confirmed.rank() == best.rank()
-        {
-            best = confirmed;
+/// Confirms some settings. Where that fails it mends them, and tries again. The runs that were hard
+/// come first each time, or luckier seeds would pass for a cure.
+fn settle(
+    trials: &mut Trials,
+    mut settings: Settings,
+    tried: &mut Vec<Trial>,
+) -> Result<Confirmed> {
+    let (mut hard, mut best, mut samples) = (Vec::new(), None::<Confirmed>, 0);
+    for _ in 0..=MOST_MENDS {
+        let needs_more = |it: &Confirmed| {
+            it.shortfall.is_none() && best.as_ref().is_none_or(|best| it.rank() < best.rank())
+        };
+        let retried =
+            (!hard.is_empty()).then(|| confirm(trials, settings, &hard, None)).transpose()?;
+        let confirmed = match retried {
+            Some(failed) if !needs_more(&failed) => failed,
+            _ if samples == MOST_SAMPLES => break,
+            _ => {
+                samples += 1;
+                confirm(trials, settings, &hard, Some(samples))?
+            }
+        };
+        let weaker = confirmed.weaker.iter().flat_map(|weaker| &weaker.0.hard);
+        let new = Vec::from_iter(
+            confirmed.trial.hard.iter().chain(weaker).filter(|it| !hard.contains(*it)),
+        );
+        hard.extend(new.into_iter().take(MOST_HARD));
+        let next = mended(trials, &confirmed).filter(|&next| next != settings);
+        tried.push(confirmed.trial.clone());
+        if best.as_ref().is_none_or(|best| confirmed.is_better_than(best)) {
+            best = Some(confirmed);
         }
+        let Some(next) = next else { break };
+        settings = next;
     }
-    Ok(best)
+    Ok(best.expect("the first turn confirms"))
 }
 
-fn confirm(trials: &mut Trials, settings: Settings, turn: u64) -> Result<Confirmed> {
+/// Runs the hard cases, and the sample of this number if there is one. A lifetime under the plan's own seed is always among them.
+fn confirm(
+    trials: &mut Trials,
+    settings: Settings,
+    hard: &[Case],
+    sample: Option<u64>,
+) -> Result<Confirmed> {
+    let cases = |of: Sample| {
+        let fresh =
+            sample.map(|number| Sample { first_seed: number * of.first_seed, ..of }.cases());
+        let mut cases = Sample { first_seed: 0, crashes: 1, lives: 1, ..of }.cases();
+        cases.extend(Vec::from_iter(
+            hard.iter().filter(|it| it.is_weaker == of.is_weaker && !cases.contains(it)),
+        ));
+        [fresh.unwrap_or_default(), cases].concat()
+    };
     let name = trials.space.entry(settings).name();
-    let first_seed = CONFIRMATION.first_seed * (turn + 1);
     trials.stage = format!("confirming {name} on other seeds");
-    let trial = trials.run(&[settings], Sample { first_seed, ..CONFIRMATION })?.remove(0);
+    let trial = trials.run(&[settings], &cases(CONFIRMATION))?.remove(0);
     let shortfall = shortfall_of(trials, &trial, MARGIN);
     let mut weaker = None;
     if shortfall.is_none() && trials.space.given.medium.kind().takes("power") {
         trials.stage = format!("trying {name} with weaker links");
-        let trial = trials.run(&[settings], Sample { first_seed, ..WITH_WEAKER_LINKS })?.remove(0);
+        let trial = trials.run(&[settings], &cases(WITH_WEAKER_LINKS))?.remove(0);
         weaker = Some((trial.clone(), shortfall_of(trials, &trial, 0.0)));
     }
     Ok(Confirmed { trial, shortfall, weaker })

@@ -6,6 +6,7 @@
 mod decision;
 mod folder;
 mod page;
+mod run;
 mod search;
 mod space;
 mod trials;

@@ -32,10 +32,8 @@ pub(super) fn html(answer: &Answer, chart: Option<&Sheet>) -> String {
         element("h1", "", &title),
         chart.unwrap_or_default(),
     );
-    let (decision, caption) = (
-        answer.decision,
-        "As the search measured them, on up to four crashes and one seed's lifetime.",
-    );
+    let (decision, caption) =
+        (answer.decision, "Each is the worst of its runs. Those with many are confirmations.");
     body += &element("h2", "", "The best settings of each");
     body += &table(&listing(answer, &decision.best, caption), "best");
     for (name, reason) in &answer.space.refused {
@@ -112,6 +110,7 @@ fn listing(answer: &Answer, trials: &[Trial], caption: &str) -> Table {
         "channel",
         "worst recovery",
         "lifetime",
+        "runs",
         "flaw",
     ];
     let mut table = Table { caption: caption.to_owned(), names: 1, ..Table::new(&header) };
@@ -133,6 +132,7 @@ fn listing(answer: &Answer, trials: &[Trial], caption: &str) -> Table {
             settings.channel.map(|channel| f64::from(channel).into()),
             took,
             trial.life.as_ref().map(|life| amount(life.seconds, lifetime(life.seconds))),
+            Some((trial.runs as f64).into()),
             trial.flaw.as_ref().map(|flaw| flaw.0.as_str().into()),
         ];
         table.rows.push(cells.into_iter().map(|cell| cell.unwrap_or(Cell::Empty)).collect());

@@ -7,7 +7,7 @@ use motenet_components::net::MacKind;
 use motenet_emulator::scenario::Time;
 
 use super::space::Settings;
-use super::trials::{LEAST_DELIVERY, Sample, Trial, Trials};
+use super::trials::{Sample, Trial, Trials};
 use crate::Result;
 use crate::text::time;
 
@@ -17,6 +17,8 @@ const MORE_CRASHES: Sample = Sample { first_seed: 1, crashes: 3, ..CRASHES };
 const LIFE: Sample = Sample { crashes: 0, lives: 1, events: 10_000, ..CRASHES };
 /// Hellos come at an even rate, which shows much sooner than the rare beacons among heartbeats.
 const LIFE_ON_HELLOS: Sample = Sample { events: 1500, ..LIFE };
+/// The share of its readings that an app must still deliver, of those that it does with radios that always listen.
+const LEAST_DELIVERY: f64 = 0.95;
 /// The draws of a site's links in which a power must connect it.
 const DRAWS: usize = 16;
 /// How many periods are tried with one wake interval.
@@ -106,7 +108,7 @@ impl Search {
         if let (Some(&mac), false) = (listening, space.apps[0].is_election) {
             let start = Settings { wake: None, ..self.start(trials, 0, mac) };
             trials.stage = "measuring the app with radios that always listen".to_owned();
-            let life = trials.run(&[space.workable(start)], LIFE)?.remove(0).life;
+            let life = trials.run(&[space.workable(start)], &LIFE.cases())?.remove(0).life;
             let delivery = life.and_then(|life| life.outcome.delivery_ratio);
             trials.least_delivery = LEAST_DELIVERY * delivery.unwrap_or_default();
         }
@@ -146,7 +148,10 @@ impl Search {
             let mut steps = Vec::new();
             for climb in &mut climbs {
                 let is_behind = climb.best.lifetime() < longest / 2.0;
-                if is_behind {
+                // Another step down has not brought its recovery even near.
+                if is_behind && step > 1 && climb.best.recovery() == Micros::MAX {
+                    climb.stride = 0;
+                } else if is_behind {
                     climb.stride = climb.stride.min(isize::from(step <= STEPS_TO_CATCH_UP));
                 }
                 let before = steps.len();
@@ -241,7 +246,7 @@ impl Search {
 
     /// One crash shows that a period is far off. Only the others get more.
     fn crash(&self, trials: &mut Trials, settings: &[Settings]) -> Result<Vec<Trial>> {
-        let mut results = trials.run(settings, CRASHES)?;
+        let mut results = trials.run(settings, &CRASHES.cases())?;
         trials.extend(&mut results, &|trial| self.is_in_time(trial), MORE_CRASHES)?;
         Ok(results)
     }

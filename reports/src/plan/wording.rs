@@ -9,8 +9,9 @@ use serde_json::{Value, json};
 
 use super::decision::{Confirmed, Decision, MARGIN, Shortfall, lasts_for};
 use super::folder::Folder;
+use super::run::{WEAKER, leader_can_move};
 use super::space::{Settings, Space};
-use super::trials::{Trial, WEAKER, leader_can_move};
+use super::trials::Trial;
 use crate::Result;
 use crate::sweep::shell_word;
 use crate::text::{counted, joined, listed, number, printable, time};
@@ -188,7 +189,10 @@ impl<'a> Answer<'a> {
             }
             (Shortfall::Slow, _, Some(slowest)) => match slowest.took {
                 None => {
-                    "a crashed leader was not replaced in three times the time allowed".to_owned()
+                    format!(
+                        "when mote {} leads and crashes, a recovery takes over three times as long as it may",
+                        self.layout.name(slowest.mote)
+                    )
                 }
                 Some(took) if required.recover_within.is_some_and(|it| took <= it.0) => {
                     format!(
@@ -197,7 +201,8 @@ impl<'a> Answer<'a> {
                     )
                 }
                 Some(took) => format!(
-                    "a recovery takes up to {}: {} to notice the crash and {} to elect",
+                    "when mote {} leads and crashes, a recovery takes {}: {} to notice the crash and {} to agree",
+                    self.layout.name(slowest.mote),
                     recovery(took),
                     recovery(took.saturating_sub(slowest.electing)),
                     recovery(slowest.electing.min(took))

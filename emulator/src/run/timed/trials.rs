@@ -15,17 +15,20 @@ const TIME_TO_SEND: Micros = 30_000;
 /// A network that idles shows all that it does within this time.
 const LONGEST_STEADY_RUN: Micros = 4 * 86_400 * SECOND;
 
+/// A mote, and the time at which it crashed.
+type Crash = (u32, Micros);
+
 impl Simulation {
     /// Crashes the leader of the settled network, a share `phase` of a period after its next message.
     /// A small share is the worst case, since the others then wait longest before they miss it.
     ///
-    /// It gives the time of the crash, if any mote led, and the outcome, unless the recovery took over `limit`.
+    /// It gives the crash, if any mote led, and the outcome, unless the recovery took over `limit`.
     #[doc(hidden)]
     pub fn crash_leader(
         mut self,
         phase: f64,
         limit: Micros,
-    ) -> Result<(Option<Micros>, Option<Outcome>), Error> {
+    ) -> Result<(Option<Crash>, Option<Outcome>), Error> {
         let period = self.monitor.time_to_settle() / 2;
         let has_agreed = |it: &Self| {
             let leadership = it.world().leadership.as_ref();
@@ -51,17 +54,17 @@ impl Simulation {
         };
         self.wait_for(has_recovered, limit)?;
         if !has_recovered(&self) {
-            return self.without_recovery(Some(time));
+            return self.without_recovery(Some((leader, time)));
         }
         self.duration = Some(self.now());
-        Ok((Some(time), Some(self.run()?)))
+        Ok((Some((leader, time)), Some(self.run()?)))
     }
 
     /// There is an outcome only if it has something else to tell.
     fn without_recovery(
         self,
-        crash: Option<Micros>,
-    ) -> Result<(Option<Micros>, Option<Outcome>), Error> {
+        crash: Option<Crash>,
+    ) -> Result<(Option<Crash>, Option<Outcome>), Error> {
         let has_failed = self.world().violation.is_some();
         Ok((crash, has_failed.then(|| self.finish()).transpose()?))
     }
