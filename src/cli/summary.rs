@@ -4,7 +4,7 @@ mod parts;
 
 use std::io::{self, Write};
 
-use motenet_emulator::outcome::{Energy, Flash, Given, Healing, Messages, TimeError};
+use motenet_emulator::outcome::{Energy, Flash, Given, Healing, LinkSource, Messages, TimeError};
 use motenet_emulator::scenario::Time;
 use motenet_emulator::{Layout, Outcome, Scenario};
 use motenet_reports::text::{number, shorten};
@@ -31,6 +31,7 @@ pub(super) fn print(
         false => writeln!(out, "  {name:<9} {text}"),
     };
     row("network", network(outcome))?;
+    parts::causes(outcome, layout).into_iter().try_for_each(|text| row("split by", text))?;
     let violated =
         outcome.violation.as_ref().map(|violation| format!("VIOLATED {}", violation.text));
     let undecided = outcome.explanation.as_ref().map(|why| format!("UNDECIDED: {why}"));
@@ -40,6 +41,10 @@ pub(super) fn print(
     row("verdict", violated.or(undecided).unwrap_or(ok))?;
     for assumption in &outcome.broken_assumptions {
         row("broken", format!("the assumption that {assumption}"))?;
+    }
+    row("site", outcome.link_source.as_ref().map(ToString::to_string).unwrap_or_default())?;
+    if let Some(LinkSource::Survey(fit)) = &outcome.link_source {
+        fit.notes.iter().try_for_each(|note| row("survey", note.clone()))?;
     }
     let sizes = outcome.build_with.iter().map(|(name, size)| format!("{name}={size}"));
     let sizes = sizes.collect::<Vec<_>>().join(" ");

@@ -68,6 +68,7 @@ const SETTINGS: &[(Fate, &str)] = &[
     (World, "interference-range=30 medium=disk"),
     (World, "noise=-95"),
     (World, "fading=2"),
+    (World, "survey=survey.csv topology=line.csv ids= range="),
     (World, "path-loss=50"),
     (World, "path-exponent=2.5"),
     (World, "shadowing=1"),
@@ -120,6 +121,11 @@ impl Desk {
     fn new() -> Self {
         let desk = Self(tempfile::tempdir().unwrap());
         desk.write("row.csv", b"id,x,y,z\n1,0,0,0\n2,8,1,2\n3,16,0,0\n4,24,1,2\n");
+        let line: String = (1..=9).map(|id| format!("{id},{},0\n", 8 * id)).collect();
+        desk.write("line.csv", format!("id,x,y\n{line}").as_bytes());
+        let row = |a: u8, b, gain| format!("{a},{b},{gain}\n{b},{a},{gain}\n");
+        let rows: String = (1..=6).map(|a| row(a, a + 1, -75) + &row(a, a + 2, -88)).collect();
+        desk.write("survey.csv", format!("from,to,gain\n{rows}").as_bytes());
         desk.write("one-way.dot", b"digraph { 1 -> 2 -> 3 -> 4; 2 -> 1; 3 -> 2 }");
         desk.write("currents.toml", b"sleep = '1uA'\nlistening = '5mA'\nsending = '7mA'\n");
         desk

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use motenet_components::net::frame::ADDRESSES;
-use motenet_radio_models::{Air, Disk, Noise, NoiseTrace, Path, Position};
+use motenet_radio_models::{Air, Disk, Noise, NoiseTrace, Path};
 use motenet_topologies::{DEFAULT_NOISE_FLOOR, Link, LinkProperties, Topology};
 use rand::RngCore;
 
 use super::currents::read_currents;
 use crate::error::refuse;
-use crate::network::{Hearing, PathRule, limits_links};
+use crate::network::{Hearing, PathRule, SiteSurvey, guessed_model, limits_links, positions};
 use crate::scenario::{MediumKind, NoiseSource, Scenario};
 use crate::{Error, stream};
 
@@ -25,12 +25,16 @@ pub(super) struct Coverage {
 }
 
 impl Coverage {
-    pub(crate) fn new(scenario: &Scenario, topology: Arc<Topology>) -> Result<Self, Error> {
+    pub(crate) fn new(
+        scenario: &Scenario,
+        topology: Arc<Topology>,
+        survey: Option<&SiteSurvey>,
+    ) -> Result<Self, Error> {
         let topology = without_dead_links(scenario, topology)?;
         let mut coverage = match scenario.medium.kind() {
             MediumKind::Links => Self { topology, air: None },
             MediumKind::Disk => Self { air: Some(disk(scenario, &topology)?), topology },
-            MediumKind::Sinr => sinr(scenario, topology)?,
+            MediumKind::Sinr => sinr(scenario, topology, survey)?,
         };
         if let Some(file) = &scenario.medium.currents {
             let currents = read_currents(file.as_ref())?;
@@ -73,10 +77,6 @@ pub(super) fn check_addresses(topology: &Topology) -> Result<(), Error> {
 
 fn seed(scenario: &Scenario, purpose: &str) -> u64 {
     stream(scenario.seed(), purpose).next_u64()
-}
-
-fn positions(topology: &Topology) -> Option<Vec<Position>> {
-    topology.two_way().motes().map(|mote| topology.position(mote)).collect()
 }
 
 fn listed_paths(scenario: &Scenario, topology: &Topology) -> Vec<Path> {
@@ -135,12 +135,16 @@ fn hearing_in(noise: &Noise, scenario: &Scenario, motes: usize) -> Hearing {
     Hearing { floors, weakest_gain }
 }
 
-fn sinr(scenario: &Scenario, topology: Arc<Topology>) -> Result<Coverage, Error> {
+fn sinr(
+    scenario: &Scenario,
+    topology: Arc<Topology>,
+    survey: Option<&SiteSurvey>,
+) -> Result<Coverage, Error> {
     let (chip, power) = (scenario.medium.chip(), scenario.medium.power());
     let noise = noise(scenario, &topology)?;
     let hearing = hearing_in(&noise, scenario, topology.len());
 
-    let drawn = drawn_paths(scenario, &topology, &hearing)?;
+    let drawn = drawn_paths(scenario, &topology, &hearing, survey)?;
     let is_as_listed = |path: &Path| {
         topology.reaches(path.from, path.to) == (path.carries && hearing.is_link(path))
     };
@@ -152,8 +156,9 @@ fn sinr(scenario: &Scenario, topology: Arc<Topology>) -> Result<Coverage, Error>
     let mut air = Air::sinr(topology.len(), &paths, chip, &noise, seed(scenario, "air"));
     topology.two_way().motes().for_each(|mote| air.set_power(mote, power));
     let links = paths.iter().filter(|path| path.carries).map(|path| {
+        let measured = survey.and_then(|survey| survey.link(path.from, path.to));
+        let link = measured.unwrap_or_else(|| topology.link(path.from, path.to));
         // A loss would make a link count, however faint it is on this medium.
-        let link = topology.link(path.from, path.to);
         let loss = link.loss.filter(|_| hearing.is_link(path));
         (path.from, path.to, LinkProperties { gain: Some(path.gain), loss, ..link })
     });
@@ -167,6 +172,7 @@ fn drawn_paths(
     scenario: &Scenario,
     topology: &Topology,
     hearing: &Hearing,
+    survey: Option<&SiteSurvey>,
 ) -> Result<Option<Vec<Path>>, Error> {
     let Some(places) = positions(topology) else {
         if scenario.medium.path_loss_model().is_some() {
@@ -174,7 +180,9 @@ fn drawn_paths(
         }
         return Ok(None);
     };
-    let Some(propagation) = hearing.propagation(scenario, topology) else { return Ok(None) };
+    let fitted = survey.map(|survey| survey.fit.model());
+    let Some(model) = fitted.or_else(|| guessed_model(scenario, topology)) else { return Ok(None) };
+    let propagation = hearing.propagation(model, scenario);
     // A moving mote gets all its paths when it sends. Until then, only those above the noise matter.
     let moves = topology.movement().is_some();
     let least_gain = if moves { hearing.lowest_floor() } else { hearing.weakest_gain };
@@ -182,6 +190,9 @@ fn drawn_paths(
     for path in &mut paths {
         path.carries = !has_links || topology.reaches(path.from, path.to);
         path.loss = topology.link(path.from, path.to).loss.unwrap_or(scenario.medium.loss());
+    }
+    if let Some(survey) = survey {
+        survey.correct(&mut paths, &propagation, (scenario, topology));
     }
     Ok(Some(paths))
 }

@@ -36,7 +36,7 @@ use wires::Wires;
 
 use crate::engine::Medium;
 use crate::error::refuse;
-use crate::network::{Dynamics, Survey};
+use crate::network::{Dynamics, LinkSource, SiteSurvey, Survey};
 use crate::{Error, Layout, Scenario};
 
 /// What a run asks of its medium.
@@ -71,6 +71,7 @@ pub(crate) fn prepare(
 ) -> Result<Prepared, Error> {
     let settings = &scenario.medium;
     settings.check(scenario)?;
+    let survey = SiteSurvey::of(scenario, &topology)?;
     let (topology, changing) = dynamics::start(scenario, topology)?;
     let is_ideal = changing.is_none()
         && !needs.stack
@@ -79,10 +80,12 @@ pub(crate) fn prepare(
     if !is_ideal {
         coverage::check_addresses(&topology)?;
     }
-    let Coverage { topology, air } = Coverage::new(scenario, topology)?;
+    let guess = scenario.guesses_links(&topology).then_some(LinkSource::Guess);
+    let Coverage { topology, air } = Coverage::new(scenario, topology, survey.as_ref())?;
     let mut layout =
         Layout::with_links(topology, scenario.ids.as_ref(), scenario.seed(), needs.good_links)?;
     layout.channel = changing.as_ref().map(|dynamics| dynamics.channel);
+    layout.link_source = survey.map(|survey| LinkSource::Survey(survey.fit.into())).or(guess);
     let dynamics =
         changing.or_else(|| dynamics::fading(scenario, layout.motes().len(), air.as_ref()));
     let layout = Arc::new(layout);

@@ -9,7 +9,7 @@ use motenet_topologies::{Components, Graph, Topology};
 use rustc_hash::FxHashMap;
 
 use super::tour::Tour;
-use super::{Peer, Ports, assign_ids};
+use super::{LinkSource, Peer, Ports, assign_ids};
 use crate::Error;
 use crate::error::refuse;
 use crate::scenario::{Ids, Who};
@@ -26,6 +26,7 @@ pub struct Layout {
     good_links: Option<Graph>,
     /// The channel whose links these are, where links change by themselves.
     pub(crate) channel: Option<u8>,
+    pub(crate) link_source: Option<LinkSource>,
     is_ring: bool,
     is_one_way: bool,
     components: Components,
@@ -91,6 +92,7 @@ impl Layout {
             is_ring: ring.is_some(),
             good_links,
             channel: None,
+            link_source: None,
             is_one_way,
             sizes: components.sizes(),
             components,
@@ -105,6 +107,11 @@ impl Layout {
     /// The topology that it was made from.
     pub fn topology(&self) -> &Arc<Topology> {
         &self.topology
+    }
+
+    /// What made its links, if positions did.
+    pub fn link_source(&self) -> Option<&LinkSource> {
+        self.link_source.as_ref()
     }
 
     /// The links that have ports.

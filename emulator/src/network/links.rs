@@ -72,6 +72,10 @@ fn covers(link: Option<Ends>, a: u32, b: u32) -> bool {
     })
 }
 
+fn is_heard(topology: &Topology, receiver: u32, gain: f64) -> bool {
+    gain >= topology.noise_floor(receiver).unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN
+}
+
 impl Links {
     /// The changes in force, oldest first.
     pub(crate) fn changes(&self) -> &[LinkChange] {
@@ -168,9 +172,24 @@ impl Links {
 
     /// Whether faults have left that direction of a link of the topology working.
     pub(crate) fn passes(&self, topology: &Topology, a: u32, b: u32) -> bool {
-        let is_heard =
-            |gain| gain >= topology.noise_floor(b).unwrap_or(DEFAULT_NOISE_FLOOR) + LINK_MARGIN;
+        let is_heard = |gain| is_heard(topology, b, gain);
         !self.is_cut(a, b) && self.loss(a, b) != Some(1.0) && self.gain(a, b).is_none_or(is_heard)
+    }
+
+    /// The places among [`Self::changes`] of those that stop a link, either way.
+    pub(crate) fn changes_that_cut(&self, topology: &Topology, a: u32, b: u32) -> Vec<usize> {
+        let cuts = |change: &LinkChange, a, b| match *change {
+            LinkChange::Down(link) => covers(Some(link), a, b),
+            LinkChange::Partition(ref sides) => sides[a as usize] != sides[b as usize],
+            LinkChange::Loss(link, loss) => {
+                covers(link, a, b) && loss == 1.0 && self.loss(a, b) == Some(loss)
+            }
+            LinkChange::Gain(link, gain) => {
+                covers(link, a, b) && !is_heard(topology, b, gain) && self.gain(a, b) == Some(gain)
+            }
+        };
+        let cuts = |&at: &usize| cuts(&self.changes[at], a, b) || cuts(&self.changes[at], b, a);
+        (0..self.changes.len()).filter(cuts).collect()
     }
 
     /// Whether they have left both directions working.

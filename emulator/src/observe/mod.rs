@@ -10,6 +10,7 @@ mod metrics;
 pub mod outcome;
 mod participation;
 mod poll;
+mod split;
 mod stabilization;
 mod steady_state;
 mod timekeeping;

@@ -8,8 +8,10 @@ use serde::Serialize;
 
 pub use super::energy::Energy;
 pub use super::leadership::PoorLink;
+pub use super::split::{Gap, Split};
 pub use super::stabilization::{Convergence, Stabilization};
 pub use super::timekeeping::TimeError;
+pub use crate::network::{LinkSource, SurveyFit};
 
 /// The result of a run: its verdict, costs and metrics.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -26,6 +28,12 @@ pub struct Outcome {
     pub components: usize,
     /// The two-way links that work between live motes in the end.
     pub links: usize,
+    /// What keeps the components apart, if there are several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub split_by: Option<Split>,
+    /// What made the links, if positions did: a guess or a survey.
+    #[serde(flatten)]
+    pub link_source: Option<LinkSource>,
     /// The motes whose battery ran out.
     pub deaths: usize,
     /// Whether every property held.

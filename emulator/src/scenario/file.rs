@@ -13,7 +13,7 @@ use crate::error::refuse;
 const FORMAT: u32 = 1;
 
 /// The settings whose value may be a file.
-const FILE_KEYS: &[&str] = &["topology", "currents", "mobility", "noise", "sensor"];
+const FILE_KEYS: &[&str] = &["topology", "currents", "mobility", "noise", "sensor", "survey"];
 
 impl Scenario {
     /// Reads a scenario file. Files that it names are looked for beside it.

@@ -19,7 +19,7 @@ settings! {
     /// The settings that choose and tune a medium.
     pub struct MediumSettings {
         "Medium":
-        /// links, disk (a radio with a range) or sinr (a radio with gains and noise) [default: links]
+        /// links, disk (a radio with a range) or sinr (a radio with gains and noise) [default: links; sinr with --survey]
         pub medium: Option<MediumKind> as "MEDIUM",
         /// The share of frames lost on links that have no loss of their own [default: 0]
         pub loss: Option<Probability> as "SHARE",
@@ -49,6 +49,8 @@ settings! {
         pub power: Option<i8> as "DBM",
         /// sinr: the standard deviation of each link's gain over time [default: 0]
         pub fading: Option<Number> as "DB",
+        /// sinr, from positions: links measured among some of them, to which the terms below are fitted unless given
+        pub survey: Option<String> as "FILE",
         /// sinr, from positions: the loss over the first metre [default: 55]
         pub path_loss: Option<Number> as "DB",
         /// sinr, from positions: the power of distance by which signals fade [default: 3]
@@ -79,7 +81,7 @@ impl MediumKind {
             "delay" | "reorder" | "bursts" | "duplicate" => self == Self::Links,
             "radio" | "currents" | "mac" | "wake" | "pan" | "secure" => self != Self::Links,
             "interference-range" => self == Self::Disk,
-            "noise" | "fading" | "power" | "set-gain" => self == Self::Sinr,
+            "noise" | "fading" | "power" | "set-gain" | "survey" => self == Self::Sinr,
             "path-loss" | "path-exponent" | "shadowing" | "variation" => self == Self::Sinr,
             _ => true,
         }
@@ -194,7 +196,7 @@ impl fmt::Display for NoiseSource {
 impl MediumSettings {
     /// The medium that they choose.
     pub fn kind(&self) -> MediumKind {
-        self.medium.unwrap_or_default()
+        self.medium.or(self.survey.as_ref().map(|_| MediumKind::Sinr)).unwrap_or_default()
     }
 
     /// The loss of links that have none of their own.
@@ -268,16 +270,26 @@ impl MediumSettings {
             && !(topology.has_losses() && own_losses().any(|loss| loss > 0.0))
     }
 
+    /// The terms of the path-loss model by their keys, each with its value if it is set.
+    pub(crate) fn path_loss_terms(&self) -> [(&'static str, Option<f64>); 4] {
+        let terms = [
+            ("path-loss", self.path_loss),
+            ("path-exponent", self.path_exponent),
+            ("shadowing", self.shadowing),
+            ("variation", self.variation),
+        ];
+        terms.map(|(key, term)| (key, term.map(|term| term.0)))
+    }
+
     /// The path-loss model, if any of its terms is set.
     pub(crate) fn path_loss_model(&self) -> Option<PathLoss> {
-        let terms = [self.path_loss, self.path_exponent, self.shadowing, self.variation];
-        let usual = PathLoss::default();
-        let or = |term: Option<Number>, usual| term.map_or(usual, |term| term.0);
+        let terms = self.path_loss_terms().map(|(_, term)| term);
+        let ([path_loss, exponent, shadowing, variation], usual) = (terms, PathLoss::default());
         terms.iter().any(Option::is_some).then(|| PathLoss {
-            at_one_metre: or(self.path_loss, usual.at_one_metre),
-            exponent: or(self.path_exponent, usual.exponent),
-            shadowing: or(self.shadowing, usual.shadowing),
-            variation: or(self.variation, usual.variation),
+            at_one_metre: path_loss.unwrap_or(usual.at_one_metre),
+            exponent: exponent.unwrap_or(usual.exponent),
+            shadowing: shadowing.unwrap_or(usual.shadowing),
+            variation: variation.unwrap_or(usual.variation),
         })
     }
 

@@ -232,7 +232,9 @@ impl Scenario {
             seed: self.seed(),
             columns: self.columns.clone(),
             mobility: self.mobility.clone(),
-            radio_makes_links: self.medium.kind() == MediumKind::Sinr,
+            // On another medium it is the survey that is refused, and no range would help.
+            radio_makes_links: self.medium.kind() == MediumKind::Sinr
+                || self.medium.survey.is_some(),
         }
     }
 

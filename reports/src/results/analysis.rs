@@ -2,6 +2,7 @@
 
 use super::cell::{Cell, lengths_differ};
 use super::dimensions::{Dimensions, is_generated_ring};
+use super::guess::Guessed;
 use super::summary::Summary;
 use super::theory::Theory;
 use super::worst::WorstOrder;
@@ -17,6 +18,7 @@ pub(super) struct Analysis<'a> {
     /// By algorithm.
     pub(crate) theories: Vec<Theory>,
     pub(crate) worst_orders: Vec<WorstOrder>,
+    pub(crate) guessed: Option<Guessed>,
 }
 
 impl<'a> Analysis<'a> {

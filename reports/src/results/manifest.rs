@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::DOCUMENTS;
+use super::guess::Guessed;
 use super::rows::RUNS;
 use crate::error::bail;
 use crate::sweep::{Counts, Shard, Sweep};
@@ -30,6 +31,9 @@ pub(super) struct Manifest {
     pub(crate) sweep: Sweep,
     /// The SHA-256 of each file that the runs read.
     pub(crate) inputs: BTreeMap<String, String>,
+    /// It is kept so that merging needs none of those files.
+    #[serde(default, rename = "links_guessed", skip_serializing_if = "Option::is_none")]
+    pub(crate) guessed: Option<Guessed>,
     #[serde(default)]
     pub(crate) counts: Counts,
     /// The names in the folder that are motenet's to write.
@@ -37,7 +41,7 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub(crate) fn new(sweep: &Sweep, shard: Shard) -> Result<Self> {
+    pub(crate) fn new(sweep: &Sweep, shard: Shard, guessed: Option<Guessed>) -> Result<Self> {
         let program =
             std::env::current_exe().map_err(Error::reading(Path::new("the running program")))?;
         let (build, mut inputs) = (hash_file(&program)?, BTreeMap::new());
@@ -51,6 +55,7 @@ impl Manifest {
             shard,
             sweep: sweep.clone(),
             inputs,
+            guessed,
             counts: Counts::new(),
             files: BTreeSet::new(),
         };

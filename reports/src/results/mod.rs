@@ -8,6 +8,7 @@ mod failures;
 mod figures;
 mod flaw;
 mod folder;
+mod guess;
 mod manifest;
 mod maps;
 mod merge;
@@ -33,6 +34,7 @@ use analysis::Analysis;
 use answer::Answer;
 use dimensions::Dimensions;
 use folder::{Files, Folder};
+use guess::Guessed;
 use manifest::Manifest;
 use merge::Parts;
 use report::Report;
@@ -127,7 +129,7 @@ impl SweepRunner<'_> {
         scheduler.notes.iter().for_each(|note| self.note(note.clone()));
         let dimensions = Dimensions::of(sweep, &scheduler.sizes());
         check_charts(&scheduler, &dimensions)?;
-        let manifest = Manifest::new(sweep, shard)?;
+        let manifest = Manifest::new(sweep, shard, Guessed::of(&scheduler)?)?;
 
         let recheck = |old: &Manifest| migration::runs_repeat(self.out, old, &scheduler);
         let (mut folder, mut runs) = Folder::open(self.out, manifest, &recheck, self.listener)?;
@@ -177,7 +179,13 @@ impl SweepRunner<'_> {
         let sizes: Vec<_> =
             sizes.map(|cells| cells.iter().map(|cell| cell.motes).max().unwrap_or(0)).collect();
         let dimensions = Dimensions::of(sweep, &sizes);
-        let mut analysis = Analysis { summary, dimensions, theories, worst_orders: Vec::new() };
+        let mut analysis = Analysis {
+            summary,
+            dimensions,
+            theories,
+            worst_orders: Vec::new(),
+            guessed: manifest.guessed,
+        };
         let ok = summary.total(|cell| cell.failed) == 0;
         if shard != Shard::WHOLE {
             let mut text = wording::warnings::about_the_network(&analysis);

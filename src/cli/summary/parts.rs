@@ -1,11 +1,12 @@
-//! What a summary says of parts that have no leader, or one of their own, and of voters.
+//! What a summary says of a network's parts: what split them, which have no leader or their own, and voters.
 
 use motenet_components::model::Id;
-use motenet_emulator::outcome::PoorLink;
+use motenet_emulator::outcome::{Gap, PoorLink, Split};
 use motenet_emulator::scenario::{Time, Who};
 use motenet_emulator::{Layout, Outcome};
+use motenet_reports::text::shorten;
 
-use super::counted;
+use super::{counted, listed};
 
 /// How many poor links are named.
 const NAMED: usize = 3;
@@ -37,6 +38,33 @@ pub(super) fn rows(outcome: &Outcome, layout: &Layout) -> Vec<(&'static str, Str
     if links.len() > NAMED {
         rows.push(("", format!("and {} more", links.len() - NAMED)));
     }
+    rows
+}
+
+/// What keeps the pieces apart, a row for each kind of cause.
+pub(super) fn causes(outcome: &Outcome, layout: &Layout) -> Vec<String> {
+    let Some(Split { motes, faults, gap }) = &outcome.split_by else { return Vec::new() };
+    let name = |id: &Id| name(*id, layout);
+    let more = |count: usize, named| (count > named).then(|| format!("and {} more", count - named));
+    let names = motes.iter().take(super::NAMED).map(name).chain(more(motes.len(), super::NAMED));
+    let mut rows = match motes.len() {
+        0 => Vec::new(),
+        1 => vec![format!("mote {}, which is down", listed(names))],
+        _ => vec![format!("motes {}, which are down", listed(names))],
+    };
+    rows.extend(faults.iter().take(NAMED).map(|fault| format!("a fault: {}", shorten(fault, 80))));
+    rows.extend(more(faults.len(), NAMED));
+    rows.extend(gap.as_ref().map(|gap| match gap {
+        Gap::WeakLink { motes: [a, b], short_by } => {
+            let flaw = short_by
+                .map_or("does not work both ways".into(), |it| format!("is {it:.1} dB too weak"));
+            format!("link {}-{}, the best between the pieces, which {flaw}", name(a), name(b))
+        }
+        Gap::LostLink([a, b]) => format!("link {}-{}, which has gone", name(a), name(b)),
+        Gap::OutOfReach(mote) => {
+            format!("a gap: no link leads from the piece of mote {} to another", name(mote))
+        }
+    }));
     rows
 }
 

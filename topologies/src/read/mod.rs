@@ -16,6 +16,7 @@ mod ns2;
 mod one;
 mod pajek;
 mod sinalgo;
+mod survey;
 mod table;
 mod values;
 mod xml;

@@ -7,7 +7,7 @@ use motenet_topologies::{LINK_MARGIN, LinkProperties, Topology};
 use super::Look;
 use super::grid::Grid;
 use crate::Scenario;
-use crate::network::{Hearing, PathRule};
+use crate::network::{Hearing, PathRule, guessed_model};
 use crate::scenario::{MediumKind, SECOND};
 
 /// Observers look whenever the fastest mote has gone this share of a link's length, within these times.
@@ -71,7 +71,9 @@ impl PathFinder {
             range,
             links,
             steps_per_square,
-            propagation: hearing.and_then(|hearing| hearing.propagation(scenario, topology)),
+            propagation: hearing.and_then(|hearing| {
+                Some(hearing.propagation(guessed_model(scenario, topology)?, scenario))
+            }),
             earshots: vec![range.max(interference.unwrap_or(0.0) * (1.0 + 1e-9)); motes.len()],
             weakest_gain: f64::NEG_INFINITY,
             has_interference: interference.is_some(),

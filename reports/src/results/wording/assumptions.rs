@@ -1,10 +1,13 @@
 //! What the results take for granted.
 
+use motenet_emulator::outcome::LinkSource;
+
 use super::names;
 use crate::groups::{filtered, group_by};
 use crate::results::analysis::Analysis;
 use crate::results::answer::Answer;
 use crate::results::cell::Cell;
+use crate::results::guess::Guessed;
 use crate::results::theory::{GIVEN, Need};
 use crate::text::{joined, listed};
 
@@ -22,7 +25,7 @@ pub(in crate::results) fn assumed(analysis: &Analysis, answer: &Answer) -> Vec<S
             });
         }
     }
-    if !analysis.is_of_rules() && !sweep.has("medium") {
+    if !analysis.is_of_rules() && !sweep.has("medium") && !sweep.has("survey") {
         parts.push("links with no radio");
     }
     let fixed = analysis.dimensions.fixed();
@@ -30,6 +33,14 @@ pub(in crate::results) fn assumed(analysis: &Analysis, answer: &Answer) -> Vec<S
     let mut sentences =
         Vec::from_iter((!parts.is_empty()).then(|| format!("Assumed: {}.", parts.join("; "))));
 
+    sentences.extend(analysis.guessed.map(|guessed| {
+        let mut sentence = match guessed {
+            Guessed::All => format!("{}.", LinkSource::Guess),
+            Guessed::Some => format!("in some runs, {}.", LinkSource::Guess),
+        };
+        sentence[..1].make_ascii_uppercase();
+        sentence
+    }));
     if sweep.has_faults_to_move() && cells.iter().any(|cell| cell.has("election_period")) {
         sentences.push("Each seed moves the timed faults by its own share of a period.".to_owned());
     }

@@ -11,6 +11,9 @@ use crate::read::clock::Clock;
 use crate::read::{dot, first_line};
 use crate::{Builder, Direction, LinkProperties};
 
+/// The name of the format.
+pub(crate) const K7: &str = "k7 trace";
+
 #[derive(serde::Deserialize)]
 struct Preamble {
     node_count: Option<usize>,
@@ -62,7 +65,7 @@ pub(crate) fn read_k7(text: &str, builder: &mut Builder) -> Result<&'static str>
     }
     add_missed_bursts(builder)?;
     start_with_first_round(&mut builder.links);
-    Ok("k7 trace")
+    Ok(K7)
 }
 
 /// The frames that one mote sent in one turn, and the motes that heard some.

@@ -20,7 +20,7 @@ mod titles;
 use std::borrow::Cow;
 
 use header::Header;
-pub(crate) use k7::{is_k7, read_k7};
+pub(crate) use k7::{K7, is_k7, read_k7};
 use rows::{Rows, Separator, filled};
 use sniff::{Line, SNIFFED_LINES, Table};
 use unicode_normalization::UnicodeNormalization;
