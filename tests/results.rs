@@ -14,4 +14,7 @@ mod results {
     mod lifetimes;
     mod obedience;
     mod parameters;
+    mod pieces;
+    mod sites;
+    mod surveys;
 }

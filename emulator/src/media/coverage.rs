@@ -192,7 +192,7 @@ fn drawn_paths(
         path.loss = topology.link(path.from, path.to).loss.unwrap_or(scenario.medium.loss());
     }
     if let Some(survey) = survey {
-        survey.correct(&mut paths, &propagation, (scenario, topology));
+        survey.correct(&mut paths, (&propagation, hearing), (scenario, topology));
     }
     Ok(Some(paths))
 }

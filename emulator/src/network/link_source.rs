@@ -85,8 +85,8 @@ impl fmt::Display for LinkSource {
             mark("variation"),
         )?;
         if let Some(error) = fit.held_out_error {
-            write!(f, "is off by {error:.1} dB, and ")?;
+            write!(f, "is off by {error:.1} dB and ")?;
         }
-        write!(f, "takes {:.0}% wrongly for heard or unheard", 100.0 * fit.held_out_misjudged)
+        write!(f, "is wrong for {:.1}% about who hears whom", 100.0 * fit.held_out_misjudged)
     }
 }

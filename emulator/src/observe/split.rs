@@ -133,6 +133,6 @@ fn best_weak_link(
     let ranked = margins.into_iter().map(|(ends, [a, b])| ([a.min(b), a.max(b)], ends));
     let ([weaker, _], ends) =
         ranked.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-    let short_by = (weaker > f64::MIN).then_some(-weaker);
+    let short_by = (weaker > f64::MIN).then(|| (-weaker * 100.0).round() / 100.0);
     Some(Gap::WeakLink { motes: ends.map(|mote| layout.id(mote)), short_by })
 }

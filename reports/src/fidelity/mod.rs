@@ -1,8 +1,9 @@
 //! The radio compared with ns-3 and TOSSIM, on measurements of theirs that are kept in `data/`,
-//! and low-power listening with a model.
+//! low-power listening with a model, and predicted links with those of real sites.
 
 mod low_power;
 mod ns3;
+mod sites;
 mod tossim;
 mod traffic;
 
@@ -65,7 +66,7 @@ pub fn compare(traces: &Path) -> Result<Vec<Comparison>, Failure> {
     ])
 }
 
-const INTRODUCTION: &str = "# The radio beside ns-3, TOSSIM and a model
+const INTRODUCTION: &str = "# The radio beside ns-3, TOSSIM, a model and real sites
 
 Each experiment runs motenet's own MAC and `--medium sinr`, with seed 1 and 20-byte payloads sent at 0 dBm. The other
 side's figures were measured with ns-3 3.37 (lr-wpan) and TOSSIM (tinyos-main c4fcab72), and are in
@@ -93,7 +94,7 @@ pub fn write(comparisons: &[Comparison], folder: &Path) -> Result<(), Failure> {
         let title = &chart.title;
         write!(page, "\n## {title}\n\n{method}\n\n![{title}]({name}.svg)\n\n{}", table.markdown())?;
     }
-    Ok(std::fs::write(folder.join("README.md"), page)?)
+    Ok(std::fs::write(folder.join("README.md"), page + &sites::section()?)?)
 }
 
 fn rows<Row: DeserializeOwned>(csv: &str) -> Result<Vec<Row>, Failure> {

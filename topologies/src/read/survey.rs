@@ -4,6 +4,7 @@ use std::path::Path;
 
 use hashbrown::HashMap;
 
+use super::table::{BLANK_ROWS, K7};
 use super::{shortened, text, topology, words};
 use crate::error::{Error, ErrorKind, Result};
 use crate::{Builder, LoadOptions, Topology, load};
@@ -13,12 +14,16 @@ const HEADER: &str = "a survey is a table of links under a header such as from,t
 impl Topology {
     /// Reads links among some of these motes, which the file names by their keys or labels.
     ///
+    /// Beside links that have a gain or a loss, one with neither heard nothing.
     /// With that network comes each of its motes' number here, or none for one that took no part.
     pub fn read_survey(&self, path: &Path, undirected: bool) -> Result<(Self, Vec<Option<u32>>)> {
         let (bytes, options) =
             (load::read_file(path)?, LoadOptions { undirected, ..LoadOptions::default() });
         let read = || {
-            let survey = topology(&bytes, path, &options).map_err(without_flags)?;
+            let mut survey = topology(&bytes, path, &options).map_err(without_flags)?;
+            for note in survey.notes.iter_mut().filter(|note| *note == BLANK_ROWS) {
+                *note = "some rows have no gain or delivery, so they heard nothing".into();
+            }
             let motes = self.numbers_of(&survey).map_err(|(key, problem)| {
                 let error = Error::new(format!("the mote {:?} {problem}", shortened(&key)));
                 first_line_with(&key, &bytes, path).into_iter().fold(error, Error::on_line)
@@ -39,11 +44,7 @@ impl Topology {
         }
         known.extend(self.two_way.motes().map(|mote| (self.key(mote), Some(mote))));
 
-        // A k7 trace counts motes that it has no row for.
-        let mut took_part = vec![survey.format != Some(super::table::K7); survey.len()];
-        for link in survey.links() {
-            (took_part[link.from as usize], took_part[link.to as usize]) = (true, true);
-        }
+        let took_part = took_part(survey);
         let mut is_taken = vec![false; self.len()];
         let number = |mote: u32| {
             let key = survey.key(mote);
@@ -63,6 +64,16 @@ impl Topology {
         };
         survey.two_way.motes().map(number).collect()
     }
+}
+
+/// By mote: whether it was surveyed.
+fn took_part(survey: &Topology) -> Vec<bool> {
+    // A k7 trace counts motes that it has no row for.
+    let mut took_part = vec![survey.format != Some(K7); survey.len()];
+    for link in survey.links() {
+        (took_part[link.from as usize], took_part[link.to as usize]) = (true, true);
+    }
+    took_part
 }
 
 /// `--columns` and `--range` are about the positions, so a reader's advice to give them would mislead.
@@ -92,7 +103,9 @@ fn first_line_with(key: &str, bytes: &[u8], path: &Path) -> Option<usize> {
     }
     let is_named_by = |end: usize| {
         let part = topology(text[..end].as_bytes(), path, &LoadOptions::default());
-        part.is_ok_and(|part| part.two_way.motes().any(|mote| part.key(mote) == key))
+        part.is_ok_and(|part| {
+            (0..).zip(took_part(&part)).any(|(mote, did)| did && part.key(mote) == key)
+        })
     };
     // Where no part of the file can be read alone, the first mention is the best guess.
     let first = lines.partition_point(|&(_, end)| !is_named_by(end));

@@ -8,7 +8,7 @@ use motenet_radio_models::{Path, Position, Propagation, phy};
 use motenet_topologies::{LinkProperties, Topology};
 use rustc_hash::FxHashMap;
 
-use super::{PathRule, SurveyFit};
+use super::{Hearing, PathRule, SurveyFit};
 use crate::error::refuse;
 use crate::scenario::joined;
 use crate::{Error, Scenario};
@@ -54,7 +54,7 @@ impl SiteSurvey {
     pub(crate) fn correct(
         &self,
         paths: &mut Vec<Path>,
-        propagation: &Propagation,
+        (propagation, hearing): (&Propagation, &Hearing),
         (scenario, site): (&Scenario, &Topology),
     ) {
         let Measured { motes, heard, .. } = &self.measured;
@@ -62,6 +62,8 @@ impl SiteSurvey {
         motes.iter().for_each(|&mote| is_surveyed[mote as usize] = true);
         paths.retain_mut(|path| {
             if !is_surveyed[path.from as usize] || !is_surveyed[path.to as usize] {
+                // A chip could catch frames too faint for a link, but the survey shows that here none arrive.
+                path.carries &= path.gain >= self.fit.unheard_below || hearing.is_link(path);
                 return true;
             }
             // A signal too weak to be heard still interferes.
@@ -108,7 +110,11 @@ impl Measured {
                 return Err(Error::reading(file, None, reason));
             }
         }
-        let heard = links.links().filter(|link| link.properties.loss != Some(1.0));
+        let blank_is_heard = !links.has_gains() && !links.has_losses();
+        let heard = links.links().filter(|link| match link.properties.loss {
+            Some(loss) => loss < 1.0,
+            None => link.properties.gain.is_some() || blank_is_heard,
+        });
         let heard = heard.filter_map(|link| {
             Some(((numbers[link.from as usize]?, numbers[link.to as usize]?), link.properties))
         });

@@ -11,6 +11,9 @@ use crate::read::values;
 use crate::trace::CHANNELS;
 use crate::{Builder, Direction};
 
+pub(crate) const BLANK_ROWS: &str =
+    "some rows have no gain or delivery, and were read as perfect links";
+
 /// `direction` is that of every row, where the format settles it.
 pub(crate) fn read(
     rows: Rows,
@@ -60,8 +63,7 @@ pub(crate) fn read(
         if is_measured && !link.has_quality() {
             match times {
                 Some(_) => link.properties.loss = Some(1.0),
-                None => builder
-                    .note("some rows have no gain or delivery, and were read as perfect links"),
+                None => builder.note(BLANK_ROWS),
             }
         }
         let stated =

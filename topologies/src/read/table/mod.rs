@@ -19,6 +19,7 @@ mod titles;
 
 use std::borrow::Cow;
 
+pub(crate) use columns::BLANK_ROWS;
 use header::Header;
 pub(crate) use k7::{K7, is_k7, read_k7};
 use rows::{Rows, Separator, filled};
