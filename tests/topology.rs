@@ -251,3 +251,43 @@ fn no_two_motes_share_a_place() {
         }
     }
 }
+
+#[test]
+fn what_is_fragile_is_named_by_the_files_ids() {
+    let folder = tempfile::tempdir().unwrap();
+    // Two triangles. Only 30-40 joins them well, and only on channel 15.
+    let mut trace = String::from("from,to,channel,prr\n30,40,26,0.4\n30,40,15,1\n10,60,26,0.01\n");
+    for link in ["10,20", "20,30", "10,30", "40,50", "50,60", "40,60", "10,70", "20,70"] {
+        trace += &format!("{link},15,0.9\n{link},26,1\n");
+    }
+    fs::write(folder.path().join("a.csv"), trace).unwrap();
+    let found = summary(folder.path(), &["a.csv"]);
+    assert_eq!((&found["cut_motes"], &found["best_channel"]), (&json!([30, 40]), &json!(15)));
+    let bridge = json!({
+        "ends": [30, 40], "delivery": 0.4, "gain": null, "channel": 26, "hanging": 3, "motes": [40, 60, 50],
+    });
+    assert_eq!(found["weakest_bridge"], bridge);
+    let words = "3 motes (40, 60, 50) hang on the link between 30 and 40, \
+        which delivers 40% on channel 26 and 100% on channel 15\n";
+    let said = topology(folder.path(), &["a.csv"]).stdout;
+    assert!(said.contains(words) && said.contains("on channel 26 (30, 40)"), "{said}");
+
+    fs::write(folder.path().join("b.csv"), "from,to\ngate,roof\nroof,shed\n").unwrap();
+    assert_eq!(summary(folder.path(), &["b.csv"])["cut_motes"], json!(["roof"]));
+    assert_eq!(summary(folder.path(), &["line:4"])["cut_motes"], json!([2, 3]));
+    let ring = summary(folder.path(), &["ring:4"]);
+    let keys = ["cut_motes", "weakest_bridge", "best_channel"];
+    assert_eq!(keys.map(|key| ring[key].clone()), [json!([]), Value::Null, Value::Null]);
+}
+
+#[test]
+#[ignore = "reads ../shared"]
+fn seven_of_grenobles_motes_hang_on_a_link_that_another_channel_mends() {
+    let (folder, file) = (project("../shared/field-files/real"), ["grenoble.k7.gz"]);
+    let said = topology(&folder, &file).stdout;
+    let row = said.lines().find(|row| row.contains("7 motes")).expect(&said);
+    assert!(row.contains("delivers 10% on channel 26 and 100% on channel 15"), "{row}");
+    let found = summary(&folder, &file);
+    assert_eq!(found["weakest_bridge"]["hanging"], 7);
+    assert_eq!(found["best_channel"], 15);
+}

@@ -1,5 +1,7 @@
 //! `motenet topology`.
 
+mod fragile;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +13,7 @@ use motenet_reports::text::{counted, number, shorten};
 use motenet_topologies::{Format, Graph, LINK_MARGIN, LoadOptions, Mobility, Topology};
 use serde_json::json;
 
+use self::fragile::Fragile;
 use super::Status;
 
 /// How many motes are named in the description.
@@ -109,7 +112,9 @@ pub(super) fn execute(args: Args, out: &mut dyn Write) -> anyhow::Result<Status>
 
     let diameter = || (!args.no_diameter).then(|| topology.joined().diameter());
     if args.json {
-        writeln!(out, "{:#}", as_json(topology, &whole, diameter()))?;
+        let mut object = as_json(topology, &whole, diameter());
+        Fragile::of(topology, &whole).add_to(&mut object);
+        writeln!(out, "{object:#}")?;
     } else {
         writeln!(out, "{}{when}: {}", args.topology, topology.format().unwrap_or("generated"))?;
         describe(topology, &whole, out)?;
@@ -155,7 +160,9 @@ fn as_json(topology: &Topology, whole: &Topology, diameter: Option<u32>) -> serd
 fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::io::Result<()> {
     let mut row = |name: &str, value: String| writeln!(out, "  {name:<11} {value}");
     let joined = topology.joined();
-    row("motes", format!("{}{}", number(topology.len() as f64), names(topology)))?;
+    let first: Vec<_> = joined.motes().take(NAMES_SHOWN + 1).collect();
+    let names = topology.format().map(|_| format!(" {}", listed(topology, &first)));
+    row("motes", format!("{}{}", number(topology.len() as f64), names.unwrap_or_default()))?;
     let within = topology.disk().map(|disk| format!(", within a range of {} m", disk.range));
     row("links", format!("{}{}", number(joined.edge_count() as f64), within.unwrap_or_default()))?;
     match topology.one_way_links() {
@@ -220,21 +227,23 @@ fn describe(topology: &Topology, whole: &Topology, out: &mut dyn Write) -> std::
     let (either_way, two_way) =
         (components(joined), topology.one_way_links() > 0 && !topology.is_one_way_ring());
     match two_way.then(|| components(topology.two_way())).filter(|two_way| *two_way != either_way) {
-        Some(two_way) => row("components", format!("{either_way}; over two-way links {two_way}")),
-        None => row("components", either_way),
+        Some(two_way) => row("components", format!("{either_way}; over two-way links {two_way}"))?,
+        None => row("components", either_way)?,
     }
+    Fragile::of(topology, whole).rows().into_iter().try_for_each(|(name, value)| row(name, value))
 }
 
-/// The first few names, with anything that a terminal would act on escaped.
-fn names(topology: &Topology) -> String {
-    if topology.format().is_none() {
-        return String::new();
-    }
+/// A mote's name, with anything that a terminal would act on escaped.
+fn name(topology: &Topology, mote: u32) -> String {
     let printable =
         |c: char| if c.is_control() { c.escape_debug().to_string() } else { c.to_string() };
-    let name = |mote| shorten(&topology.name(mote), 30).chars().map(printable).collect::<String>();
-    let names: Vec<_> = topology.two_way().motes().take(NAMES_SHOWN).map(name).collect();
-    format!(" ({}{})", names.join(", "), if topology.len() > NAMES_SHOWN { ", ..." } else { "" })
+    shorten(&topology.name(mote), 30).chars().map(printable).collect()
+}
+
+/// The names of the first few, in brackets.
+fn listed(topology: &Topology, motes: &[u32]) -> String {
+    let names: Vec<_> = motes.iter().take(NAMES_SHOWN).map(|&mote| name(topology, mote)).collect();
+    format!("({}{})", names.join(", "), if motes.len() > NAMES_SHOWN { ", ..." } else { "" })
 }
 
 fn components(graph: &Graph) -> String {

@@ -13,9 +13,13 @@
 #![warn(unreachable_pub)]
 
 mod builder;
+mod channels;
+mod cuts;
 mod diameter;
+mod disjoint_sets;
 mod disk;
 mod error;
+mod fragility;
 mod generators;
 mod graph;
 pub mod limits;
@@ -36,6 +40,7 @@ mod write;
 pub use builder::{Builder, Direction};
 pub use disk::{Disk, Falloff};
 pub use error::{Error, ErrorKind};
+pub use fragility::{Bridge, Fragility};
 pub use generators::{GENERATORS, Generator};
 pub use graph::{Components, Graph};
 pub use links::{DEFAULT_NOISE_FLOOR, Delay, LINK_MARGIN, Link, LinkProperties};

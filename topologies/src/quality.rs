@@ -4,19 +4,24 @@ use std::borrow::Cow;
 
 use hashbrown::HashSet;
 
+use crate::disjoint_sets::DisjointSets;
 use crate::{Graph, Topology};
 
 /// A link is good if a frame and its answer both arrive this often, which is an ETX of 2.
 const GOOD: f64 = 0.5;
 
 impl Topology {
-    /// The chance that a frame and its answer both cross a link.
-    fn round_trip(&self, a: u32, b: u32) -> f64 {
-        let delivery = |from, to| match self.reaches(from, to) {
+    /// The share of frames that cross a link in one direction. Without a loss, that is all or none.
+    pub fn delivery(&self, from: u32, to: u32) -> f64 {
+        match self.reaches(from, to) {
             true => 1.0 - self.link(from, to).loss.unwrap_or(0.0),
             false => 0.0,
-        };
-        delivery(a, b) * delivery(b, a)
+        }
+    }
+
+    /// The chance that a frame and its answer both cross a link.
+    pub(crate) fn round_trip(&self, a: u32, b: u32) -> f64 {
+        self.delivery(a, b) * self.delivery(b, a)
     }
 
     /// The two-way links, without the poor ones that better links make needless.
@@ -31,7 +36,7 @@ impl Topology {
         self.two_way.edges().for_each(|(a, b)| links.push((self.round_trip(a, b), a, b)));
         // The order among equal links plays no part.
         links.sort_unstable_by(|one, other| other.0.total_cmp(&one.0));
-        let mut sets = DisjointSets(self.two_way.motes().collect());
+        let mut sets = DisjointSets::new(self.len());
         let (mut better, mut needless) = (links.iter().peekable(), HashSet::new());
         for &(quality, a, b) in links.iter().filter(|link| link.0 < GOOD) {
             let is_better = |other: f64| other > quality && other >= GOOD.min(2.0 * quality);
@@ -66,7 +71,7 @@ pub fn poor_links_between(
     mut links: Vec<LinkDelivery>,
     motes: usize,
 ) -> Vec<LinkDelivery> {
-    let (mut sets, mut has_one) = (DisjointSets((0..motes as u32).collect()), vec![false; motes]);
+    let (mut sets, mut has_one) = (DisjointSets::new(motes), vec![false; motes]);
     some.into_iter().for_each(|mote| has_one[mote as usize] = true);
     // Of links that work only one way, the one that works best comes first.
     let quality = |&LinkDelivery { delivery: [there, back], .. }: &_| (there * back, there + back);
@@ -82,22 +87,4 @@ pub fn poor_links_between(
         joins_two && quality(link).0 < GOOD
     });
     links
-}
-
-/// Each mote's parent in a union-find forest.
-struct DisjointSets(Vec<u32>);
-
-impl DisjointSets {
-    fn root(&mut self, mut mote: u32) -> u32 {
-        while self.0[mote as usize] != mote {
-            self.0[mote as usize] = self.0[self.0[mote as usize] as usize];
-            mote = self.0[mote as usize];
-        }
-        mote
-    }
-
-    fn join(&mut self, a: u32, b: u32) {
-        let root = self.root(a);
-        self.0[root as usize] = self.root(b);
-    }
 }

@@ -1,6 +1,7 @@
 //! The readers, writers and generators, through the public interface.
 
 mod bad_input;
+mod fragility;
 mod generators;
 mod graph_formats;
 mod misreadings;
