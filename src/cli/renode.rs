@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, bail, ensure};
-use motenet_emulator::Catalogue;
 use motenet_emulator::scenario::{SECOND, Time, Timed, Who};
+use motenet_emulator::{Catalogue, output};
 
 use self::report::Report;
 use self::script::Script;
@@ -41,6 +41,9 @@ pub(super) struct Args {
     /// Plug a computer into a board's serial port. It writes this file, half a second in
     #[arg(long, value_name = "WHO=FILE", value_parser = serial_input)]
     serial: Vec<(Who, PathBuf)>,
+    /// Write all that the boards send to their serial ports to this file, board after board
+    #[arg(long, value_name = "FILE", conflicts_with = "runs")]
+    serial_out: Option<PathBuf>,
     /// Press a board's first button [default: for 100ms]
     #[arg(long, value_name = "WHO@TIME[+LASTING]")]
     press: Vec<Timed<Who>>,
@@ -96,6 +99,10 @@ pub(super) fn execute(
         ensure!(is_followed, "--{key} has no effect on emulated boards");
         ensure!(key != "radio" || texts == ["nrf52840"], "these boards have the radio nrf52840");
     }
+    let own_inputs =
+        args.serial.iter().map(|(_, file)| file).chain([&args.image]).chain(&args.setup);
+    let inputs = args.target.inputs(&scenario).into_iter().chain(own_inputs.cloned());
+    output::check(inputs, &args.serial_out)?;
     let Time(duration) = *scenario.duration.get_or_insert(Time(5 * SECOND));
     let folder = tempfile::tempdir()?;
     let mut script = Script::new(folder.path(), &args)?;
@@ -118,6 +125,7 @@ pub(super) fn execute(
             report = layouts.pop_front().map(Report::new);
         } else if let Some(mut report) = report.take_if(|report| report.ends_with(&line)) {
             report.count_frames();
+            args.serial_out.iter().try_for_each(|path| output::save(path, report.serial()))?;
             match args.json {
                 true => writeln!(out, "{}", serde_json::to_string(&report)?)?,
                 false => report.summarize(out)?,

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use motenet_emulator::trace::Record;
+use motenet_emulator::trace::{Record, What};
 use motenet_emulator::{Catalogue, Entry, Outcome, Scenario, Simulation, output};
 use motenet_topologies::Topology;
 
@@ -39,6 +39,9 @@ pub(super) struct Args {
     /// Write each mote's frames, energy and metrics to this CSV file
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     per_mote: Option<PathBuf>,
+    /// Write all that motes send to their serial ports to this file
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    serial_out: Option<PathBuf>,
     #[command(flatten)]
     wiring: wiring::Args,
     #[command(flatten)]
@@ -62,18 +65,16 @@ pub(super) fn execute(
         return counterexample::replay(path, args.json, &args.pictures, catalogue, out);
     }
     let scenario = args.target.scenario()?;
-    let files =
-        [&args.pcap, &args.per_mote, &args.wiring.wiring, &args.live.record].into_iter().flatten();
+    let for_apps = [&args.pcap, &args.per_mote, &args.serial_out, &args.wiring.wiring];
+    let files = for_apps.into_iter().chain([&args.live.record]).flatten();
     let inputs = args.target.inputs(&scenario).into_iter().chain(args.live.recorded.clone());
     output::check(inputs, files.chain(args.pictures.outputs()))?;
     let app = match catalogue.entry_of(&scenario)? {
         Entry::App(app) => app,
         Entry::Rules(rules) => {
-            let for_apps =
-                [&args.pcap, &args.per_mote, &args.wiring.wiring].iter().any(|file| file.is_some());
             anyhow::ensure!(
-                !for_apps && !args.live.is_asked_for(),
-                "--pcap, --per-mote, --wiring and --live are for apps, not for rule sets"
+                for_apps.iter().all(|file| file.is_none()) && !args.live.is_asked_for(),
+                "--pcap, --per-mote, --serial-out, --wiring and --live are for apps, not for rule sets"
             );
             let (draw, html) = (args.pictures.draw.clone(), args.pictures.html().map(Into::into));
             return Outputs { trace: args.trace, json: args.json, draw, html }
@@ -85,6 +86,9 @@ pub(super) fn execute(
     }
     let topology = console::load(&scenario)?;
     warn_of_one_way_links(&topology);
+    if args.serial_out.is_some() && topology.format().is_some() && topology.own_ids().is_none() {
+        console::warn("motes know only ids, so their serial output will not have the file's names");
+    }
     let mut simulation = Simulation::new(catalogue, &scenario, topology.clone())?;
     if let Some(note) = motenet_emulator::live::too_much_for_boards(&simulation, &scenario) {
         writeln!(io::stderr(), "note: {note}").ok();
@@ -92,7 +96,8 @@ pub(super) fn execute(
     args.pcap.iter().try_for_each(|path| simulation.capture(path))?;
     let layout = simulation.layout().clone();
     let mut artist = args.pictures.artist(&scenario, &layout)?;
-    let is_watched = args.trace || artist.needs_trace();
+    let is_watched = args.trace || artist.needs_trace() || args.serial_out.is_some();
+    let mut serial = Vec::new();
     let mut errors = io::LineWriter::new(io::stderr());
     let trace: &mut dyn Write = if args.json { &mut errors } else { out };
     let mut watch = |record: Record| {
@@ -101,6 +106,9 @@ pub(super) fn execute(
             if args.live.is_asked_for() {
                 trace.flush()?;
             }
+        }
+        if let (What::Serial(bytes), Some(_)) = (&record.what, &args.serial_out) {
+            serial.extend_from_slice(bytes);
         }
         artist.watch(&record);
         anyhow::Ok(())
@@ -111,6 +119,7 @@ pub(super) fn execute(
         (false, false) => simulation.run()?,
     };
     artist.finish(&outcome)?;
+    args.serial_out.iter().try_for_each(|path| output::save(path, &serial))?;
     if let Some(path) = &args.per_mote {
         output::save_with(path, |file| per_mote::write(&outcome, &layout, file))?;
     }

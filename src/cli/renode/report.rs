@@ -204,6 +204,11 @@ impl Report {
         }
     }
 
+    /// What the boards have written to their serial ports, one after the other.
+    pub(super) fn serial(&self) -> Vec<u8> {
+        self.boards.iter().flat_map(|board| &board.serial).copied().collect()
+    }
+
     pub(super) fn has_warnings(&self) -> bool {
         self.events.iter().any(|event| event.kind == "warning")
     }
