@@ -11,6 +11,7 @@ mod apps {
     mod held_elections;
     mod irrigation;
     mod structures;
+    mod survey;
     mod testbed;
     mod trickle;
     mod unwired;

@@ -14,5 +14,6 @@ mod board {
     mod settings;
     mod station;
     mod support;
+    mod survey;
     mod tutorial;
 }

@@ -25,7 +25,7 @@ fn build(arguments: &str, files: &[&str], settings: &[(&str, &str)]) -> TempDir 
     copies
 }
 
-const APPS: &[&str] = &["blink", "leader", "reelect", "lease", "quorum", "station"];
+const APPS: &[&str] = &["blink", "leader", "reelect", "lease", "quorum", "station", "survey"];
 
 pub fn image(board: &str, app: &str) -> PathBuf {
     static MPS2: LazyLock<TempDir> = LazyLock::new(|| {

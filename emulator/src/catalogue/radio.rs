@@ -1,6 +1,6 @@
 //! The sample apps of the radio.
 
-use motenet_components::apps::{BeaconC, LeachC, RadioCountToLedsC};
+use motenet_components::apps::{BeaconC, LeachC, RadioCountToLedsC, SurveyC};
 
 use super::{App, Catalogue};
 
@@ -16,4 +16,6 @@ pub(super) fn add_to(catalogue: &mut Catalogue) {
     for app in apps {
         catalogue.add(app.reading(&[]));
     }
+    let about = "measures the links of a site, and writes them to a serial port";
+    catalogue.add(App::new::<SurveyC>("survey", about).reading(&["bound"]));
 }
