@@ -54,7 +54,7 @@ pub use run::entry::Entry;
 #[cfg(feature = "live")]
 pub use run::live;
 pub use run::stabilize;
-pub use run::timed::{Executable, Simulation};
+pub use run::timed::{Executable, Simulation, Takeover};
 pub use scenario::Scenario;
 #[cfg(feature = "search")]
 pub use search::{check, hunt};

@@ -11,6 +11,7 @@ pub mod fidelity;
 mod groups;
 pub mod network;
 mod page;
+pub mod pieces;
 pub mod plan;
 pub mod pool;
 pub mod replay;

@@ -14,14 +14,16 @@ use motenet_emulator::{Catalogue, output};
 
 use self::report::Report;
 use self::script::Script;
-use super::Status;
 use super::provision::on_boards;
 use super::target::Target;
+use super::{Status, console};
 
 /// The settings that boards can follow.
 const SETTINGS: &str = "app topology seed param ids range undirected diameter bound round boot \
     initiators reelect duration crash join medium loss radio path-loss path-exponent shadowing \
-    variation mac wake power channel pan neighbours cold columns candidates voters secure";
+    variation mac wake power channel pan neighbours cold columns candidates voters secure survey attenuation";
+/// What a plan says of the boards' surroundings. Its file may have these, although Renode has no such thing.
+const LEFT_OUT: [&str; 5] = ["battery", "currents", "drift", "noise", "fading"];
 /// Each takes a thread and some megabytes.
 const MOST_BOARDS: usize = 64;
 const HOW_TO_INSTALL: &str = "install Renode 1.16, so that `renode --version` works in this shell. \
@@ -95,6 +97,11 @@ pub(super) fn execute(
 ) -> anyhow::Result<Status> {
     let mut scenario = args.target.scenario()?;
     for (key, texts) in scenario.entries() {
+        if LEFT_OUT.contains(&key.as_str()) && !args.target.has_flag(&key) {
+            console::warn(&format!("emulated boards have no {key}, so that is left out"));
+            scenario.set(&key, "")?;
+            continue;
+        }
         let is_followed = SETTINGS.split(' ').any(|known| known == key);
         ensure!(is_followed, "--{key} has no effect on emulated boards");
         ensure!(key != "radio" || texts == ["nrf52840"], "these boards have the radio nrf52840");

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use motenet_emulator::outcome::{Energy, Flash, Given, Healing, LinkSource, Messages, TimeError};
 use motenet_emulator::scenario::Time;
 use motenet_emulator::{Layout, Outcome, Scenario};
+use motenet_reports::pieces;
 use motenet_reports::text::{number, shorten};
 
 /// How many leaders are named.
@@ -31,7 +32,7 @@ pub(super) fn print(
         false => writeln!(out, "  {name:<9} {text}"),
     };
     row("network", network(outcome))?;
-    parts::causes(outcome, layout).into_iter().try_for_each(|text| row("split by", text))?;
+    pieces::causes(outcome, layout).into_iter().try_for_each(|text| row("split by", text))?;
     let violated =
         outcome.violation.as_ref().map(|violation| format!("VIOLATED {}", violation.text));
     let undecided = outcome.explanation.as_ref().map(|why| format!("UNDECIDED: {why}"));

@@ -36,6 +36,11 @@ impl Target {
         self.second.is_some() || !self.flags.0.is_empty()
     }
 
+    /// Whether a setting was typed, and not only read from a file.
+    pub(super) fn has_flag(&self, key: &str) -> bool {
+        self.flags.0.iter().any(|flag| flag.0 == key)
+    }
+
     /// Flags and a topology on the command line take the place of a file's own.
     pub(super) fn scenario(&self) -> anyhow::Result<Scenario> {
         let mut scenario = match self.file() {

@@ -67,6 +67,7 @@ const SETTINGS: &[(Fate, &str)] = &[
     (World, "currents=currents.toml"),
     (World, "interference-range=30 medium=disk"),
     (World, "noise=-95"),
+    (World, "attenuation=3"),
     (World, "fading=2"),
     (World, "survey=survey.csv topology=line.csv ids= range="),
     (World, "path-loss=50"),

@@ -128,7 +128,7 @@ fn hearing_in(noise: &Noise, scenario: &Scenario, motes: usize) -> Hearing {
     let (chip, power) = (scenario.medium.chip(), scenario.medium.power());
     // Each decibel less of power takes as much from a link's margin as a decibel more of noise.
     let mut floors = noise.floors(motes, chip);
-    floors.iter_mut().for_each(|floor| *floor -= f64::from(power));
+    floors.iter_mut().for_each(|floor| *floor -= f64::from(power) - scenario.medium.attenuation());
     // An app may turn its power up.
     let headroom = f64::from(chip.power_range().end() - power);
     let weakest_gain = floors.iter().copied().fold(f64::INFINITY, f64::min) - headroom - NEGLIGIBLE;
@@ -153,7 +153,8 @@ fn sinr(
     let paths = drawn.unwrap_or_else(|| listed_paths(scenario, &topology));
     let is_unchanged = may_stay && paths.iter().all(is_as_listed);
 
-    let mut air = Air::sinr(topology.len(), &paths, chip, &noise, seed(scenario, "air"));
+    let air = Air::sinr(topology.len(), &paths, chip, &noise, seed(scenario, "air"));
+    let mut air = air.attenuated(scenario.medium.attenuation());
     topology.two_way().motes().for_each(|mote| air.set_power(mote, power));
     let links = paths.iter().filter(|path| path.carries).map(|path| {
         let measured = survey.and_then(|survey| survey.link(path.from, path.to));

@@ -18,6 +18,8 @@ pub(crate) struct PathRule {
     /// The share of frames that are sent at all, where the medium fails a send for all receivers at once.
     send_success: f64,
     own_noise: f64,
+    /// The dB by which signals are weaker than a file's, which are those at 0 dBm.
+    weakening: f64,
 }
 
 impl PathRule {
@@ -30,6 +32,7 @@ impl PathRule {
             loss: scenario.medium.loss(),
             send_success: disk.map_or(1.0, |disk| disk.success_tx),
             own_noise: scenario.medium.chip().own_noise_dbm(),
+            weakening: (scenario.medium.attenuation() - f64::from(scenario.medium.power())).max(0.0),
         }
     }
 
@@ -50,9 +53,10 @@ impl PathRule {
     ) -> Option<Path> {
         let carries = link.loss != Some(1.0);
         let gain = match (self.medium, link.gain) {
-            // A measured loss includes what noise did, which must not be counted again.
+            // A measured loss includes what noise did, which must not be counted again. That gives
+            // a faint link no margin to spend, so a weaker signal takes the gift back.
             (MediumKind::Sinr, Some(gain)) if carries && link.loss.is_some() => {
-                gain.max(self.clear_gain(noise_floor))
+                gain.max(self.clear_gain(noise_floor) - self.weakening)
             }
             (MediumKind::Sinr, Some(gain)) => gain,
             _ if link.is_usable(noise_floor) => Path::STRONG_GAIN,

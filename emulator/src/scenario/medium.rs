@@ -47,6 +47,8 @@ settings! {
         pub noise: Option<NoiseSource> as "DBM|FILE",
         /// sinr: the power that radios send at [default: 0]
         pub power: Option<i8> as "DBM",
+        /// sinr: how much weaker to make every link [default: 0]
+        pub attenuation: Option<Number> as "DB",
         /// sinr: the standard deviation of each link's gain over time [default: 0]
         pub fading: Option<Number> as "DB",
         /// sinr, from positions: links measured among some of them, to which the terms below are fitted unless given
@@ -81,7 +83,7 @@ impl MediumKind {
             "delay" | "reorder" | "bursts" | "duplicate" => self == Self::Links,
             "radio" | "currents" | "mac" | "wake" | "pan" | "secure" => self != Self::Links,
             "interference-range" => self == Self::Disk,
-            "noise" | "fading" | "power" | "set-gain" | "survey" => self == Self::Sinr,
+            "noise" | "fading" | "power" | "attenuation" | "set-gain" | "survey" => self == Self::Sinr,
             "path-loss" | "path-exponent" | "shadowing" | "variation" => self == Self::Sinr,
             _ => true,
         }
@@ -222,6 +224,11 @@ impl MediumSettings {
         self.chip().nearest_power(self.power.unwrap_or(0))
     }
 
+    /// The dB by which every link is weakened.
+    pub(crate) fn attenuation(&self) -> f64 {
+        self.attenuation.map_or(0.0, |loss| loss.0)
+    }
+
     /// The time between a sleeping radio's samples of the channel; 0 where radios always listen.
     pub(crate) fn wake(&self) -> Micros {
         if self.mac().sleeps() { self.wake.unwrap_or(Time::millis(125)).0 } else { 0 }
@@ -322,6 +329,7 @@ impl MediumSettings {
             ("path-loss", self.path_loss, 0.0, 200.0),
             ("path-exponent", self.path_exponent, 1.0, 10.0),
             ("shadowing", self.shadowing, 0.0, 30.0),
+            ("attenuation", self.attenuation, 0.0, 100.0),
             ("fading", self.fading, 0.0, 30.0),
             ("variation", self.variation, 0.0, 30.0),
             ("interference-range", self.interference_range, 0.0, 1e9),

@@ -13,10 +13,11 @@ pub fn seconds(time: Micros) -> f64 {
     time as f64 / SECOND as f64
 }
 
-/// Ten years: far from where sums of times overflow.
-const LONGEST: f64 = 3650.0 * 86_400e6;
+const YEAR: f64 = 365.0 * 86_400e6;
+/// The longest shelf life of a cell, and far from where sums of times overflow.
+const LONGEST: f64 = 20.0 * YEAR;
 
-const UNITS: [(&str, f64); 9] = [
+const UNITS: [(&str, f64); 14] = [
     ("us", 1.0),
     ("µs", 1.0),
     ("ms", 1e3),
@@ -26,9 +27,14 @@ const UNITS: [(&str, f64); 9] = [
     ("min", 60e6),
     ("h", 3600e6),
     ("d", 86_400e6),
+    ("day", 86_400e6),
+    ("days", 86_400e6),
+    ("y", YEAR),
+    ("year", YEAR),
+    ("years", YEAR),
 ];
 
-/// A time or a duration, written with its unit: `250us`, `10ms`, `1.5s`, `2min`, `1h`.
+/// A time or a duration, written with its unit: `250us`, `10ms`, `1.5s`, `2min`, `1h`, `2y`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Time(pub Micros);
 
@@ -61,7 +67,7 @@ impl FromStr for Time {
             _ => return Err(format!("`{text}` is not a time with a unit, such as 10ms or 1.5s")),
         };
         if micros > LONGEST {
-            return Err(format!("`{text}` is beyond the limit of ten years"));
+            return Err(format!("`{text}` is beyond the limit of twenty years"));
         } else if micros > 0.0 && micros < 1.0 {
             return Err(format!("`{text}` is finer than the clock, which counts microseconds"));
         }
@@ -129,7 +135,7 @@ mod tests {
 
     #[test]
     fn times_read_as_typed_and_print_exactly() {
-        let typed = [("0", 0), ("1.5s", 1_500_000), ("10 MS", 10_000), ("2min", 120_000_000)];
+        let typed = [("0", 0), ("1.5s", 1_500_000), ("10 MS", 10_000), ("2min", 120_000_000), ("2 years", 63_072_000_000_000)];
         for (text, micros) in typed {
             assert_eq!(text.parse(), Ok(Time(micros)));
         }

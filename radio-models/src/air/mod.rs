@@ -68,6 +68,8 @@ pub struct Air {
     senders: Vec<u32>,
     /// The chance that a frame reaches nobody at all.
     send_failure: f64,
+    /// The dB that every signal loses besides its path's gain.
+    attenuation: f64,
     random: Random,
 }
 
@@ -119,14 +121,23 @@ impl Air {
             unaltered: FxHashMap::default(),
             senders: Vec::new(),
             send_failure: 0.0,
+            attenuation: 0.0,
             random,
         };
         air.with_currents(chip.currents())
     }
 
     /// The same air, for motes that draw other currents than their chip's.
-    pub fn with_currents(mut self, currents: Currents) -> Self {
-        self.currents = currents;
+    pub fn with_currents(self, currents: Currents) -> Self {
+        Self { currents, ..self }.with_powers_renewed()
+    }
+
+    /// The same air, with every signal weaker by so many dB.
+    pub fn attenuated(self, attenuation: f64) -> Self {
+        Self { attenuation, ..self }.with_powers_renewed()
+    }
+
+    fn with_powers_renewed(mut self) -> Self {
         for mote in 0..self.transmitters.len() {
             self.set_power(mote as u32, self.transmitters[mote].dbm);
         }
@@ -187,7 +198,7 @@ impl Air {
     pub fn set_power(&mut self, mote: u32, dbm: i8) {
         let transmitter = &mut self.transmitters[mote as usize];
         transmitter.dbm = self.chip.nearest_power(dbm);
-        transmitter.milliwatts = from_decibels(transmitter.dbm.into()) as f32;
+        transmitter.milliwatts = from_decibels(f64::from(transmitter.dbm) - self.attenuation) as f32;
         transmitter.microamperes = (self.currents.sending_at(transmitter.dbm) * 1e3).round() as u32;
     }
 

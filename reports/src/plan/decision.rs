@@ -16,6 +16,7 @@ const AIM: f64 = 0.93;
 const CONFIRMATION: Sample =
     Sample { first_seed: 1000, crashes: 64, lives: 5, events: 25_000, is_weaker: false };
 const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 1, is_weaker: true, ..CONFIRMATION };
+pub(super) const DRAWS: usize = 50;
 /// How often an app's settings are mended, and how often they get all those runs.
 const MOST_MENDS: usize = 5;
 const MOST_SAMPLES: u64 = 3;
@@ -46,6 +47,8 @@ pub(super) struct Decision {
     /// Each app's best, the best first.
     pub(super) best: Vec<Trial>,
     pub(super) tried: Vec<Trial>,
+    /// In how many of [`DRAWS`] draws of its links the choice leaves the site in pieces.
+    pub(super) draws_in_pieces: usize,
     pub(super) runs: usize,
 }
 
@@ -77,6 +80,7 @@ pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     let slower =
         (may_wait && is_short_lived).then(|| slow_down(trials, &mut search, &choice.trial));
     Ok(Decision {
+        draws_in_pieces: trials.draws_in_pieces(choice.trial.settings, DRAWS, false),
         choice,
         slower: slower.transpose()?,
         best,
@@ -144,7 +148,7 @@ fn confirm(
     let trial = trials.run(&[settings], &cases(CONFIRMATION))?.remove(0);
     let shortfall = shortfall_of(trials, &trial, MARGIN);
     let mut weaker = None;
-    if shortfall.is_none() && trials.space.given.medium.kind().takes("power") {
+    if shortfall.is_none() && trials.space.has_gains {
         trials.stage = format!("trying {name} with weaker links");
         let trial = trials.run(&[settings], &cases(WITH_WEAKER_LINKS))?.remove(0);
         weaker = Some((trial.clone(), shortfall_of(trials, &trial, 0.0)));
@@ -195,9 +199,8 @@ fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
     let scale = 0.97 * trials.allowed as f64 / with_margin(trial, margin);
     let quicker = Some(with_period(trials, from, scale.max(0.5))).filter(|&it| it != from);
     let mended = match shortfall {
-        // Much more than the search saw is no matter of the period, but of some poor link.
-        Shortfall::Slow if scale < 0.85 => stronger.or(quicker).or(more_awake),
-        Shortfall::Slow => quicker.or(more_awake),
+        Shortfall::Slow if confirmed.weaker.is_some() => stronger.or(quicker),
+        Shortfall::Slow => quicker.or(more_awake).or(stronger),
         Shortfall::Flawed => stronger.or(more_awake),
         Shortfall::ShortLived => stronger.filter(|_| confirmed.weaker.is_some()),
     };

@@ -10,7 +10,7 @@ use crate::canvas::Look;
 use crate::chart::{Axis, Dot, ScatterChart, Sheet};
 use crate::page::{element, figure, preformatted, report, table};
 use crate::table::{Cell, Table};
-use crate::text::counted;
+use crate::text::{counted, listed, strings};
 
 const DAY: f64 = 86_400.0;
 
@@ -38,6 +38,12 @@ pub(super) fn html(answer: &Answer, chart: Option<&Sheet>) -> String {
     body += &table(&listing(answer, &decision.best, caption), "best");
     for (name, reason) in &answer.space.refused {
         body += &element("p", "note", &format!("{name} was left out: {reason}."));
+    }
+    let apps = answer.space.apps.iter().enumerate();
+    let dropped = apps.filter(|(app, _)| decision.best.iter().all(|it| it.settings.app != *app));
+    if let names @ [_, ..] = &strings(dropped.map(|(_, app)| app.name))[..] {
+        let reason = "they pay for the same hellos as the textbook elections above, which were far from the goal";
+        body += &element("p", "note", &format!("{} were not tried: {reason}. --app plans for one of them.", listed(names)));
     }
     body += &element("h2", "", "All that was tried");
     body += &table(&listing(answer, &decision.tried, caption), "tried");

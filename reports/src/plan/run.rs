@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use motenet_components::model::Micros;
 use motenet_emulator::catalogue::Winner;
-use motenet_emulator::scenario::{Group, Ids, Time, Who, seconds};
-use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Verdict};
+use motenet_emulator::scenario::{Group, Ids, Number, Time, Who, seconds};
+use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Takeover, Verdict};
 
 use super::space::{Settings, Space};
 use super::trials::{Life, Recovery, Trial};
-use crate::Result;
+use crate::{Result, pieces};
 use crate::sweep::share_held;
 use crate::text::{number, time};
 
@@ -41,7 +41,7 @@ pub(super) enum Kind {
 pub(super) fn under(mut scenario: Scenario, seed: u64, is_weaker: bool) -> Scenario {
     scenario.seed = Some(scenario.seed().wrapping_add(seed));
     if is_weaker {
-        scenario.set("noise", &(WEAKER - 98.0).to_string()).unwrap();
+        scenario.medium.attenuation.get_or_insert(Number(0.0)).0 += WEAKER;
     }
     scenario
 }
@@ -85,14 +85,15 @@ impl Run<'_> {
     fn crash(&self, simulation: Simulation, number: usize) -> Result<Trial> {
         // Evenly spread shares, of which the power puts half in the first sixteenth of a period.
         let phase = (0.3 + 0.618_034 * number as f64).fract().powi(4);
-        let (crash, outcome) =
+        let Takeover { crash, outcome, events } =
             simulation.crash_leader(phase, PATIENCE.saturating_mul(self.allowed))?;
         let flaw = outcome.as_ref().and_then(|outcome| {
             let is_leaderless = outcome.leaders.is_empty();
             flaw_of(outcome).or(is_leaderless.then(|| "no mote leads after the crash".to_owned()))
         });
         let Some((mote, crash)) = crash else {
-            return Ok(self.trial(flaw.or(Some("the motes never agreed on a leader".to_owned()))));
+            let flaw = flaw.or(Some("the motes never agreed on a leader".to_owned()));
+            return Ok(Trial { events, ..self.trial(flaw) });
         };
         let recoveries = outcome.iter().flat_map(|it| &it.healing).flat_map(|it| &it.recoveries);
         let over = recoveries.into_iter().find(|it| it.began + it.took >= crash);
@@ -101,7 +102,7 @@ impl Run<'_> {
         let trial = self.trial(flaw);
         let scenario = self.scenario.clone().with("crash", format!("leader@{}", Time(crash)))?;
         let slowest = Some(Recovery { took, electing, mote, scenario });
-        Ok(Trial { slowest, recoveries: Vec::from_iter(took), ..trial })
+        Ok(Trial { events, slowest, recoveries: Vec::from_iter(took), ..trial })
     }
 
     /// Gives the best ids to other motes, as if those before them had died. The numbers of a count go
@@ -149,8 +150,11 @@ impl Run<'_> {
         let delivery = outcome.delivery_ratio.filter(|&share| share < self.least_delivery);
         let percent = |share: f64| number(100.0 * share);
         let flaws = [
-            (outcome.components > 1 && self.scenario.mobility.is_none())
-                .then(|| format!("the site is in {} pieces", outcome.components)),
+            (outcome.components > 1 && outcome.deaths == 0 && self.scenario.mobility.is_none())
+                .then(|| {
+                let cause = pieces::causes(&outcome, self.layout).join("; ");
+                format!("the site is in {} pieces, split by {cause}", outcome.components)
+            }),
             flaw_of(&outcome),
             held.filter(|&held| held < LEAST_HELD && outcome.deaths == 0)
                 .map(|held| format!("one leader is held only {}% of the time", percent(held))),
@@ -162,7 +166,7 @@ impl Run<'_> {
                 })
             }),
         ];
-        let trial = self.trial(flaws.into_iter().flatten().next());
+        let trial = Trial { events: outcome.events, ..self.trial(flaws.into_iter().flatten().next()) };
         let energy = outcome.energy.as_ref();
         let first_to_die = energy.and_then(|it| self.layout.with_id(it.first_to_die?));
         let life = energy.and_then(|it| it.lifetime_s).zip(first_to_die);

@@ -1,5 +1,5 @@
 //! A pattern search. Each app climbs through wake intervals, powers and channels, and at each of those
-//! takes the longest period that recovers in time. All apps take each step together, which keeps every
+//! takes the longest period that recovers in time. Several apps take each step together, which keeps every
 //! core busy and lets those that are far behind be dropped.
 
 use motenet_components::model::Micros;
@@ -9,7 +9,7 @@ use motenet_emulator::scenario::Time;
 use super::space::Settings;
 use super::trials::{Sample, Trial, Trials};
 use crate::Result;
-use crate::text::time;
+use crate::text::{listed, time};
 
 /// The search's seeds begin with the plan's own.
 const CRASHES: Sample = Sample { first_seed: 0, crashes: 1, lives: 0, events: 0, is_weaker: false };
@@ -27,8 +27,10 @@ const MOST_FITS: usize = 4;
 const CLOSE: f64 = 0.93;
 /// A step must lengthen the life by this factor, or chance could be all there is to it.
 const GAIN: f64 = 1.02;
-/// An app that lasts under half as long as the best gets so many steps, and tries only wake intervals.
+/// An app that lasts less than this share of the best gets only so many steps, among wake intervals.
+const FAR_BEHIND: f64 = 0.5;
 const STEPS_TO_CATCH_UP: usize = 3;
+const EVENTS_FOR_THOSE_BEHIND: u64 = 8_000_000;
 const MOST_STEPS: usize = 12;
 
 /// One app's way up.
@@ -72,9 +74,7 @@ impl Search {
         for mac in space.macs() {
             // A radio that always listens outlives none that sleeps.
             if !best.iter().any(|trial| self.is_in_time(trial)) {
-                let starts =
-                    Vec::from_iter((0..space.apps.len()).map(|app| self.start(trials, app, mac)));
-                best.extend(self.climb(trials, starts)?);
+                self.climb_all(trials, mac, &mut best)?;
             }
         }
         let mut ranked = Vec::new();
@@ -88,6 +88,31 @@ impl Search {
         Ok(ranked)
     }
 
+    /// Textbook elections come last, in pairs. All of them pay for the same hellos, so once some have
+    /// fallen far behind, the others get a turn only while that is cheap.
+    fn climb_all(&mut self, trials: &mut Trials, mac: MacKind, best: &mut Vec<Trial>) -> Result<()> {
+        let space = trials.space;
+        let starts = (0..space.apps.len()).map(|app| self.start(trials, app, mac));
+        let (textbook, others): (Vec<_>, _) = starts.partition(|it| space.is_textbook(it.app));
+        best.extend(self.climb(trials, others, 0.0)?);
+        let before = trials.events;
+        for pair in textbook.chunks(2) {
+            let longest = self.longest(best.iter());
+            let theirs = best.iter().filter(|it| space.is_textbook(it.settings.app));
+            let are_behind = theirs.map(Trial::lifetime).all(|life| life < longest * FAR_BEHIND);
+            if trials.events - before > EVENTS_FOR_THOSE_BEHIND && (are_behind || longest == 0.0) {
+                break;
+            }
+            best.extend(self.climb(trials, pair.to_vec(), longest)?);
+        }
+        Ok(())
+    }
+
+    /// The longest life among those that recover in time, or 0.
+    fn longest<'a>(&self, trials: impl Iterator<Item = &'a Trial>) -> f64 {
+        trials.filter(|it| self.is_in_time(it)).map(Trial::lifetime).fold(0.0, f64::max)
+    }
+
     /// Climbs on from some settings, for another aim.
     pub(super) fn resume(
         &mut self,
@@ -98,7 +123,7 @@ impl Search {
         let scale = aim as f64 / from.recovery().clamp(1, aim.max(self.aim)) as f64;
         (self.aim, self.seen) = (aim, Vec::new());
         let start = with_period(trials, from.settings, scale);
-        Ok(self.climb(trials, vec![start])?.remove(0))
+        Ok(self.climb(trials, vec![start], 0.0)?.remove(0))
     }
 
     /// An app that collects readings may lose few of them to sleep.
@@ -134,20 +159,21 @@ impl Search {
         }
     }
 
-    fn climb(&mut self, trials: &mut Trials, starts: Vec<Settings>) -> Result<Vec<Trial>> {
-        trials.stage = "trying each election".to_owned();
+    /// `record` is the longest life that other apps have reached.
+    fn climb(&mut self, trials: &mut Trials, starts: Vec<Settings>, record: f64) -> Result<Vec<Trial>> {
+        let names = listed(starts.iter().map(|&start| trials.space.entry(start).name()));
+        trials.stage = format!("trying {names}");
         self.seen.extend(starts.iter().map(|&start| Settings { period: None, ..start }));
         let first = self.fit(trials, starts)?;
         let mut climbs = Vec::from_iter(first.into_iter().map(|best| Climb { best, stride: 2 }));
         for step in 1..=MOST_STEPS {
-            let in_time = climbs.iter().map(|it| &it.best).filter(|it| self.is_in_time(it));
-            let longest = in_time.map(Trial::lifetime).fold(0.0, f64::max);
+            let longest = self.longest(climbs.iter().map(|it| &it.best)).max(record);
             if longest > 0.0 {
-                trials.stage = format!("searching; the best so far lasts {}", time(longest));
+                trials.stage = format!("trying {names}; the best so far lasts {}", time(longest));
             }
             let mut steps = Vec::new();
             for climb in &mut climbs {
-                let is_behind = climb.best.lifetime() < longest / 2.0;
+                let is_behind = climb.best.lifetime() < longest * FAR_BEHIND;
                 // Another step down has not brought its recovery even near.
                 if is_behind && step > 1 && climb.best.recovery() == Micros::MAX {
                     climb.stride = 0;

@@ -13,7 +13,10 @@ use motenet_topologies::Topology;
 use super::Requirements;
 use crate::Result;
 use crate::error::bail;
-use crate::sweep::{GRAPH_ELECTIONS, RADIO_ELECTIONS, RING_ELECTIONS};
+use crate::sweep::RADIO_ELECTIONS;
+
+/// Those that take any network and end in a time that ids do not decide, the likeliest to be quick first.
+const TEXTBOOK_ELECTIONS: [&str; 8] = ["lcr", "echo", "ghs", "peterson", "hs", "itai-rodeh", "optfloodmax", "floodmax"];
 
 /// What is true of boards as `provision` makes them, unless the user says otherwise.
 const OF_BOARDS: [(&str, &str); 5] = [
@@ -33,6 +36,7 @@ const WAKE_INTERVALS: [u64; 19] = [
 ];
 /// In dBm. Smaller steps are lost in the chance of a link's gain.
 const POWERS: [i8; 8] = [-20, -16, -12, -8, -4, 0, 4, 8];
+const CHANNELS: usize = 3;
 /// Heartbeats that are rarer cost nothing beside the rest, and a longer run would be needed to show that.
 pub(super) const LONGEST_PERIOD: Micros = 3600 * SECOND;
 const SHORTEST_PERIOD: Micros = SECOND / 5;
@@ -59,6 +63,8 @@ pub(super) struct Space<'a> {
     pub(super) apps: Vec<&'a App>,
     /// The elections that cannot run with what was given, each with the reason.
     pub(super) refused: Vec<(&'static str, String)>,
+    /// Whether its links have strengths. Otherwise nothing tells what another power would do.
+    pub(super) has_gains: bool,
     /// Ascending.
     pub(super) powers: Vec<Option<i8>>,
     /// The most promising first.
@@ -76,9 +82,12 @@ impl<'a> Space<'a> {
         if topology.len() < 2 {
             bail!("a plan needs a site of two motes or more");
         }
+        let is_modelled = given.medium.survey.is_some() || given.guesses_links(&topology);
+        let has_gains = given.medium.kind().takes("power") && (is_modelled || topology.has_gains());
         let mut space = Self {
-            powers: powers(&given),
-            channels: vec![given.medium.channel],
+            powers: powers(&given, has_gains),
+            channels: channels(&given, &topology)?,
+            has_gains,
             apps: apps(catalogue, &given, requirements)?,
             refused: Vec::new(),
             given,
@@ -242,10 +251,10 @@ fn apps<'a>(
         }
         apps.push(app);
     } else {
-        let usual = RADIO_ELECTIONS.iter().chain(&GRAPH_ELECTIONS).chain(&RING_ELECTIONS);
-        apps.extend(usual.filter_map(|name| catalogue.get(name).ok()));
-        let builtin = Catalogue::builtin();
+        let (named, builtin) = (|name: &&str| catalogue.get(name).ok(), Catalogue::builtin());
+        apps.extend(RADIO_ELECTIONS.iter().filter_map(named));
         apps.extend(catalogue.elections().filter(|app| builtin.get(app.name).is_err()));
+        apps.extend(TEXTBOOK_ELECTIONS.iter().filter_map(named));
         apps.retain(|app| app.claims.is_some_and(|claims| claims.shape != Shape::Complete));
         apps.retain(|app| is_exclusive(app) || !requirements.exclusive);
     }
@@ -260,13 +269,27 @@ fn apps<'a>(
 }
 
 /// Those that both the chip and a board have.
-fn powers(given: &Scenario) -> Vec<Option<i8>> {
-    if given.medium.power.is_some() || !given.medium.kind().takes("power") {
+fn powers(given: &Scenario, has_gains: bool) -> Vec<Option<i8>> {
+    if given.medium.power.is_some() || !has_gains {
         return vec![given.medium.power];
     }
     let chips = [given.medium.radio.unwrap_or_default(), Chip::Nrf52840];
     let is_level = |dbm: &i8| chips.iter().all(|chip| chip.nearest_power(*dbm) == *dbm);
     POWERS.into_iter().filter(is_level).map(Some).collect()
+}
+
+/// The best few of those that the site or its survey was measured on.
+fn channels(given: &Scenario, site: &Topology) -> Result<Vec<Option<u8>>> {
+    let measured = match &given.medium.survey {
+        _ if given.medium.channel.is_some() => Vec::new(),
+        Some(file) => {
+            let survey = site.read_survey(file.as_ref(), given.undirected == Some(true));
+            survey.map_err(motenet_emulator::Error::from)?.0.channels_best_first()
+        }
+        None => site.channels_best_first(),
+    };
+    let best = Vec::from_iter(measured.into_iter().take(CHANNELS).map(Some));
+    Ok(if best.is_empty() { vec![given.medium.channel] } else { best })
 }
 
 fn place_of_wake(wake: Time) -> usize {

@@ -66,6 +66,7 @@ pub(super) struct Trial {
     /// The runs that went wrong, or came near to that.
     pub(super) hard: Vec<Case>,
     pub(super) runs: usize,
+    pub(super) events: u64,
 }
 
 impl Trial {
@@ -77,7 +78,7 @@ impl Trial {
             life: None,
             flaw: None,
             hard: Vec::new(),
-            runs: 0,
+            runs: 0, events: 0,
         }
     }
 
@@ -106,6 +107,7 @@ impl Trial {
         };
         self.hard.extend(other.hard);
         self.runs += other.runs;
+        self.events += other.events;
     }
 }
 
@@ -118,6 +120,7 @@ pub(super) struct Trials<'a> {
     /// What the runs are for, as progress tells it.
     pub(super) stage: String,
     pub(super) runs: usize,
+    pub(super) events: u64,
     resources: Resources,
     progress: &'a dyn Fn(String),
 }
@@ -130,7 +133,7 @@ impl<'a> Trials<'a> {
     ) -> Self {
         let allowed = space.requirements.recover_within.map_or(Micros::MAX, |time| time.0);
         let stage = String::new();
-        Self { space, allowed, least_delivery: 0.0, stage, runs: 0, resources, progress }
+        Self { space, allowed, least_delivery: 0.0, stage, runs: 0, events: 0, resources, progress }
     }
 
     /// Gives each of the settings these runs.
@@ -156,8 +159,8 @@ impl<'a> Trials<'a> {
         let mut trials = Vec::from_iter(all.iter().copied().map(Trial::of));
         pool::in_order(self.resources.threads, jobs.into_iter(), work, |done| {
             let (place, trial) = done?;
+            (self.runs, self.events) = (self.runs + 1, self.events + trial.events);
             trials[place].absorb(trial);
-            self.runs += 1;
             (self.progress)(format!("{}; {}", counted(self.runs as u64, "run"), self.stage));
             Ok::<_, Error>(())
         })?;

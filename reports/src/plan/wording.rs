@@ -7,16 +7,18 @@ use motenet_emulator::scenario::seconds;
 use motenet_emulator::{Layout, Scenario};
 use serde_json::{Value, json};
 
-use super::decision::{Confirmed, Decision, MARGIN, Shortfall, lasts_for};
+use super::decision::{Confirmed, DRAWS, Decision, MARGIN, Shortfall, lasts_for};
 use super::folder::Folder;
 use super::run::{WEAKER, leader_can_move};
 use super::space::{Settings, Space};
 use super::trials::Trial;
 use crate::Result;
 use crate::sweep::shell_word;
-use crate::text::{counted, joined, listed, number, printable, time};
+use crate::text::{counted, joined, listed, listed_with, number, printable, strings, time};
 
 const YEAR: f64 = 365.0 * 86_400.0;
+/// How many cut motes are named.
+const NAMED: usize = 5;
 /// The settings that a plan chooses.
 const CHOSEN: [&str; 7] = ["mac", "wake", "reelect", "power", "channel", "voters", "param"];
 
@@ -77,7 +79,9 @@ impl<'a> Answer<'a> {
     /// Each with its name.
     pub(super) fn rows(&self) -> Vec<(&'static str, String)> {
         let mut rows = if self.meets() { self.achievements() } else { self.nearest() };
+        rows.push(("fragile", self.fragility()));
         rows.push(("assumed", self.assumptions()));
+        rows.extend(self.layout.link_source().map(|source| ("site", source.to_string())));
         let outcome = self.decision.choice.trial.life.as_ref().map(|life| &life.outcome);
         let sizes = outcome
             .iter()
@@ -150,7 +154,7 @@ impl<'a> Answer<'a> {
                     .map(|share| format!("{}% of readings", number(100.0 * share)))
                     .unwrap_or_default(),
             ),
-            ("margin", weaker.unwrap_or_default()),
+            ("margin", weaker.unwrap_or("the site's file has no signal strengths, so weaker links and other powers were not tried".to_owned())),
         ]
     }
 
@@ -229,6 +233,17 @@ impl<'a> Answer<'a> {
                 format!("the cells fail of age after {time}; mote {name} uses the most of its own")
             }
         }
+    }
+
+    fn fragility(&self) -> String {
+        let cut_motes = self.layout.topology().fragility().cut_motes;
+        let names = cut_motes.iter().take(NAMED).map(|&mote| self.layout.name(mote));
+        let more = (cut_motes.len() > NAMED).then(|| format!("{} others", cut_motes.len() - NAMED));
+        let names = listed_with(&strings(names.chain(more)), "or");
+        let cut = (!names.is_empty()).then(|| format!("the loss of mote {names} splits the site"));
+        let draws = Some(self.decision.draws_in_pieces).filter(|draws| (1..DRAWS).contains(draws));
+        let draws = draws.map(|draws| format!("it is in pieces in {draws} of {DRAWS} draws of its links"));
+        joined(cut.into_iter().chain(draws), "; ")
     }
 
     fn assumptions(&self) -> String {

@@ -9,12 +9,10 @@ use super::manifest::Manifest;
 use super::maps::{self, KINDS, NETWORK};
 use super::tables::{self, rest};
 use super::wording::{self, Finding, warnings};
-use crate::page::page;
+use crate::page::{element, figure, preformatted, report, table};
 use crate::table::Table;
 use crate::text::{counted, escape_markup, joined, listed, number, strings};
 
-const STYLE: &str = include_str!("../../web/page.css");
-const SCRIPT: &str = include_str!("../../web/report.js");
 /// Longer tables are cut, and point to their file.
 const MOST_ROWS: usize = 2000;
 
@@ -55,7 +53,7 @@ impl Report<'_> {
         for (id, heading, content) in sections {
             body += &format!("<section id=\"{id}\">\n<h2>{heading}</h2>\n{content}</section>\n");
         }
-        page(&title, STYLE, &(body + "</main>"), SCRIPT)
+        report(&title, &(body + "</main>"))
     }
 
     fn answer(&self) -> String {
@@ -136,18 +134,9 @@ impl Report<'_> {
         html
     }
 
-    /// Its panels, which flow to fit the screen, and the whole chart as its file has it, for saving.
     fn figure(&self, Figure { name, sheet, .. }: &Figure) -> String {
         let file = self.pictures.iter().find(|(file, _)| file.strip_suffix(".svg") == Some(name));
-        format!(
-            "<figure data-name=\"{}\" class=\"panels-{}\">\n<figcaption>{}{}</figcaption>\n<div class=\"panels\">\n{}</div>\n<template>{}</template>\n</figure>\n",
-            escape_markup(name),
-            sheet.panels.len().min(3),
-            element("strong", "", &sheet.title),
-            element("span", "note", &sheet.note),
-            joined(sheet.panels.iter().map(|panel| panel.svg()), ""),
-            file.map(|(_, svg)| String::from_utf8_lossy(svg)).unwrap_or_default(),
-        )
+        figure(name, sheet, &file.map(|(_, svg)| String::from_utf8_lossy(svg)).unwrap_or_default())
     }
 
     fn tables(&self) -> String {
@@ -241,21 +230,8 @@ impl Report<'_> {
     }
 }
 
-/// Nothing, if there is no text.
-fn element(tag: &str, class: &str, text: &str) -> String {
-    match (text, class) {
-        ("", _) => String::new(),
-        (_, "") => format!("<{tag}>{}</{tag}>\n", escape_markup(text)),
-        _ => format!("<{tag} class=\"{class}\">{}</{tag}>\n", escape_markup(text)),
-    }
-}
-
 fn paragraphs(class: &str, texts: impl IntoIterator<Item = String>) -> String {
     joined(texts.into_iter().map(|text| element("p", class, &text)), "")
-}
-
-fn preformatted(text: &str) -> String {
-    format!("<pre>{}</pre>\n", joined(text.lines().map(escape_markup), "\n"))
 }
 
 /// The start of a part that opens on a click.
@@ -269,11 +245,4 @@ fn gallery(figures: &[String]) -> String {
     } else {
         format!("<div class=\"gallery\">\n{}</div>\n", figures.concat())
     }
-}
-
-fn table(table: &Table, file: &str) -> String {
-    let (names, caption, table) = (table.names, element("p", "note", &table.caption), table.html());
-    format!(
-        "<div class=\"table\" data-name=\"{file}\" data-names=\"{names}\">\n{caption}<div class=\"scroll\" tabindex=\"0\">\n{table}</div>\n</div>\n"
-    )
 }

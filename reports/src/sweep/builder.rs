@@ -13,9 +13,9 @@ use crate::groups::Interner;
 use crate::text::strings;
 use crate::{Error, Result};
 
-pub(crate) const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
+const RING_ELECTIONS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
 /// These join in by default where some network is not a ring.
-pub(crate) const GRAPH_ELECTIONS: [&str; 4] = ["floodmax", "optfloodmax", "echo", "ghs"];
+const GRAPH_ELECTIONS: [&str; 4] = ["floodmax", "optfloodmax", "echo", "ghs"];
 /// This joins in by default where every network is a complete graph.
 const COMPLETE_ELECTION: &str = "bully";
 /// These join in by default where some medium is a radio.

@@ -20,7 +20,7 @@ use motenet_topologies::Generator;
 use serde::{Deserialize, Serialize};
 
 pub use builder::SweepBuilder;
-pub(crate) use builder::{GRAPH_ELECTIONS, RADIO_ELECTIONS, RING_ELECTIONS, canonical};
+pub(crate) use builder::{RADIO_ELECTIONS, canonical};
 pub use file::is_sweep_file;
 pub(crate) use grid::{Grid, Place};
 pub(crate) use measures::METRICS;

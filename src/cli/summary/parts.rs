@@ -1,12 +1,11 @@
-//! What a summary says of a network's parts: what split them, which have no leader or their own, and voters.
+//! What a summary says of a network's parts: which have no leader or their own, and voters.
 
-use motenet_components::model::Id;
-use motenet_emulator::outcome::{Gap, PoorLink, Split};
-use motenet_emulator::scenario::{Time, Who};
+use motenet_emulator::outcome::PoorLink;
+use motenet_emulator::scenario::Time;
 use motenet_emulator::{Layout, Outcome};
-use motenet_reports::text::shorten;
+use motenet_reports::pieces::name;
 
-use super::{counted, listed};
+use super::counted;
 
 /// How many poor links are named.
 const NAMED: usize = 3;
@@ -39,37 +38,6 @@ pub(super) fn rows(outcome: &Outcome, layout: &Layout) -> Vec<(&'static str, Str
         rows.push(("", format!("and {} more", links.len() - NAMED)));
     }
     rows
-}
-
-/// What keeps the pieces apart, a row for each kind of cause.
-pub(super) fn causes(outcome: &Outcome, layout: &Layout) -> Vec<String> {
-    let Some(Split { motes, faults, gap }) = &outcome.split_by else { return Vec::new() };
-    let name = |id: &Id| name(*id, layout);
-    let more = |count: usize, named| (count > named).then(|| format!("and {} more", count - named));
-    let names = motes.iter().take(super::NAMED).map(name).chain(more(motes.len(), super::NAMED));
-    let mut rows = match motes.len() {
-        0 => Vec::new(),
-        1 => vec![format!("mote {}, which is down", listed(names))],
-        _ => vec![format!("motes {}, which are down", listed(names))],
-    };
-    rows.extend(faults.iter().take(NAMED).map(|fault| format!("a fault: {}", shorten(fault, 80))));
-    rows.extend(more(faults.len(), NAMED));
-    rows.extend(gap.as_ref().map(|gap| match gap {
-        Gap::WeakLink { motes: [a, b], short_by } => {
-            let flaw = short_by
-                .map_or("does not work both ways".into(), |it| format!("is {it:.1} dB too weak"));
-            format!("link {}-{}, the best between the pieces, which {flaw}", name(a), name(b))
-        }
-        Gap::LostLink([a, b]) => format!("link {}-{}, which has gone", name(a), name(b)),
-        Gap::OutOfReach(mote) => {
-            format!("a gap: no link leads from the piece of mote {} to another", name(mote))
-        }
-    }));
-    rows
-}
-
-fn name(id: Id, layout: &Layout) -> String {
-    layout.find(&Who::Id(id)).map_or(id.to_string(), |mote| layout.name(mote))
 }
 
 fn poor_link(link: &PoorLink, layout: &Layout) -> String {

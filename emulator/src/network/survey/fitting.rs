@@ -17,6 +17,9 @@ const ROUNDING: f64 = 0.5;
 /// Readings end where the radios' hearing does if this share of them is within that many dB of the weakest.
 const CROWD: (f64, f64) = (0.05, 3.0);
 
+/// An nRF52840 hears weaker signals than this, but cannot say how weak. So such gains count as a bound.
+const WEAKEST_READING: f64 = -92.0;
+
 /// It fails with the reason why the survey cannot tell.
 pub(super) fn fit(measured: &Measured, settings: &MediumSettings) -> Result<SurveyFit, String> {
     let Measured { motes, heard, notes, .. } = measured;
@@ -40,7 +43,9 @@ pub(super) fn fit(measured: &Measured, settings: &MediumSettings) -> Result<Surv
         true => hearing_limit(&gains, settings.chip()),
         false => DEFAULT_NOISE_FLOOR + LINK_MARGIN,
     };
-    let (mut sample, mut farthest, mut linked) = (Sample::new(level), 0.0_f64, 0);
+    let bound = if has_gains { level.max(WEAKEST_READING) } else { level };
+    let by_gain = |link| by_gain(link, bound);
+    let (mut sample, mut farthest, mut linked) = (Sample::new(bound), 0.0_f64, 0);
     let (mut asymmetry, mut both_ways) = (0.0, 0.0_f64);
     for (metres, links) in measured.pairs() {
         let readings = if has_gains { links.map(by_gain) } else { [by_delivery(links); 2] };
@@ -105,8 +110,12 @@ pub(super) fn fit(measured: &Measured, settings: &MediumSettings) -> Result<Surv
     })
 }
 
-fn by_gain(link: Option<&LinkProperties>) -> Reading {
-    link.map_or(Reading::Below, |link| link.gain.map_or(Reading::Above, Reading::Gain))
+fn by_gain(link: Option<&LinkProperties>, bound: f64) -> Reading {
+    match link.map(|link| link.gain) {
+        Some(None) => Reading::Above,
+        Some(Some(gain)) if gain >= bound => Reading::Gain(gain),
+        _ => Reading::Below,
+    }
 }
 
 /// A pair that delivers half its frames both ways has the gain of a link, or more.

@@ -17,8 +17,10 @@ mod rules;
 mod setup;
 mod simulation;
 mod stepping;
+mod trials;
 
 pub use executable::Executable;
 pub(crate) use executable::{Election, Heartbeat};
 pub(crate) use holding::Holding;
 pub use simulation::Simulation;
+pub use trials::Takeover;

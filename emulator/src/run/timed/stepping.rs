@@ -5,9 +5,6 @@ use motenet_components::prelude::Belief;
 use super::Simulation;
 use crate::engine::{Medium, Program};
 
-#[path = "trials.rs"]
-pub(crate) mod trials;
-
 impl Simulation {
     /// From now on no mote boots by itself, and all that motes send goes to `medium`.
     pub(crate) fn take_over(&mut self, medium: Box<dyn Medium>) {

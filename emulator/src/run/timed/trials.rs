@@ -2,33 +2,42 @@
 
 use motenet_components::model::Micros;
 
-use super::super::plan::{Fault, Planned};
+use super::plan::{Fault, Planned};
 use crate::scenario::SECOND;
 use crate::{Error, Outcome, Simulation};
 
 /// How long the first election may take, unless a recovery may take longer.
 const TIME_TO_START: Micros = 900 * SECOND;
-/// The periods in which trees and link estimates settle after the first election.
-const WARM_UP_PERIODS: Micros = 6;
+/// In this time trees and link estimates settle after the first election.
+const WARM_UP_HEARTBEATS: Micros = 6;
+/// A period has several hellos.
+const WARM_UP_PERIODS: Micros = 2;
 /// From a message until its frame has left a radio that need not wait.
 const TIME_TO_SEND: Micros = 30_000;
 /// A network that idles shows all that it does within this time.
 const LONGEST_STEADY_RUN: Micros = 4 * 86_400 * SECOND;
 
-/// A mote, and the time at which it crashed.
-type Crash = (u32, Micros);
+/// What came of a leader's crash.
+#[doc(hidden)]
+pub struct Takeover {
+    /// The mote and the time, unless no mote ever led.
+    pub crash: Option<(u32, Micros)>,
+    /// None if the run was given up with nothing violated.
+    pub outcome: Option<Outcome>,
+    /// Those that it took, up to the recovery.
+    pub events: u64,
+}
 
 impl Simulation {
     /// Crashes the leader of the settled network, a share `phase` of a period after its next message.
     /// A small share is the worst case, since the others then wait longest before they miss it.
-    ///
-    /// It gives the crash, if any mote led, and the outcome, unless the recovery took over `limit`.
+    /// The run is given up if the recovery takes over `limit`.
     #[doc(hidden)]
     pub fn crash_leader(
         mut self,
         phase: f64,
         limit: Micros,
-    ) -> Result<(Option<Crash>, Option<Outcome>), Error> {
+    ) -> Result<Takeover, Error> {
         let period = self.monitor.time_to_settle() / 2;
         let has_agreed = |it: &Self| {
             let leadership = it.world().leadership.as_ref();
@@ -37,7 +46,8 @@ impl Simulation {
         self.skip_projection();
         self.wait_for(has_agreed, limit.max(TIME_TO_START))?;
         if has_agreed(&self) {
-            self.run_for(WARM_UP_PERIODS * period)?;
+            let has_heartbeats = self.monitor.claims.is_some_and(|claims| claims.heals);
+            self.run_for(period * if has_heartbeats { WARM_UP_HEARTBEATS } else { WARM_UP_PERIODS })?;
             self.wait_for(|it| it.leader().is_some(), limit)?;
         }
         let Some(leader) = self.leader().filter(|_| has_agreed(&self)) else {
@@ -57,16 +67,16 @@ impl Simulation {
             return self.without_recovery(Some((leader, time)));
         }
         self.duration = Some(self.now());
-        Ok((Some((leader, time)), Some(self.run()?)))
+        let events = self.events();
+        Ok(Takeover { crash: Some((leader, time)), outcome: Some(self.run()?), events })
     }
 
-    /// There is an outcome only if it has something else to tell.
     fn without_recovery(
         self,
-        crash: Option<Crash>,
-    ) -> Result<(Option<Crash>, Option<Outcome>), Error> {
-        let has_failed = self.world().violation.is_some();
-        Ok((crash, has_failed.then(|| self.finish()).transpose()?))
+        crash: Option<(u32, Micros)>,
+    ) -> Result<Takeover, Error> {
+        let (has_failed, events) = (self.world().violation.is_some(), self.events());
+        Ok(Takeover { crash, outcome: has_failed.then(|| self.finish()).transpose()?, events })
     }
 
     /// Runs until the steady state rests on about so many events, and projects lifetimes from just those.

@@ -14,8 +14,9 @@ use crate::{Entry, Scenario};
 pub(super) const ONE_WAY: &str = "one-way";
 
 /// The settings that no hunt draws, and why. A test holds that every other is drawn.
-pub const NEVER_DRAWN: [(&[&str], &str); 3] = [
-    (&["columns", "undirected", "currents"], "they go with files of your own"),
+pub const NEVER_DRAWN: [(&[&str], &str); 4] = [
+    (&["columns", "undirected", "currents", "survey"], "they go with files of your own"),
+    (&["attenuation"], "less power does the same"),
     (&["duration", "budget", "steps"], "a run lasts until it can be judged"),
     (&["start", "script"], "the seed draws the first states and the daemon's moves"),
 ];
