@@ -14,7 +14,7 @@ use super::wires::Wires;
 use crate::engine::devices::Devices;
 use crate::network::{DeliveryRule, Dynamics, FaintLinks, Links, Profiles};
 use crate::observe::outcome::{Frames, Messages, Violation};
-use crate::observe::trace::{Record, What};
+use crate::observe::trace::{Change, Record, What};
 use crate::observe::{
     Deliveries, Knowledge, Leadership, Metrics, Participation, Spent, Timekeeping,
 };
@@ -368,22 +368,23 @@ impl World {
         links.map(|(a, b)| (a, b, self.links.spares(self.layout.topology(), a, b))).collect()
     }
 
-    /// Tells the observers that a mote or a link has come or gone.
+    /// Tells the observers that any motes and links may have come or gone.
     pub(crate) fn reshape(&mut self) {
-        self.reshape_at(self.spent());
+        self.reshape_at(Change::Any, self.spent());
     }
 
-    /// As [`Self::reshape`], for a moment since the last event.
-    pub(crate) fn reshape_at(&mut self, spent: Spent) {
+    /// Tells them what has come or gone, at a moment since the last event.
+    pub(crate) fn reshape_at(&mut self, change: Change, spent: Spent) {
         self.review_lasting_rivals(spent.time);
         self.participation.iter_mut().for_each(|it| it.is_disturbed = true);
         let Some(mut leadership) = self.leadership.take() else { return };
         let is_joined = |a, b| self.links.spares(self.layout.topology(), a, b);
         let is_there =
             |mote| self.is_up(mote) || !self.has_booted(mote) && !self.profiles.joins_late(mote);
-        leadership.relabel(&self.links, is_there, is_joined, spent.time);
+        leadership.relabel(change, &self.links, is_there, is_joined, spent.time);
         let bridges = self.faint_bridges(&leadership, spent.time);
-        let finding = leadership.reshape(&bridges, spent);
+        leadership.reshape(&bridges, spent);
+        let finding = self.violation.is_none().then(|| leadership.contest()).flatten();
         self.leadership = Some(leadership);
         if let Some(finding) = finding {
             self.violate(finding.property, finding.mote, &finding.text);

@@ -3,11 +3,23 @@
 use motenet_components::interfaces::Belief;
 use motenet_components::model::Id;
 
-#[derive(Clone, Debug, Default)]
+use super::Winner;
+
+/// What a mote brings to its component's poll.
+#[derive(Clone, Copy)]
+pub(super) struct Member {
+    pub(crate) id: Id,
+    pub(crate) belief: Option<Belief>,
+    pub(crate) is_candidate: bool,
+    pub(crate) is_voter: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Poll {
     pub(crate) size: u32,
-    /// Whether any of its motes may lead.
-    pub(crate) has_candidate: bool,
+    /// How many of its motes may lead, and how many have a vote.
+    pub(crate) candidates: u32,
+    pub(crate) voters: u32,
     /// Whether it has too few voters for a leader.
     pub(crate) is_minority: bool,
     /// Whether faint links lead to enough others.
@@ -27,6 +39,35 @@ pub(super) struct Poll {
 }
 
 impl Poll {
+    /// Counts a mote in, of a network with so many voters.
+    #[inline]
+    pub(crate) fn admit(&mut self, member: Member, winner: Winner, voters: usize) {
+        self.size += 1;
+        self.voters += u32::from(member.is_voter);
+        if member.is_candidate {
+            self.candidates += 1;
+            self.promised = winner.among(self.promised.into_iter().chain([member.id]));
+        }
+        self.add(member.id, member.belief);
+        self.weigh_votes(voters);
+    }
+
+    /// Counts it out. If it was the promised leader, the caller finds the next.
+    pub(crate) fn release(&mut self, member: Member, voters: usize) {
+        self.size -= 1;
+        self.voters -= u32::from(member.is_voter);
+        self.candidates -= u32::from(member.is_candidate);
+        self.remove(member.id, member.belief);
+        self.weigh_votes(voters);
+    }
+
+    /// As if no faint link led anywhere.
+    #[inline]
+    fn weigh_votes(&mut self, voters: usize) {
+        self.may_borrow_votes = 2 * self.voters as usize > voters;
+        self.is_minority = voters > 0 && !self.may_borrow_votes;
+    }
+
     #[inline]
     pub(crate) fn add(&mut self, own_id: Id, belief: Option<Belief>) {
         let Some(Belief { leader, is_leader }) = belief else { return };
@@ -73,8 +114,13 @@ impl Poll {
     }
 
     #[inline]
+    pub(crate) fn has_candidate(&self) -> bool {
+        self.candidates > 0
+    }
+
+    #[inline]
     pub(crate) fn is_owed_a_leader(&self) -> bool {
-        self.has_candidate && !self.is_minority
+        self.has_candidate() && !self.is_minority
     }
 
     /// Whether all know a rightful leader, or none knows any where none is owed.

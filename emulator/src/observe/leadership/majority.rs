@@ -11,27 +11,24 @@ impl Leadership {
         &self.voters
     }
 
-    /// Gives each poll its votes. The polls' troubles must be counted anew afterwards.
-    pub(super) fn count_votes(&mut self) {
+    /// Tells every poll whether faint links lead to enough voters.
+    pub(super) fn share_votes(&mut self) {
         if self.voters.is_empty() {
             return;
         }
-        let (mut own, mut within_reach) = (vec![0; self.polls.len()], vec![0; self.polls.len()]);
-        let labels = self.voters.iter().map(|&voter| self.label(voter));
-        for label in labels.filter(|&label| label < self.polls.len()) {
-            own[label] += 1;
-            within_reach[self.components.group(label)] += 1;
+        let mut within_reach = vec![0; self.polls.len()];
+        for (label, poll) in self.polls.iter().enumerate() {
+            within_reach[self.components.group(label)] += poll.voters as usize;
         }
-        for (label, poll) in self.polls.iter_mut().enumerate() {
-            poll.is_minority = 2 * own[label] <= self.voters.len();
-            poll.may_borrow_votes =
-                2 * within_reach[self.components.group(label)] > self.voters.len();
+        for label in 0..self.polls.len() {
+            let may_borrow = 2 * within_reach[self.components.group(label)] > self.voters.len();
+            self.polls.update(label, |poll| poll.may_borrow_votes = may_borrow);
         }
     }
 
     /// How many live motes have a candidate, but too few voters for a leader.
     pub(crate) fn without_majority(&self) -> usize {
-        let polls = self.polls.iter().filter(|poll| poll.has_candidate && poll.is_minority);
+        let polls = self.polls.iter().filter(|poll| poll.has_candidate() && poll.is_minority);
         polls.filter(|poll| poll.followed() == 0).map(|poll| poll.size as usize).sum()
     }
 

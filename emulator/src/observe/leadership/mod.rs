@@ -1,6 +1,10 @@
 //! Follows who leads in each true component through time.
 
+mod census;
+mod guests;
 mod majority;
+mod polls;
+mod recovery;
 mod rivalry;
 mod verdict;
 
@@ -10,16 +14,18 @@ use std::sync::Arc;
 use motenet_components::interfaces::Belief;
 use motenet_components::model::{Id, Micros};
 
+use self::census::Ranking;
+use self::polls::{Polls, Totals};
+use self::recovery::Trouble;
 pub use self::rivalry::PoorLink;
 use self::rivalry::Rivalry;
 use super::components::Components;
 use super::following::Following;
-use super::poll::Poll;
 use super::{Claims, Finding, Spent};
 use crate::Layout;
-use crate::network::{Candidates, Links};
+use crate::network::Candidates;
 use crate::observe::Winner;
-use crate::observe::outcome::{Healing, Recovery};
+use crate::observe::outcome::Healing;
 
 /// How often who follows whom is sampled, in the time that an election has to settle.
 const SAMPLES: Micros = 32;
@@ -28,7 +34,7 @@ pub(crate) struct Leadership {
     layout: Arc<Layout>,
     winner: Winner,
     candidates: Candidates,
-    /// Those whose majority a leader needs, if it needs one.
+    /// Those whose majority a leader needs, if it needs one, in ascending order.
     voters: Vec<u32>,
     /// Whether no two motes may ever lead, even in different components.
     is_exclusive: bool,
@@ -42,10 +48,8 @@ pub(crate) struct Leadership {
     /// The motes that take themselves for leaders, by id.
     leading: BTreeMap<Id, u32>,
     components: Components,
-    /// By component.
-    polls: Vec<Poll>,
-    /// How many components are unsettled, have no leader, and have several.
-    troubles: [u32; 3],
+    polls: Polls,
+    ranking: Option<Ranking>,
     last_change: Micros,
     /// Times up to this are in `healing`.
     counted_until: Micros,
@@ -57,16 +61,8 @@ pub(crate) struct Leadership {
     /// Whether the first that any mote reported was a result, and no start.
     pub(crate) is_timed_from_boot: bool,
     pub(crate) first_settled: Option<Micros>,
-    /// While some component is unsettled, after the first election.
-    unsettled_since: Option<Micros>,
-    /// From the first fault in that time. A change of leader without one is no recovery.
-    recovering_since: Option<Spent>,
-    /// When a mote first began to elect after that fault.
-    noticed: Option<Micros>,
-    /// The live motes, and those of them whose component has exactly one leader.
-    live: u32,
-    led: u32,
-    /// The time since the first start, weighted by the share of motes that were so led.
+    trouble: Trouble,
+    /// The time since the first start, weighted by the share of motes whose component had exactly one leader.
     led_time: f64,
     following: Following,
     rivalry: Rivalry,
@@ -82,27 +78,6 @@ pub(crate) struct Leadership {
     /// How long an election that heals is watched after a fault, at the least.
     pub(crate) time_to_settle: Micros,
     healing: Healing,
-}
-
-fn troubles(poll: &Poll) -> [u32; 3] {
-    [!poll.is_settled(), poll.followed() == 0, poll.leaders > 1].map(u32::from)
-}
-
-fn led(poll: &Poll) -> u32 {
-    if poll.followed() == 1 { poll.size } else { 0 }
-}
-
-/// The time and the costs of an election.
-fn between(then: Spent, noticed: Micros, now: Spent) -> Recovery {
-    let messages = |spent: Spent| spent.messages.election + spent.messages.announcement;
-    Recovery {
-        began: then.time,
-        took: now.time - then.time,
-        noticed: noticed - then.time,
-        messages: messages(now) - messages(then),
-        upkeep: now.messages.upkeep - then.messages.upkeep,
-        frames: now.frames - then.frames,
-    }
 }
 
 impl Leadership {
@@ -124,8 +99,8 @@ impl Leadership {
             may_rotate: claims.winner == Winner::Any && !claims.keeps_leader,
             heals,
             may_be_contested: heals,
-            polls: Vec::new(),
-            troubles: [0; 3],
+            polls: Polls::default(),
+            ranking: None,
             last_change: 0,
             counted_until: 0,
             first_boot: 0,
@@ -134,11 +109,7 @@ impl Leadership {
             first_start: None,
             is_timed_from_boot: false,
             first_settled: None,
-            unsettled_since: None,
-            recovering_since: None,
-            noticed: None,
-            live: 0,
-            led: 0,
+            trouble: Trouble::default(),
             led_time: 0.0,
             following: Following::default(),
             rivalry: Rivalry::default(),
@@ -153,12 +124,6 @@ impl Leadership {
         };
         leadership.count();
         leadership
-    }
-
-    /// Motes compete with other ids than their own.
-    pub(crate) fn promise_no_winner(&mut self) {
-        self.winner = Winner::Any;
-        self.count();
     }
 
     pub(crate) fn belief(&self, mote: u32) -> Option<Belief> {
@@ -181,25 +146,12 @@ impl Leadership {
 
     /// The size of each true component, and the id that must win there.
     pub(crate) fn components(&self) -> impl Iterator<Item = (u32, Option<Id>)> {
-        self.polls.iter().map(|poll| (poll.size, poll.promised))
-    }
-
-    /// How many components have joined another over a faint link.
-    pub(crate) fn guests(&self) -> usize {
-        self.polls.iter().filter(|poll| poll.is_guest).count()
-    }
-
-    /// Each mote of those components, and the mote that it follows.
-    pub(crate) fn guests_and_their_leaders(&self) -> impl Iterator<Item = (u32, u32)> {
-        self.layout.motes().filter_map(|mote| {
-            self.polls.get(self.label(mote)).filter(|poll| poll.is_guest)?;
-            Some((mote, *self.leading.get(&self.belief(mote)?.leader)?))
-        })
+        self.polls.iter().filter(|poll| poll.size > 0).map(|poll| (poll.size, poll.promised))
     }
 
     /// How many live motes can have no leader.
     pub(crate) fn without_candidate(&self) -> usize {
-        let polls = self.polls.iter().filter(|poll| !poll.has_candidate && !poll.is_guest);
+        let polls = self.polls.iter().filter(|poll| !poll.has_candidate() && !poll.is_guest);
         polls.map(|poll| poll.size as usize).sum()
     }
 
@@ -209,11 +161,6 @@ impl Leadership {
 
     pub(crate) fn foremost_leader(&self) -> Option<u32> {
         self.leading.values().copied().max_by_key(|&mote| self.polls[self.label(mote)].size)
-    }
-
-    /// A mote begins to elect, which ends the wait after a fault.
-    pub(crate) fn notice(&mut self, now: Micros) {
-        self.noticed = self.noticed.or(self.recovering_since.map(|_| now));
     }
 
     pub(crate) fn believe(
@@ -238,7 +185,7 @@ impl Leadership {
         let is_right =
             |leader| promised.is_none_or(|id| id == leader) || self.may_follow(label, leader);
         if belief.is_some_and(|belief| is_right(belief.leader)) {
-            self.elections += 1.0 / f64::from(self.live);
+            self.elections += 1.0 / f64::from(self.live());
         }
         let earlier = std::mem::replace(&mut self.beliefs[mote as usize], belief);
         if earlier == belief {
@@ -251,11 +198,11 @@ impl Leadership {
         } else if led {
             self.leading.remove(&id);
         }
-        let [before, after] = self.update(label, |poll| {
+        let [before, after] = self.polls.update(label, |poll| {
             poll.remove(id, earlier);
             poll.add(id, belief);
         });
-        if before[0] < after[0] {
+        if before.unsettled < after.unsettled {
             self.last_defection = Some((spent.time, mote));
         }
         if self.components.has_bridges() {
@@ -267,125 +214,8 @@ impl Leadership {
             let text = format!("mote {} leads, but is no candidate", self.layout.name(mote));
             return Some(Finding { property: "only candidates lead", mote: Some(mote), text });
         }
-        let is_contested = after[2] > before[2] && !self.may_be_contested;
+        let is_contested = after.contested > before.contested && !self.may_be_contested;
         self.rival_of(mote).or_else(|| is_contested.then(|| self.diagnose(label)))
-    }
-
-    /// Changes a poll, and gives its troubles before and after.
-    #[inline]
-    fn update(&mut self, label: usize, change: impl FnOnce(&mut Poll)) -> [[u32; 3]; 2] {
-        let poll = &mut self.polls[label];
-        let before = troubles(poll);
-        self.led -= led(poll);
-        change(poll);
-        let after = troubles(poll);
-        self.led += led(poll);
-        self.troubles =
-            std::array::from_fn(|kind| self.troubles[kind] + after[kind] - before[kind]);
-        [before, after]
-    }
-
-    /// Whether a mote that leads elsewhere is better than a component's own best, and faint links lead to it.
-    fn may_follow(&self, label: usize, leader: Id) -> bool {
-        let is_better = |own| self.winner.among([own, leader]) == Some(leader);
-        let host = self.leading.get(&leader).map(|&mote| self.label(mote));
-        host.is_some_and(|host| self.components.are_bridged(label, host))
-            && self.polls[label].promised.is_none_or(is_better)
-    }
-
-    /// A faint link that a component begins or ceases to use counts as one that has come or gone.
-    fn review_guests(&mut self, labels: std::ops::Range<usize>, now: Micros) {
-        for label in labels {
-            let poll = &self.polls[label];
-            let is_guest = poll.leaders == 0
-                && poll.unanimous().is_some_and(|leader| self.may_follow(label, leader));
-            if is_guest != poll.is_guest {
-                self.update(label, |poll| poll.is_guest = is_guest);
-                (self.last_fault, self.last_link_change) = (now, Some(now));
-            }
-        }
-    }
-
-    /// Finds the components anew. [`Self::reshape`] must follow.
-    pub(crate) fn relabel(
-        &mut self,
-        links: &Links,
-        is_there: impl Fn(u32) -> bool,
-        is_joined: impl Fn(u32, u32) -> bool,
-        now: Micros,
-    ) {
-        self.pass_time(now);
-        (self.last_fault, self.last_change) = (now, now);
-        self.components.relabel(links, &is_there, is_joined);
-        self.leading.retain(|_, &mut mote| is_there(mote));
-        for mote in self.layout.motes().filter(|&mote| !is_there(mote)) {
-            self.beliefs[mote as usize] = None;
-        }
-    }
-
-    /// Polls the new components, which these faint links join.
-    pub(crate) fn reshape(&mut self, bridges: &[(u32, u32)], spent: Spent) -> Option<Finding> {
-        if !self.heals {
-            // A mote that crashes may have won already, or never have competed.
-            self.winner = Winner::Any;
-        }
-        self.components.bridge(bridges);
-        self.count();
-        self.after_fault(spent);
-        let contested = self.polls.iter().position(|poll| poll.leaders > 1);
-        contested.filter(|_| !self.may_be_contested).map(|label| self.diagnose(label))
-    }
-
-    /// Takes the faint links between the same components as before.
-    pub(crate) fn bridge(&mut self, bridges: &[(u32, u32)], spent: Spent) {
-        self.pass_time(spent.time);
-        if self.components.bridge(bridges) {
-            let (guests, troubles) = (self.guests(), self.troubles);
-            self.count_troubles();
-            if self.troubles != troubles {
-                (self.last_fault, self.last_link_change) = (spent.time, Some(spent.time));
-            }
-            self.review_guests(0..self.polls.len(), spent.time);
-            if self.guests() != guests || self.troubles != troubles {
-                self.after_fault(spent);
-            }
-        }
-    }
-
-    fn after_fault(&mut self, spent: Spent) {
-        if self.components.has_bridges() {
-            self.review_guests(0..self.polls.len(), spent.time);
-        }
-        if self.is_settled() {
-            // Trouble that a repair or the last deaths have ended was not recovered from.
-            (self.recovering_since, self.noticed) = (None, None);
-        }
-        self.follow_recovery(spent);
-        self.recovering_since = self.recovering_since.or(self.unsettled_since.map(|_| spent));
-    }
-
-    fn count(&mut self) {
-        self.polls = vec![Poll::default(); self.components.count()];
-        for mote in self.layout.motes() {
-            let (label, id) = (self.label(mote), self.layout.id(mote));
-            if let Some(poll) = self.polls.get_mut(label) {
-                poll.size += 1;
-                if self.candidates.include(mote) {
-                    poll.has_candidate = true;
-                    poll.promised = self.winner.among(poll.promised.into_iter().chain([id]));
-                }
-                poll.add(id, self.beliefs[mote as usize]);
-            }
-        }
-        self.count_troubles();
-    }
-
-    fn count_troubles(&mut self) {
-        self.count_votes();
-        self.troubles =
-            std::array::from_fn(|kind| self.polls.iter().map(|poll| troubles(poll)[kind]).sum());
-        self.live = self.polls.iter().map(|poll| poll.size).sum();
-        self.led = self.polls.iter().map(led).sum();
     }
 
     #[inline]
@@ -397,12 +227,13 @@ impl Leadership {
         if self.first_start.is_none() {
             return;
         }
-        self.led_time += elapsed as f64 * f64::from(self.led) / f64::from(self.live.max(1));
-        self.healing.leaderless += if self.troubles[1] > 0 || self.live == 0 { elapsed } else { 0 };
-        self.healing.contested += if self.troubles[2] > 0 { elapsed } else { 0 };
+        let Totals { live, led, troubles } = self.polls.totals();
+        self.led_time += elapsed as f64 * f64::from(led) / f64::from(live.max(1));
+        self.healing.leaderless += if troubles.leaderless > 0 || live == 0 { elapsed } else { 0 };
+        self.healing.contested += if troubles.contested > 0 { elapsed } else { 0 };
         self.healing.several_leaders += if self.leading.len() > 1 { elapsed } else { 0 };
         if self.heals && now >= self.following.sampled_until() + self.time_to_settle / SAMPLES {
-            self.following.sample(now, self.live, &self.astray());
+            self.following.sample(now, live, &self.astray());
         }
     }
 
@@ -421,33 +252,14 @@ impl Leadership {
         self.layout.motes().filter(is_astray).collect()
     }
 
-    fn follow_recovery(&mut self, now: Spent) {
-        if !self.is_settled() {
-            self.unsettled_since = self.unsettled_since.or(self.first_settled.map(|_| now.time));
-            return;
-        } else if self.first_start.is_none() || self.live == 0 {
-            return;
-        } else if self.first_settled.is_none() && self.leading.is_empty() {
-            // The first election waits for a candidate, and for a majority.
-            return;
-        }
-        if let (None, Some(time)) = (self.first_settled, self.first_start) {
-            self.first_settled = Some(now.time);
-            self.healing.start = Some(between(Spent { time, ..Spent::default() }, time, now));
-        }
-        self.unsettled_since = None;
-        let Some(then) = self.recovering_since.take() else { return };
-        let noticed = self.noticed.take().unwrap_or(now.time);
-        self.healing.recoveries.push(between(then, noticed, now));
+    #[inline]
+    pub(crate) fn is_settled(&self) -> bool {
+        self.polls.totals().troubles.unsettled == 0
     }
 
     #[inline]
-    pub(crate) fn is_settled(&self) -> bool {
-        self.troubles[0] == 0
-    }
-
-    pub(crate) fn recoveries(&self) -> &[Recovery] {
-        &self.healing.recoveries
+    fn live(&self) -> u32 {
+        self.polls.totals().live
     }
 
     /// How leadership has fared until `end`.
@@ -461,3 +273,6 @@ impl Leadership {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

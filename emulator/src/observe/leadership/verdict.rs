@@ -4,6 +4,7 @@ use motenet_components::model::Micros;
 
 use super::Leadership;
 use crate::observe::Finding;
+use crate::observe::poll::Poll;
 use crate::scenario::{Time, joined};
 
 impl Leadership {
@@ -34,12 +35,12 @@ impl Leadership {
 
     /// Whether any mote is up.
     pub(crate) fn has_live_motes(&self) -> bool {
-        self.live > 0
+        self.live() > 0
     }
 
     /// Whether a fault has not been got over yet.
     pub(crate) fn is_recovering(&self) -> bool {
-        self.recovering_since.is_some() && !self.is_in_flux()
+        self.trouble.fault.is_some() && !self.is_in_flux()
     }
 
     /// Whether all has been settled for a period, or need not be since leaders or links may change.
@@ -53,7 +54,7 @@ impl Leadership {
         self.pass_time(now);
         if self.heals {
             let astray = self.astray();
-            self.following.sample(now, self.live, &astray);
+            self.following.sample(now, self.live(), &astray);
             self.following.await_each(astray);
         }
     }
@@ -64,12 +65,12 @@ impl Leadership {
             return self.finding_in_flux();
         }
         // Where each period may bring a new leader, the end may catch a change of office.
-        let was_settled = self.unsettled_since.is_some_and(|since| self.is_late(since, now));
+        let was_settled = self.trouble.since.is_some_and(|since| self.is_late(since, now));
         if self.heals && self.may_rotate && was_settled {
             return None;
         }
-        if let Some(label) = self.polls.iter().position(|poll| !poll.is_settled()) {
-            return Some(self.diagnose(label));
+        if !self.is_settled() {
+            return self.diagnose_first(|poll| !poll.is_settled());
         }
         let (time, mote) = self.late_defection(now, patience)?;
         let (name, time, quiet) = (self.layout.name(mote), Time(time), Time(self.last_fault));
@@ -89,6 +90,19 @@ impl Leadership {
         Some(Finding { property: "keeps up with the links", mote: None, text })
     }
 
+    /// Whether a component has several leaders, where none may.
+    pub(crate) fn contest(&self) -> Option<Finding> {
+        let is_contested = self.polls.totals().troubles.contested > 0 && !self.may_be_contested;
+        is_contested.then(|| self.diagnose_first(|poll| poll.leaders > 1))?
+    }
+
+    /// It goes by motes, since the order of labels depends on the faults that there have been.
+    fn diagnose_first(&self, is_wrong: impl Fn(&Poll) -> bool) -> Option<Finding> {
+        let mut labels = self.layout.motes().map(|mote| self.label(mote));
+        let label = labels.find(|&label| self.polls.get(label).is_some_and(&is_wrong))?;
+        Some(self.diagnose(label))
+    }
+
     /// Says why a component is not settled.
     pub(super) fn diagnose(&self, label: usize) -> Finding {
         let poll = &self.polls[label];
@@ -103,7 +117,7 @@ impl Leadership {
         let leads = |&mote: &u32| self.belief(mote).is_some_and(|belief| belief.is_leader);
         let leaders: Vec<_> = members.clone().filter(leads).take(5).collect();
         let (property, mote, text) = match leaders[..] {
-            [] if !poll.has_candidate => {
+            [] if !poll.has_candidate() => {
                 let (mote, leader) = believer.unwrap_or_default();
                 let text = format!(
                     "mote {} believes in {leader}, but no candidate is up in its component",

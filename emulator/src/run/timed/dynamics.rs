@@ -7,7 +7,7 @@ use motenet_components::model::{Micros, NEVER};
 use super::Simulation;
 use crate::engine::World;
 use crate::observe::Spent;
-use crate::observe::trace::{Record, What};
+use crate::observe::trace::{Change, Record, What};
 use crate::scenario::SECOND;
 
 impl Simulation {
@@ -77,7 +77,7 @@ fn look(world: &mut World, time: Micros, heals: bool) {
         if !heals {
             world.assumption_broken("no link appears or vanishes, as only --reelect allows");
         }
-        world.reshape_at(Spent { time, ..world.spent() });
+        world.reshape_at(Change::Links(&changes), Spent { time, ..world.spent() });
     } else {
         world.review_faint_links(time);
     }

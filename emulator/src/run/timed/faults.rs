@@ -15,7 +15,7 @@ use crate::Error;
 use crate::engine::{Input, Kind, Platform};
 use crate::error::refuse;
 use crate::network::LinkChange;
-use crate::observe::trace::What;
+use crate::observe::trace::{Change, What};
 use crate::run::stabilize::Stray;
 use crate::scenario::{Churn, Time};
 
@@ -156,7 +156,7 @@ impl Simulation {
             medium.boot(world, mote);
         }
         if is_fault {
-            self.after_fault();
+            self.after_fault(Change::Mote(mote));
         }
         if let Some(deployment) = &self.deployment {
             deployment.install(mote, self.motes.get_mut(mote).1);
@@ -184,7 +184,7 @@ impl Simulation {
         state.leds = 0;
         let alarm = std::mem::replace(&mut world.alarms[mote as usize], NEVER);
         world.awaited -= usize::from(alarm != NEVER);
-        self.after_fault();
+        self.after_fault(Change::Mote(mote));
     }
 
     /// Cuts or alters links, until [`Self::undo`].
@@ -249,7 +249,9 @@ impl Simulation {
             || self.faults.count > 0
             || !world.layout.graph().edges().all(is_spared)
         {
-            self.after_fault();
+            self.after_fault(Change::Any);
+        } else if let Some(leadership) = &mut world.leadership {
+            leadership.overlook_links();
         }
         self.deliver_held(self.layout().motes());
     }
@@ -260,12 +262,12 @@ impl Simulation {
         }
     }
 
-    fn after_fault(&mut self) {
+    fn after_fault(&mut self, change: Change) {
         self.faults.count += 1;
         let world = &mut self.platform.world;
         world.last_activity = world.now();
         world.digest(world.now());
-        world.reshape();
+        world.reshape_at(change, world.spent());
         self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.is_reshaped = true);
     }
 }
