@@ -7,7 +7,7 @@
 
 mod landmarks;
 
-use landmarks::LANDMARKS;
+use landmarks::{LANDMARKS, Table};
 
 use crate::Graph;
 
@@ -17,6 +17,9 @@ const WORDS: usize = 4;
 const BATCH: usize = 64 * WORDS;
 /// Single searches made before batches are considered. Most real networks need fewer.
 const SINGLE_SEARCHES: usize = 24;
+/// The most motes in a cut that serves as landmarks, and the most distances from them that are kept.
+const LARGEST_CUT: usize = 256;
+const MOST_DISTANCES: usize = 1 << 26;
 /// A batch passes over the graph once per hop, so it only pays on networks narrower than this.
 const WIDEST_FOR_BATCHES: u32 = 100;
 
@@ -110,7 +113,7 @@ impl<'a> Search<'a> {
         let mut candidates = members.to_vec();
         let (mut longest, mut radius) = (0, u32::MAX);
         let mut source = members.iter().copied().max_by_key(|&mote| graph.degree(mote));
-        let (mut searches, mut next_sifting) = (0, SINGLE_SEARCHES);
+        let (mut searches, mut next_sifting, mut has_cut) = (0, SINGLE_SEARCHES, false);
         while let Some(from) = source {
             let eccentricity = self.search(members, from);
             searches += 1;
@@ -133,7 +136,14 @@ impl<'a> Search<'a> {
             prune(&mut candidates, &self.from_centre, longest);
             if searches >= next_sifting && candidates.len() > 4 * LANDMARKS {
                 let unsifted = candidates.len();
-                candidates = self.sift(members, &candidates, &mut longest);
+                candidates = self.sift(members, &candidates, &[], &mut longest);
+                let is_stuck = candidates.len() > unsifted / 2 && longest >= WIDEST_FOR_BATCHES;
+                if is_stuck && !std::mem::replace(&mut has_cut, true) {
+                    let cut = self.cut(members, radius, candidates.len());
+                    if !cut.is_empty() {
+                        candidates = self.sift(members, &candidates, &cut, &mut longest);
+                    }
+                }
                 next_sifting =
                     if candidates.len() < unsifted * 3 / 4 { searches } else { 2 * searches };
             }
@@ -157,19 +167,46 @@ impl<'a> Search<'a> {
         self.graph.search(source, &mut self.distances, &mut self.queue)
     }
 
-    /// Takes candidates that are far from each other as landmarks, and returns the candidates that those do not rule out.
-    fn sift(&mut self, members: &[u32], candidates: &[u32], longest: &mut u32) -> Vec<u32> {
-        let mut motes: Vec<_> =
-            candidates.iter().map(|&mote| (mote, [UNREACHED; LANDMARKS])).collect();
-        for landmark in 0..LANDMARKS {
-            let remotest = motes.iter().max_by_key(|(_, hops)| hops.iter().copied().min());
-            let source = remotest.map_or(members[0], |&(mote, _)| mote);
+    /// Returns the candidates that landmarks do not rule out: these motes, and others that are far from each other.
+    fn sift(
+        &mut self,
+        members: &[u32],
+        candidates: &[u32],
+        cut: &[u32],
+        longest: &mut u32,
+    ) -> Vec<u32> {
+        let mut table = Table::new(candidates, LANDMARKS + cut.len());
+        for landmark in 0..LANDMARKS + cut.len() {
+            let source = match (landmark.checked_sub(LANDMARKS), table.remotest()) {
+                (Some(index), _) => cut[index],
+                (None, (mote, UNREACHED)) => mote,
+                // Candidates lie on the outskirts, but a good landmark lies where shortest paths run together.
+                (None, (mote, hops)) => self.toward_source(mote, hops / 4),
+            };
             *longest = self.search(members, source).max(*longest);
-            for (mote, hops) in &mut motes {
-                hops[landmark] = self.distances[*mote as usize];
-            }
+            table.add(&self.distances);
         }
-        landmarks::candidates(motes, *longest)
+        table.candidates(*longest)
+    }
+
+    /// The mote so many hops along a shortest path to the last source.
+    fn toward_source(&self, from: u32, hops: u32) -> u32 {
+        let distance = |mote: u32| self.distances[mote as usize];
+        (0..hops).fold(from, |mote, _| {
+            let mut others = self.graph.neighbours(mote).iter().copied();
+            others.find(|&other| distance(other) < distance(mote)).unwrap_or(mote)
+        })
+    }
+
+    /// The motes halfway from the centre to the rim, if they are few enough to be landmarks.
+    ///
+    /// Every path from one side to the other passes one of them. A band with even links needs
+    /// that many, since its shortest paths run side by side and never meet.
+    fn cut(&self, members: &[u32], radius: u32, candidates: usize) -> Vec<u32> {
+        let is_halfway = |&mote: &u32| self.from_centre[mote as usize] == radius / 2;
+        let cut: Vec<_> = members.iter().copied().filter(is_halfway).collect();
+        let is_small = 4 * cut.len() < candidates && cut.len() <= LARGEST_CUT;
+        if is_small && cut.len() * candidates <= MOST_DISTANCES { cut } else { Vec::new() }
     }
 
     /// In turn: the candidate farthest from the last source, the one farthest from the centre, and a better centre.

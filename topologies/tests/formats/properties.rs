@@ -85,6 +85,28 @@ fn the_diameter_is_exact_where_no_mote_is_central() {
 }
 
 #[test]
+fn the_diameter_of_a_band_is_exact() {
+    let band = |n: u32, width: u32| {
+        (0..n).flat_map(move |mote| (1..=width).map(move |stride| (mote, (mote + stride) % n)))
+    };
+    // The mote opposite is n / 2 places away, and a hop covers up to `width` of them.
+    for (n, width) in [(5000, 25), (5001, 25), (5002, 25), (7200, 18), (7777, 30)] {
+        let graph = Graph::from_edges(n as usize, band(n, width));
+        assert_eq!(graph.diameter(), (n / 2).div_ceil(width), "{n} motes, {width} wide");
+    }
+    // A stretch without its longest links makes some pairs one hop farther apart than most.
+    let mut random = Random::seed_from_u64(6);
+    for width in [3, 6, 9, 10] {
+        let (n, start) = (200 * width, random.random_range(0..100 * width));
+        let gaps = start..start + random.random_range(1..2 * width);
+        let is_kept = |&(a, b): &(u32, u32)| !gaps.contains(&a) || b != a + width;
+        let graph = Graph::from_edges(n as usize, band(n, width).filter(is_kept));
+        let hops = graph.motes().flat_map(|mote| graph.distances(mote));
+        assert_eq!(Some(graph.diameter()), hops.max(), "{width} wide, gaps at {gaps:?}");
+    }
+}
+
+#[test]
 fn a_long_toml_list_keeps_its_links_and_lines() {
     let topology = crate::load("random:2000");
     let text = written(&topology, Format::Toml);
