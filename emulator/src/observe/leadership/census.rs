@@ -16,6 +16,7 @@ pub(super) type Ranking = BTreeSet<(usize, Id, u32)>;
 
 impl Leadership {
     /// Brings the components up to date. [`Self::reshape`] must follow.
+    /// Gives the motes that have other labels now, in ascending order, unless all may have.
     pub(crate) fn relabel(
         &mut self,
         change: Change,
@@ -23,21 +24,23 @@ impl Leadership {
         is_there: impl Fn(u32) -> bool,
         is_joined: impl Fn(u32, u32) -> bool,
         now: Micros,
-    ) {
+    ) -> Option<Vec<u32>> {
         self.pass_time(now);
         (self.last_fault, self.last_change) = (now, now);
         if !self.heals && self.winner != Winner::Any {
             // A mote that crashes may have won already, or never have competed.
             self.promise_no_winner();
         }
-        match self.components.follow(change, links, &is_there, is_joined) {
-            Some(moves) => self.follow_moves(&moves),
-            None => {
-                let motes = self.layout.motes();
-                motes.filter(|&mote| !is_there(mote)).for_each(|mote| self.forget(mote));
-                self.count();
-            }
-        }
+        let Some(moves) = self.components.follow(change, links, &is_there, is_joined) else {
+            self.layout.motes().filter(|&mote| !is_there(mote)).for_each(|mote| self.forget(mote));
+            self.count();
+            return None;
+        };
+        self.follow_moves(&moves);
+        let mut motes: Vec<_> = moves.iter().map(|it| it.mote).collect();
+        motes.sort_unstable();
+        motes.dedup();
+        Some(motes)
     }
 
     /// Takes the faint links between the new components.
