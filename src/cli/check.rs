@@ -75,7 +75,7 @@ pub(super) fn execute(
     let for_apps = args.apps != apps::Args::default();
     match catalogue.entry(name, !for_apps)? {
         Entry::Rules(_) if for_apps => bail!(
-            "{name} is a rule set; faults, --rounds, --depth and --no-reduction are for apps and elections"
+            "{name} is a rule set; faults, --rounds, --depth, --max-states and --no-reduction are for apps and elections"
         ),
         Entry::Rules(rules) => rules::execute(rules, &scenario, &args, catalogue, out),
         Entry::App(app) => apps::execute(app, &scenario, &args, catalogue, out),

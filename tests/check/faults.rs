@@ -236,3 +236,35 @@ fn a_search_to_a_depth_is_no_proof_and_finds_all_within_it() {
     };
     assert_eq!([to(3), to(4)], [(Verdict::Ok, false), (Verdict::Violated, false)]);
 }
+
+#[test]
+fn a_sample_is_followed_to_the_end_and_says_so() {
+    let catalogue = Catalogue::builtin();
+    let sampled = |line: &str, threads| {
+        let options = Options {
+            max_states: Some(30_000),
+            threads: NonZeroUsize::new(threads),
+            ..Options::default()
+        };
+        let given = scenario(line);
+        checked(catalogue.get(given.app.as_ref().unwrap()).unwrap(), &given, options)
+    };
+    let report = sampled("lease line:3 duration=10s", 1);
+    assert_eq!((report.verdict, report.is_proof), (Verdict::Ok, false));
+    for bound in ["after 30000 states (--max-states)", "executions end at 10s"] {
+        assert!(report.bounds.iter().any(|it| it.starts_with(bound)), "{:?}", report.bounds);
+    }
+    assert_eq!(report, sampled("lease line:3 duration=10s", 3));
+
+    // With too small a diameter the far end never hears the largest id, which shows only in the last round.
+    let given = scenario("floodmax line:6 ids=ascending diameter=4 delay=1ms..3ms");
+    let options = Options { max_states: Some(1), ..Options::default() };
+    assert_eq!(
+        checked(catalogue.get("floodmax").unwrap(), &given, options).verdict,
+        Verdict::Violated
+    );
+
+    // A limit that leaves nothing out leaves the proof.
+    let options = Options { max_states: Some(1), ..Options::default() };
+    assert!(checked(catalogue.get("lcr").unwrap(), &scenario("lcr ring:3"), options).is_proof);
+}

@@ -1,4 +1,6 @@
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
+
 use std::ops::RangeBounds;
 
 use motenet_components::prelude::state;
@@ -285,13 +287,31 @@ fn too_little_memory_never_gives_a_wrong_verdict() {
         let results: Vec<_> = (0..100)
             .map(|step| Options {
                 daemon: Daemon::Distributed,
-                fairness: None,
                 memory: step * step * 20,
+                ..Options::default()
             })
             .map(|options| check_and_replay(&rules, &model, options).stabilizes)
             .collect();
         assert_eq!((results[0], results[99]), (None, Some(stabilizes)));
         assert!(!results.contains(&Some(!stabilizes)));
+    }
+}
+
+#[test]
+fn the_report_does_not_depend_on_the_threads() {
+    let rules = Catalogue::builtin();
+    // A ring of n motes needs n - 1 values under a central daemon, so the last has a cycle.
+    for (spec, states, stabilizes) in
+        [("ring:6", 7, true), ("ring:7", 6, true), ("ring:7", 5, false)]
+    {
+        let parameters = Parameters { states: Some(states), bound: None };
+        let model = model(&rules, "k-state", &topology(spec), parameters);
+        let [one, two, five] = [1, 2, 5].map(|threads| {
+            let options = Options { threads: NonZeroUsize::new(threads), ..Options::default() };
+            check_and_replay(&rules, &model, options)
+        });
+        assert_eq!(one.stabilizes, Some(stabilizes));
+        assert_eq!((&one, &one), (&two, &five), "{spec} with {states} values");
     }
 }
 

@@ -24,9 +24,21 @@ pub(super) struct Args {
     /// Follow no execution for more than this many steps
     #[arg(long, value_name = "STEPS")]
     depth: Option<u32>,
+    /// After this many states follow only a sample of the executions; `any` sets no limit
+    /// [default: 10000000 where no proof is possible; any in a single election or with --depth]
+    #[arg(long, value_name = "N", value_parser = parse_states)]
+    max_states: Option<u64>,
     /// Also try the schedules that are proved to make no difference
     #[arg(long)]
     no_reduction: bool,
+}
+
+fn parse_states(text: &str) -> Result<u64, String> {
+    match text.trim().replace([',', '_'], "").parse() {
+        _ if text.trim().eq_ignore_ascii_case("any") => Ok(u64::MAX),
+        Ok(states) if states > 0 => Ok(states),
+        _ => Err("write a number of states, as in 1000000, or `any`".into()),
+    }
 }
 
 pub(super) fn execute(
@@ -36,9 +48,10 @@ pub(super) fn execute(
     catalogue: &Catalogue,
     out: &mut dyn Write,
 ) -> anyhow::Result<Status> {
-    let Args { faults, rounds, depth, no_reduction } = args.apps;
+    let Args { faults, rounds, depth, max_states, no_reduction } = args.apps;
     let (memory, threads) = (args.memory, args.threads);
-    let options = Options { faults, rounds, depth, reduce: !no_reduction, memory, threads };
+    let options =
+        Options { faults, rounds, depth, max_states, reduce: !no_reduction, memory, threads };
     // For its warnings.
     load(scenario)?;
     let report =

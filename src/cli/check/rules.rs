@@ -32,7 +32,7 @@ pub(super) fn execute(
     }
     let model = &rules.model(scenario, load(scenario)?)?;
     let (daemon, fairness) = (scenario.rules.daemon.unwrap_or_default(), scenario.rules.fairness);
-    let options = rules::Options { daemon, fairness, memory: args.memory };
+    let options = rules::Options { daemon, fairness, memory: args.memory, threads: args.threads };
     let report = with_progress(|progress| rules::check(model, &options, progress))?;
     if !args.json {
         print_figures(model, &report, out)?;

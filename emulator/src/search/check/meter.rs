@@ -75,6 +75,12 @@ impl<'a> Meter<'a> {
         self.progress = Progress { stage, done: 0, total };
     }
 
+    /// Tells that so many items of the stage are done.
+    pub(crate) fn reach(&mut self, done: u64) {
+        self.progress.done = done;
+        (self.report)(self.progress);
+    }
+
     /// Counts one item of the stage.
     #[inline]
     pub(crate) fn tick(&mut self) {

@@ -5,10 +5,19 @@ mod meter;
 mod odometer;
 pub mod rules;
 
+use std::num::NonZeroUsize;
+
 use meter::DEFAULT_MEMORY;
 pub use meter::Progress;
 
 use crate::observe::outcome::Violation;
+
+const MOST_THREADS: usize = 1024;
+
+/// How many threads to use: by default, one for each core.
+fn threads(wanted: Option<NonZeroUsize>) -> usize {
+    wanted.or(std::thread::available_parallelism().ok()).map_or(1, usize::from).min(MOST_THREADS)
+}
 
 /// Runs `work` on all items at once, each on a thread, and returns the results in order.
 fn on_threads<Item: Send, Done: Send>(

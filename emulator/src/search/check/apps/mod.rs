@@ -20,6 +20,7 @@ mod options;
 mod orders;
 mod reduction;
 mod replay;
+mod sample;
 mod search;
 mod shorten;
 mod store;
@@ -34,7 +35,7 @@ use motenet_topologies::Format;
 use serde::Serialize;
 
 use super::meter::beyond;
-use super::{Progress, violation};
+use super::{Progress, threads, violation};
 use crate::observe::outcome::Violation;
 use crate::scenario::{Ids, Time};
 use crate::search::{Failure, Schedule};
@@ -43,6 +44,7 @@ use learner::MOST_RESULTS;
 pub use options::{Faults, Options, Reboot, Timing};
 use orders::{Order, Refutation, Summary, Sweep};
 pub use replay::{Replayed, replay};
+use sample::{Budget, WIDTH};
 use search::Effort;
 pub use subject::takes;
 use subject::{Goal, Subject};
@@ -193,12 +195,11 @@ fn search_passes(
 ) -> Result<Option<Refutation>, Stop> {
     // A search to a depth must count every step of every schedule.
     let reduces = options.reduce && options.depth.is_none();
-    let threads =
-        options.threads.or(std::thread::available_parallelism().ok()).map_or(1, usize::from);
     let effort = Effort {
-        threads: threads.min(1024),
+        threads: threads(options.threads),
         memory: options.memory,
         depth: options.depth,
+        budget: Budget::of(subject, options),
         chains: reduces,
     };
     for together in [subject.together, !subject.together] {
@@ -225,6 +226,11 @@ fn conclude(
     options: &Options,
 ) {
     report.bounds = bounds(subject, limits, options);
+    if limits.unended {
+        let advice = "give a larger --max-states";
+        report.explanation = Some(format!("no execution of the sample came to an end; {advice}"));
+        return;
+    }
     if subject.goal == Goal::Election {
         if !subject.together {
             passes.reverse();
@@ -266,7 +272,18 @@ fn bounds(subject: &Subject, limits: Limits, options: &Options) -> Vec<String> {
         _ => "the seed decides the rest",
     };
     let reboots_freely = subject.faults.crashes > 0 && subject.faults.reboot != Reboot::Never;
+    let complete = match limits.sampled {
+        Some(time) if time > 0 => format!("; none was left out before {}", Time(time)),
+        _ => String::new(),
+    };
     let all = [
+        (
+            limits.sampled.is_some(),
+            format!(
+                "after {} states (--max-states), only {WIDTH} executions at a time were followed further{complete}",
+                Budget::of(subject, options).states
+            ),
+        ),
         (limits.horizon, format!("executions end at {} (--duration)", Time(subject.horizon))),
         (limits.depth, format!("executions end after {} steps (--depth)", options.depth.unwrap_or(0))),
         (

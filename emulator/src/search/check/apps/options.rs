@@ -15,6 +15,9 @@ pub struct Options {
     pub rounds: Option<u32>,
     /// The most steps of an execution.
     pub depth: Option<u32>,
+    /// After so many states in one order of ids, only a sample of the executions is followed. By default
+    /// that happens after ten million, where the result can be no proof, unless it is a single election or has a depth.
+    pub max_states: Option<u64>,
     /// Leave out schedules that are proved to make no difference.
     pub reduce: bool,
     /// In bytes.
@@ -29,6 +32,7 @@ impl Default for Options {
             faults: Faults::default(),
             rounds: None,
             depth: None,
+            max_states: None,
             reduce: true,
             memory: DEFAULT_MEMORY,
             threads: None,

@@ -10,6 +10,7 @@ use super::graph::{Graph, Path};
 use super::judge::End;
 use super::learner::Learner;
 use super::reduction::Reduction;
+use super::sample::{Budget, Sampler};
 use super::store::Store;
 use super::tables::Model;
 use super::world::{Step, World};
@@ -19,6 +20,8 @@ use crate::search::check::on_threads;
 const CHAIN: usize = 64;
 /// How many states a thread expands at a time: at least enough to repay its start.
 const SHARE: Range<u32> = 512..8192;
+/// Progress is told after every so many states.
+const PROGRESS: u64 = 1 << 14;
 
 pub(super) enum Finding {
     /// With the least and most election messages, if any execution finished.
@@ -32,6 +35,7 @@ pub(super) struct Effort {
     pub(crate) threads: usize,
     pub(crate) memory: usize,
     pub(crate) depth: Option<u32>,
+    pub(crate) budget: Budget,
     /// Whether states with a single step go unstored.
     pub(crate) chains: bool,
 }
@@ -160,19 +164,33 @@ impl Search {
     ) -> Result<Option<Finding>, Stop> {
         self.begin(model);
         let (mut state, mut depth, mut end_of_level) = (0, 0, 1);
+        let (mut sampler, mut has_ended) = (Sampler::default(), false);
         while state < self.store.len() {
             if state == end_of_level {
                 (depth, end_of_level) = (depth + 1, self.store.len());
+                sampler.begin_level(state..end_of_level);
             }
             let is_last_level = effort.depth == Some(depth);
             let batch =
                 state..end_of_level.min(state.saturating_add(SHARE.end * effort.threads as u32));
-            let shares = self.expand_ahead(model, batch.clone(), effort);
+            let shares = match sampler.is_on() {
+                true => Vec::new(),
+                false => self.expand_ahead(model, batch.clone(), effort),
+            };
             let mut ahead = shares.iter().flat_map(|(expander, expansions)| {
                 expansions.iter().map(move |expansion| Some((expander, expansion.clone()?)))
             });
             for state in batch.clone() {
-                let (expander, mut expansion) = match ahead.next().flatten() {
+                let (ahead, states) =
+                    (ahead.next().flatten(), self.states.max(self.store.len().into()));
+                if !sampler.is_on() && effort.budget.is_spent(states, model.limits) {
+                    sampler.turn_on(state..end_of_level);
+                }
+                if !sampler.takes(state) {
+                    self.leave_out(model.learner()?, state);
+                    continue;
+                }
+                let (expander, mut expansion) = match ahead {
                     Some(done) => done,
                     None => {
                         self.expander.clear();
@@ -213,18 +231,29 @@ impl Search {
                 }
                 self.graph.close(expansion.end == End::Finished);
                 learner.tables.limits.horizon |= expansion.end == End::CutOff;
+                has_ended |= expansion.end != End::No || is_last_level;
+                let before = self.states;
                 self.states += expansion.states;
                 let bytes =
                     self.graph.bytes().map(|bytes| bytes + self.store.bytes() + learner.bytes());
                 if bytes.is_none_or(|bytes| bytes > effort.memory) {
                     return Err(Stop::OutOfMemory);
-                } else if state % (1 << 14) == 1 << 13 {
+                } else if before / PROGRESS != self.states / PROGRESS {
                     progress(self.states);
                 }
             }
             state = batch.end;
         }
+        let limits = &mut model.learner()?.tables.limits;
+        limits.unended |= sampler.is_on() && limits.sampled.is_some() && !has_ended;
         self.conclude(model, effort).map(Some)
+    }
+
+    fn leave_out(&mut self, learner: &mut Learner, state: u32) {
+        self.graph.close(false);
+        let now = World::time_of(self.store.get(state));
+        let earliest = learner.tables.limits.sampled.get_or_insert(now);
+        *earliest = now.min(*earliest);
     }
 
     fn begin(&mut self, model: &Model) {

@@ -81,6 +81,16 @@ pub(super) struct Limits {
     /// An execution was cut off at the horizon, or at the depth.
     pub(crate) horizon: bool,
     pub(crate) depth: bool,
+    /// The earliest time at which an execution was left out of a sample.
+    pub(crate) sampled: Option<Micros>,
+    /// No execution of a sample came to an end.
+    pub(crate) unended: bool,
+}
+
+impl Limits {
+    pub(crate) fn rule_out_proof(self) -> bool {
+        self.draws || self.wide_draws || self.between_ticks || self.horizon || self.depth
+    }
 }
 
 impl std::ops::BitOrAssign for Limits {
@@ -91,6 +101,8 @@ impl std::ops::BitOrAssign for Limits {
         self.between_ticks |= other.between_ticks;
         self.horizon |= other.horizon;
         self.depth |= other.depth;
+        self.sampled = self.sampled.into_iter().chain(other.sampled).min();
+        self.unended |= other.unended;
     }
 }
 

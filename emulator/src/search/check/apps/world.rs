@@ -30,6 +30,10 @@ impl World {
         self.flight.iter().for_each(|&number| pack(number.into(), bytes));
     }
 
+    pub(crate) fn time_of(packed: &[u8]) -> Micros {
+        unpack(packed).next().unwrap_or_default()
+    }
+
     /// Overwrites a world of the same search.
     #[inline]
     pub(crate) fn unpack(&mut self, bytes: &[u8]) {

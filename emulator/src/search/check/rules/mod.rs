@@ -17,11 +17,12 @@ mod symmetry;
 mod worst;
 
 use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
 
 use serde::Serialize;
 
 use super::meter::{Meter, OutOfMemory, beyond};
-use super::{DEFAULT_MEMORY, Progress, violation};
+use super::{DEFAULT_MEMORY, Progress, threads, violation};
 use crate::observe::outcome::Violation;
 use crate::run::stabilize::Model;
 use crate::scenario::{Daemon, Fairness};
@@ -39,11 +40,13 @@ pub struct Options {
     pub fairness: Option<Fairness>,
     /// In bytes.
     pub memory: usize,
+    /// By default, all cores. The report does not depend on it.
+    pub threads: Option<NonZeroUsize>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { daemon: Daemon::Central, fairness: None, memory: DEFAULT_MEMORY }
+        Self { daemon: Daemon::Central, fairness: None, memory: DEFAULT_MEMORY, threads: None }
     }
 }
 
@@ -122,7 +125,8 @@ pub fn check(
         _ => format!("a {daemon} daemon, weakly fair to each {fairness}"),
     }];
     let limit = beyond(options.memory);
-    match search(model, &mut report, &mut Meter::new(options.memory, progress)) {
+    let meter = &mut Meter::new(options.memory, progress);
+    match search(model, &mut report, threads(options.threads), meter) {
         Ok(()) => {}
         Err(Stop::OutOfMemory) => report.explanation = Some(format!("the search outgrew {limit}")),
         Err(Stop::TooMany { magnitude }) => {
@@ -173,7 +177,12 @@ impl Report {
     }
 }
 
-fn search(model: &Model, report: &mut Report, meter: &mut Meter) -> Result<(), Stop> {
+fn search(
+    model: &Model,
+    report: &mut Report,
+    threads: usize,
+    meter: &mut Meter,
+) -> Result<(), Stop> {
     let (daemon, fairness) = (report.daemon, report.fairness);
     let space = &mut Space::new(model, daemon.scheduler(), meter)?;
     if daemon == Daemon::ReadWrite {
@@ -184,15 +193,10 @@ fn search(model: &Model, report: &mut Report, meter: &mut Meter) -> Result<(), S
         model.scripted((daemon, fairness), start, &script)
     };
     report.configurations = Some(space.size.into());
-    let mut marks = Vec::new();
-    meter.reserve(&mut marks, space.size as usize)?;
-    marks.resize(space.size as usize, 0);
-
-    let census = worst::survey(space, &mut marks, meter)?;
+    let (census, mut marks) = worst::survey(space, threads, meter)?;
     report.legitimate = Some(census.legitimate.len() as u64);
     report.deadlocks = Some(census.deadlocks);
-    let bounded = census.on_cycle.is_none() && census.deadlocks == 0;
-    let longest = bounded.then(|| worst::longest(space, &marks, meter)).transpose()?;
+    let longest = census.is_bounded().then(|| worst::longest(space, &marks, meter)).transpose()?;
 
     let mut failure = census.first_deadlock.map(deadlock);
     let mut search = Search { space, marks: &mut marks, meter, fairness };

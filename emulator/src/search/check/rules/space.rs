@@ -34,13 +34,25 @@ pub(super) struct Space<'a> {
     /// For each move of each local: what it adds to a configuration's number, and its rule.
     shifts: Vec<u32>,
     rules: Vec<Enabled>,
-    /// The configuration last visited, and each mote's local in it.
+    cursor: Cursor,
+    /// Configurations that look legitimate, but from which a lapse can be reached. Ascending.
+    doomed: Vec<Config>,
+}
+
+/// The configuration last visited. Threads that share a space have one each.
+#[derive(Default)]
+pub(super) struct Cursor {
     config: Config,
+    /// Each mote's local in it.
     current: Vec<Local>,
     /// The number of its enabled rules.
     moves: u32,
-    /// Configurations that look legitimate, but from which a lapse can be reached. Ascending.
-    doomed: Vec<Config>,
+}
+
+impl Cursor {
+    pub(crate) fn new(motes: usize) -> Self {
+        Self { current: vec![Local::default(); motes], ..Self::default() }
+    }
 }
 
 /// Where a mote's part of the table begins, and the weight of each digit of its neighbourhood there.
@@ -98,10 +110,8 @@ impl<'a> Space<'a> {
             locals: Vec::new(),
             shifts: Vec::new(),
             rules: Vec::new(),
-            config: 0,
-            moves: 0,
             doomed: Vec::new(),
-            current: vec![Local::default(); network.len()],
+            cursor: Cursor::new(network.len()),
         };
         let (mut weight, mut reads) = (1, Vec::new());
         for mote in network.motes() {
@@ -209,19 +219,27 @@ impl<'a> Space<'a> {
     /// Makes `config` the one that the other methods speak of.
     #[inline]
     pub(crate) fn visit(&mut self, config: Config) -> Visit {
-        self.config = config;
+        let mut cursor = std::mem::take(&mut self.cursor);
+        let visit = self.visit_with(&mut cursor, config);
+        self.cursor = cursor;
+        visit
+    }
+
+    #[inline]
+    pub(crate) fn visit_with(&self, cursor: &mut Cursor, config: Config) -> Visit {
+        cursor.config = config;
         let high = ((self.reciprocal * u128::from(config)) >> 64) as u32;
-        let (low, motes) = (config - high * self.low_values, self.current.len());
+        let (low, motes) = (config - high * self.low_values, cursor.current.len());
         let row = |half: usize, value: u32| &self.halves[half][value as usize * motes..][..motes];
         let (mut total, mut moves) = (Tally::default(), 0);
         for (current, (low, high)) in
-            self.current.iter_mut().zip(row(0, low).iter().zip(row(1, high)))
+            cursor.current.iter_mut().zip(row(0, low).iter().zip(row(1, high)))
         {
             *current = self.locals[self.table[(low + high) as usize] as usize];
             total += current.tally;
             moves += current.moves;
         }
-        self.moves = moves;
+        cursor.moves = moves;
         let legitimate =
             self.system.legitimate(total) && self.doomed.binary_search(&config).is_err();
         Visit { legitimate, silent: moves == 0 }
@@ -263,16 +281,26 @@ impl<'a> Space<'a> {
         out: &mut Vec<Config>,
         meter: &mut Meter,
     ) -> Result<(), OutOfMemory> {
+        self.successors_at(&self.cursor, out, meter)
+    }
+
+    #[inline]
+    pub(crate) fn successors_at(
+        &self,
+        cursor: &Cursor,
+        out: &mut Vec<Config>,
+        meter: &mut Meter,
+    ) -> Result<(), OutOfMemory> {
         if self.daemon == Daemon::Central {
-            meter.reserve(out, self.moves as usize + 1)?;
+            meter.reserve(out, cursor.moves as usize + 1)?;
             let mut end = out.len();
-            out.resize(end + self.moves as usize + 1, 0);
-            for local in &self.current {
+            out.resize(end + cursor.moves as usize + 1, 0);
+            for local in &cursor.current {
                 // Whether a mote is enabled cannot be predicted, so its first move takes no branch.
-                out[end] = self.config.wrapping_add(local.first_shift);
+                out[end] = cursor.config.wrapping_add(local.first_shift);
                 if local.moves > 1 {
                     for (next, &shift) in out[end..].iter_mut().zip(&self.shifts[local.moves()]) {
-                        *next = self.config.wrapping_add(shift);
+                        *next = cursor.config.wrapping_add(shift);
                     }
                 }
                 end += local.moves as usize;
@@ -280,10 +308,10 @@ impl<'a> Space<'a> {
             out.truncate(end);
             return Ok(());
         }
-        let shifts = self.current.iter().map(|local| &self.shifts[local.moves()]);
+        let shifts = cursor.current.iter().map(|local| &self.shifts[local.moves()]);
         // Each enabled mote multiplies the results so far by its choices, of which resting is one.
         let (start, may_rest) = (out.len(), self.daemon == Daemon::Distributed);
-        meter.push(out, self.config)?;
+        meter.push(out, cursor.config)?;
         let mut any = false;
         for shifts in shifts.filter(|shifts| !shifts.is_empty()) {
             let end = out.len();
@@ -325,7 +353,7 @@ impl<'a> Space<'a> {
     }
 
     pub(crate) fn rules(&self, mote: u32) -> &[Enabled] {
-        &self.rules[self.current[mote as usize].moves()]
+        &self.rules[self.cursor.current[mote as usize].moves()]
     }
 
     pub(crate) fn holds_token(&self, mote: u32) -> bool {
