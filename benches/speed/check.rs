@@ -9,18 +9,21 @@ use motenet_emulator::check::apps::{Faults, Options, check};
 use crate::harness::Bench;
 
 pub fn time(bench: &mut Bench) {
-    let seven = bench.motenet("check k-state ring:7 --json");
+    let seven = bench.motenet("check k-state ring:7 --threads 1 --json");
     if let Some(peer) = bench.peer("spin_kstate7 -a -N conv -w22") {
         bench.at_least("times SPIN, k-state on 7", seven.times(&peer), 50.0);
     }
-    let eight = bench.motenet("check k-state ring:8 --json");
+    let eight = bench.motenet("check k-state ring:8 --threads 2 --json");
+    let alone = bench.motenet("check k-state ring:8 --threads 1 --json");
+    bench.at_least("times one thread, k-state on 8", eight.times(&alone), 1.7);
     bench.at_most("MiB for k-state on 8", eight.mebibytes, 128.0);
     let orders = bench.motenet("check lcr ring:8 --ids all --json");
     if let Some(peer) = bench.peer("spin_lcr8 -w20") {
         bench.at_least("times SPIN, lcr on 8 in every order", orders.times(&peer), 20.0);
     }
 
-    lossy_flood(bench);
+    lossy_flood(bench, "ring");
+    lossy_flood(bench, "complete");
 
     for workload in
         ["three-state ring:12", "k-state ring:6 --daemon distributed", "arora-gouda ring:3"]
@@ -46,25 +49,30 @@ pub fn time(bench: &mut Bench) {
 }
 
 /// `benches/peers/stateright` has the same protocol. Both search on one thread.
-fn lossy_flood(bench: &mut Bench) {
+fn lossy_flood(bench: &mut Bench, family: &str) {
     let app =
         App::new::<FloodC>("flood", "").always("no mote knows less than its own id", |network| {
             let mote = network.last_to_run();
             let best = network.state::<FloodC>(mote).map(|mote| mote.app.best);
             if best >= Some(network.layout().id(mote)) { Ok(()) } else { Err(format!("{best:?}")) }
         });
-    let scenario = Scenario::new("flood", "ring:4").with("ids", "ascending").expect("an order");
+    let spec = format!("{family}:4");
+    let scenario = Scenario::new("flood", &spec).with("ids", "ascending").expect("an order");
     let faults = Faults { losses: Faults::ANY, ..Faults::default() };
     let options = Options { faults, threads: NonZeroUsize::new(1), ..Options::default() };
     let mut states = 0;
-    let own = bench.library("a lossy flood on a ring of 4, through the library", || {
+    let own = bench.library(&format!("a lossy flood on {spec}, through the library"), || {
         let report = check(&app, &scenario, &options, &mut |_| {}).expect("a check");
         assert!(report.is_proof);
         states = report.states;
     });
-    if let Some(peer) = bench.peer("flood_stateright 4") {
+    if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family}")) {
         bench.figure("its states over stateright's", states as f64 / peer.count("/states"));
-        bench.at_least("times stateright, on a lossy flood", own.times(&peer), 2.0);
+        bench.at_least(
+            &format!("times stateright, on a lossy flood on {spec}"),
+            own.times(&peer),
+            2.0,
+        );
     }
 }
 

@@ -1,6 +1,6 @@
 //! The lossy flood of `benches/speed/check.rs`, as actors of the `stateright` crate.
 //!
-//! `flood_stateright N` checks a ring of N motes, and prints the number of states.
+//! `flood_stateright N [ring|complete]` checks such a network of N motes, and prints the number of states.
 
 use std::borrow::Cow;
 
@@ -54,9 +54,14 @@ impl Actor for Flood {
 
 fn main() {
     let motes: usize = std::env::args().nth(1).and_then(|text| text.parse().ok()).expect("usage: N");
+    let strides: Vec<_> = match std::env::args().nth(2).as_deref() {
+        None | Some("ring") => vec![1, motes - 1],
+        Some("complete") => (1..motes).collect(),
+        Some(other) => panic!("no such network: {other}"),
+    };
     let flood = |mote: usize| Flood {
         id: mote as u32 + 1,
-        peers: [mote + 1, mote + motes - 1].map(|peer| Id::from(peer % motes)).into(),
+        peers: strides.iter().map(|stride| Id::from((mote + stride) % motes)).collect(),
     };
     let checker = ActorModel::new((), ())
         .actors((0..motes).map(flood))
