@@ -22,7 +22,7 @@ pub fn time(bench: &mut Bench) {
         bench.at_least("times SPIN, lcr on 8 in every order", orders.times(&peer), 20.0);
     }
 
-    lossy_flood(bench, "ring");
+    assert!(lossy_flood(bench, "ring"));
     lossy_flood(bench, "complete");
 
     for workload in
@@ -48,8 +48,8 @@ pub fn time(bench: &mut Bench) {
     }
 }
 
-/// `benches/peers/stateright` has the same protocol. Both search on one thread.
-fn lossy_flood(bench: &mut Bench, family: &str) {
+/// `benches/peers/stateright` has the same protocol. Both search on one thread. Says whether it was proved.
+fn lossy_flood(bench: &mut Bench, family: &str) -> bool {
     let app =
         App::new::<FloodC>("flood", "").always("no mote knows less than its own id", |network| {
             let mote = network.last_to_run();
@@ -60,13 +60,18 @@ fn lossy_flood(bench: &mut Bench, family: &str) {
     let scenario = Scenario::new("flood", &spec).with("ids", "ascending").expect("an order");
     let faults = Faults { losses: Faults::ANY, ..Faults::default() };
     let options = Options { faults, threads: NonZeroUsize::new(1), ..Options::default() };
-    let mut states = 0;
+    let (mut states, mut is_proof) = (0, false);
     let own = bench.library(&format!("a lossy flood on {spec}, through the library"), || {
         let report = check(&app, &scenario, &options, &mut |_| {}).expect("a check");
-        assert!(report.is_proof);
-        states = report.states;
+        assert!(report.failure.is_none());
+        (states, is_proof) = (report.states, report.is_proof);
     });
-    if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family}")) {
+    if !is_proof {
+        bench.figure("states when the memory ran out, with no proof", states as f64);
+        if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family} {states}")) {
+            bench.figure("times stateright, to as many states", own.times(&peer));
+        }
+    } else if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family}")) {
         bench.figure("its states over stateright's", states as f64 / peer.count("/states"));
         bench.at_least(
             &format!("times stateright, on a lossy flood on {spec}"),
@@ -74,6 +79,7 @@ fn lossy_flood(bench: &mut Bench, family: &str) {
             2.0,
         );
     }
+    is_proof
 }
 
 #[message(kind = 1)]

@@ -1,8 +1,10 @@
 //! The lossy flood of `benches/speed/check.rs`, as actors of the `stateright` crate.
 //!
-//! `flood_stateright N [ring|complete]` checks such a network of N motes, and prints the number of states.
+//! `flood_stateright N [ring|complete] [STATES]` checks such a network of N motes, and prints the number of states.
+//! It stops early once it has seen STATES of them.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use stateright::actor::{Actor, ActorModel, Id, LossyNetwork, Network, Out, model_timeout};
 use stateright::{Checker, Expectation, Model};
@@ -71,8 +73,16 @@ fn main() {
             (1..).zip(&network.actor_states).all(|(id, state)| state.best >= id)
         })
         .checker()
-        .spawn_dfs()
-        .join();
-    checker.assert_properties();
+        .spawn_dfs();
+    let checker = match std::env::args().nth(3).map(|text| text.parse().expect("a number of states")) {
+        Some(most) => {
+            while !checker.is_done() && checker.unique_state_count() < most {
+                std::thread::sleep(Duration::from_millis(10));
+            }
+            checker
+        }
+        None => checker.join(),
+    };
+    assert!(checker.discoveries().is_empty());
     println!("{{\"states\": {}}}", checker.unique_state_count());
 }
