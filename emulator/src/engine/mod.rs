@@ -6,6 +6,7 @@ mod batteries;
 mod beliefs;
 mod clocks;
 mod context;
+pub(crate) mod density;
 pub(crate) mod devices;
 mod event;
 mod medium;
