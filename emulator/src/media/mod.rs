@@ -34,7 +34,7 @@ use sleeping_radio::SleepingRadios;
 use stacks::Stacks;
 use wires::Wires;
 
-use crate::engine::Medium;
+use crate::engine::{Medium, density};
 use crate::error::refuse;
 use crate::network::{Dynamics, Survey};
 use crate::{Error, Layout, Scenario};
@@ -78,6 +78,7 @@ pub(crate) fn prepare(
         && settings.loses_nothing(&topology);
     if !is_ideal {
         coverage::check_addresses(&topology)?;
+        density::check_links(&topology)?;
     }
     let Coverage { topology, air } = Coverage::new(scenario, topology)?;
     let mut layout =
@@ -93,6 +94,8 @@ pub(crate) fn prepare(
             Unsuitable,
             "this ring's links are one-way, so no ack can come back; give --undirected, or use ideal links"
         );
+    } else if needs.link && !needs.own_connections {
+        density::check_ports(&layout)?;
     }
     let medium = match air {
         Some(air) => {
