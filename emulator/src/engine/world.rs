@@ -14,9 +14,9 @@ use super::wires::Wires;
 use crate::engine::devices::Devices;
 use crate::network::{DeliveryRule, Dynamics, FaintLinks, Links, Profiles};
 use crate::observe::outcome::{Frames, Messages, Violation};
-use crate::observe::trace::{Change, Record, What};
+use crate::observe::trace::{Record, What};
 use crate::observe::{
-    Deliveries, Knowledge, Leadership, Metrics, Participation, Spent, Timekeeping,
+    Change, Deliveries, Knowledge, Leadership, Metrics, Participation, Spent, Timekeeping,
 };
 use crate::scenario::Time;
 use crate::{Error, Layout, Scenario, stream};

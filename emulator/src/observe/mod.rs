@@ -18,6 +18,7 @@ pub mod trace;
 use motenet_components::model::Micros;
 
 pub use claims::{Claims, Formula, Growth, Majority, Shape, Size, Winner};
+pub(crate) use components::Change;
 pub(crate) use deliveries::Deliveries;
 pub(crate) use leadership::Leadership;
 pub(crate) use metrics::Metrics;

@@ -10,7 +10,6 @@ use motenet_components::prelude::Address;
 use motenet_radio_models::Loss;
 use rustc_hash::FxHashMap;
 
-pub(crate) use super::components::Change;
 use crate::Layout;
 use crate::scenario::{SECOND, joined};
 

@@ -6,8 +6,8 @@ use motenet_components::model::{Micros, NEVER};
 
 use super::Simulation;
 use crate::engine::World;
-use crate::observe::Spent;
-use crate::observe::trace::{Change, Record, What};
+use crate::observe::trace::{Record, What};
+use crate::observe::{Change, Spent};
 use crate::scenario::SECOND;
 
 impl Simulation {

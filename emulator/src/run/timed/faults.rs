@@ -15,7 +15,8 @@ use crate::Error;
 use crate::engine::{Input, Kind, Platform};
 use crate::error::refuse;
 use crate::network::LinkChange;
-use crate::observe::trace::{Change, What};
+use crate::observe::Change;
+use crate::observe::trace::What;
 use crate::run::stabilize::Stray;
 use crate::scenario::{Churn, Time};
 
