@@ -21,7 +21,9 @@ pub fn causes(outcome: &Outcome, layout: &Layout) -> Vec<String> {
         1 => vec![format!("mote {}, which is down", joined(names, ", "))],
         _ => vec![format!("motes {}, which are down", joined(names, ", "))],
     };
-    rows.extend(faults.iter().take(FAULTS_NAMED).map(|fault| format!("a fault: {}", shorten(fault, 80))));
+    rows.extend(
+        faults.iter().take(FAULTS_NAMED).map(|fault| format!("a fault: {}", shorten(fault, 80))),
+    );
     rows.extend(more(faults.len(), FAULTS_NAMED));
     rows.extend(gap.as_ref().map(|gap| match gap {
         Gap::WeakLink { motes: [a, b], short_by } => {

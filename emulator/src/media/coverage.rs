@@ -128,7 +128,7 @@ fn hearing_in(noise: &Noise, scenario: &Scenario, motes: usize) -> Hearing {
     let (chip, power) = (scenario.medium.chip(), scenario.medium.power());
     // Each decibel less of power takes as much from a link's margin as a decibel more of noise.
     let mut floors = noise.floors(motes, chip);
-    floors.iter_mut().for_each(|floor| *floor -= f64::from(power) - scenario.medium.attenuation());
+    floors.iter_mut().for_each(|floor| *floor -= f64::from(scenario.medium.strength()));
     // An app may turn its power up.
     let headroom = f64::from(chip.power_range().end() - power);
     let weakest_gain = floors.iter().copied().fold(f64::INFINITY, f64::min) - headroom - NEGLIGIBLE;

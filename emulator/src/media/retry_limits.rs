@@ -114,7 +114,7 @@ impl Part {
         air: &Air,
         is_sparse: bool,
     ) -> Self {
-        let power = scenario.medium.power();
+        let power = scenario.medium.strength();
         let margins = |mote| {
             air.earshot(mote)
                 .filter(move |&(to, _)| layout.component(to) == layout.component(mote))

@@ -32,7 +32,7 @@ impl PathRule {
             loss: scenario.medium.loss(),
             send_success: disk.map_or(1.0, |disk| disk.success_tx),
             own_noise: scenario.medium.chip().own_noise_dbm(),
-            weakening: (scenario.medium.attenuation() - f64::from(scenario.medium.power())).max(0.0),
+            weakening: (-f64::from(scenario.medium.strength())).max(0.0),
         }
     }
 

@@ -47,8 +47,8 @@ settings! {
         pub noise: Option<NoiseSource> as "DBM|FILE",
         /// sinr: the power that radios send at [default: 0]
         pub power: Option<i8> as "DBM",
-        /// sinr: how much weaker to make every link [default: 0]
-        pub attenuation: Option<Number> as "DB",
+        /// sinr: make every link weaker by so many whole decibels [default: 0]
+        pub attenuation: Option<u8> as "DB",
         /// sinr: the standard deviation of each link's gain over time [default: 0]
         pub fading: Option<Number> as "DB",
         /// sinr, from positions: links measured among some of them, to which the terms below are fitted unless given
@@ -83,7 +83,9 @@ impl MediumKind {
             "delay" | "reorder" | "bursts" | "duplicate" => self == Self::Links,
             "radio" | "currents" | "mac" | "wake" | "pan" | "secure" => self != Self::Links,
             "interference-range" => self == Self::Disk,
-            "noise" | "fading" | "power" | "attenuation" | "set-gain" | "survey" => self == Self::Sinr,
+            "noise" | "fading" | "power" | "attenuation" | "set-gain" | "survey" => {
+                self == Self::Sinr
+            }
             "path-loss" | "path-exponent" | "shadowing" | "variation" => self == Self::Sinr,
             _ => true,
         }
@@ -225,8 +227,13 @@ impl MediumSettings {
     }
 
     /// The dB by which every link is weakened.
-    pub(crate) fn attenuation(&self) -> f64 {
-        self.attenuation.map_or(0.0, |loss| loss.0)
+    pub(crate) fn attenuation(&self) -> i8 {
+        self.attenuation.map_or(0, |it| it.try_into().unwrap_or(i8::MAX))
+    }
+
+    /// The dB by which signals are stronger than their links' gains.
+    pub(crate) fn strength(&self) -> i8 {
+        self.power().saturating_sub(self.attenuation())
     }
 
     /// The time between a sleeping radio's samples of the channel; 0 where radios always listen.
@@ -329,7 +336,7 @@ impl MediumSettings {
             ("path-loss", self.path_loss, 0.0, 200.0),
             ("path-exponent", self.path_exponent, 1.0, 10.0),
             ("shadowing", self.shadowing, 0.0, 30.0),
-            ("attenuation", self.attenuation, 0.0, 100.0),
+            ("attenuation", self.attenuation.map(|it| Number(it.into())), 0.0, 60.0),
             ("fading", self.fading, 0.0, 30.0),
             ("variation", self.variation, 0.0, 30.0),
             ("interference-range", self.interference_range, 0.0, 1e9),

@@ -135,7 +135,13 @@ mod tests {
 
     #[test]
     fn times_read_as_typed_and_print_exactly() {
-        let typed = [("0", 0), ("1.5s", 1_500_000), ("10 MS", 10_000), ("2min", 120_000_000), ("2 years", 63_072_000_000_000)];
+        let typed = [
+            ("0", 0),
+            ("1.5s", 1_500_000),
+            ("10 MS", 10_000),
+            ("2min", 120_000_000),
+            ("2 years", 63_072_000_000_000),
+        ];
         for (text, micros) in typed {
             assert_eq!(text.parse(), Ok(Time(micros)));
         }

@@ -35,6 +35,8 @@ struct Frame {
 struct Transmitter {
     /// Sorted by mote.
     listeners: Vec<Listener>,
+    /// The chip's output power, and what the attenuation leaves of it.
+    level: i8,
     dbm: i8,
     milliwatts: f32,
     /// What the mote draws while it sends at that power.
@@ -69,7 +71,7 @@ pub struct Air {
     /// The chance that a frame reaches nobody at all.
     send_failure: f64,
     /// The dB that every signal loses besides its path's gain.
-    attenuation: f64,
+    attenuation: i8,
     random: Random,
 }
 
@@ -121,7 +123,7 @@ impl Air {
             unaltered: FxHashMap::default(),
             senders: Vec::new(),
             send_failure: 0.0,
-            attenuation: 0.0,
+            attenuation: 0,
             random,
         };
         air.with_currents(chip.currents())
@@ -133,13 +135,13 @@ impl Air {
     }
 
     /// The same air, with every signal weaker by so many dB.
-    pub fn attenuated(self, attenuation: f64) -> Self {
+    pub fn attenuated(self, attenuation: i8) -> Self {
         Self { attenuation, ..self }.with_powers_renewed()
     }
 
     fn with_powers_renewed(mut self) -> Self {
         for mote in 0..self.transmitters.len() {
-            self.set_power(mote as u32, self.transmitters[mote].dbm);
+            self.set_power(mote as u32, self.transmitters[mote].level);
         }
         self
     }
@@ -197,9 +199,11 @@ impl Air {
     /// Sets the power of later frames to the nearest that the chip has.
     pub fn set_power(&mut self, mote: u32, dbm: i8) {
         let transmitter = &mut self.transmitters[mote as usize];
-        transmitter.dbm = self.chip.nearest_power(dbm);
-        transmitter.milliwatts = from_decibels(f64::from(transmitter.dbm) - self.attenuation) as f32;
-        transmitter.microamperes = (self.currents.sending_at(transmitter.dbm) * 1e3).round() as u32;
+        transmitter.level = self.chip.nearest_power(dbm);
+        transmitter.dbm = transmitter.level.saturating_sub(self.attenuation);
+        transmitter.milliwatts = from_decibels(transmitter.dbm.into()) as f32;
+        transmitter.microamperes =
+            (self.currents.sending_at(transmitter.level) * 1e3).round() as u32;
     }
 
     /// Tunes a radio. Frames already under way on the new channel interfere, but are not received.

@@ -43,7 +43,11 @@ pub(super) fn html(answer: &Answer, chart: Option<&Sheet>) -> String {
     let dropped = apps.filter(|(app, _)| decision.best.iter().all(|it| it.settings.app != *app));
     if let names @ [_, ..] = &strings(dropped.map(|(_, app)| app.name))[..] {
         let reason = "they pay for the same hellos as the textbook elections above, which were far from the goal";
-        body += &element("p", "note", &format!("{} were not tried: {reason}. --app plans for one of them.", listed(names)));
+        body += &element(
+            "p",
+            "note",
+            &format!("{} were not tried: {reason}. --app plans for one of them.", listed(names)),
+        );
     }
     body += &element("h2", "", "All that was tried");
     body += &table(&listing(answer, &decision.tried, caption), "tried");

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use motenet_components::model::Micros;
 use motenet_emulator::catalogue::Winner;
-use motenet_emulator::scenario::{Group, Ids, Number, Time, Who, seconds};
+use motenet_emulator::scenario::{Group, Ids, Time, Who, seconds};
 use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Takeover, Verdict};
 
 use super::space::{Settings, Space};
 use super::trials::{Life, Recovery, Trial};
-use crate::{Result, pieces};
 use crate::sweep::share_held;
 use crate::text::{number, time};
+use crate::{Result, pieces};
 
 /// By how many dB links are made weaker, to see whether a choice is on an edge.
-pub(super) const WEAKER: f64 = 3.0;
+pub(super) const WEAKER: u8 = 3;
 /// The share of the time for which one leader must be held while nothing fails.
 const LEAST_HELD: f64 = 0.99;
 /// A recovery is followed for so many times what is allowed.
@@ -41,7 +41,7 @@ pub(super) enum Kind {
 pub(super) fn under(mut scenario: Scenario, seed: u64, is_weaker: bool) -> Scenario {
     scenario.seed = Some(scenario.seed().wrapping_add(seed));
     if is_weaker {
-        scenario.medium.attenuation.get_or_insert(Number(0.0)).0 += WEAKER;
+        *scenario.medium.attenuation.get_or_insert(0) += WEAKER;
     }
     scenario
 }
@@ -152,9 +152,9 @@ impl Run<'_> {
         let flaws = [
             (outcome.components > 1 && outcome.deaths == 0 && self.scenario.mobility.is_none())
                 .then(|| {
-                let cause = pieces::causes(&outcome, self.layout).join("; ");
-                format!("the site is in {} pieces, split by {cause}", outcome.components)
-            }),
+                    let cause = pieces::causes(&outcome, self.layout).join("; ");
+                    format!("the site is in {} pieces, split by {cause}", outcome.components)
+                }),
             flaw_of(&outcome),
             held.filter(|&held| held < LEAST_HELD && outcome.deaths == 0)
                 .map(|held| format!("one leader is held only {}% of the time", percent(held))),
@@ -166,7 +166,8 @@ impl Run<'_> {
                 })
             }),
         ];
-        let trial = Trial { events: outcome.events, ..self.trial(flaws.into_iter().flatten().next()) };
+        let trial =
+            Trial { events: outcome.events, ..self.trial(flaws.into_iter().flatten().next()) };
         let energy = outcome.energy.as_ref();
         let first_to_die = energy.and_then(|it| self.layout.with_id(it.first_to_die?));
         let life = energy.and_then(|it| it.lifetime_s).zip(first_to_die);

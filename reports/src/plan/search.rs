@@ -90,7 +90,12 @@ impl Search {
 
     /// Textbook elections come last, in pairs. All of them pay for the same hellos, so once some have
     /// fallen far behind, the others get a turn only while that is cheap.
-    fn climb_all(&mut self, trials: &mut Trials, mac: MacKind, best: &mut Vec<Trial>) -> Result<()> {
+    fn climb_all(
+        &mut self,
+        trials: &mut Trials,
+        mac: MacKind,
+        best: &mut Vec<Trial>,
+    ) -> Result<()> {
         let space = trials.space;
         let starts = (0..space.apps.len()).map(|app| self.start(trials, app, mac));
         let (textbook, others): (Vec<_>, _) = starts.partition(|it| space.is_textbook(it.app));
@@ -160,7 +165,12 @@ impl Search {
     }
 
     /// `record` is the longest life that other apps have reached.
-    fn climb(&mut self, trials: &mut Trials, starts: Vec<Settings>, record: f64) -> Result<Vec<Trial>> {
+    fn climb(
+        &mut self,
+        trials: &mut Trials,
+        starts: Vec<Settings>,
+        record: f64,
+    ) -> Result<Vec<Trial>> {
         let names = listed(starts.iter().map(|&start| trials.space.entry(start).name()));
         trials.stage = format!("trying {names}");
         self.seen.extend(starts.iter().map(|&start| Settings { period: None, ..start }));

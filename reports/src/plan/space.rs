@@ -16,7 +16,8 @@ use crate::error::bail;
 use crate::sweep::RADIO_ELECTIONS;
 
 /// Those that take any network and end in a time that ids do not decide, the likeliest to be quick first.
-const TEXTBOOK_ELECTIONS: [&str; 8] = ["lcr", "echo", "ghs", "peterson", "hs", "itai-rodeh", "optfloodmax", "floodmax"];
+const TEXTBOOK_ELECTIONS: [&str; 8] =
+    ["lcr", "echo", "ghs", "peterson", "hs", "itai-rodeh", "optfloodmax", "floodmax"];
 
 /// What is true of boards as `provision` makes them, unless the user says otherwise.
 const OF_BOARDS: [(&str, &str); 5] = [

@@ -78,7 +78,8 @@ impl Trial {
             life: None,
             flaw: None,
             hard: Vec::new(),
-            runs: 0, events: 0,
+            runs: 0,
+            events: 0,
         }
     }
 

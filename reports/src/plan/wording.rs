@@ -242,7 +242,8 @@ impl<'a> Answer<'a> {
         let names = listed_with(&strings(names.chain(more)), "or");
         let cut = (!names.is_empty()).then(|| format!("the loss of mote {names} splits the site"));
         let draws = Some(self.decision.draws_in_pieces).filter(|draws| (1..DRAWS).contains(draws));
-        let draws = draws.map(|draws| format!("it is in pieces in {draws} of {DRAWS} draws of its links"));
+        let draws =
+            draws.map(|draws| format!("it is in pieces in {draws} of {DRAWS} draws of its links"));
         joined(cut.into_iter().chain(draws), "; ")
     }
 

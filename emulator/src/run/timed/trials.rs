@@ -33,11 +33,7 @@ impl Simulation {
     /// A small share is the worst case, since the others then wait longest before they miss it.
     /// The run is given up if the recovery takes over `limit`.
     #[doc(hidden)]
-    pub fn crash_leader(
-        mut self,
-        phase: f64,
-        limit: Micros,
-    ) -> Result<Takeover, Error> {
+    pub fn crash_leader(mut self, phase: f64, limit: Micros) -> Result<Takeover, Error> {
         let period = self.monitor.time_to_settle() / 2;
         let has_agreed = |it: &Self| {
             let leadership = it.world().leadership.as_ref();
@@ -47,7 +43,9 @@ impl Simulation {
         self.wait_for(has_agreed, limit.max(TIME_TO_START))?;
         if has_agreed(&self) {
             let has_heartbeats = self.monitor.claims.is_some_and(|claims| claims.heals);
-            self.run_for(period * if has_heartbeats { WARM_UP_HEARTBEATS } else { WARM_UP_PERIODS })?;
+            self.run_for(
+                period * if has_heartbeats { WARM_UP_HEARTBEATS } else { WARM_UP_PERIODS },
+            )?;
             self.wait_for(|it| it.leader().is_some(), limit)?;
         }
         let Some(leader) = self.leader().filter(|_| has_agreed(&self)) else {
@@ -71,10 +69,7 @@ impl Simulation {
         Ok(Takeover { crash: Some((leader, time)), outcome: Some(self.run()?), events })
     }
 
-    fn without_recovery(
-        self,
-        crash: Option<(u32, Micros)>,
-    ) -> Result<Takeover, Error> {
+    fn without_recovery(self, crash: Option<(u32, Micros)>) -> Result<Takeover, Error> {
         let (has_failed, events) = (self.world().violation.is_some(), self.events());
         Ok(Takeover { crash, outcome: has_failed.then(|| self.finish()).transpose()?, events })
     }
