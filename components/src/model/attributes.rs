@@ -21,5 +21,8 @@ bitflags::bitflags! {
         /// Such a MAC does not wait long for noise to end. With `AWAKE` it sends through it. Otherwise it
         /// begins in the first quiet moment, and not at the receiver's next sample.
         const PUNCTUAL = 1 << 6;
+        /// Such a MAC gives it up after a few short waits for other frames, so that the packets behind it
+        /// are not held up for many wake intervals.
+        const YIELDS = 1 << 7;
     }
 }

@@ -13,8 +13,9 @@ const OVERHANG: Micros = 20_000;
 
 #[state]
 pub(super) struct Channel {
-    /// When the latest long packet ends.
-    pub clear_at: Micros,
+    /// When the latest long packet of a neighbour ends, and this mote's own if it is with the radio.
+    others_end: Micros,
+    own_ends: Micros,
     /// When the frames that it has heard would be over, at [`FRAME_TIME`] each.
     backlog: Micros,
     doublings: u8,
@@ -30,7 +31,20 @@ impl Channel {
             Some(timing) if timing.manner == Manner::Beacon => 0,
             _ => return,
         };
-        self.clear_at = self.clear_at.max(now + OVERHANG + times.wake.saturating_sub(elapsed));
+        self.others_end = self.others_end.max(now + OVERHANG + times.wake.saturating_sub(elapsed));
+    }
+
+    /// When the latest long packet ends.
+    pub(super) fn clear_at(&self) -> Micros {
+        self.others_end.max(self.own_ends)
+    }
+
+    pub(super) fn begin_own_long(&mut self, now: Micros, times: Times) {
+        self.own_ends = now + times.wake;
+    }
+
+    pub(super) fn end_own_long(&mut self, now: Micros) {
+        self.own_ends = now;
     }
 
     pub(super) fn is_crowded(&self, now: Micros) -> bool {

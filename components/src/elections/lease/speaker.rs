@@ -165,7 +165,8 @@ impl Speaker {
 
     #[command(speech)]
     fn say_long(&mut self, manner: Manner, attributes: Attributes) {
-        self.long = Some((manner, attributes));
+        // The mote is mute for as long as this is with the radio.
+        self.long = Some((manner, attributes | Attributes::YIELDS));
         self.plan(0, 0);
     }
 
@@ -176,7 +177,7 @@ impl Speaker {
 
     #[command(speech)]
     fn clear_at(&mut self) -> Micros {
-        self.channel.clear_at
+        self.channel.clear_at()
     }
 
     #[command(speech)]
@@ -289,7 +290,7 @@ impl Speaker {
     }
 
     fn name(&mut self, address: Address) {
-        let from = self.alarm().now().max(self.channel.clear_at);
+        let from = self.alarm().now().max(self.channel.clear_at());
         let until = from + NAMED_FOR * self.times().slot;
         self.names.note(address, until);
     }
@@ -306,7 +307,7 @@ impl Speaker {
             // Enough neighbours have said it.
         } else if self.sending.is_some() {
             self.needed = self.needed.max((!is_needed).into());
-        } else if now < self.channel.clear_at {
+        } else if now < self.channel.clear_at() {
             self.plan(0, 0);
         } else if self.channel.is_crowded(now) && self.may_wait() {
             self.back_off();
@@ -346,7 +347,7 @@ impl Speaker {
         self.needed = self.needed.saturating_sub(1);
         (self.sending, self.question) = (Some((note, manner)), None);
         if self.long.take().is_some() {
-            self.channel.clear_at = now + times.wake;
+            self.channel.begin_own_long(now, times);
         }
     }
 
@@ -368,9 +369,10 @@ impl Speaker {
         let Some((note, manner)) = self.sending.take_if(|_| is_own) else { return };
         let (now, times) = (self.alarm().now(), self.times());
         if matches!(manner, Manner::Rouse | Manner::Beacon) {
-            self.channel.clear_at = now;
+            self.channel.end_own_long(now);
         }
         if result.is_err() {
+            self.speech().was_refused(manner);
             let is_crowd = result == Err(Error::Busy) && !times.sleeps();
             self.refusals = self.refusals.saturating_add(is_crowd.into());
             self.needed = self.needed.max(self.was_needed.into());
@@ -406,8 +408,9 @@ impl Speaker {
         } else {
             0
         };
-        let after_long = if now < self.channel.clear_at { times.slot } else { 0 };
-        let (from, within) = (now.max(self.channel.clear_at), within.max(in_crowd).max(after_long));
+        let after_long = if now < self.channel.clear_at() { times.slot } else { 0 };
+        let (from, within) =
+            (now.max(self.channel.clear_at()), within.max(in_crowd).max(after_long));
         self.needed = self.needed.max(needed);
         if self.turn.0 == NEVER {
             self.copies = 0;

@@ -61,4 +61,7 @@ pub trait Speech {
     /// A note has gone on the air.
     #[event]
     fn said(note: Note, manner: Manner) {}
+    /// A note has found no clear channel.
+    #[event]
+    fn was_refused(manner: Manner) {}
 }

@@ -14,6 +14,8 @@ use crate::prelude::*;
 const STRETCH: Micros = 8;
 /// A rouse that can wait is left out once so many neighbours have roused.
 const REDUNDANCY: u8 = 3;
+/// How often a rouse that finds the channel busy is tried again.
+const RETRIES: u8 = 5;
 
 /// Where radios always listen, it does nothing.
 #[interface]
@@ -60,6 +62,7 @@ pub struct Waker {
     rouse: Deadline,
     /// The rouse is left out after so many more of others.
     rouses_to_hear: u8,
+    retries_left: u8,
     /// It is also left out if this mote is heard to agree.
     awaited: Option<Address>,
     /// How many rouses a newcomer still sends before it may win.
@@ -96,7 +99,7 @@ impl Waker {
 
     #[command(waking)]
     fn call_off(&mut self) {
-        self.rouse = Deadline::default();
+        (self.rouse, self.retries_left) = (Deadline::default(), 0);
     }
 
     #[command(waking)]
@@ -199,6 +202,16 @@ impl Waker {
         }
     }
 
+    #[event(speech)]
+    fn was_refused(&mut self, manner: Manner) {
+        if manner == Manner::Rouse && self.rouse.0 == NEVER && self.retries_left > 0 {
+            let times = self.times();
+            self.retries_left -= 1;
+            self.rouse.0 = self.alarm().now() + 2 * times.slot + self.below(times.wake);
+            self.alarm().wake_by(self.rouse.0);
+        }
+    }
+
     #[event(alarm)]
     fn woke(&mut self) {
         if !self.is_busy && self.rouse.0 == NEVER {
@@ -234,7 +247,7 @@ impl Waker {
     fn plan_rouse(&mut self, after: Micros, within: Micros, redundancy: u8) {
         if self.times().sleeps() && self.rouse.0 == NEVER {
             self.rouse.0 = self.alarm().now() + after + self.below(within);
-            (self.rouses_to_hear, self.awaited) = (redundancy, None);
+            (self.rouses_to_hear, self.retries_left, self.awaited) = (redundancy, RETRIES, None);
             self.alarm().wake_by(self.rouse.0);
         }
     }

@@ -22,6 +22,7 @@ const LONG_BACKOFF: u32 = 10_240;
 /// On a clear channel, a packet for receivers that are awake begins within this time.
 pub(crate) const PROMPT_SEND: Micros = ACK_TIME + SHORT_BACKOFF as Micros + LEAD;
 const MAX_DEFERRALS: u8 = 20;
+const YIELDING_DEFERRALS: u8 = 3;
 /// A channel that is busy so often in a row, with no frame to be heard, is only noisy.
 const QUIET_DEFERRALS: u8 = 2;
 /// Two crystals of 50 ppm drift apart by one microsecond in this many.
@@ -262,7 +263,10 @@ impl Lpl {
 
     #[event(radio)]
     fn channel_busy(&mut self) {
-        if self.deferrals == MAX_DEFERRALS {
+        let yields = self.packet.attributes().contains(Attributes::YIELDS);
+        let is_in_use =
+            self.deferrals >= YIELDING_DEFERRALS && self.quiet_deferrals < QUIET_DEFERRALS;
+        if self.deferrals == MAX_DEFERRALS || yields && is_in_use {
             return self.finish(Err(Error::Busy));
         }
         self.deferrals += 1;
@@ -273,7 +277,7 @@ impl Lpl {
             self.quiet_deferrals += 1;
         }
         // Short and long waits alternate: noise or a unicast is soon over, and a broadcast is not.
-        let is_short = self.deferrals % 2 == 1 || self.quiet_deferrals >= QUIET_DEFERRALS;
+        let is_short = yields || self.deferrals % 2 == 1 || self.quiet_deferrals >= QUIET_DEFERRALS;
         let delay = if is_short { 0 } else { self.within_intervals((self.deferrals / 2).min(4)) };
         self.plan(delay);
     }
