@@ -197,7 +197,7 @@ fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
     let more_awake =
         space.wake_beside(from.wake, -2).map(|wake| Settings { wake: Some(wake), ..from });
     let scale = 0.97 * trials.allowed as f64 / with_margin(trial, margin);
-    let quicker = Some(with_period(trials, from, scale.max(0.5))).filter(|&it| it != from);
+    let quicker = Some(with_period(trials, from, scale.max(0.7))).filter(|&it| it != from);
     let mended = match shortfall {
         Shortfall::Slow if confirmed.weaker.is_some() => stronger.or(quicker),
         Shortfall::Slow => quicker.or(more_awake).or(stronger),

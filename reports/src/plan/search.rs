@@ -125,9 +125,13 @@ impl Search {
         from: &Trial,
         aim: Micros,
     ) -> Result<Trial> {
-        let scale = aim as f64 / from.recovery().clamp(1, aim.max(self.aim)) as f64;
+        let scale = (aim as f64 / from.recovery().max(1) as f64).clamp(0.25, 4.0);
         (self.aim, self.seen) = (aim, Vec::new());
-        let start = with_period(trials, from.settings, scale);
+        let mut start = with_period(trials, from.settings, scale);
+        // The best wake interval grows with the period.
+        let wake = start.wake.map_or(0, |wake| (wake.0 as f64 * scale) as Micros);
+        start.wake = trials.space.wake_near(start.mac, wake);
+        self.powers = vec![start.power];
         Ok(self.climb(trials, vec![start], 0.0)?.remove(0))
     }
 
@@ -173,7 +177,7 @@ impl Search {
     ) -> Result<Vec<Trial>> {
         let names = listed(starts.iter().map(|&start| trials.space.entry(start).name()));
         trials.stage = format!("trying {names}");
-        self.seen.extend(starts.iter().map(|&start| Settings { period: None, ..start }));
+        starts.iter().for_each(|&start| _ = self.is_new(trials.space.workable(start)));
         let first = self.fit(trials, starts)?;
         let mut climbs = Vec::from_iter(first.into_iter().map(|best| Climb { best, stride: 2 }));
         for step in 1..=MOST_STEPS {
