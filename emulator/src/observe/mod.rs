@@ -1,5 +1,6 @@
 //! Verdicts, from outside the motes: what they believe, against the true network.
 
+mod charges;
 mod claims;
 mod components;
 mod deliveries;

@@ -10,6 +10,10 @@ use motenet_components::prelude::Address;
 use motenet_radio_models::Loss;
 use rustc_hash::FxHashMap;
 
+#[doc(hidden)]
+pub use super::charges::Charges;
+#[doc(hidden)]
+pub use super::leadership::{Accord, Chronicle, Parts};
 use crate::Layout;
 use crate::scenario::{SECOND, joined};
 

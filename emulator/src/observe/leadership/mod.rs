@@ -1,6 +1,7 @@
 //! Follows who leads in each true component through time.
 
 mod census;
+mod chronicle;
 mod guests;
 mod majority;
 mod polls;
@@ -15,6 +16,7 @@ use motenet_components::interfaces::Belief;
 use motenet_components::model::{Id, Micros};
 
 use self::census::Ranking;
+pub use self::chronicle::{Accord, Chronicle, Parts};
 use self::polls::{Polls, Totals};
 use self::recovery::Trouble;
 pub use self::rivalry::PoorLink;
@@ -78,6 +80,8 @@ pub(crate) struct Leadership {
     /// How long an election that heals is watched after a fault, at the least.
     pub(crate) time_to_settle: Micros,
     healing: Healing,
+    /// Only where a replay is made.
+    chronicle: Option<Chronicle>,
 }
 
 impl Leadership {
@@ -121,6 +125,7 @@ impl Leadership {
             expects_changes: false,
             time_to_settle: 0,
             healing: Healing::default(),
+            chronicle: None,
         };
         leadership.count();
         leadership
@@ -210,6 +215,12 @@ impl Leadership {
             self.review_guests(labels, spent.time);
         }
         self.follow_recovery(spent);
+        // A part stands as it did unless it is or was settled, but guests depend on other parts too.
+        if self.chronicle.is_some()
+            && (before.unsettled.min(after.unsettled) == 0 || self.components.has_bridges())
+        {
+            self.write_chronicle(spent.time);
+        }
         if leads && !self.candidates.include(mote) {
             let text = format!("mote {} leads, but is no candidate", self.layout.name(mote));
             return Some(Finding { property: "only candidates lead", mote: Some(mote), text });

@@ -49,6 +49,9 @@ impl Leadership {
         }
         self.follow_recovery(spent);
         self.trouble.fault = self.trouble.fault.or(self.trouble.since.map(|_| spent));
+        if self.chronicle.is_some() {
+            self.write_chronicle(spent.time);
+        }
     }
 
     pub(super) fn follow_recovery(&mut self, now: Spent) {

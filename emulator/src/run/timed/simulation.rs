@@ -14,7 +14,7 @@ use super::monitor::Monitor;
 use crate::engine::{Input, MoteContext, Motes, Platform, Program, World};
 use crate::error::refuse;
 use crate::observe::outcome::Outcome;
-use crate::observe::trace::Record;
+use crate::observe::trace::{Charges, Chronicle, Record};
 use crate::run::stabilize::{Deployment, Legitimacy};
 use crate::scenario::Time;
 use crate::{Error, Layout};
@@ -62,17 +62,52 @@ impl Simulation {
 
     /// Runs to the end, and shows `watcher` all that happens.
     pub fn run_traced<E: From<Error>>(
+        self,
+        watcher: impl FnMut(Record) -> Result<(), E>,
+    ) -> Result<Outcome, E> {
+        self.run_metered(watcher, None)
+    }
+
+    /// The same, and reads the batteries into `charges` from time to time and at the end.
+    #[doc(hidden)]
+    pub fn run_metered<E: From<Error>>(
         mut self,
         mut watcher: impl FnMut(Record) -> Result<(), E>,
+        mut charges: Option<&mut Charges>,
     ) -> Result<Outcome, E> {
         self.keep_trace();
         loop {
             let goes_on = self.proceed(64);
             self.take_trace().try_for_each(&mut watcher)?;
-            if !goes_on? {
+            let goes_on = goes_on?;
+            if let Some(charges) = &mut charges {
+                self.read_batteries(charges, !goes_on);
+            }
+            if !goes_on {
                 return Ok(self.finish()?);
             }
         }
+    }
+
+    fn read_batteries(&self, charges: &mut Charges, is_over: bool) {
+        let (now, end) = (self.now(), self.end_of_trace());
+        let is_due = is_over || now == end || charges.is_due(now);
+        if is_due && now <= end && !self.world().batteries.is_empty() {
+            let level = |mote| self.platform.charge(mote).map(|left| left as f32);
+            charges.add(now, self.layout().motes().map(level).collect());
+        }
+    }
+
+    /// What a run does past its duration, only to be judged, is not shown.
+    fn end_of_trace(&self) -> Micros {
+        self.ending.figures.as_ref().map_or(NEVER, |figures| figures.end)
+    }
+
+    /// Has the observer of the election, if there is one, tell how the connected parts stand from now on.
+    #[doc(hidden)]
+    pub fn keep_chronicle(&mut self) -> Option<Chronicle> {
+        let now = self.now();
+        Some(self.platform.world.leadership.as_mut()?.keep_chronicle(now))
     }
 
     /// Lets the next event happen, unless it comes after `limit`. Says whether there was one.
@@ -247,7 +282,7 @@ impl Simulation {
 
     /// The records made since the last call.
     pub fn take_trace(&mut self) -> impl Iterator<Item = Record> {
-        let end = self.ending.figures.as_ref().map_or(NEVER, |figures| figures.end);
+        let end = self.end_of_trace();
         let records = self.platform.world.trace.iter_mut().flat_map(|records| records.drain(..));
         records.filter(move |record| record.time <= end)
     }
