@@ -76,8 +76,11 @@ impl Simulation {
         mut charges: Option<&mut Charges>,
     ) -> Result<Outcome, E> {
         self.keep_trace();
+        charges = charges.filter(|_| !self.world().batteries.is_empty());
+        // A few events can span most of a battery's life.
+        let events = if charges.is_some() { 1 } else { 64 };
         loop {
-            let goes_on = self.proceed(64);
+            let goes_on = self.proceed(events);
             self.take_trace().try_for_each(&mut watcher)?;
             let goes_on = goes_on?;
             if let Some(charges) = &mut charges {
@@ -92,7 +95,7 @@ impl Simulation {
     fn read_batteries(&self, charges: &mut Charges, is_over: bool) {
         let (now, end) = (self.now(), self.end_of_trace());
         let is_due = is_over || now == end || charges.is_due(now);
-        if is_due && now <= end && !self.world().batteries.is_empty() {
+        if is_due && now <= end {
             let level = |mote| self.platform.charge(mote).map(|left| left as f32);
             charges.add(now, self.layout().motes().map(level).collect());
         }
