@@ -5,6 +5,8 @@ mod browser;
 mod common;
 #[path = "replay/controls.rs"]
 mod controls;
+#[path = "replay/parts.rs"]
+mod parts;
 #[path = "replay/pictures.rs"]
 mod pictures;
 #[path = "replay/views.rs"]
@@ -16,6 +18,8 @@ use browser::{DESKTOP, PHONE, Screen};
 use serde_json::{Value, json};
 
 const HEALING: &str = "run lcr ring:8 --reelect 30s --crash leader@20s+20s --duration 60s";
+const ROAMING: &str = "run lease random:20 --mobility waypoint:1..2 --medium sinr --mac lpl --battery 3J \
+                       --reelect 20s --duration 300s";
 
 /// What a script can do in the replay. `drawn()` gives each text in the network's last picture, with its box.
 const HELPERS: &str = "

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use motenet_emulator::scenario::seconds;
-use motenet_emulator::trace::{Record, What};
-use motenet_emulator::{Layout, Outcome, Scenario};
+use motenet_emulator::trace::{Charges, Record, What};
+use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Verdict};
 use motenet_reports::canvas::Format;
 use motenet_reports::chart::{Standing, Timeline};
 use motenet_reports::network::Drawing;
@@ -59,6 +59,7 @@ impl Args {
         &'a self,
         scenario: &Scenario,
         layout: &'a Layout,
+        simulation: &mut Simulation,
     ) -> anyhow::Result<Artist<'a>> {
         self.draw.as_deref().map(Format::of).transpose()?;
         let [app, topology] =
@@ -71,7 +72,10 @@ impl Args {
         let mut replay = is_recorded
             .then(|| Replay::new(&title, layout.topology(), names(), Clock::Microseconds))
             .transpose()?;
-        replay.iter_mut().for_each(|replay| replay.is_duty_cycled = scenario.medium.mac().sleeps());
+        if let Some(replay) = &mut replay {
+            replay.is_duty_cycled = scenario.medium.mac().sleeps();
+            replay.chronicle = simulation.keep_chronicle();
+        }
         let by_default = self.draw.is_some() && scenario.has_faults();
         let has_timeline = self.view.map_or(by_default, |view| view == View::Timeline);
         let timeline = has_timeline.then(|| Timeline::new(names().collect()));
@@ -96,9 +100,12 @@ impl Artist<'_> {
         self.timeline.iter_mut().for_each(|timeline| mark(timeline, record, self.layout));
     }
 
-    pub(super) fn finish(mut self, outcome: &Outcome) -> anyhow::Result<()> {
+    pub(super) fn finish(mut self, outcome: &Outcome, charges: Charges) -> anyhow::Result<()> {
+        if let Some(replay) = &mut self.replay {
+            replay.end(outcome.end, charges);
+        }
         if let Some((path, replay)) = self.args.html().zip(self.replay.as_mut()) {
-            replay.conclude(outcome.violation.is_none(), verdict(outcome));
+            replay.conclude(outcome.verdict == Verdict::Ok, verdict(outcome));
             replay.save(path)?;
             if let Some(omissions) = replay.omissions() {
                 writeln!(io::stderr(), "note: {} leaves out {omissions}", path.display()).ok();
@@ -125,20 +132,23 @@ impl Artist<'_> {
 }
 
 fn verdict(outcome: &Outcome) -> String {
-    let messages = number(outcome.messages.election as f64);
-    match (&outcome.violation, &outcome.leaders[..]) {
-        (Some(violation), _) => format!("Violated: {}", violation.text),
-        (None, []) => format!("Verdict ok, after {} frames.", number(outcome.frames.sent as f64)),
-        (None, [leader]) => {
-            format!("Verdict ok: {leader} leads, after {messages} election messages.")
-        }
-        (None, leaders) => {
-            format!(
-                "Verdict ok: {} components have a leader each, after {messages} election messages.",
-                leaders.len()
-            )
-        }
+    if let Some(violation) = &outcome.violation {
+        return format!("Violated: {}", violation.text);
+    } else if let Some(explanation) = &outcome.explanation {
+        return format!("Undecided: {explanation}");
     }
+    let (parts, messages) = (outcome.components, number(outcome.messages.election as f64));
+    let leaders = match outcome.leaders[..] {
+        [] if outcome.without_candidate + outcome.without_majority == 0 => {
+            return format!("Verdict ok, after {} frames.", number(outcome.frames.sent as f64));
+        }
+        [] => "no mote may lead".to_owned(),
+        [leader] if parts > 1 => format!("{leader} leads one of {parts} parts"),
+        [leader] => format!("{leader} leads"),
+        ref leaders if leaders.len() > parts => format!("{} motes lead", leaders.len()),
+        ref leaders => format!("{} of {parts} parts have a leader", leaders.len()),
+    };
+    format!("Verdict ok: {leaders}, after {messages} election messages.")
 }
 
 fn mark(timeline: &mut Timeline, record: &Record, layout: &Layout) {

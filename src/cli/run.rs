@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use motenet_emulator::trace::{Record, What};
+use motenet_emulator::trace::{Charges, Record, What};
 use motenet_emulator::{Catalogue, Entry, Outcome, Scenario, Simulation, output};
 use motenet_topologies::Topology;
 
@@ -95,9 +95,9 @@ pub(super) fn execute(
     }
     args.pcap.iter().try_for_each(|path| simulation.capture(path))?;
     let layout = simulation.layout().clone();
-    let mut artist = args.pictures.artist(&scenario, &layout)?;
+    let mut artist = args.pictures.artist(&scenario, &layout, &mut simulation)?;
     let is_watched = args.trace || artist.needs_trace() || args.serial_out.is_some();
-    let mut serial = Vec::new();
+    let (mut serial, mut charges) = (Vec::new(), args.pictures.html().map(|_| Charges::default()));
     let mut errors = io::LineWriter::new(io::stderr());
     let trace: &mut dyn Write = if args.json { &mut errors } else { out };
     let mut watch = |record: Record| {
@@ -115,10 +115,10 @@ pub(super) fn execute(
     };
     let outcome = match (args.live.is_asked_for(), is_watched) {
         (true, _) => args.live.run(simulation, &scenario, &mut watch)?,
-        (false, true) => simulation.run_traced(watch)?,
+        (false, true) => simulation.run_metered(watch, charges.as_mut())?,
         (false, false) => simulation.run()?,
     };
-    artist.finish(&outcome)?;
+    artist.finish(&outcome, charges.unwrap_or_default())?;
     args.serial_out.iter().try_for_each(|path| output::save(path, &serial))?;
     if let Some(path) = &args.per_mote {
         output::save_with(path, |file| per_mote::write(&outcome, &layout, file))?;

@@ -117,10 +117,11 @@ fn on_a_dark_phone_the_page_fits_scrolls_and_zooms_by_pinch() {
         const touch = (type, pointerId, x) => canvas.dispatchEvent(
             new PointerEvent(type, { pointerId, clientX: box.left + x, clientY: box.top + 50, bubbles: true }));
         const width = () => where('5').x - where('1').x, before = width();
+        const swipes = all('.view canvas').map((view) => getComputedStyle(view).touchAction);
         touch('pointerdown', 1, 150); touch('pointerdown', 2, 200); touch('pointermove', 2, 225);
         const { color, backgroundColor } = getComputedStyle(document.body);
         return { overflows: document.documentElement.scrollWidth > innerWidth, misfits: outside.length + small.length,
-                 pinch: Math.round(100 * width() / before), swipes: all('.view canvas').map((view) => getComputedStyle(view).touchAction),
+                 pinch: Math.round(100 * width() / before), swipes,
                  wheelScrolls: canvas.dispatchEvent(new WheelEvent('wheel', { deltaY: 100, cancelable: true })),
                  isLight: [color, backgroundColor].map((colour) => parseInt(colour.slice(4)) > 128) }",
     );
@@ -176,4 +177,74 @@ fn names_stay_text_and_a_click_or_a_label_chooses_a_mote() {
     assert_eq!([&found["clicked"], &found["typed"]], ["2 (<!-- <b>&\"')", "3 (=1+1) boots"]);
     assert_eq!(found["title"], format!("lcr on {file}"));
     assert_eq!(found["injected"], 0);
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn on_a_phone_a_zoomed_network_takes_every_drag_and_a_chosen_moment_comes_into_sight() {
+    let desk = Desk::new();
+    desk.record(0, HEALING);
+    let found = desk.browse_on(
+        PHONE,
+        "",
+        "const swipes = ['#zoom-in', '#zoom-fit'].map((button) => ($(button).click(), getComputedStyle($('#network')).touchAction));
+        const isInSight = () => {
+            const { top, bottom } = $('#network').getBoundingClientRect();
+            return top >= $('#controls').getBoundingClientRect().bottom && bottom <= innerHeight;
+        };
+        const sights = ['#keys', '#log'].flatMap((list) => {
+            $(list).scrollIntoView();
+            const before = isInSight();
+            all(`${list} li`)[2].click();
+            return [before, isInSight()];
+        });
+        return { swipes, sights }",
+    );
+    assert_eq!(found, json!({ "swipes": ["none", "pan-y"], "sights": [false, true, false, true] }));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn keys_pan_the_network_and_choose_a_line_of_the_log() {
+    let desk = Desk::new();
+    let trace = desk.record(0, "run lcr grid:3x3 --ids ascending");
+    let found = desk.browse(
+        "press('+');
+        const shift = (key) => {
+            const before = where('5');
+            press(key);
+            return ['x', 'y'].map((axis) => Math.sign(Math.round(where('5')[axis] - before[axis])) + 0);
+        };
+        const letters = [...'dasw'].map(shift);
+        press('Tab'); $('#network').focus();
+        const arrows = ['ArrowRight', 'ArrowLeft', 'ArrowDown', 'ArrowUp'].map(shift);
+        const stops = all('#log li').filter((line) => line.tabIndex === 0);
+        stops[0].focus();
+        for (let lines = 0; lines < 99 && !document.activeElement.textContent.includes('receives'); lines++) press('ArrowDown');
+        press('Enter');
+        return { letters, arrows, stops: stops.length, clock: clock() }",
+    );
+    let shifts = json!([[-1, 0], [1, 0], [0, -1], [0, 1]]);
+    let arrival = trace.iter().find(|line| line.contains(" receives ")).unwrap();
+    let clock = format!("{} s", arrival.split(' ').next().unwrap());
+    assert_eq!(found, json!({ "letters": shifts, "arrows": shifts, "stops": 1, "clock": clock }));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_link_keeps_the_zoom_and_the_colouring() {
+    let desk = Desk::new();
+    desk.record(0, "run lcr grid:3x3 --ids ascending");
+    let look = "const look = [$('#colour').value, drawn().map(({ text, x, y }) => [text, x.toFixed(1), y.toFixed(1)])];";
+    let sent = desk.browse(&format!(
+        "['End', '+', 'd', 'w', ']'].forEach((key) => press(key));
+        $('#colour').value = 'LEDs';
+        {look}
+        await pause(500);
+        return {{ look, link: location.hash }}"
+    ));
+    let link = sent["link"].as_str().unwrap();
+    assert!(["colour=LEDs", "zoom=1.5", "span="].iter().all(|part| link.contains(part)), "{link}");
+    let body = format!("{look} await pause(500); return {{ look, link: location.hash }}");
+    assert_eq!(desk.browse_on(DESKTOP, link, &body), sent);
 }

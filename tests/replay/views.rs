@@ -239,3 +239,94 @@ fn under_low_power_listening_only_the_motes_of_a_frame_are_awake() {
     );
     assert!(found[0] == 3 && found[1].as_u64() < Some(2), "{found}");
 }
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_diagram_dots_a_line_while_its_radio_dozes() {
+    let desk = Desk::new();
+    // The share of the middle mote's line that is drawn, over the whole run.
+    let body = "for (let times = 0; times < 20; times++) press('[');
+        const view = $('#diagram'), copy = new OffscreenCanvas(view.width - 60, 1).getContext('2d');
+        copy.drawImage(view, -40, -Math.floor(4 + (view.height - 24) / 2));
+        const alphas = copy.getImageData(0, 0, view.width - 60, 1).data.filter((_, at) => at % 4 === 3);
+        return alphas.filter((alpha) => alpha > 0).length / alphas.length";
+    let [awake, dozing] = ["csma", "lpl"].map(|mac| {
+        desk.record(
+            0,
+            &format!("run lease line:3 --medium disk --mac {mac} --reelect 10s --duration 60s"),
+        );
+        desk.browse(body).as_f64().unwrap()
+    });
+    assert!(awake > 0.99 && (0.5..0.95).contains(&dozing), "{awake} {dozing}");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn the_lowest_battery_is_that_of_the_mote_that_has_used_most() {
+    let desk = Desk::new();
+    let outcome: Value = serde_json::from_str(
+        &desk.expect(0, &format!("{ROAMING} --json --html replay.html --per-mote motes.csv")),
+    )
+    .unwrap();
+    let table = desk.read("motes.csv");
+    let rows: Vec<Vec<_>> = table.lines().map(|row| row.split(',').collect()).collect();
+    let column = rows[0].iter().position(|&name| name == "energy").unwrap();
+    let used = rows[1..].iter().map(|row| row[column].parse::<f64>().unwrap()).fold(0.0, f64::max);
+    let (id, left) = (&outcome["first_to_die"], format!("{:.1}%", 100.0 * (1.0 - used / 3.0)));
+    let found = desk.browse_on(
+        DESKTOP,
+        "#t=300&colour=battery",
+        "$('#weakest').click();
+        const last = texts('#log span').findLast((line) => line.includes('battery'));
+        return [$('#weakest').textContent, last]",
+    );
+    let expected = [
+        format!("Lowest battery: {id}, at {left}"),
+        format!("{id} has {left} of its battery left"),
+    ];
+    assert_eq!(found, json!(expected));
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn a_broadcast_is_named_once_and_no_arrow_covers_a_caption() {
+    let desk = Desk::new();
+    desk.record(0, "run lease complete:5 --medium disk --duration 10s");
+    let found = desk.browse(
+        "all('#log li').find((line) => line.textContent.includes('broadcasts')).click();
+        return words().filter((text) => text.includes('(')).length",
+    );
+    assert_eq!(found, 1);
+
+    desk.record(0, "run echo grid:3x3");
+    let found = desk.browse(
+        "let [darts, captions, covered] = [[], 0, 0];
+        const { moveTo, fill } = context;
+        let corner;
+        context.moveTo = (x, y) => { corner = { x, y }; moveTo.call(context, x, y) };
+        context.fill = () => { if (context.fillStyle === '#0068a5') darts.push(corner); fill.call(context) };
+        for (let step = 0; step <= 200; step++) {
+            $('#scrub').value = $('#scrub').max * step / 200;
+            $('#scrub').dispatchEvent(new Event('input'));
+            darts = [];
+            const boxes = drawn().filter(({ text }) => text.startsWith('follows'));
+            captions += darts.length && boxes.length;
+            covered += boxes.filter(({ x, y, half }) => darts.some((tip) => Math.abs(tip.x - x) < half && Math.abs(tip.y - y) < 5)).length;
+        }
+        return [captions > 20, covered]",
+    );
+    assert_eq!(found, json!([true, 0]));
+
+    // In a grid, each arrow to a parent is level or upright.
+    desk.record(0, "run bfs-tree grid:3x3 --ids ascending");
+    let found = desk.browse(
+        "press('End');
+        const arrows = texts('#log span').flatMap((line) => [...line.matchAll(/^(\\d) has parent (\\d)/g)]);
+        const ends = [...new Map(arrows.map(([, mote, parent]) => [mote, parent]))].map((ids) => ids.map(where));
+        const meets = (a, b, middle, half) => Math.min(a, b) < middle + half && Math.max(a, b) > middle - half;
+        const captions = drawn().filter(({ text }) => /^(follows|leads)/.test(text));
+        const crossed = captions.filter(({ x, y, half }) => ends.some(([a, b]) => meets(a.x, b.x, x, half) && meets(a.y, b.y, y, 6)));
+        return [ends.length, captions.length, crossed.length]",
+    );
+    assert_eq!(found, json!([8, 9, 0]));
+}

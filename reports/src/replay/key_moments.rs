@@ -1,18 +1,12 @@
-//! Picks the moments that a reader looks for: faults, new leaders, and agreement.
+//! Picks the moments that a reader looks for: faults, new leaders, splits, merges and agreement.
 
-use std::collections::BTreeMap;
-
-use motenet_components::prelude::{Belief, Id};
-use motenet_emulator::trace::{Record, What};
-use motenet_topologies::Graph;
+use motenet_emulator::trace::{Accord, Parts, Record, What};
 use serde::Serialize;
 
-use super::Clock;
+use super::parts;
 use super::recording::about;
-use crate::text::{joined, number};
 
 const MOST_KEY_MOMENTS: usize = 10_000;
-const MOST_LEADERS_NAMED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,34 +16,30 @@ pub(super) enum Tone {
     Bad,
 }
 
+#[derive(Default)]
 pub(super) struct KeyMoments {
     /// In order of their moments.
     pub(crate) list: Vec<(u32, Tone, String)>,
     /// When the list first had no room.
     pub(crate) cut_at: Option<u64>,
-    beliefs: Beliefs,
-    /// The leaders, while all motes agree on them.
-    agreed: Option<Vec<Id>>,
+    /// How often the network has split. One that is in parts from the start need never do so.
+    pub(crate) splits: usize,
+    pub(crate) was_ever_apart: bool,
+    /// The observer's latest word.
+    parts: Parts,
+    /// Whether the last key moment says that all is settled.
+    ends_settled: bool,
     has_begun: bool,
     has_ever_agreed: bool,
     has_crashed: Vec<bool>,
+    leads: Vec<bool>,
     /// Whether the trace says when a rule set is legitimate. Single beliefs are then no key moments.
     has_legitimacy: bool,
 }
 
 impl KeyMoments {
-    pub(crate) fn new(graph: &Graph, clock: Clock) -> Self {
-        Self {
-            list: Vec::new(),
-            cut_at: None,
-            // Only timed runs have boots.
-            beliefs: Beliefs::new(graph, clock == Clock::Steps),
-            agreed: None,
-            has_begun: false,
-            has_ever_agreed: false,
-            has_crashed: vec![false; graph.len()],
-            has_legitimacy: false,
-        }
+    pub(crate) fn new(motes: usize) -> Self {
+        Self { has_crashed: vec![false; motes], leads: vec![false; motes], ..Self::default() }
     }
 
     /// `moment` gives the record's moment, and is called only if that is a key moment.
@@ -63,13 +53,40 @@ impl KeyMoments {
         let begins = record.what == What::Believes(None) && !self.has_begun && !self.has_legitimacy;
         self.has_begun |= begins;
         let begins = begins.then(|| (Tone::Plain, "the election begins".to_owned()));
-        let agreement = self.follow(record).map(|text| (Tone::Good, text));
-        for (tone, text) in [told, begins, agreement].into_iter().flatten() {
-            if self.list.len() < MOST_KEY_MOMENTS {
-                self.list.push((moment(), tone, text));
-            } else {
-                self.cut_at.get_or_insert(record.time);
-            }
+        for key in [told, begins].into_iter().flatten() {
+            self.add(record.time, key, &mut moment);
+        }
+    }
+
+    /// The same for what the observer says.
+    pub(crate) fn observe(&mut self, after: Parts, mut moment: impl FnMut() -> u32) {
+        let (time, is_settled) = (after.time, parts::is_settled(&after));
+        self.splits += usize::from(parts::is_split(&self.parts, &after));
+        self.was_ever_apart |= after.each.len() > 1;
+        if let Some(key) = parts::reshaping(&self.parts, &after) {
+            self.add(time, key, &mut moment);
+        }
+        let accords = |parts: &Parts| parts.each.iter().map(|part| part.1).collect::<Vec<_>>();
+        let (mut was, mut is) = (accords(&self.parts), accords(&after));
+        // The order of parts means nothing.
+        [&mut was, &mut is].into_iter().for_each(|accords| accords.sort_unstable());
+        // Whatever ends an agreement must take its place as the latest news.
+        if was != is && (is_settled || self.ends_settled) {
+            self.add(time, parts::summary(&after), &mut moment);
+            self.ends_settled = is_settled;
+        }
+        self.has_ever_agreed |= is_settled && is.iter().any(|it| matches!(it, Accord::Led(_)));
+        self.parts = after;
+    }
+
+    fn add(&mut self, time: u64, (tone, text): (Tone, String), moment: impl FnOnce() -> u32) {
+        self.ends_settled = false;
+        if self.list.len() < MOST_KEY_MOMENTS {
+            self.list.push((moment(), tone, text));
+        } else if self.cut_at.is_none() {
+            self.cut_at = Some(time);
+            // Or the last of them would pass for the news of all later times.
+            self.list.push((moment(), Tone::Plain, "later key moments are left out".to_owned()));
         }
     }
 
@@ -84,14 +101,15 @@ impl KeyMoments {
         match &record.what {
             What::Fault(text) => Some((Tone::Bad, text)),
             What::Crashed => {
-                self.has_crashed[mote] = true;
+                (self.has_crashed[mote], self.leads[mote]) = (true, false);
                 Some((Tone::Bad, "crashes"))
             }
             What::Booted if self.has_crashed[mote] => Some((Tone::Plain, "reboots")),
             What::Booted if self.has_ever_agreed => Some((Tone::Plain, "joins")),
-            What::Believes(Some(belief)) if belief.is_leader && !self.has_legitimacy => {
-                let is_new = self.beliefs.motes[mote] != Standing::Up(Some(*belief));
-                is_new.then_some((Tone::Plain, "takes the lead"))
+            What::Believes(belief) if !self.has_legitimacy => {
+                let leads = belief.is_some_and(|belief| belief.is_leader);
+                let led = std::mem::replace(&mut self.leads[mote], leads);
+                (leads && !led).then_some((Tone::Plain, "takes the lead"))
             }
             &What::Legitimate(is) => {
                 self.has_legitimacy = true;
@@ -99,98 +117,5 @@ impl KeyMoments {
             }
             _ => None,
         }
-    }
-
-    /// Follows the motes' beliefs, and says so when they come to agree.
-    fn follow(&mut self, record: &Record) -> Option<String> {
-        let mote = record.mote.filter(|_| !self.has_legitimacy)?;
-        match record.what {
-            What::Booted => self.beliefs.set(mote, Standing::Up(None)),
-            What::Crashed => self.beliefs.set(mote, Standing::Down),
-            What::Believes(belief) => self.beliefs.set(mote, Standing::Up(belief)),
-            What::Link { other, is_up } => self.beliefs.set_link(mote, other, is_up),
-            _ => return None,
-        }
-        let agreed = self.beliefs.agreed();
-        let is_news = std::mem::replace(&mut self.agreed, agreed) != self.agreed;
-        let leaders = self.agreed.as_ref().filter(|_| is_news)?;
-        self.has_ever_agreed = true;
-        let motes = self.beliefs.followers.values().map(|count| count.0).sum::<isize>();
-        let everyone = match motes {
-            1 => "the only mote that is up agrees".to_owned(),
-            _ => format!("all {} motes agree", number(motes as f64)),
-        };
-        Some(match &leaders[..] {
-            [leader] => format!("{everyone} on {leader}"),
-            _ if leaders.len() > MOST_LEADERS_NAMED => {
-                format!("{} parts have a leader each", number(leaders.len() as f64))
-            }
-            _ => {
-                let ids = joined(leaders.iter().map(Id::to_string), ", ");
-                format!("{} parts have a leader each: {ids}", leaders.len())
-            }
-        })
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
-    Down,
-    Up(Option<Belief>),
-}
-
-/// The motes' beliefs, with sums from which agreement follows without a search of the network.
-struct Beliefs {
-    motes: Vec<Standing>,
-    neighbours: Vec<Vec<u32>>,
-    /// By id: how many motes take it for the leader's, and how many of those lead.
-    followers: BTreeMap<Id, (isize, isize)>,
-    /// The motes that know no leader, and the links whose ends name different ones.
-    disagreements: isize,
-}
-
-impl Beliefs {
-    fn new(graph: &Graph, are_up: bool) -> Self {
-        Self {
-            motes: vec![if are_up { Standing::Up(None) } else { Standing::Down }; graph.len()],
-            neighbours: graph.motes().map(|mote| graph.neighbours(mote).to_vec()).collect(),
-            followers: BTreeMap::new(),
-            disagreements: if are_up { graph.len() as isize } else { 0 },
-        }
-    }
-
-    fn set(&mut self, mote: u32, standing: Standing) {
-        self.count(mote, -1);
-        self.motes[mote as usize] = standing;
-        self.count(mote, 1);
-    }
-
-    fn set_link(&mut self, one: u32, other: u32, is_up: bool) {
-        self.count(one, -1);
-        for (mote, neighbour) in [(one, other), (other, one)] {
-            self.neighbours[mote as usize].retain(|&known| known != neighbour);
-            self.neighbours[mote as usize].extend(is_up.then_some(neighbour));
-        }
-        self.count(one, 1);
-    }
-
-    /// Adds a mote and its links to the sums, or takes them out.
-    fn count(&mut self, mote: u32, sign: isize) {
-        let Standing::Up(belief) = self.motes[mote as usize] else { return };
-        let Some(Belief { leader, is_leader }) = belief else { return self.disagreements += sign };
-        let differs = |&&other: &&u32| matches!(self.motes[other as usize], Standing::Up(Some(belief)) if belief.leader != leader);
-        self.disagreements +=
-            sign * self.neighbours[mote as usize].iter().filter(differs).count() as isize;
-        let count = self.followers.entry(leader).or_default();
-        *count = (count.0 + sign, count.1 + sign * isize::from(is_leader));
-        if count.0 == 0 {
-            self.followers.remove(&leader);
-        }
-    }
-
-    /// The leaders, if every mote that is up names one that leads, and its neighbours name the same.
-    fn agreed(&self) -> Option<Vec<Id>> {
-        let agree = self.disagreements == 0 && self.followers.values().all(|count| count.1 == 1);
-        (agree && !self.followers.is_empty()).then(|| self.followers.keys().copied().collect())
     }
 }

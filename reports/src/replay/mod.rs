@@ -2,12 +2,13 @@
 
 mod key_moments;
 mod page;
+mod parts;
 mod recording;
 mod space_time;
 
 use std::path::Path;
 
-use motenet_emulator::trace::{Record, What};
+use motenet_emulator::trace::{Charges, Chronicle, Record, What};
 use motenet_topologies::Topology;
 
 use crate::canvas::Picture;
@@ -59,6 +60,9 @@ pub struct Replay<'a> {
     verdict: Option<(bool, String)>,
     /// Whether the MAC lets radios sleep between its checks of the channel, which no trace records.
     pub is_duty_cycled: bool,
+    /// Where the run's observer tells of its election. Without one, the replay says nothing of parts or agreement.
+    pub chronicle: Option<Chronicle>,
+    charges: Charges,
 }
 
 impl<'a> Replay<'a> {
@@ -78,10 +82,12 @@ impl<'a> Replay<'a> {
             topology,
             names: names.into_iter().collect(),
             recording: Recording::new(clock),
-            keys: KeyMoments::new(graph, clock),
+            keys: KeyMoments::new(topology.len()),
             loop_start: None,
             verdict: None,
             is_duty_cycled: false,
+            chronicle: None,
+            charges: Charges::default(),
         })
     }
 
@@ -94,8 +100,31 @@ impl<'a> Replay<'a> {
             }
             return;
         }
+        self.read_chronicle(record.time);
         self.recording.push(record, &self.names);
         self.keys.push(record, &self.names, || self.recording.moment(record.time));
+    }
+
+    /// Takes in the rest of a timed run, which has ended at `time`.
+    pub fn end(&mut self, time: u64, charges: Charges) {
+        // Each log closes with a level of the same instant, so that logs can be compared.
+        if let Some(&(time, ref levels)) = charges.readings.last() {
+            for (level, mote) in levels.iter().zip(0..) {
+                let Some(what) = level.map(|left| What::Battery(left.into())) else { continue };
+                self.push(&Record { time, mote: Some(mote), what });
+            }
+        }
+        self.charges = charges;
+        self.read_chronicle(self.recording.times.last().map_or(time, |&last| last.max(time)) + 1);
+    }
+
+    /// The observer's word on an instant follows all records of that instant.
+    fn read_chronicle(&mut self, before: u64) {
+        while let Some(parts) = self.chronicle.as_ref().and_then(|it| it.take_before(before)) {
+            let time = parts.time;
+            self.recording.observe(&parts);
+            self.keys.observe(parts, || self.recording.moment(time));
+        }
     }
 
     /// Sets the line that the page opens with. If all is not well, the run's end is a key moment.

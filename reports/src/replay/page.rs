@@ -7,7 +7,7 @@ use super::recording::Event;
 use super::{Clock, Replay};
 use crate::network;
 use crate::page::page;
-use crate::text::escape_markup;
+use crate::text::{escape_markup, number};
 
 const BODY: &str = include_str!("../../web/replay.html");
 const STYLE: &str = include_str!("../../web/replay.css");
@@ -39,13 +39,22 @@ struct Data<'a> {
     events: Vec<u32>,
     keys: &'a [(u32, Tone, String)],
     r#loop: Option<u32>,
+    voters: &'a [u32],
+    charges: &'a [(u64, Vec<Option<f32>>)],
 }
 
 pub(super) fn html(replay: &Replay) -> String {
     let mut heading = format!("<h1>{}</h1>\n", escape_markup(&replay.title));
     if let Some((ok, verdict)) = &replay.verdict {
-        let class = if *ok { "ok" } else { "failed" };
-        heading += &format!("<p class=\"verdict {class}\">{}</p>\n", escape_markup(verdict));
+        let (class, splits) = match replay.keys.splits {
+            _ if !ok => ("failed", String::new()),
+            0 if replay.keys.was_ever_apart => ("split", String::new()),
+            0 => ("ok", String::new()),
+            1 => ("split", " The network split once.".to_owned()),
+            splits => ("split", format!(" The network split {} times.", number(splits as f64))),
+        };
+        let verdict = escape_markup(verdict);
+        heading += &format!("<p class=\"verdict {class}\">{verdict}{splits}</p>\n");
     }
     if let Some(omissions) = replay.omissions() {
         heading += &format!(
@@ -81,5 +90,7 @@ fn data<'a>(replay: &'a Replay) -> Data<'a> {
         events,
         keys: &replay.keys.list,
         r#loop: replay.loop_start,
+        voters: replay.chronicle.as_ref().map_or(&[], |chronicle| &chronicle.voters),
+        charges: &replay.charges.readings,
     }
 }

@@ -1,9 +1,9 @@
 //! The trace in a compact form and bounded memory, with each arrival joined to its send.
 
-use motenet_emulator::trace::{Purpose, Record, What};
+use motenet_emulator::trace::{Accord, Parts, Purpose, Record, What};
 use rustc_hash::FxHashMap;
 
-use super::Clock;
+use super::{Clock, parts};
 use crate::groups::Interner;
 
 /// The kinds of event, numbered as in `web/replay/recording.js`.
@@ -29,6 +29,10 @@ pub(super) enum Kind {
     Move,
     LinkDown,
     LinkUp,
+    /// How the parts stand, in words, or no text while the network is whole.
+    Parts,
+    /// Why a mote's part rightly has no leader, or no text once that is over.
+    Excuse,
 }
 
 pub(super) const UPKEEP: u32 = 1;
@@ -40,7 +44,7 @@ pub(super) struct Event {
     pub(crate) moment: u32,
     pub(crate) kind: Kind,
     pub(crate) mote: u32,
-    /// By kind: the other mote (itself for none), the leader, the lit LEDs, a percentage, or the number of a place.
+    /// By kind: the other mote (itself for none), the leader, the lit LEDs, billionths of a battery, or the number of a place.
     pub(crate) detail: u32,
     /// The numbers of two texts. The note is a signal's strength, or the reason for a loss.
     pub(crate) text: u32,
@@ -83,6 +87,9 @@ pub(super) struct Recording {
     upkeep: FxHashMap<(u32, u32), u32>,
     /// By part: how many events it has, and when it first had no room.
     parts: [(usize, Option<u64>); PARTS.len()],
+    /// What was last kept of the observer's word.
+    standing: String,
+    excused: Vec<(u32, Accord)>,
 }
 
 impl Recording {
@@ -98,6 +105,8 @@ impl Recording {
             sends: FxHashMap::default(),
             upkeep: FxHashMap::default(),
             parts: Default::default(),
+            standing: String::new(),
+            excused: Vec::new(),
         }
     }
 
@@ -147,13 +156,34 @@ impl Recording {
             }
             &What::Radio(is_on) => keep(Part::Devices, Kind::Radio, is_on.into(), ""),
             What::Battery(left) => {
-                keep(Part::Devices, Kind::Battery, (left * 100.0).round() as u32, "")
+                keep(Part::Devices, Kind::Battery, (left * 1e9).round() as u32, "")
             }
             &What::Link { other, is_up } => {
                 keep(Part::Movement, if is_up { Kind::LinkUp } else { Kind::LinkDown }, other, "")
             }
             &What::Moved(place) => self.move_to(time, mote, place),
             What::Legitimate(_) | What::LoopBegins => {}
+        }
+    }
+
+    /// Keeps what is new in the observer's word.
+    pub(crate) fn observe(&mut self, now: &Parts) {
+        let standing = if now.each.len() > 1 { parts::summary(now).1 } else { String::new() };
+        if standing != self.standing && self.has_room(Part::States, now.time) {
+            self.add(now.time, Kind::Parts, 0, 0, &standing);
+            self.standing = standing;
+        }
+        let before = std::mem::replace(&mut self.excused, now.excused.clone());
+        let ended = before.iter().filter(|it| now.excused.binary_search(it).is_err());
+        let begun = now.excused.iter().filter(|it| before.binary_search(it).is_err());
+        let excuse = |accord| match accord {
+            Accord::NoCandidate => "no candidate",
+            _ => "no majority",
+        };
+        for (mote, text) in ended.map(|it| (it.0, "")).chain(begun.map(|it| (it.0, excuse(it.1)))) {
+            if self.has_room(Part::States, now.time) {
+                self.add(now.time, Kind::Excuse, mote, 0, text);
+            }
         }
     }
 

@@ -22,6 +22,7 @@ class DiagramView {
     const { end, flights } = scene.recording;
     // A sheet starts with a few thousand messages at most, on average.
     this.span = Math.max(1, Math.min(end, canvas.clientWidth / 16, (end * 4000) / (flights.length + 1)));
+    this.firstSpan = this.span;
     /** Where the cursor was last drawn. */
     this.cursor = NaN;
   }
@@ -110,7 +111,10 @@ class DiagramView {
       if (moments[index].skips) skips.add(Math.round(x((moments[index - 1].at + moments[index].at) / 2)) + 0.5);
     }
     for (const at of skips) pen.line([at, 0], [at, bottom]).stroke("faint", 1, [2, 4]);
-    recording.histories.forEach((history, mote) => this.drawLifeline(pen, history, (position) => point(position, mote)));
+    recording.histories.forEach((history, mote) => this.drawLifeline(pen, history, (position) => point(position, mote), [start, end + RIGHT_MARGIN / this.scale], recording.data.dozes));
+    for (const { mote, from, to } of recording.wakings(start, end)) {
+      this.drawLifeline(pen, recording.histories[mote], (position) => point(position, mote), [Math.max(start, from), Math.min(end, to)], false);
+    }
 
     const flights = recording.flightsBetween(start, end);
     // A crowd is drawn so thinly that it shows as shades, against which the chosen mote's messages stand out.
@@ -132,16 +136,19 @@ class DiagramView {
    * @param {Pen} pen
    * @param {State[]} history
    * @param {(position: number) => number[]} point
+   * @param {number[]} range the positions between which to draw it
+   * @param {boolean} dozes whether its radio sleeps all that time
    */
-  drawLifeline(pen, history, point) {
-    const { start, span, rowHeight } = this;
-    const last = countUpTo(history, start + span);
+  drawLifeline(pen, history, point, [start, end], dozes) {
+    const { rowHeight } = this;
+    const last = countUpTo(history, end);
     for (let index = countUpTo(history, start) - 1; index < last; index++) {
       const state = history[index];
-      const [from, to] = [point(Math.max(state.at, start)), point(index + 1 < last ? history[index + 1].at : start + 2 * span)];
+      const [from, to] = [point(Math.max(state.at, start)), point(index + 1 < last ? history[index + 1].at : end)];
       const [colour, standsOut] = [this.scene.colouring.of(state), state.leads || state.role !== ""];
       const thickness = standsOut ? Math.max(2, Math.min(6, rowHeight)) : Math.min(colour ? 2 : 1, rowHeight * 0.3);
-      if (state.up) pen.line(from, to).stroke(colour ?? (standsOut ? "ink" : state.asleep ? "grey" : "faint"), thickness, state.asleep ? [1, 4] : []);
+      const isAsleep = dozes || state.asleep;
+      if (state.up) pen.line(from, to).stroke(colour ?? (standsOut ? "ink" : isAsleep ? "grey" : "faint"), thickness, isAsleep ? [2, 4] : []);
       if (state.crashed && state.at >= start && !history[index - 1].crashed) pen.cross(from, 4).stroke("bad", 2);
     }
   }

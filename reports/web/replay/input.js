@@ -5,7 +5,7 @@
 const CLICK_SLACK = 5;
 
 /**
- * Lets a view be dragged, pinched, zoomed by the wheel, and clicked. Its style leaves an upright swipe to the page.
+ * Lets a view be dragged, pinched, zoomed by the wheel, and clicked. Its style leaves an upright swipe to the page, unless it is zoomed.
  * @param {NetworkView | DiagramView} view
  * @param {() => void} redraw
  * @param {(point: number[]) => void} click
@@ -52,7 +52,8 @@ function listenToPointers(view, redraw, click) {
 
 /**
  * Gives keys to the player, whichever control was used last.
- * @param {Record<string, () => void>} actions by key, such as "Home" or "Shift ArrowLeft"
+ * @param {Record<string, () => void>} actions by key, such as "Home" or "Shift ArrowLeft". One such as "network ArrowUp"
+ *   is for a control that was reached by Tab.
  * @param {(key: string) => boolean} isTyped whether the text field needs a key for itself
  */
 function listenToKeys(actions, isTyped) {
@@ -61,8 +62,9 @@ function listenToKeys(actions, isTyped) {
   addEventListener("keydown", (event) => {
     const { key, target } = event;
     usesTab ||= key === "Tab";
-    const action = (event.shiftKey && actions[`Shift ${key}`]) || actions[key];
-    if (!action || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof HTMLElement)) return;
+    if (event.defaultPrevented || event.altKey || event.ctrlKey || event.metaKey || !(target instanceof HTMLElement)) return;
+    const action = (event.shiftKey && actions[`Shift ${key}`]) || (usesTab && actions[`${target.id} ${key}`]) || actions[key];
+    if (!action) return;
     // Whoever goes from control to control by Tab presses them with the space bar.
     if (usesTab && key === " " && target.matches("button, select, summary, [type=checkbox]")) return;
     if (target.matches("[type=search]") && isTyped(key)) return;

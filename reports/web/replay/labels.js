@@ -32,6 +32,16 @@ class Labels {
     return count;
   }
 
+  /**
+   * Takes the cells along a line.
+   * @param {number[]} from
+   * @param {number[]} to
+   */
+  coverLine([x, y], [toX, toY]) {
+    const steps = Math.ceil(Math.hypot(toX - x, toY - y) / (LINE_HEIGHT / 2)) || 1;
+    for (let step = 0; step <= steps; step++) this.cover([x + ((toX - x) * step) / steps, y + ((toY - y) * step) / steps], [1, 1]);
+  }
+
   /** @param {string} text */
   halves(text) {
     return [this.pen.context.measureText(text).width / 2 + 1, LINE_HEIGHT / 2];

@@ -34,6 +34,8 @@ function legend({ recording, colouring }) {
   /** @type {[isPresent: unknown, meaning: string, draw: (pen: Pen, middle: number[]) => unknown][]} */
   const items = [
     [kinds.has(Kind.leads), "leader", (pen, at) => pen.mote(at, 6, { leads: true })],
+    [recording.data.voters.length, "voter", (pen, at) => pen.ballot(at, 4)],
+    [kinds.has(Kind.excuse), "rightly has no leader", (pen, at) => pen.mote(at, 6, { excuse: "any" })],
     [kinds.has(Kind.crash), "down", (pen, at) => pen.mote(at, 7, { up: false, crashed: true })],
     [recording.data.dozes || states.some((state) => state.asleep), recording.data.dozes ? "radio asleep, but for brief checks" : "radio off", (pen) => pen.mote([14, 13], 7, { asleep: true })],
     [kinds.has(Kind.battery), "battery left", (pen, at) => pen.battery(at, 0.6)],
@@ -67,9 +69,10 @@ function census({ recording, colouring, position }) {
     groups.set(name, { count: (groups.get(name)?.count ?? 0) + 1, look, colour: colouring.by === by ? colouring.of(state) : undefined });
   };
   for (const state of states) {
-    const { role, leader } = state;
+    const { role, leader, excuse } = state;
     if (role) count(role, "role", state, { role });
     if (leader >= 0) count(`believes in ${leader}${leading.has(leader) ? "" : ", which does not lead"}`, "leader", state, {});
+    else if (excuse) count(`has ${excuse}`, "leader", state, { excuse });
     else if (colouring.leaders.size) count("knows no leader", "leader", state, {});
   }
   const largest = [...groups].sort(([, a], [, b]) => b.count - a.count);

@@ -23,6 +23,19 @@ class Listing {
     this.first = 0;
     /** How many items lie in the past. */
     this.count = -1;
+    list.addEventListener("keydown", (event) => this.press(event));
+  }
+
+  /**
+   * ↑ and ↓ go from line to line, and Enter chooses one.
+   * @param {KeyboardEvent} event
+   */
+  press(event) {
+    const index = this.lines.findIndex((line) => line === event.target);
+    if (index < 0 || !["ArrowUp", "ArrowDown", "Enter"].includes(event.key)) return;
+    event.preventDefault();
+    if (event.key === "Enter") this.lines[index].click();
+    else this.lines[index + (event.key === "ArrowUp" ? -1 : 1)]?.focus();
   }
 
   /** @param {Item[]} items */
@@ -41,16 +54,20 @@ class Listing {
     if (count === this.count) return;
     const isOnPage = Math.max(0, count - 20) >= this.first && Math.min(items.length, count + 20) <= this.first + this.lines.length;
     const reach = items.length <= WHOLE ? WHOLE : PAGE;
+    const hasFocus = list.contains(document.activeElement);
     if (this.count < 0 || !isOnPage) this.show(count - reach, count + reach);
     this.count = count;
     this.mark();
     const line = this.lines[count - 1 - this.first];
+    if (hasFocus && !list.contains(document.activeElement)) (line ?? this.lines[0])?.focus({ preventScroll: true });
     list.scrollTop = line ? line.offsetTop + line.offsetHeight - list.clientHeight * 0.7 : 0;
   }
 
   mark() {
     const { items, count, first } = this;
     this.lines.forEach((line, index) => {
+      // Tab stops once in a list, at its present line.
+      line.tabIndex = first + index === Math.max(0, count - 1) ? 0 : -1;
       line.classList.toggle("future", first + index >= count);
       line.classList.toggle("now", items[first + index].at === items[count - 1]?.at);
     });
@@ -71,6 +88,7 @@ class Listing {
         const top = this.lines[kept - this.first].offsetTop - this.list.scrollTop;
         this.show(from, to);
         this.mark();
+        this.lines[kept - this.first].focus({ preventScroll: true });
         this.list.scrollTop = this.lines[kept - this.first].offsetTop - top;
       };
       return left > 0 ? [create("li", {}, create("button", { onclick }, `${left.toLocaleString("en")} ${which} lines`))] : [];

@@ -1,5 +1,5 @@
 // The network at one instant.
-/* global Flag, Kind, Labels, Pen, DETAILED_RADIUS, countUpTo, idAndLabel, latest */
+/* global Flag, Kind, Labels, Pen, DETAILED_RADIUS, countUpTo, idAndLabel, latest, percent */
 /* exported NetworkView */
 
 /** Messages are named while each has this many square pixels of the view to itself. */
@@ -9,6 +9,7 @@ const LINGER = 1.5;
 /** How much of its way a message gets before it is lost. */
 const LOST_AT = 0.7;
 const LARGEST_RADIUS = 15;
+const MOST_ZOOM = 200;
 
 /**
  * @param {string} text
@@ -68,13 +69,17 @@ class NetworkView {
     return Math.max(2, Math.min(LARGEST_RADIUS, this.spacing * this.scale * 0.22));
   }
 
+  get isDetailed() {
+    return this.radius >= DETAILED_RADIUS;
+  }
+
   /**
    * Zooms by `factor`, keeping one point of the view in place.
    * @param {number} factor
    */
   zoomBy(factor, point = this.size.map((size) => size / 2)) {
     const [before, size] = [this.scale, this.size];
-    this.zoom = Math.max(1, Math.min(200, this.zoom * factor));
+    this.zoom = Math.max(1, Math.min(MOST_ZOOM, this.zoom * factor));
     this.panBy(point.map((value, axis) => (value - size[axis] / 2) * (1 - this.scale / before)));
   }
 
@@ -83,7 +88,18 @@ class NetworkView {
     const focus = this.focus.map((value, axis) => value - pixels[axis] / this.scale);
     const within = (/** @type {number} */ axis) => (this.zoom === 1 ? 0 : this.span[axis] / 2);
     this.focus = focus.map((value, axis) => Math.max(this.middle[axis] - within(axis), Math.min(this.middle[axis] + within(axis), value)));
+    this.canvas.classList.toggle("zoomed", this.zoom > 1);
     this.isStale = true;
+  }
+
+  /**
+   * @param {number} zoom
+   * @param {number[]} focus
+   */
+  lookAt(zoom, focus = this.middle) {
+    this.zoom = Math.max(1, Math.min(MOST_ZOOM, zoom));
+    this.focus = focus;
+    this.panBy([0, 0]);
   }
 
   /**
@@ -91,9 +107,8 @@ class NetworkView {
    * @param {number} mote
    */
   reveal(mote) {
-    if (this.radius < DETAILED_RADIUS) this.zoomBy((7 * LARGEST_RADIUS) / (this.spacing * this.scale));
-    this.focus = this.scene.recording.places(this.scene.position)[mote];
-    this.panBy([0, 0]);
+    const factor = this.isDetailed ? 1 : (7 * LARGEST_RADIUS) / (this.spacing * this.scale);
+    this.lookAt(this.zoom * factor, this.scene.recording.places(this.scene.position)[mote]);
   }
 
   /**
@@ -116,23 +131,29 @@ class NetworkView {
     const inView = [...states.keys()].filter((mote) => isInView(points[mote]));
 
     this.drawLinks(pen);
+    const labels = new Labels(pen);
     states.forEach(({ parent }, mote) => {
-      if (parent >= 0) pen.arrow(points[mote], points[parent], Math.max(4, radius * 0.7));
+      if (parent < 0) return;
+      const head = Math.max(4, radius * 0.7);
+      pen.arrow(points[mote], points[parent], head);
+      if (!this.isDetailed || !(isInView(points[mote]) || isInView(points[parent]))) return;
+      labels.cover(this.along(mote, parent, 0.5, 0), [head / 2, head / 2]);
+      labels.coverLine(points[mote], points[parent]);
     });
     if (chosen >= 0) pen.shape("circle", points[chosen], radius + 11).fill("message", 0.2).stroke("message");
-    const labels = new Labels(pen);
     for (const mote of inView) {
       pen.equippedMote(points[mote], radius, states[mote], colouring);
       labels.cover(points[mote], [radius + 2, radius + 2]);
+      if (states[mote].battery >= 0 && radius >= DETAILED_RADIUS) labels.cover([points[mote][0] - radius - 9, points[mote][1] + 5], [3, 8]);
     }
     const messages = this.messages(radius).filter(({ point }) => isInView(point));
-    for (const mote of inView) this.nameMote(labels, mote, states[mote], radius);
     const mark = Math.max(2.5, radius * 0.3);
     for (const { point, flight, heading, isOver } of messages) {
       if (isOver) pen.cross(point, mark + 1).stroke("bad", 2);
       else pen.message(point, mark, flight.send.flags, heading);
-      labels.cover(point, [mark, mark]);
+      labels.cover(point, [mark * 1.5, mark * 1.5]);
     }
+    for (const mote of inView) this.nameMote(labels, mote, states[mote], radius);
     this.nameMessages(labels, messages);
   }
 
@@ -202,19 +223,24 @@ class NetworkView {
    * @param {number} radius
    */
   nameMote(labels, mote, state, radius) {
-    const { recording, chosen } = this.scene;
+    const { recording, chosen, colouring } = this.scene;
     if (radius < DETAILED_RADIUS && mote !== chosen && !state.leads) return;
     const [[x, y], name] = [this.points[mote], recording.data.names[mote]];
     const [above, below] = [-1, 1].map((side) => [x, y + side * (radius + 13)]);
+    const beside = (/** @type {string} */ text) => {
+      const spots = [[9, below[1]], [9, above[1]], [radius + 9, y]];
+      return spots.flatMap(([gap, y]) => [1, -1].map((side) => [x + side * (gap + labels.halves(text)[0]), y]));
+    };
     const [id, label] = idAndLabel(name);
     const fitsInside = radius >= DETAILED_RADIUS && labels.halves(id)[0] <= radius + 1;
     if (fitsInside) labels.pen.text(id, [x, y + 1], "ink", state.crashed);
     const outside = shorten(fitsInside ? label : name, 22);
     if (outside && mote === chosen) labels.writeNear(outside, [x, y - radius], -Math.PI / 2, "ink");
-    else if (outside) labels.writeIfFree(outside, [above, below], "ink");
-    const belief = state.leads ? "leads" : state.leader >= 0 ? `follows ${state.leader}` : "";
-    const caption = shorten(state.text || state.role || belief, 26);
-    if (caption && radius >= 10) labels.writeIfFree(caption, [below, above], state.text ? "ink" : "grey");
+    else if (outside) labels.writeIfFree(outside, [above, below, ...beside(outside)], "ink");
+    const belief = state.leads ? "leads" : state.leader >= 0 ? `follows ${state.leader}` : state.excuse;
+    const level = colouring.by === "battery" && state.battery >= 0 ? percent(state.battery) : "";
+    const caption = shorten(level || state.text || state.role || belief, 26);
+    if (caption && radius >= 10) labels.writeIfFree(caption, [below, above, ...beside(caption)], state.text ? "ink" : "grey");
   }
 
   /**
@@ -224,17 +250,26 @@ class NetworkView {
   nameMessages(labels, messages) {
     const { position, chosen } = this.scene;
     const most = (labels.pen.width * labels.pen.height) / ROOM_FOR_A_NAME;
-    // Where room is short, an ack's sign must do, and the copies of a broadcast share one name.
+    // Where room is short, an ack's sign must do.
     const isShort = messages.length > most / 3;
-    const wordy = messages.filter(({ flight }) => !(isShort && flight.send.flags & Flag.ack));
-    const named = [...new Map(wordy.map((message) => [isShort && !message.isOver ? message.flight.send : message, message])).values()];
-    this.isCrowded = named.length > most;
     const isChosen = (/** @type {Flight} */ flight) => flight.sender === chosen || flight.receiver === chosen;
-    for (const { flight, point, heading, isOver } of this.isCrowded ? named.filter(({ flight }) => isChosen(flight)).slice(0, most) : named) {
-      const { text, flags } = flight.send;
-      const isOvertaken = position >= flight.overtakenAt;
-      const remark = isOver ? `: ${flight.end?.note}` : isOvertaken ? ", overtaken" : flags & Flag.retry ? ", retry" : "";
-      labels.writeNear(abridge(text) + remark, point, heading + Math.PI / 2, isOver || isOvertaken ? "bad" : Pen.messageColour(flags));
+    const wordy = messages.filter(({ flight }) => !(isShort && flight.send.flags & Flag.ack));
+    wordy.sort((a, b) => Number(isChosen(b.flight)) - Number(isChosen(a.flight)));
+    /** @type {Map<Entry, Set<string>>} What has been said of each broadcast: its name once, and each remark once. */
+    const said = new Map();
+    const named = wordy.flatMap((message) => {
+      const { send, end, overtakenAt } = message.flight;
+      const isOvertaken = position >= overtakenAt;
+      const remark = message.isOver ? (end?.note ?? "") : isOvertaken ? "overtaken" : send.flags & Flag.retry ? "retry" : "";
+      const earlier = said.get(send);
+      if (earlier && (!remark || earlier.has(remark))) return [];
+      if (send.detail === send.mote) said.set(send, (earlier ?? new Set()).add(remark));
+      const text = earlier ? remark : [abridge(send.text), remark].filter(Boolean).join(message.isOver ? ": " : ", ");
+      return [{ ...message, text, colour: message.isOver || isOvertaken ? "bad" : Pen.messageColour(send.flags) }];
+    });
+    this.isCrowded = named.length > most;
+    for (const { point, heading, text, colour } of this.isCrowded ? named.filter(({ flight }) => isChosen(flight)).slice(0, most) : named) {
+      labels.writeNear(text, point, heading + Math.PI / 2, colour);
     }
   }
 }

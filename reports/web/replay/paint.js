@@ -233,15 +233,24 @@ class Pen {
 
   /**
    * @param {number[]} point
+   * @param {number} size
+   */
+  ballot(point, size) {
+    this.shape("square", point, size, Math.PI / 4).fill("ink").stroke("paper");
+  }
+
+  /**
+   * @param {number[]} point
    * @param {number} radius
    * @param {Partial<State>} state
    * @param {string} [colour]
    */
-  mote(point, radius, { up = true, crashed, leads, role, asleep }, colour) {
+  mote(point, radius, { up = true, crashed, leads, role, asleep, excuse }, colour) {
     const isDetailed = radius >= DETAILED_RADIUS;
     this.shape(role ? "square" : "circle", point, radius).fill("paper");
     if (up && (colour || radius < 4)) this.fill(colour ?? "grey", asleep ? 0.2 : !isDetailed ? 1 : role || leads ? 0.6 : 0.35);
     if (radius >= 4 || !up) this.stroke(!up || asleep ? "grey" : "ink", role && isDetailed ? 2 : 1, asleep || !up ? [2, 2] : []);
+    if (excuse) this.shape("circle", point, radius + 3.5).stroke("bad", 1.5, [4, 3]);
     if (crashed) this.cross(point, Math.max(4, radius * 0.75)).stroke("bad", 2);
     if (leads) this.shape("circle", point, radius * (role ? 1.42 : 1) + 3.5).stroke("ink", 2);
     if (asleep && isDetailed) this.text("z", [point[0] - radius - 4, point[1] - radius + 2], "grey");
@@ -258,6 +267,7 @@ class Pen {
     const lit = [0, 1, 2].filter((bit) => (state.leds >> bit) & 1);
     if (radius < DETAILED_RADIUS && colouring.by === "LEDs" && lit.length) return this.led([x, y], lit[0], radius);
     this.mote([x, y], radius, state, colouring.of(state));
+    if (state.votes && radius >= 4) this.ballot([x + radius * 0.8, y + radius * 0.8], Math.max(2.5, radius * 0.25));
     if (radius < DETAILED_RADIUS) return;
     const size = Math.min(4, radius * 0.35);
     for (const bit of lit) {

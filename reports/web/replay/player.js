@@ -1,6 +1,6 @@
 // The controls, the lists and the clock that drive the two views.
 /* global Kind, Flag, Recording, Colouring, NetworkView, DiagramView, Listing */
-/* global census, countUpTo, create, element, idAndLabel, latest, legend, listenToKeys, listenToPointers */
+/* global census, countUpTo, create, element, idAndLabel, latest, legend, listenToKeys, listenToPointers, percent */
 
 /**
  * What the views show. `chosen` is the mote whose log is on show, or -1 for all.
@@ -11,6 +11,8 @@
 const POSITIONS_PER_SECOND = 1.5;
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64, 256];
 const ZOOM_STEP = 1.5;
+/** How far a key pans, in pixels. */
+const PAN_STEP = 60;
 /** Key moments that are closer than one part in this many share a mark on the slider. */
 const MOST_MARKS = 300;
 /** The messages that can be hidden, by the id of their checkbox. */
@@ -27,6 +29,8 @@ class Player {
     this.frame = 0;
     this.lastText = 0;
     this.linkTimer = 0;
+    /** The mote whose battery is lowest now. */
+    this.weakest = -1;
     this.scrub = element("scrub", HTMLInputElement);
     this.speed = element("speed", HTMLSelectElement);
     this.search = element("mote", HTMLInputElement);
@@ -37,7 +41,6 @@ class Player {
     this.fillControls();
     this.listen();
     this.fillLists();
-    this.restyle();
     this.followLink();
   }
 
@@ -52,6 +55,9 @@ class Player {
     element("colour-choice", HTMLElement).hidden = colouring.choices.length < 2;
     for (const [id, flag] of Object.entries(FILTERS)) element(`${id}-choice`, HTMLElement).hidden = !(recording.flags & flag);
     element("key-moments", HTMLElement).hidden = recording.keys.length === 0;
+    element("parts", HTMLElement).hidden = !recording.kinds.has(Kind.parts);
+    element("weakest", HTMLElement).hidden = !recording.kinds.has(Kind.battery);
+    element("dozing", HTMLElement).hidden = !recording.data.dozes;
   }
 
   listen() {
@@ -59,6 +65,11 @@ class Player {
     /** @type {(view: NetworkView | DiagramView, factor: number) => () => void} */
     const zoom = (view, factor) => () => {
       view.zoomBy(factor);
+      this.draw();
+    };
+    /** @type {(view: NetworkView | DiagramView, right: number, down: number) => () => void} */
+    const pan = (view, right, down) => () => {
+      view.panBy([-right * PAN_STEP, -down * PAN_STEP]);
       this.draw();
     };
     /** @type {[button: string, keys: string[], action: () => void][]} */
@@ -74,6 +85,13 @@ class Player {
       ["zoom-in", ["+", "="], zoom(network, ZOOM_STEP)],
       ["zoom-out", ["-"], zoom(network, 1 / ZOOM_STEP)],
       ["zoom-fit", ["0"], zoom(network, 0)],
+      ["", ["w", "network ArrowUp"], pan(network, 0, -1)],
+      ["", ["a", "network ArrowLeft"], pan(network, -1, 0)],
+      ["", ["s", "network ArrowDown"], pan(network, 0, 1)],
+      ["", ["d", "network ArrowRight"], pan(network, 1, 0)],
+      ["", ["diagram ArrowLeft"], pan(diagram, -1, 0)],
+      ["", ["diagram ArrowRight"], pan(diagram, 1, 0)],
+      ["weakest", [], () => this.find(this.recording.data.names[this.weakest] ?? "")],
       ["stretch", ["]"], zoom(diagram, ZOOM_STEP)],
       ["shrink", ["["], zoom(diagram, 1 / ZOOM_STEP)],
       ["share", [], () => this.copyLink()],
@@ -138,7 +156,8 @@ class Player {
 
   fillLog() {
     /** @param {Entry} entry */
-    const isListed = ({ kind, mote, detail }) => {
+    const isListed = ({ kind, mote, detail, text }) => {
+      if (kind === Kind.parts || (kind === Kind.excuse && !text)) return false;
       // The battery and the place of every mote would drown all else.
       if (this.chosen < 0) return kind !== Kind.battery && kind !== Kind.move;
       return mote === this.chosen || kind === Kind.news || ([Kind.linkDown, Kind.linkUp].includes(kind) && detail === this.chosen);
@@ -181,6 +200,16 @@ class Player {
     this.play(false);
   }
 
+  /**
+   * Goes to the moment of a line, whose picture on a phone is far above it.
+   * @param {number} position
+   */
+  show(position) {
+    this.stopAt(position);
+    const { top } = this.network.canvas.getBoundingClientRect();
+    if (top < element("controls", HTMLElement).getBoundingClientRect().bottom) element("picture", HTMLElement).scrollIntoView();
+  }
+
   /** @param {number} position */
   seek(position) {
     this.position = Math.max(0, Math.min(this.recording.end, position));
@@ -211,11 +240,11 @@ class Player {
   }
 
   /**
-   * The end of an address that leads to a position, with the same mote and messages on show.
+   * The end of an address that leads to a position, with the same mote, messages and views on show.
    * @param {number} position
    */
   linkTo(position) {
-    const { recording } = this;
+    const { recording, colouring, network, diagram } = this;
     const time = recording.timeAt(position);
     const link = new URLSearchParams(recording.data.steps ? { step: String(time) } : { t: (time / 1e6).toFixed(6) });
     // A fault comes between two steps, so one step can have several moments.
@@ -226,6 +255,12 @@ class Player {
       const { checked, defaultChecked } = element(id, HTMLInputElement);
       if (checked !== defaultChecked) link.set(id, checked ? "on" : "off");
     }
+    const brief = (/** @type {number} */ value) => String(Number(value.toPrecision(6)));
+    if (colouring.by !== colouring.choices[0]) link.set("colour", colouring.by);
+    // Without a zoom, a link to a mote would zoom in on it.
+    if (network.zoom > 1 || (this.chosen >= 0 && !network.isDetailed)) link.set("zoom", brief(network.zoom));
+    if (network.zoom > 1) ["x", "y"].forEach((name, axis) => link.set(name, brief(network.focus[axis] - network.middle[axis])));
+    if (diagram.span !== diagram.firstSpan) link.set("span", brief(diagram.span));
     return `#${link}`;
   }
 
@@ -240,8 +275,22 @@ class Player {
     if (changed.length) this.filter();
     const [step, seconds, faults] = ["step", "t", "faults"].map((name) => Math.max(0, parseFloat(link.get(name) ?? "") || 0));
     this.position = Math.min(this.recording.end, this.recording.positionAt(step || Math.round(seconds * 1e6)) + faults);
+    this.network.lookAt(1);
     this.find(link.get("mote") ?? "");
+    this.followViews(link);
     this.play(false);
+  }
+
+  /** @param {URLSearchParams} link */
+  followViews(link) {
+    const { colouring, network, diagram } = this;
+    const [zoom, x, y, span] = ["zoom", "x", "y", "span"].map((name) => parseFloat(link.get(name) ?? "") || 0);
+    if (zoom) network.lookAt(zoom, [network.middle[0] + x, network.middle[1] + y]);
+    const shown = span > 0 ? Math.max(0.5, Math.min(this.recording.end, span)) : diagram.firstSpan;
+    diagram.startAt(this.position - shown / 2, shown);
+    colouring.by = colouring.choices.find((choice) => choice === link.get("colour")) ?? colouring.choices[0];
+    element("colour", HTMLSelectElement).value = colouring.by;
+    this.restyle();
   }
 
   updateAddress() {
@@ -287,7 +336,7 @@ class Player {
     if (!this.playing || performance.now() - this.lastText > 200) this.drawText();
     // Browsers limit how often the address may change.
     clearTimeout(this.linkTimer);
-    if (position > 0 || location.hash) this.linkTimer = setTimeout(() => this.updateAddress(), 300);
+    this.linkTimer = setTimeout(() => (position > 0 || location.hash || this.linkTo(0).includes("&")) && this.updateAddress(), 300);
   }
 
   drawText() {
@@ -299,6 +348,9 @@ class Player {
     const news = key?.at <= position ? recording.keys.filter(({ at }) => at === key.at) : [];
     const text = news.length ? `${recording.clock(key.time)}: ${news.slice(-3).map(({ text }) => text).join("; ")}` : "";
     Object.assign(element("news", HTMLElement), { textContent: text, title: text, className: news.length ? news[news.length - 1].tone : "" });
+    const { text: standing } = latest(recording.standings, position);
+    Object.assign(element("parts", HTMLElement), { textContent: standing || "The network is not split", className: standing ? "bad" : "grey" });
+    if (recording.kinds.has(Kind.battery)) this.findWeakest();
     element("census", HTMLElement).replaceChildren(...census(this));
     element("crowded", HTMLElement).hidden = !this.network.isCrowded;
     if (recording.kinds.has(Kind.send)) {
@@ -307,6 +359,14 @@ class Player {
       const without = hidden.length ? `, without ${hidden.map(([id]) => id).join(" and ")}` : "";
       element("totals", HTMLElement).textContent = `So far${without}: ${sent} sent, ${ended - lost} received, ${lost} lost`;
     }
+  }
+
+  findWeakest() {
+    const levels = this.recording.states(this.position).map(({ battery }) => (battery < 0 ? Infinity : battery));
+    const least = levels.reduce((a, b) => Math.min(a, b));
+    this.weakest = least < 1 ? levels.indexOf(least) : -1;
+    const which = this.weakest < 0 ? "all are full" : `${idAndLabel(this.recording.data.names[this.weakest])[0]}, at ${percent(least)}`;
+    element("weakest", HTMLElement).textContent = `Lowest battery: ${which}`;
   }
 
   /** @param {Entry} entry */
@@ -320,13 +380,13 @@ class Player {
     const isBad = [Kind.lose, Kind.crash, Kind.news, Kind.linkDown].includes(entry.kind);
     const className = isBad ? "bad" : entry.flags & Flag.retry ? "retry" : entry.flags ? "grey" : "";
     const time = create("time", {}, this.recording.clock(entry.time));
-    return create("li", { className, onclick: () => this.stopAt(entry.at) }, time, " ", create("span", {}, this.words(entry)));
+    return create("li", { className, onclick: () => this.show(entry.at) }, time, " ", create("span", {}, this.words(entry)));
   }
 
   /** @param {KeyMoment} key */
   keyLine({ at, time, tone, text }) {
-    const button = create("button", {}, create("time", {}, this.recording.clock(time)), " ", create("span", {}, text));
-    return create("li", { className: tone, onclick: () => this.stopAt(at) }, button);
+    const clock = create("time", {}, this.recording.clock(time));
+    return create("li", { className: tone, onclick: () => this.show(at) }, clock, " ", create("span", {}, text));
   }
 }
 

@@ -1,12 +1,13 @@
 // The recorded run, indexed so that the state at any instant is found by binary search.
-/* exported Kind, Flag, LEDS, Recording, countUpTo, idAndLabel, latest */
+/* exported Kind, Flag, LEDS, Recording, countUpTo, idAndLabel, latest, percent */
 
 /**
  * What `replay/page.rs` writes. `gaps` are the times between moments, and `events` has seven numbers for each event:
  * see `replay/recording.rs`. A key moment is its moment, whether it is good, bad or neither, and its text.
- * `dozes` is whether radios sleep unless they have a frame to send or receive.
+ * `dozes` is whether radios sleep unless they have a frame to send or receive. `charges` are readings of all batteries, by time.
  * @typedef {{steps: boolean, dozes: boolean, names: string[], places: number[][], moves: number[][], links: [number, number][],
- *   texts: string[], gaps: number[], events: number[], keys: [number, string, string][], loop: number | null}} Data
+ *   texts: string[], gaps: number[], events: number[], keys: [number, string, string][], loop: number | null,
+ *   voters: number[], charges: [number, (number | null)[]][]}} Data
  */
 
 /**
@@ -23,8 +24,9 @@
 
 /**
  * A mote from the position `at` on. `leader` is an id, and `battery` a share; both are -1 if unknown.
+ * `excuse` says why its part rightly has no leader.
  * @typedef {{at: number, up: boolean, crashed: boolean, leds: number, text: string, leader: number, leads: boolean,
- *   role: string, parent: number, asleep: boolean, battery: number}} State
+ *   role: string, parent: number, asleep: boolean, battery: number, excuse: string, votes: boolean}} State
  */
 
 /** @typedef {{at: number, time: number, tone: string, text: string}} KeyMoment */
@@ -32,6 +34,7 @@
 const Kind = {
   boot: 0, crash: 1, send: 2, receive: 3, lose: 4, leds: 5, log: 6, state: 7, parent: 8, news: 9,
   undecided: 10, follows: 11, leads: 12, role: 13, radio: 14, battery: 15, move: 16, linkDown: 17, linkUp: 18,
+  parts: 19, excuse: 20,
 };
 /** What a message is, as bits. */
 const Flag = { upkeep: 1, ack: 2, retry: 4 };
@@ -39,6 +42,10 @@ const LEDS = ["red", "green", "yellow"];
 const FIELDS = 7;
 /** Idle time is cut to this many positions. */
 const LONGEST_GAP = 3;
+/** A full battery, in the units of an event. */
+const FULL = 1e9;
+/** Where radios doze, a frame keeps them awake for this many positions around its arrival. */
+const WAKE = 1;
 
 /**
  * How many of the sorted `items` are at or before a position.
@@ -71,6 +78,15 @@ function latest(items, position) {
  */
 function idAndLabel(name) {
   return /^(\S+) \((.*)\)$/s.exec(name)?.slice(1) ?? [name, ""];
+}
+
+/**
+ * A battery's level, with enough digits to tell apart cells that are nearly full.
+ * @param {number} share
+ */
+function percent(share) {
+  const digits = Math.max(1, Math.min(4, Math.ceil(-Math.log10(1 - share)) || 0));
+  return `${Number((100 * share).toFixed(digits))}%`;
 }
 
 /** @param {number[]} values */
@@ -113,6 +129,11 @@ class Recording {
     this.keys = data.keys.map(([moment, tone, text]) => ({ at: positions[moment], time: times[moment], tone, text }));
     /** Where the steps begin that repeat for ever. */
     this.loop = data.loop === null ? undefined : positions[data.loop];
+
+    /** How the parts stand, while there are several. */
+    this.standings = [{ at: -Infinity, text: "" }, ...this.ofKind(Kind.parts)];
+    /** @type {{at: number, levels: (number | null)[]}[]} Here `at` is a time. A battery with no reading is full. */
+    this.charges = [{ at: 0, levels: [] }, ...data.charges.map(([at, levels]) => ({ at, levels }))];
 
     this.sends = this.ofKind(Kind.send);
     this.flights = this.ofKind(Kind.receive, Kind.lose).map((end) => Recording.flight(end.send ?? { ...end, mote: end.detail }, end));
@@ -183,9 +204,10 @@ class Recording {
   }
 
   followMotes() {
-    const blank = { crashed: false, leds: 0, text: "", leader: -1, leads: false, role: "", parent: -1, asleep: false };
+    const blank = { crashed: false, leds: 0, text: "", leader: -1, leads: false, role: "", parent: -1, asleep: false, excuse: "" };
+    const voters = new Set(this.data.voters);
     /** @type {State[][]} */
-    const histories = this.data.names.map(() => [{ ...blank, at: -Infinity, up: !this.kinds.has(Kind.boot), battery: -1 }]);
+    const histories = this.data.names.map((_, mote) => [{ ...blank, at: -Infinity, up: !this.kinds.has(Kind.boot), battery: -1, votes: voters.has(mote) }]);
     /** @type {Record<number, (entry: Entry) => Partial<State>>} */
     const changes = {
       [Kind.boot]: () => ({ up: true, crashed: false }),
@@ -198,7 +220,8 @@ class Recording {
       [Kind.leads]: ({ detail }) => ({ leader: detail, leads: true }),
       [Kind.role]: ({ text }) => ({ role: text }),
       [Kind.radio]: ({ detail }) => ({ asleep: detail === 0 }),
-      [Kind.battery]: ({ detail }) => ({ battery: detail / 100 }),
+      [Kind.battery]: ({ detail }) => ({ battery: detail / FULL }),
+      [Kind.excuse]: ({ text }) => ({ excuse: text }),
     };
     for (const entry of this.entries.filter(({ kind }) => kind in changes)) {
       const history = histories[entry.mote];
@@ -236,12 +259,40 @@ class Recording {
 
   /** @param {number} position */
   states(position) {
-    const states = this.histories.map((history) => latest(history, position));
-    if (!this.data.dozes) return states;
+    const awake = new Set(this.wakings(position, position).map(({ mote }) => mote));
+    const level = this.levelsAt(this.timeAt(position));
+    return this.histories.map((history, mote) => {
+      const state = latest(history, position);
+      const [asleep, battery] = [state.asleep || (this.data.dozes && state.up && !awake.has(mote)), Math.min(state.battery, level(mote))];
+      return asleep === state.asleep && battery === state.battery ? state : { ...state, asleep, battery };
+    });
+  }
+
+  /**
+   * Each battery's level, from the readings before and after a time.
+   * @param {number} time
+   * @returns {(mote: number) => number}
+   */
+  levelsAt(time) {
+    const count = countUpTo(this.charges, time);
+    const [last, next = last] = this.charges.slice(count - 1, count + 1);
+    const share = next === last ? 0 : (time - last.at) / (next.at - last.at);
+    return (mote) => (last.levels[mote] ?? 1) * (1 - share) + (next.levels[mote] ?? 1) * share;
+  }
+
+  /**
+   * When radios that doze are awake, at some point from `from` to `to`.
+   * @param {number} from
+   * @param {number} to
+   */
+  wakings(from, to) {
+    if (!this.data.dozes) return [];
     // A sender repeats its frame until the receiver next checks the channel, so that one wakes only at the end.
-    const flights = this.flightsBetween(position - 1, position);
-    const awake = new Set(flights.flatMap(({ sender, receiver, at, isLost }) => (!isLost && at - position <= 1 ? [sender, receiver] : [sender])));
-    return states.map((state, mote) => (state.up && !awake.has(mote) ? { ...state, asleep: true } : state));
+    const spans = this.flightsBetween(from - WAKE, to).flatMap((flight) => {
+      const sending = { mote: flight.sender, from: flight.from, to: flight.at + WAKE };
+      return flight.isLost ? [sending] : [sending, { mote: flight.receiver, from: Math.max(flight.from, flight.at - WAKE), to: sending.to }];
+    });
+    return spans.filter((span) => span.from <= to);
   }
 
   /**
@@ -315,10 +366,11 @@ class Recording {
       case Kind.leads: return "believes that it leads";
       case Kind.role: return `role: ${text || "none"}`;
       case Kind.radio: return `switches its radio ${detail ? "on" : "off"}`;
-      case Kind.battery: return `has ${detail}% of its battery left`;
+      case Kind.battery: return `has ${percent(detail / FULL)} of its battery left`;
       case Kind.move: return `moves to ${text}`;
       case Kind.linkDown: return `has no link to ${other} any more`;
       case Kind.linkUp: return `has a link to ${other}`;
+      case Kind.excuse: return `is in a part with ${text}`;
       default: return text;
     }
   }
