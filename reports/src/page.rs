@@ -4,9 +4,16 @@ use crate::chart::Sheet;
 use crate::table::Table;
 use crate::text::{escape_markup, joined};
 
+/// The parts share one scope, in this order.
+const SCRIPT: &str = concat!(
+    include_str!("../web/report/tables.js"),
+    include_str!("../web/report/saving.js"),
+    include_str!("../web/report.js"),
+);
+
 /// A page of findings, charts and tables, which can be sorted and saved.
 pub(crate) fn report(title: &str, body: &str) -> String {
-    page(title, include_str!("../web/page.css"), body, include_str!("../web/report.js"))
+    page(title, include_str!("../web/page.css"), body, SCRIPT)
 }
 
 /// A whole page. `body` is markup, in which users' text is already escaped.
@@ -50,7 +57,8 @@ pub(crate) fn preformatted(text: &str) -> String {
 }
 
 pub(crate) fn table(table: &Table, file: &str) -> String {
-    let (names, caption, table) = (table.names, element("p", "note", &table.caption), table.html());
+    let caption = element("h3", "", &table.title) + &element("p", "note", &table.caption);
+    let (names, table) = (table.names, table.html());
     format!(
         "<div class=\"table\" data-name=\"{file}\" data-names=\"{names}\">\n{caption}<div class=\"scroll\" tabindex=\"0\">\n{table}</div>\n</div>\n"
     )

@@ -14,13 +14,19 @@ pub(crate) enum Cell {
         value: f64,
         text: String,
     },
+    /// A number whose text also has its interval or the like. A page saves each of `parts` in a column of its own.
+    Estimate {
+        value: f64,
+        text: String,
+        parts: Vec<(&'static str, f64)>,
+    },
 }
 
 impl Cell {
     fn text(&self) -> &str {
         match self {
             Self::Empty => "",
-            Self::Text(text) | Self::Number { text, .. } => text,
+            Self::Text(text) | Self::Number { text, .. } | Self::Estimate { text, .. } => text,
         }
     }
 }
@@ -46,6 +52,8 @@ impl From<String> for Cell {
 /// Rows under a header.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
+    /// What tells it from the other tables of a page. It may be empty.
+    pub(crate) title: String,
     pub(crate) caption: String,
     /// How many columns at its left name a row.
     pub(crate) names: usize,
@@ -67,6 +75,14 @@ impl Table {
             }
         }
         self
+    }
+
+    /// Its title and its caption, in one line.
+    pub(crate) fn description(&self) -> String {
+        match self.title.as_str() {
+            "" => self.caption.clone(),
+            title => format!("{title}. {}", self.caption),
+        }
     }
 
     /// Aligned for a terminal.
@@ -99,16 +115,22 @@ impl Table {
         )
     }
 
-    /// A `<table>` whose numbers carry their values, for sorting.
+    /// A `<table>` whose numbers carry their values, for sorting and saving.
     pub(crate) fn html(&self) -> String {
         let heading = |(name, numeric): (&String, bool)| {
             let class = if numeric { " class=\"number\"" } else { "" };
             format!("<th{class}>{}</th>", escape_markup(name))
         };
+        let amount = |value: &f64, text: &str, parts: &[(&str, f64)]| {
+            let parts = joined(parts.iter().map(|(name, it)| format!(" data-{name}=\"{it}\"")), "");
+            format!(
+                "<td class=\"number\" data-value=\"{value}\"{parts}>{}</td>",
+                escape_markup(text)
+            )
+        };
         let cell = |cell: &Cell| match cell {
-            Cell::Number { value, text } => {
-                format!("<td class=\"number\" data-value=\"{value}\">{}</td>", escape_markup(text))
-            }
+            Cell::Number { value, text } => amount(value, text, &[]),
+            Cell::Estimate { value, text, parts } => amount(value, text, parts),
             other => format!("<td>{}</td>", escape_markup(other.text())),
         };
         let header = joined(self.header.iter().zip(self.numeric()).map(heading), "");
@@ -118,8 +140,11 @@ impl Table {
     }
 
     fn numeric(&self) -> impl Iterator<Item = bool> {
-        (0..self.header.len())
-            .map(|column| self.rows.iter().any(|row| matches!(row[column], Cell::Number { .. })))
+        (0..self.header.len()).map(|column| {
+            self.rows
+                .iter()
+                .any(|row| matches!(row[column], Cell::Number { .. } | Cell::Estimate { .. }))
+        })
     }
 
     /// The header and the rows, escaped and padded to their columns' widths.

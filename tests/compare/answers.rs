@@ -194,3 +194,79 @@ fn a_sweep_of_loss_says_what_loss_changes() {
     assert_says(&text, "little or no change in messages");
     assert_says(&text, "Fewest frames: lcr throughout.");
 }
+
+#[test]
+fn a_sites_answer_leads_with_the_choice_and_gives_its_conditions_and_each_figure_once() {
+    let desk = Desk::new();
+    let line = "compare grid:3x2 --algorithms lease,lcr,echo --medium sinr --mac lpl --reelect 60s";
+    let text = desk
+        .run(&format!("{line} --battery 2500mAh --crash leader@5min --duration 12min --runs 7"));
+    let answer = text.split_once("On grid:3x2:\n").unwrap().1;
+    assert!(answer.starts_with("  Use lease."), "{answer}");
+    for part in ["cc2420", "every 125ms", "2500 mAh", "Each run lasts 12 min."] {
+        assert_says(answer, part);
+    }
+    for term in ["sinr", "lpl", "reelect"] {
+        assert_says(&text, &format!("\n{term}: "));
+        assert_says(&desk.read("results/report.html"), &format!("<dfn>{term}</dfn>: "));
+    }
+    assert!(!text.contains("csma"), "{text}");
+
+    let words =
+        Vec::from_iter(answer.split_whitespace().map(|it| it.trim_matches(['(', ')', ',', '.'])));
+    for row in desk.rows("results/summary.csv") {
+        for (name, unit) in [("lifetime_mean", 86_400.0), ("frames_per_hour_mean", 1.0)] {
+            let figure = motenet_reports::text::number(number(&row, name) / unit);
+            let times = words.iter().filter(|word| **word == figure).count();
+            assert!(times == 1 || times == 0 && row["algorithm"] != "lease", "{figure}: {answer}");
+        }
+    }
+
+    // However many motes take turns, the line accounts for every run.
+    let deaths = line_of(answer, "First to die with lease: ");
+    let runs = deaths.split(" in ").skip(1).map(|it| it[..1].parse::<usize>().unwrap());
+    let (names, runs) = (column(&desk, "first_to_die_name"), Vec::from_iter(runs));
+    let of_lease = Vec::from_iter(names.iter().step_by(3));
+    let most = of_lease.iter().map(|name| of_lease.iter().filter(|it| *it == name).count()).max();
+    assert_eq!((runs.iter().sum::<usize>(), Some(runs[0])), (7, most), "{deaths}");
+}
+
+#[test]
+fn a_time_to_elect_says_which_start_it_is_from() {
+    let desk = Desk::new();
+    let text = desk.run("compare grid:3x3 --algorithms lcr,ghs --runs 5");
+    assert_says(line_of(&text, "Use "), "to elect from a cold start");
+    assert_says(line_of(&text, "uickest"), "to elect from a warm start");
+    assert_eq!(
+        text.matches("to elect").count(),
+        text.matches("to elect from a ").count(),
+        "{text}"
+    );
+    assert_says(&text, "\ncold start: ");
+    let text = desk.run("compare grid:3x3 --algorithms lcr,ghs --runs 5 --cold=false");
+    assert!(text.contains("to elect") && !text.contains(" start"), "{text}");
+}
+
+#[test]
+fn a_map_crosses_out_a_mote_that_crashed_or_has_no_battery() {
+    let desk = Desk::new();
+    desk.write("site.txt", "hub north\nhub south\nnorth south\nhub roof\n");
+    let line = "compare site.txt --algorithms lease --medium disk --mac lpl --reelect 30s --runs 1";
+    let shaded = |map: &str| {
+        desk.read(map)
+            .lines()
+            .filter(|it| it.starts_with("<circle") && it.contains("fill="))
+            .count()
+    };
+    desk.run(&format!("{line} --battery 2xAA --crash roof@1min"));
+    for map in ["results/drain-lease.svg", "results/load-lease.svg"] {
+        assert_says(&desk.words(map), "Crashed, and crossed out: roof.");
+        assert_eq!(shaded(map), 3);
+    }
+    desk.run(&format!("{line} --battery north=2xAA --battery south=2xAA --out mains"));
+    assert_says(
+        &desk.words("mains/drain-lease.svg"),
+        "Without a battery, and crossed out: hub and roof.",
+    );
+    assert_eq!((shaded("mains/drain-lease.svg"), shaded("mains/load-lease.svg")), (2, 4));
+}

@@ -164,8 +164,8 @@ fn a_lifetime_comes_with_its_conditions_and_the_mote_that_ends_it() {
     let (rows, page) = (desk.rows("results/runs.csv"), desk.read("results/report.html"));
     let outcome = desk.json(rows[0]["command"].strip_prefix("motenet ").unwrap());
     assert_eq!(outcome["first_to_die"].as_f64(), Some(number(&rows[0], "first_to_die")));
-    assert_says(&text, ": hub (3 runs).");
-    assert_says(&page, "<td>hub (3 runs)</td>");
+    assert_says(&text, ": hub in 3 of 3 runs.");
+    assert_says(&page, "<td>hub</td><td class=\"number\" data-value=\"3\">3</td>");
     assert!(!desk.read("results/summary.csv").contains("first_to_die"));
     let pictures =
         ["lifetime", "trade-off", "drain-lcr"].map(|it| desk.words(&format!("results/{it}.svg")));

@@ -44,9 +44,13 @@ fn a_run_ten_times_as_long_has_the_same_rates() {
 fn an_answer_that_favours_lease_says_what_a_split_does() {
     let desk = Desk::new();
     let line = "compare grid:3x2 --medium disk --reelect 60s --duration 10min --runs 3";
-    let warning = "Each part of a split network gets a leader of its own";
-    assert_says(&desk.run(&format!("{line} --algorithms lease,lcr")), warning);
-    assert!(!desk.run(&format!("{line} --algorithms echo,lcr --out other")).contains(warning));
+    let warning = "each part gets its own leader. The same holds for the others.";
+    let text = desk.run(&format!("{line} --algorithms lease,lcr"));
+    assert_says(line_of(&text, "Use lease."), warning);
+    assert_eq!(text.matches("split").count(), 1, "{text}");
+    let text = desk.run(&format!("{line} --algorithms lease,lcr,quorum --out other"));
+    assert!(!text.contains(warning), "{text}");
+    assert_says(&text, "Under quorum, no two motes ever lead");
 }
 
 #[test]

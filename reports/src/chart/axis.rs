@@ -78,7 +78,8 @@ impl Axis {
         let slack = (range.end - range.start) * if scale == Scale::Linear { 1e-9 } else { 0.0 };
         ticks.retain(|(value, _)| (range.start - slack..=range.end + slack).contains(value));
         let caption = self.label.clone() + if scale == Scale::Log { " (log scale)" } else { "" };
-        FittedAxis { caption, scale, range, ticks }
+        let has_given_ticks = !self.ticks.is_empty();
+        FittedAxis { caption, scale, range, ticks, has_given_ticks, label_room: 0.0 }
     }
 }
 
@@ -127,6 +128,10 @@ pub(super) struct FittedAxis {
     pub(crate) scale: Scale,
     pub(crate) range: Range<f64>,
     pub(crate) ticks: Vec<(f64, String)>,
+    /// Whether the ticks name the data's own places. A reader cannot work out the last of those from the others.
+    pub(crate) has_given_ticks: bool,
+    /// The width that is left free for labels that the chart writes itself.
+    pub(crate) label_room: f64,
 }
 
 impl FittedAxis {

@@ -2,7 +2,7 @@
 
 use super::frame::{Frame, LABEL_SIZE, Layout, SMALL_SIZE, fitted};
 use super::{Axis, PANEL};
-use crate::canvas::{Color, Picture, PictureError, Stroke, Text, widest};
+use crate::canvas::{Align, Color, Picture, PictureError, Stroke, Text, widest};
 use crate::text::number;
 
 const ROW: f64 = 22.0;
@@ -36,9 +36,9 @@ impl BarChart {
         let rows = self.bars.len().max(1) as f64;
         let middle = |row: usize| rows - row as f64 - 0.5;
         let mut names = Axis::linear("").range(0.0..rows).fit(&[], true);
-        let name =
-            |(row, bar): (_, &Bar)| (middle(row), fitted(&bar.name, LABEL_SIZE, WIDEST_NAME));
-        names.ticks = self.bars.iter().enumerate().map(name).collect();
+        // Each bar writes its own name, so that a page hides both. A name alone would read as zero.
+        names.ticks.clear();
+        names.label_room = widest(self.bars.iter().map(Bar::label), LABEL_SIZE);
 
         let has_remarks = self.bars.iter().any(|bar| !bar.remark.is_empty());
         let layout = Layout {
@@ -56,8 +56,14 @@ impl BarChart {
 }
 
 impl Bar {
+    fn label(&self) -> String {
+        fitted(&self.name, LABEL_SIZE, WIDEST_NAME)
+    }
+
     fn draw(&self, frame: &Frame, middle: f64) {
         let picture = &frame.picture;
+        let style = Text::new(LABEL_SIZE).align(Align::Right);
+        picture.text((frame.left - 8.0, middle), &self.label(), style);
         let lift = if self.remark.is_empty() || self.values.is_none() { 0.0 } else { 8.0 };
         if !self.remark.is_empty() {
             let remark = fitted(&self.remark, SMALL_SIZE, PANEL.0 - frame.left - 8.0);

@@ -62,8 +62,9 @@ impl Frame {
         let top = f64::from(heading.size().1) + MARGIN;
         let picture = Picture::new(width as u32, (top + plot_height + BOTTOM + footer) as u32);
         picture.paste(&heading, (0.0, 0.0));
-        let left = widest(y.ticks.iter().map(|tick| &tick.1), LABEL_SIZE)
+        let left = widest(y.ticks.iter().map(|tick| &tick.1), LABEL_SIZE).max(y.label_room)
             + if y.caption.is_empty() { 14.0 } else { 34.0 };
+        let right_margin = right_margin.max(margin_for_last_label(&x, width - left));
         thin_ticks(&mut x, left, width - left - right_margin, width);
 
         let area = picture.area();
@@ -160,16 +161,31 @@ pub(super) fn fitted(text: &str, size: f64, room: f64) -> String {
     shortened.find(|text| text_width(text, size) <= room).unwrap_or_default()
 }
 
-/// Drops the ticks whose labels would run into the one before, or off the picture.
+/// The right margin that keeps the last given label within `room`, which the plot and that margin share.
+fn margin_for_last_label(axis: &FittedAxis, room: f64) -> f64 {
+    let Some((value, label)) = axis.ticks.last().filter(|_| axis.has_given_ticks) else {
+        return 0.0;
+    };
+    let reach = room - text_width(label, LABEL_SIZE) / 2.0 - 1.0;
+    (room - reach / axis.share(*value)).ceil().min(room / 3.0)
+}
+
+/// Drops the ticks whose labels would run into the one before, or off the picture. The last given one stays.
 fn thin_ticks(axis: &mut FittedAxis, left: f64, length: f64, width: f64) {
-    let mut taken = -MARGIN;
     let mut ticks = std::mem::take(&mut axis.ticks);
-    ticks.retain(|(value, label)| {
-        let center = left + axis.share(*value) * length;
-        let half = text_width(label, LABEL_SIZE) / 2.0;
-        let free = center - half >= taken + MARGIN && center + half <= width;
-        taken = if free { center + half } else { taken };
+    let ends = |(value, label): &(f64, String)| {
+        let (center, half) =
+            (left + axis.share(*value) * length, text_width(label, LABEL_SIZE) / 2.0);
+        (center - half, center + half)
+    };
+    let last = ticks.pop_if(|tick| axis.has_given_ticks && ends(tick).1 <= width);
+    let (mut taken, limit) = (-MARGIN, last.as_ref().map_or(width, |tick| ends(tick).0 - MARGIN));
+    ticks.retain(|tick| {
+        let (start, end) = ends(tick);
+        let free = start >= taken + MARGIN && end <= limit;
+        taken = if free { end } else { taken };
         free
     });
+    ticks.extend(last);
     axis.ticks = ticks;
 }

@@ -6,7 +6,7 @@ use motenet_topologies::Topology;
 
 use super::PANEL;
 use super::frame::{LABEL_SIZE, heading};
-use crate::canvas::{Align, Color, Picture, Point, Stroke, Text};
+use crate::canvas::{Align, Color, Marker, Picture, Point, Stroke, Text};
 use crate::network::layout::bounds;
 use crate::text::number;
 
@@ -27,8 +27,16 @@ pub(crate) struct HeatMap<'a> {
 }
 
 impl HeatMap<'_> {
-    /// The map of `amounts`, which are by mote number. The mote `marked` gets a ring.
-    pub(crate) fn draw(&self, title: &str, note: &str, amounts: &[f64], marked: usize) -> Picture {
+    /// The map of `amounts`, which are by mote number. The mote `marked` gets a ring, and those that are
+    /// `crossed` get a cross in place of a shade.
+    pub(crate) fn draw(
+        &self,
+        title: &str,
+        note: &str,
+        amounts: &[f64],
+        marked: usize,
+        crossed: &[usize],
+    ) -> Picture {
         let heading = heading(title, note, PANEL.0, 15.0);
         let (points, bottom) = self.points(f64::from(heading.size().1));
         let picture = Picture::new(PANEL.0 as u32, (bottom + SCALE_HEIGHT) as u32);
@@ -41,7 +49,11 @@ impl HeatMap<'_> {
         let radius = (55.0 / (points.len() as f64).sqrt()).clamp(2.2, 7.0);
         let outline = (radius > 3.0).then_some(Stroke::new(Color::GREY, 0.7));
         let Range { start, end } = self.scale;
-        for (&point, amount) in points.iter().zip(amounts) {
+        for (mote, (&point, amount)) in points.iter().zip(amounts).enumerate() {
+            if crossed.contains(&mote) {
+                picture.marker(point, Marker::Cross, radius.max(4.0) * 0.8, Color::BLUE);
+                continue;
+            }
             let share = if start == end { 0.5 } else { (amount - start) / (end - start) };
             picture.circle(point, radius, Some(Color::heat(share)), outline);
         }

@@ -33,6 +33,8 @@ pub(super) struct Cell {
     pub(crate) period: Option<f64>,
     /// The names of the motes that most often die first, each with the number of such runs.
     pub(crate) first_to_die: Vec<(String, u64)>,
+    /// The runs that name any mote as the first to die.
+    pub(crate) runs_with_a_first_death: u64,
     /// The chip, wake interval and cell that its lifetimes are for.
     pub(crate) lifetime_conditions: String,
     pub(crate) statistics: Vec<(Arc<str>, Statistics)>,

@@ -1,7 +1,7 @@
 //! Maps of each algorithm's first run: which motes send most, and which drain first.
 
-use motenet_emulator::{Outcome, Verdict};
-use motenet_topologies::Generator;
+use motenet_emulator::{Outcome, Scenario, Verdict};
+use motenet_topologies::{Generator, Topology};
 
 use super::dimensions::Dimensions;
 use super::folder::plain_name;
@@ -10,7 +10,7 @@ use crate::chart::HeatMap;
 use crate::groups::{extremes, filtered, group_by, order, sorted_by};
 use crate::network::{Drawing, layout};
 use crate::sweep::Scheduler;
-use crate::text::{joined, number};
+use crate::text::{counted, joined, listed, number};
 use crate::{Result, pool};
 
 pub(super) const MOST_MOTES: u64 = 3000;
@@ -19,6 +19,8 @@ const MOST_NETWORKS: usize = 3;
 const READABLE_MOTES: u64 = 64;
 /// A file's network of up to this size is also drawn with its names.
 const MOST_NAMED: usize = 150;
+/// A map's note names this many of the motes that are crossed out.
+const MOST_CROSSED: usize = 3;
 
 /// A picture, and the name of its files.
 pub(super) type Named = (String, Picture);
@@ -28,6 +30,8 @@ pub(super) struct Kind {
     /// How its files' names begin.
     pub(crate) prefix: &'static str,
     pub(crate) heading: &'static str,
+    /// What a page adds to its note on these maps.
+    pub(crate) caveat: &'static str,
     unit: &'static str,
     /// What the darkest mote is called.
     darkest: &'static str,
@@ -41,6 +45,7 @@ pub(super) const KINDS: [Kind; 2] = [
     Kind {
         prefix: "drain-",
         heading: "Who drains first",
+        caveat: " Another seed may drain another mote first.",
         unit: "days of battery",
         darkest: "drains first",
         is_darkest_least: true,
@@ -53,6 +58,7 @@ pub(super) const KINDS: [Kind; 2] = [
     Kind {
         prefix: "load-",
         heading: "Who sends most",
+        caveat: "",
         unit: "frames sent",
         darkest: "sends most",
         is_darkest_least: false,
@@ -61,6 +67,18 @@ pub(super) const KINDS: [Kind; 2] = [
     },
 ];
 pub(super) const NETWORK: &str = "network";
+
+impl Kind {
+    /// The names that an algorithm's maps can have: that of a sweep's only network, and then one for each of several.
+    pub(crate) fn names(&self, algorithm: &str) -> Vec<String> {
+        let places = (1..=MOST_NETWORKS).map(|place| self.name(&format!("{place}-"), algorithm));
+        [self.name("", algorithm)].into_iter().chain(places).collect()
+    }
+
+    fn name(&self, place: &str, algorithm: &str) -> String {
+        plain_name(&format!("{}{place}{algorithm}", self.prefix))
+    }
+}
 
 pub(super) fn draw(scheduler: &Scheduler, dimensions: &Dimensions) -> Result<Vec<Named>> {
     let (sweep, sizes) = (scheduler.sweep, scheduler.sizes());
@@ -114,18 +132,47 @@ fn of_point(
             let sign = if kind.is_darkest_least { 1.0 } else { -1.0 };
             let darkest = order(amounts.len(), &|mote| sign * amounts[mote])[0];
             let (name, amount) = (topology.name(darkest as u32), number(amounts[darkest]));
-            let mut note =
-                format!("Mote {name}, ringed, {}: {amount} {}.", kind.darkest, kind.unit);
+            let (seed, setup) = (outcome.seed, scheduler.setup(point, index)?);
+            let mut note = format!(
+                "With seed {seed}, mote {name}, ringed, {}: {amount} {}.",
+                kind.darkest, kind.unit
+            );
             if kind.is_of_lifetimes {
-                let conditions = scheduler.setup(point, index)?.scenario.lifetime_conditions();
-                note += &format!(" That is for {conditions}.");
+                note += &format!(" That is for {}.", setup.scenario.lifetime_conditions());
+            }
+            let (crossed, why) = crossed_out(kind, &setup.scenario, outcome);
+            if !crossed.is_empty() {
+                note += &format!(" {why}, and crossed out: {}.", names(&topology, &crossed));
             }
             note += if outcome.verdict == Verdict::Ok { "" } else { " This run failed." };
             note += if outcome.components > 1 { " The network is in pieces." } else { "" };
-            let picture =
-                map.draw(&format!("{algorithm} on {network}{settings}"), &note, amounts, darkest);
-            pictures.push((plain_name(&format!("{}{place}{algorithm}", kind.prefix)), picture));
+            let title = format!("{algorithm} on {network}{settings}");
+            let picture = map.draw(&title, &note, amounts, darkest, &crossed);
+            pictures.push((kind.name(place, algorithm), picture));
         }
     }
     Ok(pictures)
+}
+
+/// The motes whose batteries never run out, which would look like the best, and why they do not.
+fn crossed_out(kind: &Kind, scenario: &Scenario, outcome: &Outcome) -> (Vec<usize>, &'static str) {
+    let lives = outcome.energy.as_ref().map_or(&[][..], |energy| &energy.lifetime_by_mote);
+    let endless = Vec::from_iter((0..lives.len()).filter(|&mote| lives[mote].is_infinite()));
+    // One mote's own battery is written as `WHO=CAPACITY`.
+    let all_have_batteries = scenario.battery.iter().any(|it| !it.to_string().contains('='));
+    match (all_have_batteries, scenario.crash.len()) {
+        (true, crashes) if endless.len() <= crashes => (endless, "Crashed"),
+        // A mote on the mains sends like any other.
+        _ if !kind.is_of_lifetimes => (Vec::new(), ""),
+        (true, _) => (endless, "Not seen to drain"),
+        (false, 0) => (endless, "Without a battery"),
+        (false, _) => (endless, "Crashed or without a battery"),
+    }
+}
+
+fn names(topology: &Topology, motes: &[usize]) -> String {
+    match motes.len() {
+        ..=MOST_CROSSED => listed(motes.iter().map(|&mote| topology.name(mote as u32))),
+        count => counted(count as u64, "mote"),
+    }
 }

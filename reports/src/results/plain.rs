@@ -17,7 +17,10 @@ const MOST_TABLES: usize = 3;
 pub(super) fn terminal(analysis: &Analysis, answer: &Answer) -> String {
     let table = |mut table: Table, rows, file| {
         table.rows.truncate(MOST_ROWS);
-        printable(&table.caption) + "\n\n" + &table.plain() + &lines(rest(rows, MOST_ROWS, file))
+        printable(&table.description())
+            + "\n\n"
+            + &table.plain()
+            + &lines(rest(rows, MOST_ROWS, file))
     };
     let mut blocks = vec![lines(warnings::about_the_network(analysis))];
     let points = analysis.summary.points().len();
@@ -38,10 +41,13 @@ pub(super) fn terminal(analysis: &Analysis, answer: &Answer) -> String {
         let rows = growth.rows.len();
         blocks.push(table(growth, rows, "growth.csv"));
     }
-    let notes = [wording::assumed(analysis, answer), warnings::about_algorithms(analysis)].concat();
+    let terms = wording::terms(analysis).into_iter().map(|(term, it)| format!("{term}: {it}"));
+    let notes =
+        [wording::assumed(analysis, answer), terms.collect(), warnings::about_algorithms(analysis)]
+            .concat();
     blocks.push(lines(notes) + &verdicts(analysis));
     for finding in wording::findings(analysis, answer) {
-        let sentences = finding.sentences.iter().chain(&finding.choice);
+        let sentences = finding.choice.iter().chain(&finding.sentences);
         let sentences = lines(sentences.map(|sentence| format!("  {sentence}")));
         let end = if sentences.is_empty() { ".\n" } else { ":\n" };
         blocks.push(printable(&finding.subject) + end + &sentences);
@@ -93,8 +99,8 @@ pub(super) fn documents(analysis: &Analysis, answer: &Answer) -> [String; 2] {
     let means = tables::means(analysis, &tables::topics(analysis), usize::MAX);
     let others = [tables::first_to_die(analysis, usize::MAX), tables::growth(analysis)];
     for table in means.iter().chain(others.iter().flatten()) {
-        markdown.push(format!("{}\n\n{}", escape_markdown(&table.caption), table.markdown()));
-        latex.push(format!("% {}\n{}", printable(&table.caption), table.latex()));
+        markdown.push(format!("{}\n\n{}", escape_markdown(&table.description()), table.markdown()));
+        latex.push(format!("% {}\n{}", printable(&table.description()), table.latex()));
     }
     [markdown.join("\n"), latex.join("\n")]
 }

@@ -4,7 +4,7 @@ use super::analysis::Analysis;
 use super::answer::Answer;
 use super::cell::Cell;
 use super::figures::{Figure, Rank};
-use super::folder::Files;
+use super::folder::{Files, plain_name};
 use super::manifest::Manifest;
 use super::maps::{self, KINDS, NETWORK};
 use super::tables::{self, rest};
@@ -77,6 +77,9 @@ impl Report<'_> {
             };
         }
         html += &element("p", "note", &wording::assumed(analysis, self.answer).join(" "));
+        let term = |(term, meaning)| format!("<dfn>{term}</dfn>: {}", escape_markup(meaning));
+        let terms = joined(wording::terms(analysis).into_iter().map(term), "<br>\n");
+        html.extend((!terms.is_empty()).then(|| format!("<p class=\"note\">{terms}</p>\n")));
         let is_ok = analysis.summary.failures.kinds.is_empty();
         let is_troubled = |cell: &Cell| cell.split.0 > 0 || analysis.flaw(cell).is_some();
         let class = match analysis.summary.cells.iter().any(is_troubled) {
@@ -142,38 +145,44 @@ impl Report<'_> {
     fn tables(&self) -> String {
         let (analysis, mut html) = (self.analysis, String::new());
         for means in tables::means(analysis, &tables::topics(analysis), MOST_ROWS) {
-            html += &table(&means, "summary");
+            html += &titled(&means);
             html +=
                 &paragraphs("note", rest(analysis.summary.cells.len(), MOST_ROWS, "summary.csv"));
         }
-        html.extend(tables::first_to_die(analysis, MOST_ROWS).map(|it| table(&it, "first-to-die")));
+        html.extend(tables::first_to_die(analysis, MOST_ROWS).map(|it| titled(&it)));
         if let Some(mut growth) = tables::growth(analysis) {
             let rest = rest(growth.rows.len(), MOST_ROWS, "growth.csv");
             growth.rows.truncate(MOST_ROWS);
-            html += &(table(&growth, "growth") + &paragraphs("note", rest));
+            html += &(titled(&growth) + &paragraphs("note", rest));
         }
         html
     }
 
     fn maps(&self) -> String {
-        let figures = |prefix: &str, class: &str| -> Vec<_> {
-            let figure = |(name, svg): &(String, Vec<u8>)| {
-                let is_wanted = super::is_carried(name) && name.starts_with(prefix);
-                let name = escape_markup(name.strip_suffix(".svg").filter(|_| is_wanted)?);
-                let svg = String::from_utf8_lossy(svg);
-                Some(format!(
-                    "<figure data-name=\"{name}\" class=\"{class}\">\n<div class=\"panels\">{svg}</div>\n</figure>\n"
-                ))
-            };
-            strings(self.pictures.iter().filter_map(figure))
+        let figure = |file: &str, svg: &[u8], attributes: &str| {
+            let (name, svg) =
+                (escape_markup(file.strip_suffix(".svg")?), String::from_utf8_lossy(svg));
+            Some(format!(
+                "<figure data-name=\"{name}\" {attributes}>\n<div class=\"panels\">{svg}</div>\n</figure>\n"
+            ))
         };
-        let mut html = figures(NETWORK, "drawing").concat();
+        let carried = || self.pictures.iter().filter(|(file, _)| super::is_carried(file));
+        let drawings = carried().filter(|(file, _)| file.starts_with(NETWORK));
+        let mut html =
+            joined(drawings.filter_map(|(file, svg)| figure(file, svg, "class=\"drawing\"")), "");
         for kind in &KINDS {
-            let maps = figures(kind.prefix, "panels-1");
+            let map = |(file, svg): &(String, Vec<u8>)| {
+                let mut algorithms = self.manifest.sweep.algorithms.iter();
+                let name = file.strip_suffix(".svg")?.to_owned();
+                let series = escape_markup(algorithms.find(|it| kind.names(it).contains(&name))?);
+                figure(file, svg, &format!("class=\"panels-1 heat\" data-series=\"{series}\""))
+            };
+            let maps = strings(carried().filter_map(map));
             if !maps.is_empty() {
                 let note = format!(
-                    "The first run of each algorithm, on networks of up to {} motes. The maps of one network share a scale.",
-                    number(maps::MOST_MOTES as f64)
+                    "The first run of each algorithm, on networks of up to {} motes. The maps of one network share a scale.{}",
+                    number(maps::MOST_MOTES as f64),
+                    kind.caveat
                 );
                 let open = if maps.len() > 12 { "" } else { " open" };
                 let (heading, note) = (kind.heading, element("p", "note", &note));
@@ -205,9 +214,9 @@ impl Report<'_> {
         }
         let caption =
             "What each algorithm assumes. n counts motes and E links, and D is the diameter.";
-        let algorithms =
-            Table { caption: caption.into(), names: 1, ..algorithms.without_empty_columns() };
-        html + "</dl>\n" + &table(&algorithms, "algorithms")
+        let (title, caption) = ("Algorithms".into(), caption.into());
+        let algorithms = Table { title, caption, names: 1, ..algorithms.without_empty_columns() };
+        html + "</dl>\n" + &titled(&algorithms)
     }
 
     fn reproduction(&self) -> String {
@@ -232,6 +241,11 @@ impl Report<'_> {
 
 fn paragraphs(class: &str, texts: impl IntoIterator<Item = String>) -> String {
     joined(texts.into_iter().map(|text| element("p", class, &text)), "")
+}
+
+/// A table that is saved under its title.
+fn titled(content: &Table) -> String {
+    table(content, &plain_name(&content.title.to_lowercase().replace(',', "")))
 }
 
 /// The start of a part that opens on a click.

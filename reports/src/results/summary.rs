@@ -294,6 +294,7 @@ impl<'a> Summary<'a> {
             let setting = reelect.and_then(|index| amount(&cell.settings[index]));
             cell.period = cell.worst("election_period").or(setting);
             let first_to_die = std::mem::take(&mut open.first_to_die);
+            cell.runs_with_a_first_death = first_to_die.values().sum();
             let motes = sorted_by(&Vec::from_iter(&first_to_die), &|(_, &runs)| -(runs as f64));
             cell.first_to_die.extend(motes.iter().take(MOST_MOTES).map(|it| (it.0.clone(), *it.1)));
         }

@@ -4,12 +4,12 @@ use super::analysis::{Analysis, has_spread, mean_of};
 use super::cell::Cell;
 use super::dimensions::amount;
 use super::flaw::Flaw;
-use super::wording::lifetimes;
+use super::wording::{capitalized, lifetimes};
 use crate::groups::filtered;
 use crate::statistics::Statistics;
 use crate::sweep::{Metric, Topic, Unit};
 use crate::table::{self, Table, csv_line};
-use crate::text::{counted, number, strings};
+use crate::text::{counted, listed, number, strings};
 
 /// Topics share a table while it has at most this many metrics, which fit a screen and a printed page.
 const MOST_METRICS: usize = 7;
@@ -48,7 +48,7 @@ pub(super) fn summary_csv(analysis: &Analysis) -> Vec<u8> {
             for value in
                 &cell.statistics(&metric.name).map(|it| values(metric, it)).unwrap_or_default()
             {
-                row.push(value.map(decimal).unwrap_or_default());
+                row.push(value.map(|it| rounded(it).to_string()).unwrap_or_default());
             }
         }
         row.extend(strings([
@@ -61,22 +61,27 @@ pub(super) fn summary_csv(analysis: &Analysis) -> Vec<u8> {
 }
 
 /// Twelve significant digits, which hide the rounding of sums.
-fn decimal(value: f64) -> String {
+fn rounded(value: f64) -> f64 {
     if value.fract() == 0.0 { value } else { format!("{value:.11e}").parse().unwrap_or(value) }
-        .to_string()
 }
 
 /// The mean and its 95% interval, with the runs behind it if those are not all.
 fn mean(cell: &Cell, metric: &Metric) -> table::Cell {
     let Some(found) = cell.statistics(&metric.name) else { return table::Cell::Empty };
     let mut text = metric.figure(found);
+    let scaled = |value: f64| rounded(value / metric.scale().0);
+    let mut parts = vec![("runs", found.count as f64)];
+    if let Some([low, high]) = metric.interval(found) {
+        parts.extend([("low", scaled(low)), ("high", scaled(high))]);
+    }
     if let Some(worst) = cell.worst_to_show(metric) {
         text += &format!(", worst {}", number(worst));
+        parts.push(("worst", scaled(worst)));
     }
     if found.count < cell.runs {
         text += &format!(" ({})", counted(found.count, "run"));
     }
-    table::Cell::Number { value: found.mean, text }
+    table::Cell::Estimate { value: scaled(found.mean), text, parts }
 }
 
 fn caption(cells: &[&Cell], metrics: &[&Metric]) -> String {
@@ -125,8 +130,8 @@ pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<
     groups.resize(groups.len().max(1), Vec::new());
     let (mut cells, mut tables) = (analysis.cells_where(&|cell| cell.runs > 0), Vec::new());
     cells.truncate(limit);
-    for metrics in &groups {
-        let mut table = begin_table(analysis, &["algorithm", "topology"]);
+    for (metrics, title) in groups.iter().zip(titles(&groups)) {
+        let mut table = Table { title, ..begin_table(analysis, &["algorithm", "topology"]) };
         table.header.extend(strings(metrics.iter().map(|metric| metric.heading())));
         table.header.push("failed runs".into());
         let has_figures = |cell: &Cell| metrics.iter().any(|metric| cell.mean(metric).is_some());
@@ -142,6 +147,25 @@ pub(super) fn means(analysis: &Analysis, topics: &[Topic], limit: usize) -> Vec<
     tables
 }
 
+/// Each table is called after its topics, with a number where one topic goes on from the table before.
+fn titles(groups: &[Vec<&Metric>]) -> Vec<String> {
+    let subject = |metrics: &Vec<&Metric>| {
+        let mut topics = Vec::from_iter(metrics.iter().filter_map(|it| Some(it.topic()?.words())));
+        topics.dedup();
+        if topics.is_empty() { "Runs".to_owned() } else { capitalized(&listed(topics)) }
+    };
+    let subjects = strings(groups.iter().map(subject));
+    let title = |(index, subject): (usize, &String)| match subjects[..index]
+        .iter()
+        .filter(|earlier| *earlier == subject)
+        .count()
+    {
+        0 => subject.clone(),
+        earlier => format!("{subject}, part {}", earlier + 1),
+    };
+    strings(subjects.iter().enumerate().map(title))
+}
+
 /// One metric's mean, with a row for each of the first `limit` points and a column for each algorithm.
 pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -> Table {
     let (mut table, mut shown) = (begin_table(analysis, &["topology"]), Vec::new());
@@ -154,24 +178,28 @@ pub(super) fn side_by_side(analysis: &Analysis, metric: &Metric, limit: usize) -
         table.rows.push(row);
         shown.extend(cells);
     }
-    let caption = format!("{}. {}", metric.caption(), caption(&shown, &[metric]));
-    Table { caption, ..table.without_empty_columns() }
+    let (title, caption) = (metric.caption(), caption(&shown, &[metric]));
+    Table { title, caption, ..table.without_empty_columns() }
 }
 
-/// Which motes die first, for the first `limit` cells that name any.
+/// Which motes die first and how often, for the first `limit` cells that name any.
 pub(super) fn first_to_die(analysis: &Analysis, limit: usize) -> Option<Table> {
     let mut table = begin_table(analysis, &["algorithm", "topology"]);
-    table.header.push("first to die".into());
+    table.header.extend(strings(["first to die", "in runs", "out of"]));
+    table.names += 1;
     for cell in analysis.cells_where(&|cell| !cell.first_to_die.is_empty()).into_iter().take(limit)
     {
-        let mut row =
-            begin_row(analysis, &[&cell.algorithm, analysis.dimensions.topology(cell)], cell);
-        row.push(lifetimes::first_to_die(cell).into());
-        table.rows.push(row);
+        for (name, runs) in lifetimes::first_deaths(cell) {
+            let mut row =
+                begin_row(analysis, &[&cell.algorithm, analysis.dimensions.topology(cell)], cell);
+            row.extend([name.into(), count(runs), count(cell.runs_with_a_first_death)]);
+            table.rows.push(row);
+        }
     }
     let caption =
         "The motes whose battery most often runs out first, by their names in the topology.";
-    (!table.rows.is_empty()).then(|| Table { caption: caption.into(), ..table })
+    let (title, caption) = ("First to die".into(), caption.into());
+    (!table.rows.is_empty()).then_some(Table { title, caption, ..table })
 }
 
 /// How each algorithm's complexity grows over each family's sizes, if there are three or more.
@@ -190,10 +218,14 @@ pub(super) fn growth(analysis: &Analysis) -> Option<Table> {
         table.rows.push(row);
     }
     let caption = format!(
-        "Growth of {} with the number of motes, n: the closest multiple of n, n log₂ n or n², and the log-log slope.",
+        "How {} grow with the number of motes, n: the closest multiple of n, n log₂ n or n², and the log-log slope.",
         analysis.complexity()?.words()
     );
-    (!table.rows.is_empty()).then(|| Table { caption, ..table.without_empty_columns() })
+    (!table.rows.is_empty()).then(|| Table {
+        title: "Growth".into(),
+        caption,
+        ..table.without_empty_columns()
+    })
 }
 
 pub(super) fn growth_csv(analysis: &Analysis) -> Option<Vec<u8>> {

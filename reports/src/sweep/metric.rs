@@ -56,6 +56,19 @@ pub(crate) enum Topic {
     Detail,
 }
 
+impl Topic {
+    /// What the title of a table calls it.
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::Own => "reported figures",
+            Self::Election => "elections",
+            Self::Battery => "energy",
+            Self::Faults => "faults",
+            Self::Detail => "details",
+        }
+    }
+}
+
 impl Metric {
     /// One that the programs themselves report.
     pub(crate) fn reported(name: &str, by_rules: bool) -> Self {

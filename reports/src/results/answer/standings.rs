@@ -1,6 +1,6 @@
 //! Who leads in each cost at one point.
 
-use super::{Choice, Growths, Ranking};
+use super::{Choice, Growths, Pick, Ranking};
 use crate::groups::filtered;
 use crate::results::analysis::Analysis;
 use crate::results::cell::Cell;
@@ -47,6 +47,10 @@ impl<'a> Standings<'a> {
             growths: Growths::up_to(analysis, cells),
             choice: can_choose.then(|| Choice::among(analysis, &ranked)).flatten(),
         }
+    }
+
+    pub(crate) fn pick(&self) -> Option<&Pick<'a>> {
+        self.choice.as_ref()?.pick.as_ref()
     }
 }
 

@@ -1,22 +1,32 @@
 //! Which election to use, and why.
 
-use super::leaders::{estimate, superlative, worst};
-use super::{cause, names};
+use super::leaders::{estimate, purpose, superlative};
+use super::told::Told;
+use super::{cause, names, splits};
 use crate::groups::group_by;
 use crate::results::analysis::Analysis;
 use crate::results::answer::{Choice, Objection, Pick, Score};
 use crate::results::cell::Cell;
-use crate::text::{counted, listed, listed_with, number, strings};
+use crate::text::{listed, listed_with, strings};
 
-pub(super) fn sentences(analysis: &Analysis, choice: &Choice) -> String {
+pub(super) fn sentences(
+    analysis: &Analysis,
+    choice: &Choice,
+    all: &[&Cell],
+    told: &Told,
+) -> String {
     let Choice { pick, passed_over, exclusive } = choice;
-    let mut text =
-        pick.as_ref().map_or("None is recommended.".to_owned(), |it| recommendation(analysis, it));
+    let mut text = pick
+        .as_ref()
+        .map_or("None is recommended.".to_owned(), |it| recommendation(analysis, it, all, told));
     if !exclusive.is_empty() {
         let algorithms = strings(exclusive.iter().map(|cell| &cell.algorithm));
         text += &format!(" If two must never lead, use {}.", listed_with(&algorithms, "or"));
     }
-    let deadline = pick.as_ref().map(|it| it.time.amount(it.deadline)).unwrap_or_default();
+    let deadline = |Pick { time, deadline, .. }: &Pick| {
+        time.amount(*deadline) + if time.name == "cold_time" { " from a cold start" } else { "" }
+    };
+    let deadline = pick.as_ref().map(deadline).unwrap_or_default();
     let why = |objection| match objection {
         Objection::Flaw(flaw) => format!("Passed over because of {}", cause(flaw)),
         Objection::Scattered => {
@@ -38,22 +48,27 @@ pub(super) fn sentences(analysis: &Analysis, choice: &Choice) -> String {
     text
 }
 
-fn recommendation(analysis: &Analysis, pick: &Pick) -> String {
+fn recommendation(analysis: &Analysis, pick: &Pick, all: &[&Cell], told: &Told) -> String {
     let cells = pick.decisive.leading_cells();
     let algorithms = strings(cells.iter().map(|cell| &cell.algorithm));
     let mut text = format!("Use {}.", listed_with(&algorithms, "or"));
     if let Some(tie) = &pick.level_in {
         text += &format!(" The {} longest lives are level, so frames decide.", tie.leaders.len());
     }
-    text + &reason(pick) + &splits(analysis, &cells).unwrap_or_default()
+    text + &reason(pick, told) + &splits::caveat(analysis, &cells, all).unwrap_or_default()
 }
 
-fn reason(Pick { decisive: ranking, time, .. }: &Pick) -> String {
+fn reason(Pick { decisive: ranking, time, .. }: &Pick, told: &Told) -> String {
+    for score in ranking.leaders.iter().chain(ranking.others.first()) {
+        told.add(ranking.metric, score);
+    }
     let cost = |score: &Score| ranking.metric.estimate(score.statistics);
-    let task = if time.name == "recovery_time" { "recover" } else { "elect" };
-    let wait = |Score { cell, .. }: &Score| match cell.statistics(&time.name) {
-        Some(found) => format!("{} to {task}{}", time.estimate(found), worst(cell, time)),
-        None => format!("no time to {task}"),
+    let wait = |&Score { cell, .. }: &Score| match cell.statistics(&time.name) {
+        Some(statistics) => {
+            told.add(time, &Score { cell, statistics });
+            estimate(time, &Score { cell, statistics })
+        }
+        None => format!("no time{}", purpose(time, cell)),
     };
     let runner_up = ranking
         .others
@@ -80,22 +95,4 @@ fn reason(Pick { decisive: ranking, time, .. }: &Pick) -> String {
             }
         }
     }
-}
-
-/// Unless it needs a majority, an election that heals does not keep a split network to one leader.
-fn splits(analysis: &Analysis, cells: &[&Cell]) -> Option<String> {
-    let heals = |cell: &&&Cell| cell.has("share_with_one_leader") && cell.has("frames_per_hour");
-    let cell = cells.iter().filter(heals).max_by_key(|cell| cell.split.0)?;
-    let needs_majority =
-        |cell: &&Cell| analysis.theory(cell).claims.is_some_and(|it| it.majority.is_some());
-    let result = match cells.iter().filter(|cell| needs_majority(cell)).count() {
-        0 => "each part gets its own leader",
-        all if all == cells.len() => "only a part with a majority has a leader",
-        _ => return None,
-    };
-    let here = match cell.split.0 {
-        0 => String::new(),
-        split => format!(", as in {} of its {}", number(split as f64), counted(cell.runs, "run")),
-    };
-    Some(format!(" If the network splits, {result}{here}."))
 }

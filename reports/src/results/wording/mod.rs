@@ -5,10 +5,15 @@ mod choice;
 mod effects;
 mod leaders;
 pub(super) mod lifetimes;
+mod splits;
+mod terms;
+mod told;
 pub(super) mod warnings;
 
 pub(super) use assumptions::assumed;
 pub(super) use effects::ACKS;
+pub(super) use leaders::capitalized;
+pub(super) use terms::terms;
 
 use super::analysis::Analysis;
 use super::answer::{Answer, Growths, Standings};
@@ -18,6 +23,7 @@ use crate::groups::{filtered, group_by};
 use crate::statistics::Fit;
 use crate::sweep::Metric;
 use crate::text::{counted, joined, listed, number};
+use told::Told;
 
 const MOST_APP_METRICS: usize = 6;
 
@@ -32,7 +38,7 @@ pub(super) struct Finding {
     pub(crate) is_detail: bool,
 }
 
-/// What each swept setting changes, and who leads on each network.
+/// What each swept setting changes, and who leads on each network. A choice comes before all else.
 pub(super) fn findings(analysis: &Analysis, answer: &Answer) -> Vec<Finding> {
     let mut findings =
         Vec::from_iter(answer.effects.iter().filter_map(|it| effects::finding(analysis, it)));
@@ -40,6 +46,7 @@ pub(super) fn findings(analysis: &Analysis, answer: &Answer) -> Vec<Finding> {
     for standings in &answer.standings {
         findings.push(Finding { is_detail, ..at_point(analysis, standings) });
     }
+    findings.sort_by_key(|finding| finding.choice.is_none());
     if answer.more_networks > 0 {
         let more = counted(answer.more_networks as u64, "more network");
         findings.push(Finding { subject: format!("The tables have {more}"), ..Finding::default() });
@@ -53,14 +60,16 @@ fn at_point(analysis: &Analysis, standings: &Standings) -> Finding {
     if standings.is_in_pieces {
         subject += ", which is in pieces";
     }
-    let mut sentences = leaders::at_point(analysis, standings);
+    let told = &Told::default();
+    let choice = standings.choice.as_ref().map(|it| choice::sentences(analysis, it, cells, told));
+    let mut sentences = lifetimes::at_point(standings);
+    sentences.extend(leaders::at_point(analysis, standings, told));
+    sentences.extend(splits::guarantees(analysis, standings));
     for cell in filtered(cells, &|cell| !analysis.is_ranked(cell)) {
         sentences.extend(figures(analysis, cell));
     }
-    sentences.extend(lifetimes::at_point(cells));
     sentences.extend(standings.growths.iter().flat_map(growths));
     sentences.extend(left_out(analysis, standings));
-    let choice = standings.choice.as_ref().map(|choice| choice::sentences(analysis, choice));
     Finding { subject, choice, sentences, is_detail: false }
 }
 
