@@ -173,8 +173,9 @@ impl Report<'_> {
         for kind in &KINDS {
             let map = |(file, svg): &(String, Vec<u8>)| {
                 let mut algorithms = self.manifest.sweep.algorithms.iter();
-                let name = file.strip_suffix(".svg")?.to_owned();
-                let series = escape_markup(algorithms.find(|it| kind.names(it).contains(&name))?);
+                let name = file.strip_suffix(".svg").filter(|it| it.starts_with(kind.prefix))?;
+                let series = algorithms.find(|it| kind.names(it).iter().any(|own| own == name));
+                let series = escape_markup(series.map_or("", |it| it));
                 figure(file, svg, &format!("class=\"panels-1 heat\" data-series=\"{series}\""))
             };
             let maps = strings(carried().filter_map(map));

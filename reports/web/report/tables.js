@@ -45,11 +45,12 @@ function pinNames(table, count) {
   const telling = [...header.cells].slice(0, count).map((cell) => cell.cellIndex).filter(differs);
   const columns = telling.length > 0 ? telling : [0];
   const width = (/** @type {number} */ column) => header.cells[column].getBoundingClientRect().width;
+  const room = scroller.scrollWidth > scroller.clientWidth ? 0.6 * scroller.clientWidth : Infinity;
 
   let left = 0;
   for (const [place, column] of columns.entries()) {
     const rest = columns.slice(place + 1);
-    const isLast = rest.length === 0 || left + width(column) + width(rest[0]) > 0.6 * scroller.clientWidth;
+    const isLast = rest.length === 0 || left + width(column) + width(rest[0]) > room;
     for (const { cells } of [header, ...rows]) {
       cells[column].classList.add("name");
       cells[column].style.left = `${left}px`;

@@ -38,7 +38,7 @@ pub(super) struct Finding {
     pub(crate) is_detail: bool,
 }
 
-/// What each swept setting changes, and who leads on each network. A choice comes before all else.
+/// What each swept setting changes, and who leads on each network. Where there is a choice, the networks come first.
 pub(super) fn findings(analysis: &Analysis, answer: &Answer) -> Vec<Finding> {
     let mut findings =
         Vec::from_iter(answer.effects.iter().filter_map(|it| effects::finding(analysis, it)));
@@ -46,7 +46,9 @@ pub(super) fn findings(analysis: &Analysis, answer: &Answer) -> Vec<Finding> {
     for standings in &answer.standings {
         findings.push(Finding { is_detail, ..at_point(analysis, standings) });
     }
-    findings.sort_by_key(|finding| finding.choice.is_none());
+    if findings.iter().any(|finding| finding.choice.is_some()) {
+        findings.rotate_right(answer.standings.len());
+    }
     if answer.more_networks > 0 {
         let more = counted(answer.more_networks as u64, "more network");
         findings.push(Finding { subject: format!("The tables have {more}"), ..Finding::default() });
