@@ -67,7 +67,7 @@ impl Confirmed {
 
 pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     let mut search = Search::new(trials, (AIM * trials.allowed as f64) as Micros);
-    let best = search.run(trials)?;
+    let mut best = search.run(trials)?;
     let mut choice = settle(trials, best[0].settings, &mut search.tried)?;
     if let Some(second) = best.get(1).filter(|it| search.is_in_time(it))
         && choice.shortfall > Some(Shortfall::ShortLived)
@@ -79,6 +79,9 @@ pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     let is_short_lived = choice.trial.flaw.is_none() && !lasts(trials, &choice.trial, MARGIN);
     let slower =
         (may_wait && is_short_lived).then(|| slow_down(trials, &mut search, &choice.trial));
+    for trial in best.iter_mut().filter(|it| it.settings.app == choice.trial.settings.app).take(1) {
+        trial.clone_from(&choice.trial);
+    }
     Ok(Decision {
         draws_in_pieces: trials.draws_in_pieces(choice.trial.settings, DRAWS, false),
         choice,
@@ -169,8 +172,8 @@ fn shortfall_of(trials: &Trials, trial: &Trial, margin: f64) -> Option<Shortfall
 /// The slowest recovery, and what is kept in hand. Where the slowest few lie far apart, crashes that
 /// were not tried may be as much slower again.
 fn with_margin(trial: &Trial, margin: f64) -> f64 {
-    let slowest = trial.recovery() as f64;
-    let third = trial.recoveries.iter().nth_back(2).filter(|_| margin > 0.0);
+    let (slowest, is_whole_sample) = (trial.recovery() as f64, trial.runs > CONFIRMATION.crashes);
+    let third = trial.recoveries.iter().nth_back(2).filter(|_| margin > 0.0 && is_whole_sample);
     (slowest / (1.0 - margin)).max(third.map_or(0.0, |&third| 2.0 * slowest - third as f64))
 }
 

@@ -23,7 +23,6 @@ pub(super) struct Folder {
     /// The run with the slowest recovery.
     pub(super) slowest: PathBuf,
     page: PathBuf,
-    /// The page links to it.
     chart: PathBuf,
     /// Where `provision` is told to write.
     pub(super) boards: PathBuf,

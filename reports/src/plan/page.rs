@@ -4,7 +4,7 @@ use motenet_emulator::scenario::seconds;
 
 use super::decision::MARGIN;
 use super::trials::Trial;
-use super::wording::{Answer, lifetime, recovery};
+use super::wording::Answer;
 use crate::Result;
 use crate::canvas::Look;
 use crate::chart::{Axis, Dot, ScatterChart, Sheet};
@@ -113,35 +113,32 @@ pub(super) fn chart(answer: &Answer) -> Result<Option<Sheet>> {
 fn listing(answer: &Answer, trials: &[Trial], caption: &str) -> Table {
     let header = [
         "algorithm",
+        "wake interval (s)",
+        "period (s)",
+        "worst recovery (s)",
+        "lifetime (days)",
         "MAC",
-        "wake interval",
-        "period",
         "power (dBm)",
         "channel",
-        "worst recovery",
-        "lifetime",
         "runs",
         "flaw",
     ];
-    let mut table = Table { caption: caption.to_owned(), names: 1, ..Table::new(&header) };
-    let amount = |value: f64, text: String| Cell::Number { value, text };
+    let mut table = Table { caption: caption.to_owned(), names: 2, ..Table::new(&header) };
     for trial in trials {
         let settings = trial.settings;
-        let [wake, period] = [settings.wake, settings.period]
-            .map(|it| it.map(|it| amount(seconds(it.0), recovery(it.0))));
         let took = trial.slowest.as_ref().map(|slowest| match slowest.took {
-            Some(took) => amount(seconds(took), recovery(took)),
+            Some(took) => seconds(took).into(),
             None => "far too long".into(),
         });
         let cells = [
             Some(answer.name(trial).into()),
+            settings.wake.map(|wake| seconds(wake.0).into()),
+            settings.period.map(|period| seconds(period.0).into()),
+            took,
+            trial.life.as_ref().map(|life| (life.seconds / DAY).into()),
             Some(settings.mac.name().into()),
-            wake,
-            period,
             settings.power.map(|power| f64::from(power).into()),
             settings.channel.map(|channel| f64::from(channel).into()),
-            took,
-            trial.life.as_ref().map(|life| amount(life.seconds, lifetime(life.seconds))),
             Some((trial.runs as f64).into()),
             trial.flaw.as_ref().map(|flaw| flaw.0.as_str().into()),
         ];

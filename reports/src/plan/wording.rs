@@ -330,11 +330,11 @@ impl<'a> Answer<'a> {
     }
 }
 
-pub(super) fn recovery(took: Micros) -> String {
+fn recovery(took: Micros) -> String {
     time(seconds(took))
 }
 
-pub(super) fn lifetime(seconds: f64) -> String {
+fn lifetime(seconds: f64) -> String {
     match seconds / YEAR {
         years if years > 1.0 => format!("{} years", number(years)),
         _ => time(seconds),
