@@ -78,6 +78,14 @@ impl Bench {
         Some(self.command(line, Command::new(program).args(words)))
     }
 
+    /// Copies a public file from `../shared` to `name` in the folder. Its lack counts as a missed target.
+    pub fn copy_shared(&mut self, file: &str, name: &str) -> bool {
+        let shared = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared");
+        fs::copy(shared.join(file), self.folder().join(name))
+            .inspect_err(|error| self.missed.push(format!("../shared/{file}: {error}")))
+            .is_ok()
+    }
+
     /// Times any command, which must succeed. A folder `results` is removed before each run.
     pub fn command(&mut self, label: &str, command: &mut Command) -> Timing {
         let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.folder().join(name));

@@ -1,6 +1,6 @@
 //! Times each feature as users call it, beside its peer. `docs/performance.md` has the method.
 //!
-//! `cargo bench --bench speed -- [SUBJECT..]`, with the built peers in the folder `$PEERS`.
+//! `cargo bench --bench speed -- [SUBJECT..]`, after `benches/peers/build "$PEERS"`.
 
 mod apps;
 mod check;

@@ -1,4 +1,4 @@
-//! Moving beacons beside still ones, and beside ns-3. `mobility_ns3.cc` says how to build that peer.
+//! Moving beacons beside still ones, and beside ns-3.
 
 use crate::harness::Bench;
 

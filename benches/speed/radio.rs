@@ -1,8 +1,8 @@
 //! Beacons on the radio beside ns-3, and elections where frames get lost.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::harness::Bench;
 
@@ -17,12 +17,12 @@ pub fn time(bench: &mut Bench) {
     }
     bench.at_most("100 x 100 over 31 x 31", larger.seconds / grid.seconds, 15.0);
 
-    let noise = real_file("tossim-noise/meyer-heavy.txt");
-    fs::copy(noise, bench.folder().join("noise.txt")).expect("the noise trace in ../shared");
-    let noisy = bench
-        .motenet("run beacon grid31.txt --medium sinr --duration 60s --noise noise.txt --json");
-    bench.at_most("a whole noise trace over constant noise", noisy.seconds / grid.seconds, 2.0);
-    bench.at_most("MiB that the trace adds", noisy.mebibytes - grid.mebibytes, 10.0);
+    if bench.copy_shared("real-files/tossim-noise/meyer-heavy.txt", "noise.txt") {
+        let noisy = bench
+            .motenet("run beacon grid31.txt --medium sinr --duration 60s --noise noise.txt --json");
+        bench.at_most("a whole noise trace over constant noise", noisy.seconds / grid.seconds, 2.0);
+        bench.at_most("MiB that the trace adds", noisy.mebibytes - grid.mebibytes, 10.0);
+    }
 
     low_power(bench);
 
@@ -44,8 +44,9 @@ fn low_power(bench: &mut Bench) {
     });
     bench.at_most("idle at 16 ms over 1 s", often.cpu_seconds / seldom.cpu_seconds, 1.2);
 
-    fs::copy(real_file("positions/intel-mote_locs.txt"), bench.folder().join("lab.txt"))
-        .expect("the lab in ../shared");
+    if !bench.copy_shared("real-files/positions/intel-mote_locs.txt", "lab.txt") {
+        return;
+    }
     let [awake, month, year] = [("csma", 30), ("lpl", 30), ("lpl", 365)].map(|(mac, days)| {
         let lease = "run lease lab.txt --range 10 --medium sinr --reelect 60s --json";
         bench.motenet(&format!("{lease} --mac {mac} --duration {}h", 24 * days))
@@ -57,10 +58,6 @@ fn low_power(bench: &mut Bench) {
         month.nanos_per_frame() / awake.nanos_per_frame(),
         3.0,
     );
-}
-
-fn real_file(name: &str) -> PathBuf {
-    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../shared/real-files").join(name)
 }
 
 /// A square grid where a mote reaches those up to 3 away, at -60 - 30 log10(distance) dBm.

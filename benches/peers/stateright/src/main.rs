@@ -55,7 +55,8 @@ impl Actor for Flood {
 }
 
 fn main() {
-    let motes: usize = std::env::args().nth(1).and_then(|text| text.parse().ok()).expect("usage: N");
+    let motes: usize =
+        std::env::args().nth(1).and_then(|text| text.parse().ok()).expect("usage: N");
     let strides: Vec<_> = match std::env::args().nth(2).as_deref() {
         None | Some("ring") => vec![1, motes - 1],
         Some("complete") => (1..motes).collect(),
@@ -74,15 +75,16 @@ fn main() {
         })
         .checker()
         .spawn_dfs();
-    let checker = match std::env::args().nth(3).map(|text| text.parse().expect("a number of states")) {
-        Some(most) => {
-            while !checker.is_done() && checker.unique_state_count() < most {
-                std::thread::sleep(Duration::from_millis(10));
+    let checker =
+        match std::env::args().nth(3).map(|text| text.parse().expect("a number of states")) {
+            Some(most) => {
+                while !checker.is_done() && checker.unique_state_count() < most {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                checker
             }
-            checker
-        }
-        None => checker.join(),
-    };
+            None => checker.join(),
+        };
     assert!(checker.discoveries().is_empty());
     println!("{{\"states\": {}}}", checker.unique_state_count());
 }

@@ -1,6 +1,5 @@
-// The peer of `mobility.rs`: beacons under random waypoint in ns-3, with the same motes, radio and range.
+// The peer of `benches/speed/mobility.rs`: beacons under random waypoint in ns-3, with the same motes, radio and range.
 //
-// g++ -std=c++17 -O3 -DNDEBUG mobility_ns3.cc -o $PEERS/mobility_ns3 -lns3-{lr-wpan,spectrum,propagation,mobility,network,core}
 // mobility_ns3 MOTES SIDE_METRES SECONDS
 #include <ns3/core-module.h>
 #include <ns3/lr-wpan-module.h>
