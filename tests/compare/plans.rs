@@ -183,14 +183,58 @@ fn an_app_is_planned_with_its_traffic() {
     let desk = desk();
     let lifetime = |period: &str| {
         let plan = desk.json(&format!(
-            "{ON_TELOSB} --power 0 --app collect --param period={period} --last 30d"
+            "{ON_TELOSB} --power 0 --app collect --param period={period} --recover-within 2min --last 30d"
         ));
-        assert!(plan["meets"] == true && plan["worst_recovery_s"].is_null(), "{plan}");
+        assert_eq!(plan["meets"], true, "{plan}");
         let outcome = desk.json("run plan/plan.toml --duration 2h");
         assert!(figure(&outcome, "delivery_ratio") >= 0.93, "{outcome}");
         figure(&plan, "lifetime_s")
     };
     assert!(lifetime("5min") > 1.5 * lifetime("5s"));
+    let plan = desk.json(&format!("{ON_TELOSB} --app beacon --last 10d"));
+    assert!(plan["meets"] == true && plan["worst_recovery_s"].is_null(), "{plan}");
+}
+
+#[test]
+fn a_trace_gets_its_best_channel_and_a_file_without_strengths_keeps_its_power() {
+    let desk = Desk::new();
+    let mut trace = "{\"location\": \"hall\", \"channels\": [15, 26]}\ndatetime,src,dst,channel,mean_rssi,pdr,tx_count\n".to_owned();
+    for (from, to) in [(1, 2), (2, 1), (2, 3), (3, 2)] {
+        let on_26 = if from + to == 5 { 0.1 } else { 1.0 };
+        for (channel, share) in [(15, 1.0), (26, on_26)] {
+            trace += &format!("2020-01-01 00:00:00,{from},{to},{channel},-80,{share},100\n");
+        }
+    }
+    desk.write("hall.k7", trace);
+    let wishes = "--app lease --recover-within 2min --last 1y";
+    assert_eq!(desk.json(&format!("plan hall.k7 {wishes}"))["settings"]["channel"], "15");
+
+    desk.write("shares.csv", "from,to,prr\n1,2,0.95\n2,3,0.95\n");
+    let text = desk.run(&format!("plan shares.csv --undirected {wishes}"));
+    assert!(!text.contains("--power"), "{text}");
+    assert_says(&text, "the loss of mote 2 splits the site");
+}
+
+#[test]
+fn a_survey_goes_from_the_motes_to_a_plan() {
+    let desk = Desk::new();
+    let row = |id: u32| format!("{id},{},{}\n", 4 * (id % 6), 7 * (id / 6));
+    desk.write("all.csv", format!("id,x,y\n{}", String::from_iter((1..=30).map(row))));
+    desk.write(
+        "some.csv",
+        format!("id,x,y\n{}", String::from_iter((1..=30).filter(|id| id % 5 != 0).map(row))),
+    );
+    let site = "--medium sinr --radio nrf52840 --path-loss 48 --path-exponent 4 --shadowing 2 --variation 0";
+    desk.run(&format!("run survey some.csv {site} --duration 10min --serial-out links.csv"));
+    let fit = &desk.json("run lease all.csv --survey links.csv --radio nrf52840")["survey"];
+    assert!(
+        (figure(fit, "path_exponent") - 4.0).abs() < 0.3
+            && (figure(fit, "path_loss") - 48.0).abs() < 3.0,
+        "{fit}"
+    );
+    let text = desk.run("plan all.csv --survey links.csv --app lease --power 0 --wake 1s --recover-within 3min --last 1y");
+    assert_says(&text, "links follow a survey of 24 motes");
+    desk.run("provision plan/plan.toml");
 }
 
 #[test]

@@ -114,3 +114,16 @@ fn it_joins_all_of_grenoble_and_stays_joined() {
         );
     }
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_crowd_does_not_mute_its_next_leader() {
+    let settings =
+        "medium=sinr mac=lpl wake=1800ms reelect=36s power=-4 drift=40 secure=true ids=shuffled";
+    for seed in 1..=50 {
+        let line =
+            format!("lease ../shared/sites/room.csv {settings} crash=leader@187s seed={seed}");
+        let recovery = run_ok(&line).healing.unwrap().recoveries[0];
+        assert!(recovery.took - recovery.noticed < 30_000_000, "seed {seed}: {recovery:?}");
+    }
+}

@@ -293,3 +293,18 @@ fn a_punctual_packet_does_not_wait_for_noise_to_end() {
     assert_eq!(prompt(Attributes::AWAKE | Attributes::PUNCTUAL), 100);
     assert!((15..=45).contains(&prompt(Attributes::AWAKE)));
 }
+
+#[test]
+fn a_packet_that_yields_is_given_up_while_another_takes_the_channel() {
+    let mut catalogue = Catalogue::builtin();
+    catalogue.add_app::<Greeting>("greeting", "");
+    // The second mote sends a second after the first, whose broadcast lasts four.
+    let frames = |attributes: Attributes| {
+        let line = format!(
+            "greeting line:2 medium=disk mac=lpl wake=4s duration=2min param=attributes={};apart=1",
+            attributes.bits()
+        );
+        simulation(&catalogue, &line).run().unwrap().frames.sent
+    };
+    assert_eq!([frames(Attributes::empty()), frames(Attributes::YIELDS)], [2, 1]);
+}

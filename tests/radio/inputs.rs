@@ -158,3 +158,22 @@ fn a_users_own_currents_are_used() {
         .unwrap();
     assert!((joules - 2.0 * (0.08256 * 0.007 + 59.91744 * 0.005)).abs() < 1e-9, "{joules}");
 }
+
+#[test]
+fn attenuation_weakens_links_as_less_power_does() {
+    let folder = tempfile::tempdir().unwrap();
+    let heard = |table: &str, setting: &str| {
+        let file = folder.path().join("links.csv");
+        std::fs::write(&file, table).unwrap();
+        let line = format!("beacon {} medium=sinr undirected=true {setting}", file.display());
+        let outcome = crate::common::run(&line);
+        (outcome.frames.received, outcome.links)
+    };
+    let gains = "from,to,gain\n1,2,-80\n2,3,-90\n";
+    assert_eq!(heard(gains, "attenuation=5"), heard(gains, "power=-5"));
+    assert_eq!([heard(gains, "attenuation=0").1, heard(gains, "attenuation=5").1], [2, 1]);
+    // A link that was measured to work just over the noise has no margin to spend.
+    let faint = "from,to,prr,gain\n1,2,1.0,-97\n";
+    let [whole, weaker] = [0, 3].map(|db| heard(faint, &format!("attenuation={db}")).0);
+    assert!(whole >= 110 && weaker < whole / 2, "{whole} and {weaker} frames");
+}

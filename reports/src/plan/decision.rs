@@ -201,8 +201,12 @@ fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
         space.wake_beside(from.wake, -2).map(|wake| Settings { wake: Some(wake), ..from });
     let scale = 0.97 * trials.allowed as f64 / with_margin(trial, margin);
     let quicker = Some(with_period(trials, from, scale.max(0.7))).filter(|&it| it != from);
+    let is_slow_to_agree = !space.entry(from).claims().is_some_and(|claims| claims.exclusive)
+        && trial.slowest.as_ref().is_some_and(|it| it.electing > trials.allowed / 5);
     let mended = match shortfall {
         Shortfall::Slow if confirmed.weaker.is_some() => stronger.or(quicker),
+        // Long packets hold an election up, whatever its period.
+        Shortfall::Slow if is_slow_to_agree => more_awake.or(quicker).or(stronger),
         Shortfall::Slow => quicker.or(more_awake).or(stronger),
         Shortfall::Flawed => stronger.or(more_awake),
         Shortfall::ShortLived => stronger.filter(|_| confirmed.weaker.is_some()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use motenet_components::model::Micros;
 use motenet_emulator::catalogue::Winner;
 use motenet_emulator::scenario::{Group, Ids, Time, Who, seconds};
-use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Takeover, Verdict};
+use motenet_emulator::{Layout, Outcome, Scenario, Simulation, Takeover};
 
 use super::space::{Settings, Space};
 use super::trials::{Life, Recovery, Trial};
@@ -99,9 +99,9 @@ impl Run<'_> {
         let over = recoveries.into_iter().find(|it| it.began + it.took >= crash);
         let took = over.map(|it| it.began + it.took - crash);
         let electing = over.map_or(0, |it| it.took - it.noticed);
-        let trial = self.trial(flaw);
+        let (trial, strain) = (self.trial(flaw), outcome.as_ref().and_then(broken_assumption));
         let scenario = self.scenario.clone().with("crash", format!("leader@{}", Time(crash)))?;
-        let slowest = Some(Recovery { took, electing, mote, scenario });
+        let slowest = Some(Recovery { took, electing, mote, strain, scenario });
         Ok(Trial { events, slowest, recoveries: Vec::from_iter(took), ..trial })
     }
 
@@ -150,12 +150,9 @@ impl Run<'_> {
         let delivery = outcome.delivery_ratio.filter(|&share| share < self.least_delivery);
         let percent = |share: f64| number(100.0 * share);
         let flaws = [
-            (outcome.components > 1 && outcome.deaths == 0 && self.scenario.mobility.is_none())
-                .then(|| {
-                    let cause = pieces::causes(&outcome, self.layout).join("; ");
-                    format!("the site is in {} pieces, split by {cause}", outcome.components)
-                }),
+            self.pieces(&outcome),
             flaw_of(&outcome),
+            broken_assumption(&outcome),
             held.filter(|&held| held < LEAST_HELD && outcome.deaths == 0)
                 .map(|held| format!("one leader is held only {}% of the time", percent(held))),
             delivery.map(|share| format!("only {}% of readings are delivered", percent(share))),
@@ -175,6 +172,17 @@ impl Run<'_> {
         let life = life.map(|(seconds, first_to_die)| Life { seconds, first_to_die, outcome });
         Ok(Trial { life, ..trial })
     }
+
+    /// Where links change, the moment at which a run ends says nothing. A trace is judged by its means.
+    fn pieces(&self, outcome: &Outcome) -> Option<String> {
+        let (pieces, causes) = match self.space.traced_links(self.settings) {
+            Some(means) => (means.two_way().components().count, Vec::new()),
+            None if outcome.deaths > 0 || self.space.topology.movement().is_some() => return None,
+            None => (outcome.components, pieces::causes(outcome, self.layout)),
+        };
+        let cause = causes.first().map(|cause| format!(", split by {cause}")).unwrap_or_default();
+        (pieces > 1).then(|| format!("the site is in {pieces} pieces{cause}"))
+    }
 }
 
 /// Other ids would move the batteries and readings that a scenario gives to some motes.
@@ -183,7 +191,13 @@ pub(super) fn leader_can_move(scenario: &Scenario) -> bool {
 }
 
 fn flaw_of(outcome: &Outcome) -> Option<String> {
-    let broken = outcome.broken_assumptions.first().map(|it| format!("it does not hold that {it}"));
-    let undecided = outcome.explanation.clone().filter(|_| outcome.verdict == Verdict::Undecided);
-    outcome.violation.as_ref().map(|violation| violation.text.clone()).or(broken).or(undecided)
+    outcome
+        .violation
+        .as_ref()
+        .map(|violation| violation.text.clone())
+        .or(outcome.explanation.clone())
+}
+
+fn broken_assumption(outcome: &Outcome) -> Option<String> {
+    outcome.broken_assumptions.first().map(|it| format!("it does not hold that {it}"))
 }

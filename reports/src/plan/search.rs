@@ -36,6 +36,8 @@ const MOST_STEPS: usize = 12;
 /// One app's way up.
 struct Climb {
     best: Trial,
+    /// Where the next steps begin. That is at the best, but it moves on for as long as all are flawed.
+    from: Settings,
     /// How many usual wake intervals a step spans. It falls when no step helps, and the climb ends at 0.
     stride: isize,
 }
@@ -179,7 +181,11 @@ impl Search {
         trials.stage = format!("trying {names}");
         starts.iter().for_each(|&start| _ = self.is_new(trials.space.workable(start)));
         let first = self.fit(trials, starts)?;
-        let mut climbs = Vec::from_iter(first.into_iter().map(|best| Climb { best, stride: 2 }));
+        let mut climbs = Vec::from_iter(first.into_iter().map(|best| Climb {
+            from: best.settings,
+            best,
+            stride: 2,
+        }));
         for step in 1..=MOST_STEPS {
             let longest = self.longest(climbs.iter().map(|it| &it.best)).max(record);
             if longest > 0.0 {
@@ -208,8 +214,12 @@ impl Search {
             }
             for trial in self.fit(trials, steps)? {
                 let climb = climbs.iter_mut().find(|it| it.best.settings.app == trial.settings.app);
-                if let Some(climb) = climb.filter(|climb| self.beats(&trial, &climb.best, GAIN)) {
-                    climb.best = trial;
+                let climb = climb.expect("each step is of some climb");
+                if climb.best.flaw.is_some() {
+                    climb.from = trial.settings;
+                }
+                if self.beats(&trial, &climb.best, GAIN) {
+                    (climb.from, climb.best) = (trial.settings, trial);
                 }
             }
         }
@@ -228,10 +238,10 @@ impl Search {
     fn beside(
         &self,
         trials: &Trials,
-        Climb { best, stride }: &Climb,
+        Climb { best, from, stride }: &Climb,
         is_behind: bool,
     ) -> Vec<Settings> {
-        let (space, from, powers) = (trials.space, best.settings, &self.powers);
+        let (space, from, powers) = (trials.space, *from, &self.powers);
         let works = self.is_in_time(best);
         let strides = match works {
             true if is_behind => vec![*stride],
@@ -325,14 +335,17 @@ impl Search {
         trial.flaw.is_none() && trial.recovery() <= self.aim
     }
 
-    /// Of two that are flawed the later wins, so that a climb moves on.
     fn beats(&self, trial: &Trial, other: &Trial, gain: f64) -> bool {
         let class = |it: &Trial| (it.flaw.is_none(), self.is_in_time(it));
         match class(trial) {
             own if own != class(other) => own > class(other),
             (_, true) => trial.lifetime() > gain * other.lifetime(),
             (true, _) => trial.recovery() <= other.recovery(),
-            (false, _) => trial.settings.app == other.settings.app,
+            (false, _) => {
+                let merit =
+                    |it: &Trial, gain: f64| (it.recovery() <= self.aim, gain * it.lifetime());
+                merit(trial, 1.0) > merit(other, gain)
+            }
         }
     }
 }

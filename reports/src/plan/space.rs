@@ -127,6 +127,14 @@ impl<'a> Space<'a> {
         self.apps[settings.app].into()
     }
 
+    /// The means of the site's trace on the settings' channel, if it has a trace.
+    pub(super) fn traced_links(&self, settings: Settings) -> Option<Topology> {
+        let site = &self.topology;
+        site.trace().map(|_| {
+            settings.channel.map_or_else(|| Topology::clone(site), |it| site.on_channel(it))
+        })
+    }
+
     /// Whether it is an election that runs once, and so rests on hellos and a tree.
     pub(super) fn is_textbook(&self, app: usize) -> bool {
         self.apps[app].claims.is_some_and(|claims| !claims.heals)

@@ -42,6 +42,8 @@ pub(super) struct Recovery {
     pub(super) electing: Micros,
     /// The leader that crashed.
     pub(super) mote: u32,
+    /// What broke meanwhile, as when readings pile up for want of a sink.
+    pub(super) strain: Option<String>,
     /// It repeats the run.
     pub(super) scenario: Scenario,
 }

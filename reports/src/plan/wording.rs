@@ -5,6 +5,7 @@ use std::sync::Arc;
 use motenet_components::model::Micros;
 use motenet_emulator::scenario::seconds;
 use motenet_emulator::{Layout, Scenario};
+use motenet_topologies::{Bridge, Fragility};
 use serde_json::{Value, json};
 
 use super::decision::{Confirmed, DRAWS, Decision, MARGIN, Shortfall, lasts_for};
@@ -17,6 +18,8 @@ use crate::sweep::shell_word;
 use crate::text::{counted, joined, listed, listed_with, number, printable, strings, time};
 
 const YEAR: f64 = 365.0 * 86_400.0;
+/// A link that the site needs is named if it delivers less.
+const POOR: f64 = 0.5;
 /// How many cut motes are named.
 const NAMED: usize = 5;
 /// The settings that a plan chooses.
@@ -137,7 +140,7 @@ impl<'a> Answer<'a> {
         let delivery = trial.life.as_ref().and_then(|life| life.outcome.delivery_ratio);
         let weaker = weaker.as_ref().map(|(trial, shortfall)| match shortfall {
             None => {
-                format!("it still holds with links {WEAKER} dB weaker: {}", self.figures(trial))
+                format!("it still holds with links {WEAKER} dB weaker")
             }
             Some(shortfall) => format!(
                 "it BREAKS with links {WEAKER} dB weaker: {}",
@@ -147,6 +150,7 @@ impl<'a> Answer<'a> {
         vec![
             ("settings", self.flags(trial.settings)),
             ("recovery", recovery),
+            ("meanwhile", trial.slowest.as_ref().and_then(|it| it.strain.clone()).unwrap_or_default()),
             ("lifetime", self.first_death(trial)),
             (
                 "delivery",
@@ -236,7 +240,18 @@ impl<'a> Answer<'a> {
     }
 
     fn fragility(&self) -> String {
-        let cut_motes = self.layout.topology().fragility().cut_motes;
+        let means = self.space.traced_links(self.decision.choice.trial.settings);
+        let Fragility { cut_motes, weakest_bridge } =
+            means.as_ref().unwrap_or(self.layout.topology()).fragility();
+        let bridge = weakest_bridge.and_then(|Bridge { ends, delivery, hanging, .. }| {
+            let share = delivery.map(|[there, back]| there.min(back)).filter(|&it| it < POOR)?;
+            let [a, b] = ends.map(|mote| self.layout.name(mote));
+            let motes = counted(hanging.len() as u64, "mote");
+            Some(format!(
+                "the link {a}-{b} delivers {:.0}%, and is the best for {motes}",
+                100.0 * share
+            ))
+        });
         let names = cut_motes.iter().take(NAMED).map(|&mote| self.layout.name(mote));
         let more = (cut_motes.len() > NAMED).then(|| format!("{} others", cut_motes.len() - NAMED));
         let names = listed_with(&strings(names.chain(more)), "or");
@@ -244,7 +259,7 @@ impl<'a> Answer<'a> {
         let draws = Some(self.decision.draws_in_pieces).filter(|draws| (1..DRAWS).contains(draws));
         let draws =
             draws.map(|draws| format!("it is in pieces in {draws} of {DRAWS} draws of its links"));
-        joined(cut.into_iter().chain(draws), "; ")
+        joined(cut.into_iter().chain(bridge).chain(draws), "; ")
     }
 
     fn assumptions(&self) -> String {

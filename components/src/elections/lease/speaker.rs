@@ -165,8 +165,7 @@ impl Speaker {
 
     #[command(speech)]
     fn say_long(&mut self, manner: Manner, attributes: Attributes) {
-        // The mote is mute for as long as this is with the radio.
-        self.long = Some((manner, attributes | Attributes::YIELDS));
+        self.long = Some((manner, attributes));
         self.plan(0, 0);
     }
 

@@ -236,7 +236,8 @@ impl Waker {
         } else if now < clear_at {
             self.rouse.0 = clear_at + 2 * times.slot + self.below(8 * times.slot);
         } else {
-            self.speech().say_long(Manner::Rouse, Attributes::empty());
+            // The mote is mute for as long as this is with the radio, and in an election it has much to say.
+            self.speech().say_long(Manner::Rouse, Attributes::YIELDS);
             self.keep_on(times.wake + STRETCH * times.slot);
             if self.awaited.is_some() {
                 self.ignores_strangers_until = now + times.period;
