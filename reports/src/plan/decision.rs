@@ -119,9 +119,10 @@ fn settle(
             confirmed.trial.hard.iter().chain(weaker).filter(|it| !hard.contains(*it)),
         );
         hard.extend(new.into_iter().take(MOST_HARD));
-        let next = mended(trials, &confirmed).filter(|&next| next != settings);
+        let has_stalled = best.as_ref().is_some_and(|best| !confirmed.is_better_than(best));
+        let next = mended(trials, &confirmed, has_stalled).filter(|&next| next != settings);
         tried.push(confirmed.trial.clone());
-        if best.as_ref().is_none_or(|best| confirmed.is_better_than(best)) {
+        if !has_stalled {
             best = Some(confirmed);
         }
         let Some(next) = next else { break };
@@ -130,7 +131,8 @@ fn settle(
     Ok(best.expect("the first turn confirms"))
 }
 
-/// Runs the hard cases, and the sample of this number if there is one. A lifetime under the plan's own seed is always among them.
+/// Runs the hard cases, and the sample of this number if there is one. A crash and a lifetime under
+/// the plan's own seed are always among them.
 fn confirm(
     trials: &mut Trials,
     settings: Settings,
@@ -179,8 +181,7 @@ fn with_margin(trial: &Trial, margin: f64) -> f64 {
 
 /// A cell's shelf life is no estimate of ours, and needs no margin.
 pub(super) fn lasts_for(trial: &Trial, last: Micros, margin: f64) -> bool {
-    let energy = trial.life.as_ref().and_then(|life| life.outcome.energy.as_ref());
-    let margin = if energy.is_some_and(|it| it.lifetime_is_shelf_life) { 0.0 } else { margin };
+    let margin = if trial.watts_on_the_shelf().is_some() { 0.0 } else { margin };
     trial.lifetime() * (1.0 - margin) >= seconds(last)
 }
 
@@ -188,8 +189,9 @@ fn lasts(trials: &Trials, trial: &Trial, margin: f64) -> bool {
     lasts_for(trial, trials.space.requirements.last.0, margin)
 }
 
-/// A shorter period cures a slow recovery. More power may cure the rest, or else a shorter wake interval.
-fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
+/// A shorter period cures a slow recovery, unless the last mend has not helped. More power may
+/// cure the rest, or else a shorter wake interval.
+fn mended(trials: &Trials, confirmed: &Confirmed, has_stalled: bool) -> Option<Settings> {
     let (space, from) = (trials.space, confirmed.trial.settings);
     let (trial, shortfall, margin) = match &confirmed.weaker {
         Some((trial, shortfall)) => (trial, (*shortfall)?, 0.0),
@@ -201,12 +203,10 @@ fn mended(trials: &Trials, confirmed: &Confirmed) -> Option<Settings> {
         space.wake_beside(from.wake, -2).map(|wake| Settings { wake: Some(wake), ..from });
     let scale = 0.97 * trials.allowed as f64 / with_margin(trial, margin);
     let quicker = Some(with_period(trials, from, scale.max(0.7))).filter(|&it| it != from);
-    let is_slow_to_agree = !space.entry(from).claims().is_some_and(|claims| claims.exclusive)
-        && trial.slowest.as_ref().is_some_and(|it| it.electing > trials.allowed / 5);
     let mended = match shortfall {
         Shortfall::Slow if confirmed.weaker.is_some() => stronger.or(quicker),
-        // Long packets hold an election up, whatever its period.
-        Shortfall::Slow if is_slow_to_agree => more_awake.or(quicker).or(stronger),
+        // Long packets can hold an election up, whatever its period.
+        Shortfall::Slow if has_stalled => more_awake.or(quicker).or(stronger),
         Shortfall::Slow => quicker.or(more_awake).or(stronger),
         Shortfall::Flawed => stronger.or(more_awake),
         Shortfall::ShortLived => stronger.filter(|_| confirmed.weaker.is_some()),

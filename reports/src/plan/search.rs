@@ -339,7 +339,13 @@ impl Search {
         let class = |it: &Trial| (it.flaw.is_none(), self.is_in_time(it));
         match class(trial) {
             own if own != class(other) => own > class(other),
-            (_, true) => trial.lifetime() > gain * other.lifetime(),
+            (_, true) => match trial.watts_on_the_shelf().zip(other.watts_on_the_shelf()) {
+                // Charge to spare is worth having, but not at the price of weaker signals.
+                Some((own, theirs)) => {
+                    trial.settings.power >= other.settings.power && gain * own < theirs
+                }
+                None => trial.lifetime() > gain * other.lifetime(),
+            },
             (true, _) => trial.recovery() <= other.recovery(),
             (false, _) => {
                 let merit =

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use motenet_components::model::Micros;
+use motenet_emulator::scenario::seconds;
 use motenet_emulator::{Outcome, Scenario};
 
 use super::run::{Case, Kind, Run, under};
@@ -92,6 +93,13 @@ impl Trial {
 
     pub(super) fn lifetime(&self) -> f64 {
         self.life.as_ref().map_or(0.0, |life| life.seconds)
+    }
+
+    /// If the cells fail of age before they are used up: the watts of the mote that uses most.
+    pub(super) fn watts_on_the_shelf(&self) -> Option<f64> {
+        let outcome = &self.life.as_ref()?.outcome;
+        let most = outcome.joules_by_mote.iter().copied().fold(0.0, f64::max);
+        outcome.energy.as_ref()?.lifetime_is_shelf_life.then(|| most / seconds(outcome.end))
     }
 
     /// Adds other runs of the same settings.
