@@ -10,6 +10,7 @@ mod apps {
     mod dissemination;
     mod held_elections;
     mod irrigation;
+    mod short_wiring;
     mod structures;
     mod survey;
     mod testbed;

@@ -82,6 +82,104 @@ fn a_stored_value_stays_in_the_store_and_out_of_the_elections_slots() {
     assert!(said.contains("must end by slot 15"), "{said}");
 }
 
+/// The app without the wires of `InnerC`, and with `wires` in their place.
+fn rewired(wires: &str) -> String {
+    let (before, rest) = APP.split_once("self.control -> app.control;").unwrap();
+    format!("{before}{wires}{}", rest.split_once("timer.alarm -> self.alarm;").unwrap().1)
+}
+
+/// The wires that the compiler's one error proposes.
+fn proposed(said: &str) -> Vec<&str> {
+    assert_eq!(said.matches("error[").count(), 1, "{said}");
+    said.lines().filter_map(|line| Some(line.trim().split_once(" // ")?.0)).collect()
+}
+
+#[test]
+fn all_missing_wires_come_at_once_and_mend_the_app() {
+    let said = compile("no_wires", &rewired(""));
+    let wires = proposed(&said);
+    let expected = [
+        "app.boot -> self.boot;",
+        "app.timer -> timer.timer;",
+        "app.random -> self.random;",
+        "app.readings -> self.packets as Reading;",
+        "app.queries -> queries.receive;",
+        "timer.alarm -> self.alarm;",
+        "queries.packets -> self.packets;",
+        "self.control -> app.control;",
+    ];
+    assert_eq!(wires, expected, "{said}");
+    assert_eq!(compile("mended", &rewired(&wires.join("\n"))), "");
+}
+
+#[test]
+fn the_short_form_leaves_only_the_wires_that_it_cannot_know() {
+    let said = compile("only_rest", &rewired(".. -> self;"));
+    let wires = proposed(&said);
+    assert_eq!(wires.len(), 4, "{said}");
+    let mended = rewired(&format!("{} .. -> self;", wires.join("\n")));
+    assert_eq!(compile("mended_rest", &mended), "");
+    // What the parts need is asked of whoever holds the configuration.
+    let said = compile("outer", &mended.replace("inner.alarm -> self.alarm;", ""));
+    assert_eq!(proposed(&said), ["inner.alarm -> self.alarm;"]);
+}
+
+#[test]
+fn a_generic_configuration_reports_all_its_wires_too() {
+    let holder = "configuration! {
+        struct HolderC<E: Is<motenet_components::elections::Election>> is Board { e: E, timer: MilliTimer }
+    }
+    configuration! { struct TopC is Board { holder: HolderC<motenet_components::elections::LeaseC> } }";
+    let said = compile("generic", &format!("{APP}{holder}"));
+    let wires = proposed(&said);
+    for wire in ["e.packets -> self.packets;", "timer.alarm -> self.alarm;", "_ -> timer.timer;"] {
+        assert!(wires.contains(&wire), "{said}");
+    }
+}
+
+#[test]
+fn the_short_form_does_not_guess() {
+    let reader = |ports| {
+        format!(
+            "#[state] struct Reader;
+            #[component(uses({ports}))]
+            impl Reader {{}}"
+        )
+    };
+    for (ports, configuration, words) in [
+        ("a: Log", "uses(one: Log, two: Log) { r: Reader }", "mean `self.one` or `self.two`"),
+        ("a: Log, b: Log", "is Board { r: Reader }", "cannot tell it from `r.b`"),
+        (
+            "",
+            "is Board { s: Sender<Ping>, g: TinyOsSerial } _ -> s.send;",
+            "`self.packets` or `g.packets`",
+        ),
+        ("", "is Board uses(soil: Read) { s: SoilC }", "`self.sensor` or `self.soil`"),
+    ] {
+        let soil = "configuration! { struct SoilC provides(inner: Read) uses(outer: Read) {} self.inner -> self.outer; }";
+        let source = format!(
+            "{APP}{}{soil} configuration! {{ struct TopC {configuration} .. -> self; }}",
+            reader(ports)
+        );
+        let said = compile("ambiguous", &source);
+        assert!(
+            !proposed(&said).is_empty() && said.contains("is ambiguous") && said.contains(words),
+            "{said}"
+        );
+    }
+}
+
+#[test]
+fn the_short_form_serves_many_parts() {
+    let each = |text: &str| (0..64).map(|n| text.replace('N', &n.to_string())).collect::<String>();
+    let (parts, wires) = (each("tN: MilliTimer,"), each("_ -> tN.timer;"));
+    let many = format!(
+        "configuration! {{ #[doc = \"Many.\"] pub struct ManyC is Board {{ {parts} }} {wires} .. -> self; }}"
+    );
+    let check = "const _: () = assert!(ManyC::DESCRIPTION.wires.len() == 64);";
+    assert_eq!(compile("many", &format!("{APP}{many}{check}")), "");
+}
+
 macro_rules! mistakes {
     ($($name:ident: $right:literal => $wrong:literal, at $place:literal, $words:literal;)*) => {$(
         #[test]
@@ -93,7 +191,7 @@ macro_rules! mistakes {
 
 mistakes! {
     event_never_fires: "app.boot -> self.boot;" => "", at "app: App", "`boot` of `App` is not wired, so its handlers can never fire";
-    event_never_fires_further_in: "inner.boot -> self.boot;" => "", at "inner: InnerC", "wire `inner.boot`";
+    event_never_fires_further_in: "inner.boot -> self.boot;" => "", at "inner: InnerC", "inner.boot -> self.boot; //";
     command_never_fires: "_ -> inner.control;" => "", at "inner: InnerC", "handlers can never fire";
     unwired_port: "app.timer -> timer.timer;" => "", at "app: App", "the port `timer` of `App` is not wired";
     store_unwired: "saving.store -> self.store;" => "", at "saving: SaverC", "the port `store` of `SaverC` is not wired";
@@ -105,6 +203,9 @@ mistakes! {
     part_misspelt: "app.boot" => "ap.boot", at "ap.boot", "no component `ap`; it has `app`, `timer`";
     wrong_interface: "inner.alarm -> self.alarm" => "inner.alarm -> self.leds", at "alarm -> self.leds", "cannot wire";
     wire_without_semicolon: "app.boot -> self.boot;" => "app.boot -> self.boot", at "-> self.boot", "expected `;`";
+    rest_before_a_wire: "app.boot -> self.boot;" => ".. -> self;", at ".. -> self", "after all other wires";
+    rest_to_a_part: "timer.alarm -> self.alarm;" => ".. -> app;", at ".. -> app", "is written `.. -> self;`";
+    rest_without_an_own_port: "/// Uses the app" => "configuration! { struct BareC { bare: Saver } .. -> self; } /// Uses the app", at "bare: Saver", "add `uses(store: Store)`";
     part_without_comma: "app: App," => "app: App", at "App\n        timer", "expected `,`";
     port_without_comma: "boot: Boot," => "boot: Boot", at "Boot\n", "expected `,`";
     slip_in_a_handler: "below(9) as i32;" => "below(9) as i32", at "\n        self.readings", "expected `;`";

@@ -20,12 +20,16 @@ pub struct Configuration {
     pub ports: Ports,
     pub parts: Vec<Part>,
     pub wires: Vec<Wire>,
+    /// Whether it ends with `.. -> self;`.
+    pub sends_rest: bool,
 }
 
 pub struct Part {
     attrs: Vec<Attribute>,
     pub name: Ident,
     pub type_: Type,
+    /// Whether it serves a port that is listed beside a signature.
+    pub is_adapter: bool,
 }
 
 /// One end of a wire: a port of a part, or with no part one of the configuration's own.
@@ -69,18 +73,34 @@ impl Parse for Configuration {
             attrs: field.attrs,
             name: field.ident.expect("a named field"),
             type_: field.ty,
+            is_adapter: false,
         };
         let parts = fields(&list)?.into_iter().map(part).collect();
         let mut configuration =
-            Self { attrs, vis, name, generics, ports, parts, wires: Vec::new() };
+            Self { attrs, vis, name, generics, ports, parts, wires: Vec::new(), sends_rest: false };
         while !input.is_empty() {
-            configuration.parse_wires(input)?;
+            if input.peek(Token![..]) {
+                configuration.parse_rest(input)?;
+            } else {
+                configuration.parse_wires(input)?;
+            }
         }
         configuration.with_adapters()
     }
 }
 
 impl Configuration {
+    /// `.. -> self;`, which comes last because calls that fan out reach its wires last.
+    fn parse_rest(&mut self, input: ParseStream) -> syn::Result<()> {
+        let dots = input.parse::<Token![..]>()?;
+        self.sends_rest = input.parse::<Token![->]>().is_ok()
+            && input.parse::<Token![self]>().is_ok()
+            && input.parse::<Token![;]>().is_ok()
+            && input.is_empty();
+        let rule = "`..` is written `.. -> self;`, after all other wires";
+        if self.sends_rest { Ok(()) } else { Err(Error::new_spanned(dots, rule)) }
+    }
+
     /// `users -> providers;` or `users -> providers as Message;`
     fn parse_wires(&mut self, input: ParseStream) -> syn::Result<()> {
         let ends = || Punctuated::<_, Token![,]>::parse_separated_nonempty_with(input, parse_end);
@@ -125,7 +145,7 @@ impl Configuration {
         let end = |port| End { part: Some(name.clone()), port: Ident::new(port, span) };
         let (messages, packets) = (end("messages"), end("packets"));
         let type_ = parse_quote_spanned!(span=> #model::Messenger<#message>);
-        self.parts.push(Part { attrs: Vec::new(), name, type_ });
+        self.parts.push(Part { attrs: Vec::new(), name, type_, is_adapter: false });
         self.wires.push(Wire { user: Some(user.clone()), provider: Some(messages) });
         packets
     }
@@ -143,7 +163,12 @@ impl Configuration {
                 name.to_string().bytes().rfold(0, |rest, byte| rest << 8 | u128::from(byte));
             let adapter = quote!(<#interface as Peripheral>::Adapter<#packed>);
             let type_ = syn::parse2(blame(name.span(), adapter))?;
-            self.parts.push(Part { attrs: Vec::new(), name: name.clone(), type_ });
+            self.parts.push(Part {
+                attrs: Vec::new(),
+                name: name.clone(),
+                type_,
+                is_adapter: true,
+            });
             let end = |part: Option<&Ident>, port| {
                 Some(End { part: part.cloned(), port: Ident::new(port, name.span()) })
             };
@@ -151,10 +176,11 @@ impl Configuration {
             for wire in self.wires.iter_mut().filter(|wire| wire.provider == own) {
                 wire.provider = end(Some(name), "port");
             }
-            self.wires.extend(
-                ["peripherals", "alarm"]
-                    .map(|port| Wire { user: end(Some(name), port), provider: end(None, port) }),
-            );
+            // Either way these come after the wires of the written parts.
+            if !self.sends_rest {
+                let wire = |port| Wire { user: end(Some(name), port), provider: end(None, port) };
+                self.wires.extend(["peripherals", "alarm"].map(wire));
+            }
         }
         Ok(self)
     }
@@ -167,13 +193,13 @@ pub fn expand(configuration: Configuration) -> syn::Result<TokenStream> {
     let Parameters { declared, applied, .. } = &parameters;
     let this = quote!(#name<#applied>);
     let (signature, definition) = configuration.ports.signature_of(name, &this, &parameters);
-    let wiring = Wiring { configuration: &configuration, signature: &signature };
+    let wiring = Wiring { configuration: &configuration, signature: &signature, this: &this };
     let head = quote!(impl<#declared __P: #model::Place<Component = #this>>);
 
     // The parts' tasks are numbered one part after another.
     let (mut tasks, mut places, mut run_task) = (quote!([u8; 0]), Vec::new(), Vec::new());
     for (number, Part { name: part, type_, .. }) in parts.iter().enumerate() {
-        let (place, exits) = (format_ident!("At_{part}"), wiring.tables(Some(part)));
+        let (place, exits) = (format_ident!("At_{part}"), wiring.exits(part));
         let first_task = quote!(<#tasks as #model::TaskSlots>::COUNT);
         places.push(quote! {
             struct #place<P>(P);
@@ -199,7 +225,7 @@ pub fn expand(configuration: Configuration) -> syn::Result<TokenStream> {
         });
     }
 
-    let handlers = wiring.tables(None);
+    let (handlers, layout) = (wiring.handlers(), wiring.definitions(declared, &head));
     let (names, types): (Vec<_>, Vec<_>) =
         parts.iter().map(|part| (&part.name, &part.type_)).unzip();
     let docs = parts.iter().map(|Part { attrs, .. }| {
@@ -208,15 +234,7 @@ pub fn expand(configuration: Configuration) -> syn::Result<TokenStream> {
     });
     let checks = wiring.checks();
     let (constant, later) = (checks.definition(), &checks.later);
-    let demands = wiring.ends(None).into_iter().map(|end| wiring.demand(end));
-    let wires = configuration.wires.iter().filter_map(|wire| {
-        let [user, provider] =
-            [wire.user.as_ref()?, wire.provider.as_ref()?].map(|End { part, port }| {
-                let part = part.as_ref().map_or("self".to_string(), Ident::to_string);
-                quote!((#part, stringify!(#port)))
-            });
-        Some(quote!(#model::WireDescription { user: #user, provider: #provider }))
-    });
+    let (wires, demands) = (wiring.described_wires(), wiring.demands());
     // A generic configuration is checked once its parameters are known, as part of a whole mote.
     let kinds =
         quote!(const _: () = #model::kinds_differ(<#name as #model::Component>::DESCRIPTION););
@@ -224,6 +242,7 @@ pub fn expand(configuration: Configuration) -> syn::Result<TokenStream> {
     let plumbing = hidden(quote! {
         #definition
         #constant
+        #layout
         #(#places)*
         #kinds
         pub struct Handlers<C, P>(C, P);
@@ -243,9 +262,9 @@ pub fn expand(configuration: Configuration) -> syn::Result<TokenStream> {
                     ports: &[],
                     owns: &[],
                     parts: &[#((stringify!(#names), <#types as #model::Component>::DESCRIPTION)),*],
-                    wires: &[#(#wires),*],
+                    wires: #wires,
                     parameters: &[],
-                    demands: &[#(#demands),*],
+                    demands: #demands,
                 }
             };
             #[allow(unused_variables)]

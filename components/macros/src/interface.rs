@@ -81,13 +81,14 @@ pub fn expand(role: Role, interface: ItemTrait) -> syn::Result<TokenStream> {
         interface.generics.type_params().filter(|type_| type_.bounds.iter().any(is_message));
     let messages: Vec<_> = messages.map(|type_| &type_.ident).collect();
     let [commands, events] = halves.each_ref().map(|half| &half.marker);
-    let tables = halves.iter().map(Half::table);
+    let (tables, name_key) = (halves.iter().map(Half::table), key(name));
     let plumbing = hidden(quote! {
         #(#tables)*
         impl<#declared> #model::Interface for #name<#applied> {
             type Commands = #commands<#applied>;
             type Events = #events<#applied>;
             const NAME: &'static str = stringify!(#name);
+            const KEY: u64 = #name_key;
             const HAVE_KINDS: bool = true #(&& <#messages as #model::Message>::HAS_KIND)*;
             const MESSAGES: &'static [#model::MessageType] =
                 &[#(#model::MessageType::of::<#messages>()),*];

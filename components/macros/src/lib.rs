@@ -11,6 +11,7 @@ mod interface;
 mod message;
 mod parameter;
 mod ports;
+mod rest;
 mod state;
 mod syntax;
 mod wiring;
@@ -62,6 +63,7 @@ pub fn component(ports: TokenStream, item: TokenStream) -> TokenStream {
 /// Makes a component of other components and the wires between them, each `user -> provider;`.
 ///
 /// `app.port -> self.packets as Reading;` wires a port of `Messaging<Reading>` through a `Messenger` of its own.
+/// A last line `.. -> self;` wires the parts' remaining platform ports to the configuration's own.
 #[proc_macro]
 pub fn configuration(input: TokenStream) -> TokenStream {
     declare(input, configuration::expand)

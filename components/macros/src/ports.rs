@@ -6,6 +6,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::{Error, Expr, Ident, ItemStruct, Token, Type, parenthesized, token};
 
 use crate::parameter::Parameter;
+use crate::rest;
 use crate::syntax::{self, Parameters, hidden, key, model};
 
 mod keyword {
@@ -26,7 +27,7 @@ pub struct Ports {
     pub parameters: Vec<Parameter>,
     /// The same holds for these, each a `Resource`.
     pub owned: Vec<Expr>,
-    /// Only `Board` has any: the ports that make up the model's `Platform`.
+    /// Only `Board` and the firmware have any: the ports that make up the model's `Platform`.
     platform: Vec<Ident>,
 }
 
@@ -66,6 +67,12 @@ impl Parse for Ports {
 }
 
 impl Port {
+    /// `Board`'s port of the same interface: see the model's `Find`.
+    pub fn on_board(&self) -> TokenStream {
+        let (model, interface) = (model(), &self.interface);
+        quote!(#model::Find::<#interface>::ON_BOARD)
+    }
+
     /// `Provides<Interface>` or `Uses<Interface>`.
     pub fn side(&self) -> TokenStream {
         let (model, interface) = (model(), &self.interface);
@@ -148,6 +155,10 @@ fn define(
             }
         }
     });
+    let is_board = owner == "Board" && !platform.is_empty();
+    let board = is_board.then(|| rest::board_ports(this, ports));
+    let (rest_types, rest_items) = rest::of_signature(this, parameters, ports);
+    let on_board = ports.iter().map(Port::on_board);
     let platform = (!platform.is_empty()).then(|| {
         quote! {
             const PLATFORM: #model::Platform<__R> =
@@ -185,7 +196,8 @@ fn define(
             ::core::marker::PhantomData<fn(#types __K)>,
         );
         impl<#declared> #model::Signature for #this {
-            const PORTS: &'static [#model::Socket] = &[#(#model::Socket::of::<#sides>(#texts, #keys)),*];
+            const PORTS: &'static [#model::Socket] = &[#(#model::Socket::of::<#sides>(#texts, #keys, #on_board.key())),*];
+            #rest_types
             type Tables<#placed> = #all;
             type Unwired<__P: #model::Place> = __Unwired<Self, __P>;
             type Entry<'a, __R: #model::Root, __K> = #entry<'a, #applied __R, __K>
@@ -206,5 +218,7 @@ fn define(
             #platform
         }
         #(#each_port)*
+        #rest_items
+        #board
     }
 }

@@ -3,8 +3,8 @@
 //! They are functions of constants, not trait bounds, because a constant stops at its first failure: one mistake
 //! gives one error. Names are compared by their keys, which are hashes.
 
-use super::plumbing::{Half, Side};
-use super::{Description, MAX_PAYLOAD, Resource, SHORT_PAYLOAD};
+use super::plumbing::{Half, Interface, Side};
+use super::{Description, MAX_PAYLOAD, MessageType, Resource, SHORT_PAYLOAD};
 
 /// Programs number their messages below this.
 const FIRST_LIBRARY_KIND: u64 = 128;
@@ -14,6 +14,17 @@ const LONGEST_ARRAY: usize = 32;
 /// Stops the compilation with the concatenation of some texts.
 macro_rules! fail {
     ($($text:expr),+ $(,)?) => { Text::new()$(.add($text))+.fail() };
+}
+
+/// Runs `$body` for each item of a slice. Constants cannot use iterators.
+macro_rules! each {
+    ($item:pat in $items:expr => $body:expr) => {
+        let mut rest = $items;
+        while let [$item, others @ ..] = rest {
+            $body;
+            rest = others;
+        }
+    };
 }
 
 /// What the calls that go one way through a port need at their far end.
@@ -35,42 +46,52 @@ pub struct Function {
 
 /// A port of a signature.
 pub struct Socket {
-    name: &'static str,
-    key: u64,
+    pub(super) name: &'static str,
+    pub(super) key: u64,
+    pub(super) is_provided: bool,
+    pub(super) interface: &'static str,
+    pub(super) messages: &'static [MessageType],
+    /// The same for ports of one interface with the same messages.
+    pub(super) interface_key: u64,
+    /// Whether `Board` has a port of its interface.
+    pub(super) is_platform: bool,
     /// Whether calls come in that cannot go unheard. Nobody has to listen to a service that they may use.
-    must_be_served: bool,
+    pub(super) must_be_served: bool,
     outgoing: Need,
 }
 
 impl Socket {
-    pub const fn of<S: Side>(name: &'static str, key: u64) -> Self {
+    /// `on_board` is the key of `Board`'s port of the same interface.
+    pub const fn of<S: Side>(name: &'static str, key: u64, on_board: Option<u64>) -> Self {
         let must_be_served = match S::Incoming::NEED {
             Need::Nothing => false,
             Need::Listener => S::IS_PROVIDED,
             Need::Answer => true,
         };
-        Self { name, key, must_be_served, outgoing: S::Outgoing::NEED }
+        let messages = S::Interface::MESSAGES;
+        let mut interface_key = if let Some(key) = on_board { key } else { S::Interface::KEY };
+        each!(message in messages => interface_key = interface_key.rotate_left(8) ^ message.kind as u64);
+        Self {
+            name,
+            key,
+            is_provided: S::IS_PROVIDED,
+            interface: S::Interface::NAME,
+            messages,
+            interface_key,
+            is_platform: on_board.is_some(),
+            must_be_served,
+            outgoing: S::Outgoing::NEED,
+        }
     }
 }
 
 /// What the code behind one of a component's ports asks of its wiring.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Demand {
     pub name: &'static str,
     pub key: u64,
     pub calls: Need,
     pub has_handlers: bool,
-}
-
-/// Runs `$body` for each item of a slice. Constants cannot use iterators.
-macro_rules! each {
-    ($item:pat in $items:expr => $body:expr) => {
-        let mut rest = $items;
-        while let [$item, others @ ..] = rest {
-            $body;
-            rest = others;
-        }
-    };
 }
 
 impl Demand {
@@ -84,15 +105,17 @@ impl Demand {
     ) -> Self {
         let mut all = Self { name, key, calls: Need::Nothing, has_handlers: false };
         each!((part, port, is_only_wire) in inner => {
-            each!(demand in part.demands => if demand.key == *port {
-                all.calls = stronger(all.calls, demand.calls);
-                all.has_handlers |= demand.has_handlers && *is_only_wire;
-            });
+            each!(demand in part.demands => if demand.key == *port { all.include(demand, *is_only_wire) });
         });
         each!(socket in passed => if socket.key == key {
             all.calls = stronger(all.calls, socket.outgoing);
         });
         all
+    }
+
+    pub(super) const fn include(&mut self, inner: &Self, is_only_wire: bool) {
+        self.calls = stronger(self.calls, inner.calls);
+        self.has_handlers |= inner.has_handlers && is_only_wire;
     }
 }
 
@@ -100,7 +123,7 @@ const fn stronger(one: Need, other: Need) -> Need {
     if one as u8 > other as u8 { one } else { other }
 }
 
-const fn contains(keys: &[u64], key: u64) -> bool {
+pub(super) const fn contains(keys: &[u64], key: u64) -> bool {
     each!(other in keys => if *other == key { return true });
     false
 }
@@ -112,20 +135,6 @@ pub const fn has_port(ports: &[Socket], owner: &str, name: &str, key: u64) {
     let mut joint = "; it has `";
     each!(port in ports => (text, joint) = (text.add(joint).add(port.name).add("`"), ", `"));
     text.fail()
-}
-
-/// Every port of a part that calls out or has handlers is among the `wired`.
-#[track_caller]
-pub const fn is_wired(component: &Description, part: &str, wired: &[u64]) {
-    each!(Demand { name, key, calls, has_handlers } in component.demands => match calls {
-        _ if contains(wired, *key) => {}
-        Need::Listener | Need::Answer => fail!("the port `", name, "` of `", component.name, "` is not wired"),
-        Need::Nothing if *has_handlers => fail!(
-            "the port `", name, "` of `", component.name, "` is not wired, so its handlers can never fire; wire `",
-            part, ".", name, "`, or leave it open on purpose by wiring it to `_`",
-        ),
-        Need::Nothing => {}
-    });
 }
 
 #[track_caller]
@@ -312,18 +321,18 @@ pub(super) const fn equal(left: &str, right: &str) -> bool {
 }
 
 /// A constant's panic takes one string, and formats nothing.
-struct Text {
-    bytes: [u8; 1024],
+pub(super) struct Text {
+    bytes: [u8; 16 * 1024],
     length: usize,
 }
 
 impl Text {
-    const fn new() -> Self {
+    pub(super) const fn new() -> Self {
         Self { bytes: [0; _], length: 0 }
     }
 
     /// What does not fit is left out.
-    const fn add(mut self, text: &str) -> Self {
+    pub(super) const fn add(mut self, text: &str) -> Self {
         if let Some((room, _)) =
             self.bytes.split_at_mut(self.length).1.split_at_mut_checked(text.len())
         {
@@ -339,7 +348,7 @@ impl Text {
     }
 
     #[track_caller]
-    const fn fail(&self) -> ! {
+    pub(super) const fn fail(&self) -> ! {
         let Ok(text) = str::from_utf8(self.bytes.split_at(self.length).0) else { unreachable!() };
         panic!("{}", text)
     }

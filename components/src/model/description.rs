@@ -43,7 +43,7 @@ pub struct PortDescription {
 }
 
 /// A wire. Each end is a part's name, or `self`, and a port's name.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WireDescription {
     /// The end that calls commands.
     pub user: (&'static str, &'static str),

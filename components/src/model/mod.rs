@@ -5,7 +5,12 @@ mod attributes;
 #[macro_use]
 mod checks;
 mod description;
+#[doc(hidden)]
+#[macro_use]
+mod layout;
 mod message;
+#[doc(hidden)]
+mod missing;
 mod mote;
 mod parameter;
 #[doc(hidden)]

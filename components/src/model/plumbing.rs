@@ -8,8 +8,10 @@ use core::marker::PhantomData;
 
 use super::State;
 pub use super::checks::*;
+pub use super::layout::{Layout, List, Owner, PortSet};
 pub use super::message::largest;
-pub use super::platform::Platform;
+pub use super::missing::is_wired;
+pub use super::platform::*;
 pub use super::tasks::TaskSlots;
 pub use super::watch::{Watch, WatchedCommands, WatchedEvents};
 pub use super::{
@@ -76,6 +78,7 @@ pub trait Interface {
     type Commands: Half;
     type Events: Half;
     const NAME: &'static str;
+    const KEY: u64;
     const HAVE_KINDS: bool;
     const MESSAGES: &'static [MessageType];
 }
@@ -130,6 +133,7 @@ pub trait ServedBy<R: Root>: Half {
 
 /// One end of an interface.
 pub trait Side {
+    type Interface: Interface;
     type Incoming: Half;
     type Outgoing: Half;
     type Opposite: Side;
@@ -140,6 +144,7 @@ pub struct Provides<I>(PhantomData<I>);
 pub struct Uses<I>(PhantomData<I>);
 
 impl<I: Interface> Side for Provides<I> {
+    type Interface = I;
     type Incoming = I::Commands;
     type Outgoing = I::Events;
     type Opposite = Uses<I>;
@@ -147,6 +152,7 @@ impl<I: Interface> Side for Provides<I> {
 }
 
 impl<I: Interface> Side for Uses<I> {
+    type Interface = I;
     type Incoming = I::Events;
     type Outgoing = I::Commands;
     type Opposite = Provides<I>;
@@ -178,6 +184,18 @@ pub trait Signature {
     type Tables<D: Direction, R: Root>: Blank;
     /// The outgoing tables of a component at `P` that has no wires.
     type Unwired<P: Place>: Constant<Type = Self::Tables<Outgoing, P::Root>>;
+    /// The tables `K` of the used platform ports that `S` holds, or of all, each under `Board`'s name for it.
+    type Gathered<D: Direction, R: Root, K: Constant<Type = Self::Tables<D, R>>, S: Constant<Type = Option<PortSet>>>: Constant<
+        Type = BoardTables<D, R>,
+    >;
+    /// As `Unwired`, but the ports that `S` holds lead to their like among the tables `B`.
+    type Sent<P: Place, B: Constant<Type = BoardTables<Outgoing, P::Root>>, S: Constant<Type = Option<PortSet>>>: Constant<
+        Type = Self::Tables<Outgoing, P::Root>,
+    >;
+    /// The tables `K`, where each used platform port then also calls its like among the tables `B`.
+    type Joined<R: Root, K: Constant<Type = Self::Tables<Incoming, R>>, B: Constant<Type = BoardTables<Incoming, R>>>: Constant<
+        Type = Self::Tables<Incoming, R>,
+    >;
     /// Has a method for each port, by which a host calls into the tables `K`.
     type Entry<'a, R: Root, K>
     where
