@@ -5,6 +5,7 @@ mod common;
 mod apps {
     mod actuators;
     mod alone;
+    mod claims;
     mod collection;
     mod devices;
     mod dissemination;

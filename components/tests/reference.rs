@@ -5,14 +5,28 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 const PREAMBLE: &str = "\
-# Interfaces
+# Interfaces and ports
 
-Every interface of the library. The user of an interface calls its commands and handles its events, and the provider
+The [ports](#ports) of the library's components, and every interface.
+The user of an interface calls its commands and handles its events, and the provider
 does the reverse. An *optional* function needs no handler. [Components](components.md) shows how to use and wire them.
 
 This page is made from the source by `UPDATE_REFERENCE=1 cargo test -p motenet-components --test reference`.
 ";
 
+const PORTS: &str = "
+## Ports
+
+For a configuration that `is` a signature, the table has the ports that lead to a part. Its others need no wire.
+
+| In | Component | Provides | Uses |
+|---|---|---|---|
+";
+
+/// The paths whose components only the platform and the library wire.
+const PLUMBING: [&str; 3] = ["net/", "elections/lease/tree.rs", "system/peripherals.rs"];
+/// The paths whose plain components are for apps to hold.
+const PARTS: [&str; 2] = ["system/", "elections/framework/witness.rs"];
 /// The folders and files whose interfaces no program can name.
 const PRIVATE: [&str; 4] = ["reelection", "router.rs", "keeper.rs", "lease"];
 /// The file among them whose interface is exported.
@@ -64,6 +78,90 @@ fn rows(body: &str) -> String {
     rows
 }
 
+/// The ports in each `role(..)` of a heading, as `name: Interface`.
+fn ports(heading: &str, role: &str) -> Vec<String> {
+    let opening = format!("{role}(");
+    let lists = heading.split(&opening).skip(1).map(|rest| rest.split_once(')').unwrap().0);
+    let ports = lists.flat_map(|list| list.split(',')).map(str::trim);
+    ports.filter(|port| !port.is_empty()).map(String::from).collect()
+}
+
+/// The type's name and parameters at the start of a declaration.
+fn title(declaration: &str) -> &str {
+    let ends = [" is ", " provides(", " uses(", " {", " =", ";", "\n"];
+    &declaration[..ends.iter().filter_map(|end| declaration.find(end)).min().unwrap()]
+}
+
+/// A row for each signature, each configuration and each component that an app may hold.
+fn table_of_ports(root: &Path) -> String {
+    let mut found = Vec::new();
+    for path in sources(root) {
+        let path_within = path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
+        if !PLUMBING.iter().any(|start| path_within.starts_with(start)) {
+            let source = fs::read_to_string(&path).unwrap();
+            found.extend(items(&source).into_iter().map(|item| (path_within.clone(), item)));
+        }
+    }
+    let signature = |name: &str| {
+        let is_it = |item: &&String| name_after(item, "\npub struct ") == Some(name);
+        found.iter().map(|(_, item)| item).filter(|item| item.contains("#[signature(")).find(is_it)
+    };
+    let mut rows = Vec::new();
+    for (path, item) in &found {
+        let after = |start| item.split_once(start).map(|(_, rest)| rest);
+        let (name, heading, wires) = if item.starts_with("configuration! {") {
+            let Some(declaration) = after("pub struct ") else { continue };
+            let (heading, wires) = declaration.split_once('{').unwrap();
+            match name_after(heading, " is ") {
+                Some(is) => {
+                    let name = format!("`{}` is `{is}`", title(heading));
+                    (name, signature(is).unwrap().as_str(), Some(wires))
+                }
+                None => (format!("`{}`", title(heading)), heading, None),
+            }
+        } else if item.contains("#[signature(") {
+            let Some(declaration) = after("\npub struct ") else { continue };
+            (format!("The signature `{}`", title(declaration)), item.as_str(), None)
+        } else if item.contains("#[component(") && PARTS.iter().any(|start| path.starts_with(start))
+        {
+            let line = after("\nimpl").unwrap().split_once(" {").unwrap().0;
+            let name = format!("`{}`", line.rsplit_once(' ').unwrap().1);
+            (name, item.split_once("\nimpl").unwrap().0, None)
+        } else {
+            continue;
+        };
+        // Of a signature's ports, only those matter that lead to a part.
+        let is_wired = |port: &String| {
+            let name = port.split_once(':').unwrap().0;
+            let is_in = |wires: &str| {
+                wires.split("self.").skip(1).any(|rest| name_after(rest, "") == Some(name))
+            };
+            wires.is_none_or(|wires| wires.contains(".. -> self;") || is_in(wires))
+        };
+        let [provides, uses] = ["provides", "uses"].map(|role| {
+            let ports = ports(heading, role).into_iter().filter(is_wired);
+            ports.map(|port| format!("`{port}`")).collect::<Vec<_>>().join(", ")
+        });
+        let aliases = found.iter().filter_map(|(_, other)| {
+            let (alias, meaning) =
+                other.split_once("\npub type ")?.1.split_once(';')?.0.rsplit_once(" = ")?;
+            (name_after(meaning, "") == name_after(&name, "`")).then(|| name_after(alias, ""))?
+        });
+        let mut aliases: Vec<_> = aliases.map(|alias| format!(", `{alias}`")).collect();
+        aliases.sort();
+        let module = match path.split('/').next().unwrap() {
+            "system" => "prelude",
+            _ if path.starts_with("services/samples") => "services::samples",
+            _ if name.contains("ScoredLeaseC") => "elections::lease",
+            folder => folder,
+        };
+        let aliases = aliases.concat().replacen(", ", ", and so ", 1);
+        rows.push(format!("| `{module}` | {name}{aliases} | {provides} | {uses} |\n"));
+    }
+    rows.sort();
+    format!("{PORTS}{}", rows.concat())
+}
+
 fn reference() -> String {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let mut sections = Vec::new();
@@ -105,7 +203,7 @@ fn reference() -> String {
     let links: Vec<_> =
         sections.iter().map(|(name, _)| format!("[{name}](#{})", name.to_lowercase())).collect();
     let texts: String = sections.into_iter().map(|(_, text)| text).collect();
-    format!("{PREAMBLE}\n{}\n{texts}", links.join(" ·\n"))
+    format!("{PREAMBLE}\n{}\n{}{texts}", links.join(" ·\n"), table_of_ports(&root))
 }
 
 #[test]
@@ -113,6 +211,8 @@ fn the_reference_is_that_of_the_source() {
     let (path, made) =
         (Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs/interfaces.md"), reference());
     assert!(made.contains("| event | `fired()` |") && made.contains("pub margin: i8"));
+    let lease = made.lines().find(|line| line.contains("| `LeaseC` is `Election`")).unwrap();
+    assert!(lease.contains("`packets: Packets`") && !lease.contains("`link: Link`"), "{lease}");
     if env::var_os("UPDATE_REFERENCE").is_some() {
         fs::write(&path, &made).unwrap();
     }
