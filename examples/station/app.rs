@@ -110,16 +110,12 @@ configuration! {
     app.temperature -> self.temperature;
     app.light -> self.light;
     app.button -> self.button;
-    app.boot -> self.boot;
-    app.log -> self.log;
-    app.provision, gateway.provision -> self.provision;
     app.timer -> timer.timer;
-    timer.alarm -> self.alarm;
     app.to_air -> to_air.send;
     app.from_air -> from_air.receive;
     to_air.packets, from_air.packets -> self.packets;
     app.to_computer -> to_computer.send;
     app.from_computer -> from_computer.receive;
     to_computer.packets, from_computer.packets -> gateway.packets;
-    gateway.serial -> self.serial;
+    .. -> self;
 }

@@ -51,11 +51,8 @@ impl App {
 
 configuration! {
     pub struct AppC is Board { app: App, timer: MilliTimer }
-    app.boot -> self.boot;
     app.timer -> timer.timer;
-    app.sensor -> self.sensor;
     app.readings -> self.packets as Reading;
-    app.leds -> self.leds;
-    app.log -> self.log;
-    timer.alarm -> self.alarm;
+    // The remaining ports, such as `app.leds` and `timer.alarm`, go to the board.
+    .. -> self;
 }
