@@ -5,11 +5,13 @@ mod common;
 mod apps {
     mod actuators;
     mod alone;
+    mod claims;
     mod collection;
     mod devices;
     mod dissemination;
     mod held_elections;
     mod irrigation;
+    mod short_wiring;
     mod structures;
     mod survey;
     mod testbed;
