@@ -150,6 +150,18 @@ fn a_survey_finds_the_model_that_made_its_site() {
 }
 
 #[test]
+fn signals_too_weak_for_a_board_to_measure_are_only_a_bound() {
+    for seed in 0..5 {
+        let site = Site::new(70, 60.0, OFFICE, seed);
+        let reading = |gain: f64| if gain > -92.0 { gain.round() } else { -98.0 };
+        let row = |a, b, gain| (gain >= -101.0).then(|| format!("{a},{b},1,{}", reading(gain)));
+        let (fit, _) = site.fit(&format!("from,to,prr,gain\n{}", site.table(70, row)), &[]);
+        assert!((fit.path_exponent - OFFICE[1]).abs() < 0.2, "seed {seed}: {fit:?}");
+        assert!((fit.shadowing - OFFICE[2]).abs() < 0.5, "seed {seed}: {fit:?}");
+    }
+}
+
+#[test]
 fn delivery_alone_tells_the_links_but_not_the_exponent() {
     for seed in 0..5 {
         let site = Site::new(150, 60.0, OFFICE, seed);

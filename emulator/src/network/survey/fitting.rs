@@ -17,8 +17,8 @@ const ROUNDING: f64 = 0.5;
 /// Readings end where the radios' hearing does if this share of them is within that many dB of the weakest.
 const CROWD: (f64, f64) = (0.05, 3.0);
 
-/// An nRF52840 hears weaker signals than this, but cannot say how weak. So such gains count as a bound.
-const WEAKEST_READING: f64 = -92.0;
+/// An nRF52840 cannot measure a signal under the first of these, in dBm, and a board gives it as the second.
+const UNMEASURED: (f64, f64) = (-92.0, -98.0);
 
 /// It fails with the reason why the survey cannot tell.
 pub(super) fn fit(measured: &Measured, settings: &MediumSettings) -> Result<SurveyFit, String> {
@@ -43,7 +43,7 @@ pub(super) fn fit(measured: &Measured, settings: &MediumSettings) -> Result<Surv
         true => hearing_limit(&gains, settings.chip()),
         false => DEFAULT_NOISE_FLOOR + LINK_MARGIN,
     };
-    let bound = if has_gains { level.max(WEAKEST_READING) } else { level };
+    let bound = measuring_limit(&gains).filter(|_| has_gains).unwrap_or(level);
     let by_gain = |link| by_gain(link, bound);
     let (mut sample, mut farthest, mut linked) = (Sample::new(bound), 0.0_f64, 0);
     let (mut asymmetry, mut both_ways) = (0.0, 0.0_f64);
@@ -123,6 +123,16 @@ fn by_delivery(links: [Option<&LinkProperties>; 2]) -> Reading {
     let delivers = |link: &LinkProperties| link.loss.is_none_or(|loss| loss <= 0.5);
     let is_link = links.into_iter().all(|link| link.is_some_and(delivers));
     if is_link { Reading::Above } else { Reading::Below }
+}
+
+/// The gain below which the survey's radios heard frames but could not measure them, if the readings
+/// show that: the weakest is one figure, and more common than all in the gap above it.
+fn measuring_limit(gains: &[f64]) -> Option<f64> {
+    let weakest = gains.iter().copied().fold(0.0, f64::min);
+    let limit = weakest + UNMEASURED.0 - UNMEASURED.1;
+    let below = |level: f64| gains.iter().filter(|&&gain| gain < level).count();
+    let is_heaped = below(weakest + ROUNDING) > FEWEST_PAIRS.max(below(limit) / 2);
+    (is_heaped && weakest < UNMEASURED.0).then_some(limit)
 }
 
 /// The gain below which the survey's radios heard nothing. The readings show it if they reach
