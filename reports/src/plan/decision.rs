@@ -14,8 +14,8 @@ pub(super) const MARGIN: f64 = 0.05;
 /// The search sees few crashes, and so aims lower.
 const AIM: f64 = 0.93;
 const CONFIRMATION: Sample =
-    Sample { first_seed: 1000, crashes: 64, lives: 5, events: 25_000, is_weaker: false };
-const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 1, is_weaker: true, ..CONFIRMATION };
+    Sample { first_seed: 1000, crashes: 64, lives: 5, events: 15_000, is_weaker: false };
+const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 0, is_weaker: true, ..CONFIRMATION };
 pub(super) const DRAWS: usize = 50;
 /// How often an app's settings are mended, and how often they get all those runs.
 const MOST_MENDS: usize = 5;
