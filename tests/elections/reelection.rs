@@ -305,4 +305,7 @@ fn an_election_that_is_not_periodic_is_held_only_after_a_fault() {
         let outcome = run_ok(&format!("{line} crash=leader@5min"));
         assert!(outcome.healing.unwrap().recoveries[0].took < 20_000_000, "{app}");
     }
+    // The second mote gets a wave that was meant for its earlier life, and no period makes up for that.
+    let reboots = "crash=1@3.05s+1ms;2@8.8s+10ms ids=2,1 seed=19";
+    run_ok(&format!("lcr ring:2 medium=sinr mac=lpl reelect=20s param=periodic=false {reboots}"));
 }

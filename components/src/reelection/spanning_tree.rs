@@ -264,6 +264,12 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
             (Step::Meet, Some(_)) if self.epoch == Some(epoch) && self.is_cold() => {
                 self.epochs().outdated()
             }
+            // A late wave has led this mote into a tree that was finished without it.
+            (Step::Meet, Some(number))
+                if self.epoch == Some(epoch) && self.members.parent == Some(number) =>
+            {
+                self.epochs().outdated()
+            }
             (_, Some(number)) if self.epoch == Some(epoch) => self.take_step(number, step),
             (Step::Wave, _) if is_newer => self.join(epoch, Some(port)),
             (Step::Wave, None) if self.epoch == Some(epoch) => self.admit(port),

@@ -226,7 +226,7 @@ fn slow_down(trials: &mut Trials, search: &mut Search, from: &Trial) -> Result<T
         trial
     };
     while last.settings.period.is_some_and(|period| period.0 < LONGEST_PERIOD) {
-        allowed *= 3;
+        allowed = allowed.saturating_mul(3);
         let trial = climb(trials, &last, allowed)?;
         if trial.flaw.is_some() || trial.lifetime() <= 1.02 * last.lifetime() {
             break;

@@ -51,9 +51,8 @@ impl Folder {
     pub(super) fn save(&self, space: &Space, decision: &Decision, program: &str) -> Result<Plan> {
         let answer = Answer::new(space, decision, self, program)?;
         let meets = decision.choice.shortfall.is_none();
-        let slowest = decision.choice.trial.slowest.as_ref().map(|slowest| &slowest.scenario);
         let nearest = Some(&answer.scenario).filter(|_| !meets);
-        for (file, scenario) in [(&self.nearest, nearest), (&self.slowest, slowest)] {
+        for (file, scenario) in [(&self.nearest, nearest), (&self.slowest, answer.slowest())] {
             match scenario {
                 Some(scenario) => save(file, scenario)?,
                 None if file.exists() => {

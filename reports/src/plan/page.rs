@@ -104,7 +104,7 @@ pub(super) fn chart(answer: &Answer) -> Result<Option<Sheet>> {
         title: "Lifetime against recovery time".to_owned(),
         settings: answer.scenario.topology.clone().unwrap_or_default() + ".",
         note:
-            "The shaded corner meets the requirements. Settings with a flaw are only in the tables."
+            "The shaded corner meets the requirements. Most small marks rest on four crashes, and so look better than a confirmed choice. Settings with a flaw are only in the tables."
                 .to_owned(),
         panels: vec![chart.draw_against(goal)?],
     }))

@@ -8,7 +8,7 @@ use motenet_emulator::catalogue::Shape;
 use motenet_emulator::scenario::{Group, MacName, MediumKind, SECOND, Time, Who};
 use motenet_emulator::{App, Catalogue, Entry, Layout, Scenario, Simulation};
 use motenet_radio_models::Chip;
-use motenet_topologies::Topology;
+use motenet_topologies::{Generator, Mobility, Topology};
 
 use super::Requirements;
 use crate::Result;
@@ -125,6 +125,13 @@ impl<'a> Space<'a> {
 
     pub(super) fn entry(&self, settings: Settings) -> Entry<'a> {
         self.apps[settings.app].into()
+    }
+
+    /// Whether a scenario file with another seed still has this site, and not another that is generated.
+    pub(super) fn is_seed_free(&self) -> bool {
+        let generator = self.given.topology.as_deref().and_then(Generator::of_spec);
+        generator.is_none_or(|it| !it.seeded)
+            && matches!(self.given.mobility, None | Some(Mobility::File(_)))
     }
 
     /// The means of the site's trace on the settings' channel, if it has a trace.

@@ -116,9 +116,15 @@ impl<'a> Answer<'a> {
         )]
     }
 
+    /// What repeats the slowest recovery, if a scenario can.
+    pub(super) fn slowest(&self) -> Option<&Scenario> {
+        let slowest = self.decision.choice.trial.slowest.as_ref();
+        slowest.filter(|_| self.space.is_seed_free()).map(|slowest| &slowest.scenario)
+    }
+
     pub(super) fn slowest_command(&self) -> Option<String> {
         let file = shell_word(&self.folder.slowest.to_string_lossy());
-        self.decision.choice.trial.slowest.as_ref().map(|_| format!("{} run {file}", self.program))
+        self.slowest().map(|_| format!("{} run {file}", self.program))
     }
 
     fn achievements(&self) -> Vec<(&'static str, String)> {
