@@ -264,15 +264,13 @@ fn the_diagram_dots_a_line_while_its_radio_dozes() {
 #[ignore = "needs Chromium"]
 fn the_lowest_battery_is_that_of_the_mote_that_has_used_most() {
     let desk = Desk::new();
-    let outcome: Value = serde_json::from_str(
-        &desk.expect(0, &format!("{ROAMING} --json --html replay.html --per-mote motes.csv")),
-    )
-    .unwrap();
+    desk.expect(0, &format!("{ROAMING} --html replay.html --per-mote motes.csv"));
     let table = desk.read("motes.csv");
     let rows: Vec<Vec<_>> = table.lines().map(|row| row.split(',').collect()).collect();
     let column = rows[0].iter().position(|&name| name == "energy").unwrap();
-    let used = rows[1..].iter().map(|row| row[column].parse::<f64>().unwrap()).fold(0.0, f64::max);
-    let (id, left) = (&outcome["first_to_die"], format!("{:.1}%", 100.0 * (1.0 - used / 3.0)));
+    let used = rows[1..].iter().map(|row| (row[column].parse::<f64>().unwrap(), row[0]));
+    let (used, id) = used.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap();
+    let left = format!("{:.1}%", 100.0 * (1.0 - used / 3.0));
     let found = desk.browse_on(
         DESKTOP,
         "#t=300&colour=battery",
