@@ -200,7 +200,7 @@ impl SampledAir {
             self.air.set_channel(now, mote, channel);
             self.change(now, mote, |node| {
                 node.sampler.release(now, false);
-                node.arrivals.clear();
+                node.forget_trains();
             });
         }
     }
@@ -341,11 +341,8 @@ impl SampledAir {
     #[inline]
     fn cut(&mut self, now: u64, sender: u32, mote: u32, end: u64) {
         let node = &mut self.nodes[mote as usize];
-        if let Some(arrival) = node.arrivals.iter_mut().rfind(|arrival| arrival.sender == sender) {
-            arrival.train.end = arrival.train.end.min(end);
-            if now < node.quiet_from {
-                node.plan_reception(&self.air, &self.timing, &mut self.alarms);
-            }
+        if node.cut(sender, end) && now < node.quiet_from {
+            node.plan_reception(&self.air, &self.timing, &mut self.alarms);
         }
     }
 
@@ -372,7 +369,8 @@ impl SampledAir {
             decide(random, arrival.loss, hazard, of_noise)
         };
         self.nodes[mote as usize].sampler.release(now, fate.is_ok());
-        self.change(now, mote, |node| node.reception = None);
+        self.nodes[mote as usize].reception = None;
+        self.nodes[mote as usize].plan_reception(&self.air, &self.timing, &mut self.alarms);
 
         let fates = &mut self.nodes[lock.sender as usize].fates;
         let own =

@@ -24,6 +24,10 @@ pub(super) struct Node {
     pub(crate) threshold: f32,
     /// The trains that reach it now, or did so a moment ago.
     pub(crate) arrivals: Vec<Arrival>,
+    /// None of them ends earlier.
+    first_end: u64,
+    /// The end of the last train that it may lock on.
+    horizon: u64,
     /// The end of the last train that it may notice.
     pub(crate) quiet_from: u64,
     pub(crate) activity: Activity,
@@ -55,36 +59,38 @@ impl Node {
         Surroundings { arrivals: &self.arrivals, receiver, physics, threshold: self.threshold }
     }
 
-    /// Its receiver as it will be at `time`, unless another train begins or one stops early.
-    #[inline]
-    pub(crate) fn sampler_at(&self, time: u64, air: &Air, timing: &Timing) -> Sampler {
-        let mut sampler = self.sampler;
-        sampler.advance(time, self.quiet_from, &self.around(air), timing);
+    /// Its receiver as of `now`.
+    pub(crate) fn sampler_at(&self, now: u64, air: &Air, timing: &Timing) -> Sampler {
+        let (mut sampler, plan) = (self.sampler, self.reception.and(Some(&self.planned)));
+        catch_up(&mut sampler, now, plan, self.quiet_from, || self.around(air), timing);
         sampler
     }
 
     #[inline(always)]
     pub(crate) fn catch_up(&mut self, now: u64, air: &Air, timing: &Timing) {
-        if self.sampler.at < now {
-            let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
-            let (arrivals, threshold) = (&self.arrivals, self.threshold);
-            let around = Surroundings { arrivals, receiver, physics, threshold };
-            self.sampler.advance(now, self.quiet_from, &around, timing);
-        }
+        let Self { mote, threshold, ref arrivals, quiet_from, .. } = *self;
+        let (receivers, physics) = (&air.receivers, &air.physics);
+        let around =
+            || Surroundings { arrivals, receiver: &receivers[mote as usize], physics, threshold };
+        let plan = self.reception.and(Some(&self.planned));
+        catch_up(&mut self.sampler, now, plan, quiet_from, around, timing);
     }
 
     /// Asks for an alarm at the end of the next copy that it will lock on.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn plan_reception(&mut self, air: &Air, timing: &Timing, alarms: &mut Vec<Alarm>) {
-        let mut horizon = 0;
-        for arrival in &self.arrivals {
-            horizon = horizon.max(if arrival.carries { arrival.train.end } else { 0 });
+        if self.sampler.at < self.horizon || self.reception.is_some() {
+            self.plan_anew(air, timing, alarms);
         }
-        let mut end = None;
-        if self.sampler.at < horizon || self.sampler.lock.is_some() {
-            self.planned = self.sampler_at(horizon, air, timing);
-            end = self.planned.lock.map(|lock| lock.end);
-        }
+    }
+
+    fn plan_anew(&mut self, air: &Air, timing: &Timing, alarms: &mut Vec<Alarm>) {
+        let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
+        let (arrivals, threshold) = (&self.arrivals, self.threshold);
+        let around = Surroundings { arrivals, receiver, physics, threshold };
+        self.planned = self.sampler;
+        self.planned.advance::<true>(self.horizon, self.quiet_from, &around, timing);
+        let end = self.planned.lock.map(|lock| lock.end);
         if end != self.reception.map(|(end, _)| end) {
             self.reception = end.map(|end| (end, self.set_alarm(end, alarms)));
         }
@@ -112,27 +118,49 @@ impl Node {
         timing: &Timing,
         alarms: &mut Vec<Alarm>,
     ) {
-        let now = arrival.train.start;
+        let Train { start: now, end, .. } = arrival.train;
         if self.sampler.at < self.quiet_from {
             self.catch_up(now, air, timing);
         }
         // No sample or frame reaches back further than a wake-up lasts.
-        let (mut kept, mut most) = (0, loudest + arrival.power);
-        for place in 0..self.arrivals.len() {
-            let old = self.arrivals[place];
-            if old.train.end + timing.wake > now {
-                (self.arrivals[kept], kept, most) = (old, kept + 1, most + old.power);
-            }
+        if self.first_end + timing.wake <= now {
+            self.arrivals.retain(|old| old.train.end + timing.wake > now);
+            self.first_end = self.arrivals.iter().map(|old| old.train.end).fold(end, u64::min);
         }
-        self.arrivals.truncate(kept);
-        if arrival.carries || most >= self.threshold {
+        let most =
+            || self.arrivals.iter().fold(loudest + arrival.power, |sum, old| sum + old.power);
+        if end > self.quiet_from && (arrival.carries || most() >= self.threshold) {
             self.catch_up(now, air, timing);
-            self.quiet_from = self.quiet_from.max(arrival.train.end);
+            self.quiet_from = end;
         }
         self.arrivals.push(arrival);
-        if now < self.quiet_from {
+        self.first_end = self.first_end.min(end);
+        self.horizon = self.horizon.max(if arrival.carries { end } else { 0 });
+        let changes_nothing = self.sampler.lock.is_some() || self.sampler.sleeps_until(end);
+        if now < self.quiet_from && !changes_nothing {
             self.plan_reception(air, timing, alarms);
         }
+    }
+
+    /// Hears no more of another's train after `end`. Says whether it heard that train at all.
+    #[inline]
+    pub(crate) fn cut(&mut self, sender: u32, end: u64) -> bool {
+        let Some(arrival) = self.arrivals.iter_mut().rfind(|arrival| arrival.sender == sender)
+        else {
+            return false;
+        };
+        arrival.train.end = arrival.train.end.min(end);
+        self.first_end = self.first_end.min(end);
+        if arrival.carries {
+            let carriers = self.arrivals.iter().filter(|arrival| arrival.carries);
+            self.horizon = carriers.map(|arrival| arrival.train.end).fold(0, u64::max);
+        }
+        true
+    }
+
+    pub(crate) fn forget_trains(&mut self) {
+        self.arrivals.clear();
+        self.horizon = 0;
     }
 
     /// Whether it is repeating a frame, and takes the train that has just arrived for the ack.
@@ -144,5 +172,27 @@ impl Node {
             && u64::from(self.train.offset(now)) == self.request.airtime + crate::phy::TURNAROUND
             && self.arrivals[latest].carries
             && self.around(air).detects(latest, now)
+    }
+}
+
+/// Advances a receiver to `now`. It locks on no copy but that of its plan.
+#[inline(always)]
+fn catch_up<'a>(
+    sampler: &mut Sampler,
+    now: u64,
+    plan: Option<&Sampler>,
+    quiet_from: u64,
+    around: impl FnOnce() -> Surroundings<'a>,
+    timing: &Timing,
+) {
+    if sampler.at >= now {
+        return;
+    }
+    if let Some(planned) = plan.filter(|planned| planned.at < now) {
+        *sampler = *planned;
+    } else if sampler.is_between_samples(now) {
+        sampler.coast(now);
+    } else {
+        sampler.advance::<false>(now, quiet_from, &around(), timing);
     }
 }

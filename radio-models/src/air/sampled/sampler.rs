@@ -46,8 +46,9 @@ pub(super) struct Sampler {
     /// A sample that found energy keeps it on until then.
     woken_until: u64,
     schedule: Schedule,
-    /// The number of the next sample.
+    /// The number of the next sample, and its time.
     sample: u64,
+    next: u64,
     is_asleep: bool,
     pub(crate) counters: Counters,
 }
@@ -76,6 +77,7 @@ impl Default for Sampler {
             woken_until: 0,
             schedule: Schedule { first: u64::MAX, interval: 1.0 },
             sample: 0,
+            next: u64::MAX,
             is_asleep: false,
             counters: Counters::default(),
         }
@@ -89,7 +91,34 @@ impl Sampler {
     }
 
     pub(crate) fn follow(&mut self, schedule: Schedule) {
-        (self.schedule, self.sample, self.held_until) = (schedule, 0, 0);
+        (self.schedule, self.held_until) = (schedule, 0);
+        self.skip_to(0);
+    }
+
+    #[inline(always)]
+    fn skip_to(&mut self, sample: u64) {
+        (self.sample, self.next) = (sample, self.schedule.time(sample));
+    }
+
+    /// Whether it takes no sample, and is locked on no copy, before `time`.
+    #[inline(always)]
+    pub(crate) fn is_between_samples(&self, time: u64) -> bool {
+        (self.sampling_until == 0) & self.lock.is_none() & (self.next >= time)
+    }
+
+    /// Whether it hears nothing at all before `time`.
+    #[inline(always)]
+    pub(crate) fn sleeps_until(&self, time: u64) -> bool {
+        self.is_between_samples(time) & (self.held_until.max(self.woken_until) <= self.at)
+    }
+
+    /// Runs until a later time, before which it takes no sample and locks on no copy.
+    #[inline(always)]
+    pub(crate) fn coast(&mut self, until: u64) {
+        let end = self.held_until.max(self.woken_until).max(self.at).min(until);
+        self.counters.wake_ups += u64::from(self.is_asleep & (end > self.at));
+        self.counters.awake += end - self.at;
+        (self.at, self.is_asleep) = (until, end < until);
     }
 
     /// Stops listening. It must have been advanced to `now`.
@@ -113,8 +142,9 @@ impl Sampler {
     }
 
     /// Runs until `until`, or until it locks on a copy. From `quiet_from` on, no frame matters to it.
+    /// Without `MAY_LOCK`, it is known to lock on none.
     #[inline]
-    pub(crate) fn advance(
+    pub(crate) fn advance<const MAY_LOCK: bool>(
         &mut self,
         until: u64,
         quiet_from: u64,
@@ -128,35 +158,33 @@ impl Sampler {
                     self.woken_until = end - timing.sample + timing.wake;
                 }
             }
-            let mut next = self.schedule.time(self.sample);
-            if next < self.at {
-                self.sample = self.schedule.first_from(self.at);
-                next = self.schedule.time(self.sample);
+            if self.next < self.at {
+                self.skip_to(self.schedule.first_from(self.at));
             }
-            if next == self.at {
-                (self.sampling_until, self.sample) = (next + timing.sample, self.sample + 1);
-                next = self.schedule.time(self.sample);
+            if self.next == self.at {
+                self.sampling_until = self.at + timing.sample;
+                self.skip_to(self.sample + 1);
             }
             let awake_until = match self.sampling_until {
                 0 => self.held_until.max(self.woken_until),
                 sample_end => sample_end,
             };
             if self.at < awake_until {
-                self.listen(awake_until.min(next).min(until), around);
+                self.listen::<MAY_LOCK>(awake_until.min(self.next).min(until), around);
                 continue;
             }
-            if next >= quiet_from && next.saturating_add(timing.wake) < until {
+            if self.next >= quiet_from && self.next.saturating_add(timing.wake) < until {
                 let later = self.schedule.first_from(until - timing.wake);
                 self.counters.idle_samples += later - self.sample;
-                (self.sample, next) = (later, self.schedule.time(later));
+                self.skip_to(later);
             }
-            (self.at, self.is_asleep) = (next.min(until), true);
+            (self.at, self.is_asleep) = (self.next.min(until), true);
         }
     }
 
     #[inline(always)]
-    fn listen(&mut self, mut until: u64, around: &Surroundings<'_>) {
-        if let Some((place, start)) = around.first_lock(self.at, until) {
+    fn listen<const MAY_LOCK: bool>(&mut self, mut until: u64, around: &Surroundings<'_>) {
+        if MAY_LOCK && let Some((place, start)) = around.first_lock(self.at, until) {
             let arrival = &around.arrivals[place];
             let end = start + u64::from(arrival.train.airtime);
             (self.lock, until) = (Some(Lock { sender: arrival.sender, start, end }), start);
