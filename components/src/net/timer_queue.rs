@@ -18,37 +18,51 @@ impl TimerQueue {
     /// Adds ports that are never due until there are `ports`.
     pub(super) fn grow(&mut self, ports: Port) {
         self.0.grow(ports);
-        (1..self.0.len()).rev().for_each(|node| self.replay(node));
+        (1..self.0.len()).rev().for_each(|node| {
+            let left = winner(&self.0, 2 * node);
+            play(&mut self.0, 2 * node, left);
+        });
     }
 
-    fn winner(&self, node: usize) -> Port {
-        node.checked_sub(self.0.len())
-            .map_or_else(|| self.0[node as Port].winner, |port| port as Port)
-    }
-
-    fn replay(&mut self, node: usize) {
-        let (left, right) = (self.winner(2 * node), self.winner(2 * node + 1));
-        self.0[node as Port].winner = if self.due(right) < self.due(left) { right } else { left };
-    }
-
+    #[inline]
     pub(super) fn due(&self, port: Port) -> Micros {
         self.0[port].due.0
     }
 
     pub(super) fn set(&mut self, port: Port, due: Micros) {
-        self.0[port].due.0 = due;
-        let mut node = (usize::from(port) + self.0.len()) / 2;
-        while node > 0 {
-            self.replay(node);
+        let (entries, port) = (&mut *self.0, usize::from(port));
+        if core::mem::replace(&mut entries[port].due.0, due) == due {
+            return;
+        }
+        let (mut node, mut first) = (port + entries.len(), port);
+        while node > 1 {
+            first = play(entries, node, first);
             node /= 2;
         }
     }
 
     /// The port that is due first and its time, if any is ever due.
+    #[inline]
     pub(super) fn first(&self) -> Option<(Port, Micros)> {
-        let port = (!self.0.is_empty()).then(|| self.winner(1))?;
-        Some((port, self.due(port))).filter(|&(_, due)| due != NEVER)
+        let port = winner(&self.0, 1);
+        Some((port as Port, self.0.get(port)?.due.0)).filter(|&(_, due)| due != NEVER)
     }
+}
+
+#[inline]
+fn winner(entries: &[Entry], node: usize) -> usize {
+    entries.get(node).map_or(node.wrapping_sub(entries.len()), |inner| inner.winner.into())
+}
+
+/// Sets the winner of a node's parent, from the node's own and its sibling's. The left one wins a tie.
+#[inline]
+fn play(entries: &mut [Entry], node: usize, own: usize) -> usize {
+    let other = winner(entries, node ^ 1);
+    let (own_due, other_due) = (entries[own].due.0, entries[other].due.0);
+    let loses = (other_due < own_due) | (other_due == own_due) & (node % 2 == 1);
+    let first = core::hint::select_unpredictable(loses, other, own);
+    entries[node / 2].winner = first as Port;
+    first
 }
 
 #[cfg(test)]

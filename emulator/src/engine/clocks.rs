@@ -2,7 +2,7 @@
 
 use motenet_components::model::{Micros, NEVER};
 
-const BILLION: u128 = 1_000_000_000;
+const BILLION: u64 = 1_000_000_000;
 
 #[derive(Clone, Copy)]
 struct Clock {
@@ -37,7 +37,7 @@ impl Clocks {
         let Some(clock) = self.0.get(mote as usize) else { return now };
         match clock.ticks_per_billion.into() {
             BILLION => now - clock.booted,
-            rate => (u128::from(now - clock.booted) * rate / BILLION).try_into().unwrap_or(NEVER),
+            rate => scale(now - clock.booted, rate, BILLION, 0),
         }
     }
 
@@ -49,8 +49,35 @@ impl Clocks {
         };
         let elapsed = match clock.ticks_per_billion.into() {
             BILLION => local,
-            rate => (u128::from(local) * BILLION).div_ceil(rate).try_into().unwrap_or(NEVER),
+            rate => scale(local, BILLION, rate, rate - 1),
         };
         elapsed.saturating_add(clock.booted)
+    }
+}
+
+/// `(time * by + rounding) / over`, without the slow division of 128 bits. The last three fit in 32 bits.
+#[inline(always)]
+fn scale(time: Micros, by: u64, over: u64, rounding: u64) -> Micros {
+    (time / over).saturating_mul(by).saturating_add((time % over * by + rounding) / over)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+
+    #[test]
+    fn drifting_clocks_agree_with_wide_arithmetic() {
+        let random = &mut crate::stream(1, "clocks");
+        for _ in 0..10_000 {
+            let (mut clocks, drift) = (Clocks::default(), random.random_range(-100_000..=100_000));
+            clocks.set_drift(0, drift.into());
+            let (rate, billion) = ((1_000_000_000 + 1000 * drift) as u128, 1_000_000_000);
+            let time = random.random::<u64>() >> random.random_range(0..64);
+            let narrow = |wide: u128| wide.try_into().unwrap_or(NEVER);
+            assert_eq!(clocks.local(0, time), narrow(u128::from(time) * rate / billion));
+            assert_eq!(clocks.global(0, time), narrow((u128::from(time) * billion).div_ceil(rate)));
+        }
     }
 }

@@ -199,6 +199,7 @@ fn tries_needed<const N: usize>(chance: f64, bursts: Option<Bursts>, spacing: Mi
     let either = |chance: f64, bit: usize| if bit == 1 { chance } else { 1.0 - chance };
     let change =
         |from: usize, to: usize| either(next[from & 1], to & 1) * either(next[from >> 1], to >> 1);
+    let changes = [0, 1, 2, 3].map(|from| [0, 1, 2, 3].map(|to| change(from, to)));
     let succeeds = [0, 1, 1, 2].map(|bursting| chance * (1.0 - loss).powi(bursting));
 
     // The chance of each state, by the exchanges done so far.
@@ -206,11 +207,13 @@ fn tries_needed<const N: usize>(chance: f64, bursts: Option<Bursts>, spacing: Mi
     unfinished[0] = [0, 1, 2, 3].map(|state| either(share, state & 1) * either(share, state >> 1));
     for tries in 1..MOST_TRIES {
         let before = std::mem::replace(&mut unfinished, [[0.0; 4]; N]);
-        for (done, from, to) in (0..N * 16).map(|index| (index / 16, index / 4 % 4, index % 4)) {
-            let flow = before[done][from] * change(from, to);
-            unfinished[done][to] += flow * (1.0 - succeeds[from]);
-            if let Some(further) = unfinished.get_mut(done + 1) {
-                further[to] += flow * succeeds[from];
+        for (done, from) in (0..N * 4).map(|index| (index / 4, index % 4)) {
+            for (to, change) in changes[from].into_iter().enumerate() {
+                let flow = before[done][from] * change;
+                unfinished[done][to] += flow * (1.0 - succeeds[from]);
+                if let Some(further) = unfinished.get_mut(done + 1) {
+                    further[to] += flow * succeeds[from];
+                }
             }
         }
         if unfinished.as_flattened().iter().sum::<f64>() < LATE {
