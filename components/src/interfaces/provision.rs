@@ -151,6 +151,7 @@ impl Profile {
     }
 
     /// How long one try at a broadcast takes to reach the neighbours on a free channel.
+    #[inline]
     pub(crate) fn hop_time(&self) -> Micros {
         /// A backoff, an assessment and a frame.
         const ON_AIR: Micros = 2_000;

@@ -252,7 +252,9 @@ fn stamp_at(frame: &[u8]) -> Option<usize> {
 /// copy could be replayed. Done twice, this changes nothing.
 #[inline]
 fn mix_stamp_into_salt(frame: &mut [u8]) {
-    if let Some(at) = stamp_at(frame).filter(|_| is_secured(frame)) {
+    if is_secured(frame)
+        && let Some(at) = stamp_at(frame)
+    {
         (0..4).for_each(|byte| frame[SOURCE_AT + 2 + byte] ^= frame[at + byte]);
     }
 }

@@ -56,6 +56,7 @@ impl Retries {
     }
 
     /// Whether one mote's tries can disturb another's.
+    #[inline]
     pub(crate) fn shares_channel(&self) -> bool {
         self.first_spread > 0
     }

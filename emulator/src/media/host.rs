@@ -209,7 +209,8 @@ impl<C> MacAlarmProvider for Host<'_, C> {
 }
 
 impl<C> Provisioned for Host<'_, C> {
-    #[inline]
+    /// Inlined, it puts together only the fields that are read.
+    #[inline(always)]
     fn profile(&self) -> Profile {
         self.world.profile(self.mote)
     }

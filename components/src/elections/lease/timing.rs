@@ -69,6 +69,7 @@ pub fn period(profile: &Profile) -> Micros {
 /// With a shorter period, each heartbeat would overtake the last before that was passed on, or
 /// leave no room for packets that take a whole wake interval.
 #[doc(hidden)]
+#[inline]
 pub fn shortest_period(profile: &Profile) -> Micros {
     (4 * slot(profile)).max(20 * Micros::from(profile.wake))
 }
