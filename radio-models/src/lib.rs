@@ -37,7 +37,7 @@ pub use nearby::TooDense;
 pub use noise::{Noise, NoiseError, NoiseTrace};
 pub use normal::{MOST_DEVIATIONS, normal_of_pair};
 pub use pcap::{PcapWriter, is_pcap};
-pub use propagation::{PathLoss, Propagation};
+pub use propagation::{Nearby, PathLoss, Propagation};
 
 /// A place in metres.
 pub type Position = [f64; 3];

@@ -27,11 +27,20 @@ static QUANTILES: LazyLock<[f32; DRAWS]> = LazyLock::new(|| {
 /// A standard normal draw that depends only on a well-mixed seed and the two motes, in either order.
 #[inline(always)]
 pub fn normal_of_pair(seed: u64, a: u32, b: u32) -> f64 {
-    // The mixing is that of SplitMix64.
-    let bits = seed ^ (u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
-    let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    QUANTILES[(bits >> (64 - BITS)) as usize].into()
+    normals_of(seed, a)(b)
+}
+
+/// The same for one mote and many others.
+#[inline(always)]
+pub(crate) fn normals_of(seed: u64, a: u32) -> impl Fn(u32) -> f64 {
+    let quantiles = &*QUANTILES;
+    move |b| {
+        // The mixing is that of SplitMix64.
+        let bits = seed ^ (u64::from(a.min(b)) << 32 | u64::from(a.max(b)));
+        let bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+        quantiles[(bits >> (64 - BITS)) as usize].into()
+    }
 }
 
 #[cfg(test)]

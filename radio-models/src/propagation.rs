@@ -5,6 +5,7 @@
 
 use std::f64::consts::LOG10_2;
 
+use crate::normal::normals_of;
 use crate::phy::GAIN_STEPS_PER_DB;
 use crate::{MOST_DEVIATIONS, Path, Position, TooDense, log2, nearby, normal_of_pair};
 
@@ -36,12 +37,24 @@ impl PathLoss {
         libm::exp10((-gain - self.at_one_metre) / (10.0 * self.exponent))
     }
 
-    /// The mean gain between motes whose distance has this square.
+    /// The gain between motes whose distance has this square, with so many deviations of shadowing.
     #[inline(always)]
-    fn mean_gain(&self, square: f64) -> f64 {
+    fn gain(&self, square: f64, deviations: f64) -> f64 {
         let square = if square > 1.0 { square } else { 1.0 };
         -self.at_one_metre - 5.0 * LOG10_2 * self.exponent * log2(square)
+            + self.shadowing * deviations
     }
+}
+
+/// A mote that is near a sender.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Nearby {
+    /// Its number.
+    pub mote: u32,
+    /// The square of its distance.
+    pub square: f64,
+    /// Of the path to it, in dB.
+    pub gain: f64,
 }
 
 /// The gains that a seed gives the motes of one network, wherever they are.
@@ -72,19 +85,31 @@ impl Propagation {
         self.sent_by(from, self.shared_gain(from, to, square))
     }
 
-    #[inline(always)]
-    fn shared_gain(&self, a: u32, b: u32, square: f64) -> f64 {
-        self.model.mean_gain(square) + self.model.shadowing * normal_of_pair(self.seed, a, b)
+    /// Finds the [gains](Self::gain) to the motes near a sender, and keeps those with the weakest or more.
+    pub fn hearers<'a>(&self, from: u32, near: &'a mut [Nearby]) -> &'a [Nearby] {
+        let (model, normal) = (self.model, normals_of(self.seed, from));
+        let power = self.powers[from as usize];
+        for other in &mut *near {
+            other.gain = sent_with(power, model.gain(other.square, normal(other.mote)));
+        }
+        let mut kept = 0;
+        for place in 0..near.len() {
+            // A branch would often be mispredicted.
+            let is_heard = near[place].gain >= self.weakest_gain;
+            near[kept] = near[place];
+            kept += usize::from(is_heard);
+        }
+        &near[..kept]
     }
 
-    /// It is a whole number of steps, so the air takes it alike from still and from moving motes.
+    #[inline(always)]
+    fn shared_gain(&self, a: u32, b: u32, square: f64) -> f64 {
+        self.model.gain(square, normal_of_pair(self.seed, a, b))
+    }
+
     #[inline(always)]
     fn sent_by(&self, from: u32, shared_gain: f64) -> f64 {
-        /// A sum this large has no bits for less than a step. Adding it is far cheaper than `round`.
-        const ROUNDER: f64 = (3u64 << 51) as f64 / GAIN_STEPS_PER_DB as f64;
-        let gain = shared_gain + self.powers[from as usize] + ROUNDER - ROUNDER;
-        // No luck makes a path amplify.
-        if gain < 0.0 { gain } else { 0.0 }
+        sent_with(self.powers[from as usize], shared_gain)
     }
 
     /// How far a mote's paths of at least `gain` may lead.
@@ -120,6 +145,16 @@ impl Propagation {
         })?;
         Ok(paths)
     }
+}
+
+/// It is a whole number of steps, so the air takes it alike from still and from moving motes.
+#[inline(always)]
+fn sent_with(power: f64, shared_gain: f64) -> f64 {
+    /// A sum this large has no bits for less than a step. Adding it is far cheaper than `round`.
+    const ROUNDER: f64 = (3u64 << 51) as f64 / GAIN_STEPS_PER_DB as f64;
+    let gain = shared_gain + power + ROUNDER - ROUNDER;
+    // No luck makes a path amplify.
+    if gain < 0.0 { gain } else { 0.0 }
 }
 
 #[cfg(test)]

@@ -48,16 +48,19 @@ impl Air {
             let step =
                 ((path.gain - f64::from(LOWEST_GAIN)) * STEPS_PER_DB as f64 + 0.5) as u32 as usize;
             let step = step.min(ratios.len() - 1);
-            // Halves round away from zero, as on paths that stay.
-            let dbm =
-                ((step + STEPS_PER_DB / 2 - 1) / STEPS_PER_DB) as i32 + i32::from(LOWEST_GAIN);
-            let margin = (path.gain - floors[path.to as usize] + 1e-9 + 256.0) as i32 - 256;
+            let signal = || {
+                // Halves round away from zero, as on paths that stay.
+                let dbm = ((step + STEPS_PER_DB / 2 - 1) / STEPS_PER_DB) as i32;
+                let margin = (path.gain - floors[path.to as usize] + 1e-9 + 256.0) as i32 - 256;
+                Signal { dbm: whole(dbm + i32::from(LOWEST_GAIN)), margin: whole(margin) }
+            };
             Listener {
                 mote: path.to,
                 gain: ratios[step],
                 loss: path.loss as f32,
                 arriving: 0.0,
-                signal: Signal { dbm: whole(dbm), margin: whole(margin) },
+                // Nobody is told the signal of a frame that only interferes.
+                signal: if path.carries { signal() } else { Signal::default() },
                 carries: path.carries,
                 is_up: true,
                 lost: None,

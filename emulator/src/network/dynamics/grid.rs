@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use motenet_components::model::{Micros, NEVER};
+use motenet_radio_models::{Nearby, Path};
 use motenet_topologies::{Leg, Tracker};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +57,14 @@ pub(super) struct Grid {
     filings: u64,
     /// The motes that are under way, or have moved since [`Self::take_moved`].
     moved: Touched,
+    /// Room for what [`Self::near`] finds.
+    found: Vec<Nearby>,
+}
+
+/// The number of the cell, along one axis.
+#[inline]
+fn index(metres: f64, side: f64) -> i32 {
+    (metres / side).floor() as i32
 }
 
 impl Grid {
@@ -71,6 +80,7 @@ impl Grid {
             moving: 0,
             filings: 0,
             moved: Touched::new(motes),
+            found: vec![Nearby::default(); motes],
         };
         (0..motes as u32).for_each(|mote| grid.file(mote));
         grid
@@ -114,7 +124,7 @@ impl Grid {
             [0, 1, 2].map(|axis| (leg.to[axis] - leg.from[axis]) / (leg.end - leg.start) as f64);
         let course = Course { from: leg.from, velocity, since: leg.start as f64, mote };
         let place = course.position(self.now as f64);
-        let cell = [0, 1].map(|axis| self.index(place[axis]));
+        let cell = [0, 1].map(|axis| index(place[axis], self.side));
         let leaves = |axis: usize| {
             let edge = (f64::from(cell[axis]) + f64::from(velocity[axis] > 0.0)) * self.side;
             let time = ((edge - place[axis]) / velocity[axis]) as Micros;
@@ -137,11 +147,6 @@ impl Grid {
         self.filings += 1;
     }
 
-    #[inline]
-    fn index(&self, metres: f64) -> i32 {
-        (metres / self.side).floor() as i32
-    }
-
     /// A number that stays the same for as long as every mote stays where it is; none while some are under way.
     pub(crate) fn version(&self) -> Option<u64> {
         (self.moving == 0).then_some(self.filings)
@@ -151,25 +156,26 @@ impl Grid {
         self.filed[mote as usize].1.position(self.now as f64)
     }
 
-    /// Visits every other mote within `reach` of this one, in no order, with the square of its distance.
-    #[inline(always)]
-    pub(crate) fn near(&self, mote: u32, reach: f64, mut visit: impl FnMut(u32, f64)) {
+    /// Every other mote within `reach` of this one, in no order, and as if its path were strong.
+    pub(crate) fn near(&mut self, mote: u32, reach: f64) -> &mut [Nearby] {
         let ([x, y, z], now) = (self.position(mote), self.now as f64);
-        for column in self.index(x - reach)..=self.index(x + reach) {
+        let (index, found, mut count) = (|metres| index(metres, self.side), &mut self.found[..], 0);
+        for column in index(x - reach)..=index(x + reach) {
             let left = f64::from(column) * self.side;
             let across = (left - x).max(x - left - self.side).max(0.0);
             let along = (reach * reach - across * across).max(0.0).sqrt();
-            for row in self.index(y - along)..=self.index(y + along) {
+            for row in index(y - along)..=index(y + along) {
                 for other in self.cells.get(&[column, row]).map_or(&[][..], Vec::as_slice) {
                     let there = other.position(now);
                     let [dx, dy, dz] = [there[0] - x, there[1] - y, there[2] - z];
                     let square = dx * dx + dy * dy + dz * dz;
-                    if square <= reach * reach && other.mote != mote {
-                        visit(other.mote, square);
-                    }
+                    // A branch would often be mispredicted.
+                    found[count] = Nearby { mote: other.mote, square, gain: Path::STRONG_GAIN };
+                    count += usize::from((square <= reach * reach) & (other.mote != mote));
                 }
             }
         }
+        &mut found[..count]
     }
 
     /// The motes that have moved since the last call, and the speed of the fastest in metres a microsecond.

@@ -1,7 +1,7 @@
 //! Links that follow the distances between moving motes.
 
 use motenet_components::model::Micros;
-use motenet_radio_models::{Path, Propagation};
+use motenet_radio_models::{Nearby, Path, Propagation};
 use motenet_topologies::{LINK_MARGIN, LinkProperties, Topology};
 
 use super::Look;
@@ -33,8 +33,6 @@ struct PathFinder {
     steps_per_square: f64,
     /// Where gains come from positions.
     propagation: Option<Propagation>,
-    /// Paths with less gain are left out.
-    weakest_gain: f64,
     /// By mote: how far its frames disturb others.
     earshots: Vec<f64>,
     /// Whether motes that are not linked disturb each other.
@@ -75,7 +73,6 @@ impl PathFinder {
                 Some(hearing.propagation(guessed_model(scenario, topology)?, scenario))
             }),
             earshots: vec![range.max(interference.unwrap_or(0.0) * (1.0 + 1e-9)); motes.len()],
-            weakest_gain: f64::NEG_INFINITY,
             has_interference: interference.is_some(),
             link_reach: range,
             link_length: range,
@@ -84,7 +81,7 @@ impl PathFinder {
             let least = hearing.lowest_floor() + LINK_MARGIN;
             finder.earshots =
                 motes.map(|mote| propagation.reach_of(mote, hearing.weakest_gain)).collect();
-            (finder.weakest_gain, finder.has_interference) = (hearing.weakest_gain, true);
+            finder.has_interference = true;
             finder.link_reach = range.min(propagation.reach(least));
             finder.link_length = range.min(propagation.model().distance_at(least));
         }
@@ -139,13 +136,15 @@ impl Moving {
     pub(crate) fn paths(&mut self, now: Micros, from: u32, paths: &mut Vec<Path>) {
         self.grid.advance(now);
         let Self { grid, finder, sorter } = self;
-        grid.near(from, finder.earshots[from as usize], |to, square| {
-            let gain = finder.gain(from, to, square);
-            sorter.add_if(gain >= finder.weakest_gain, to, [square, gain]);
-        });
+        let near = grid.near(from, finder.earshots[from as usize]);
+        let near = match &finder.propagation {
+            Some(propagation) => propagation.hearers(from, near),
+            None => near,
+        };
         paths.clear();
-        sorter.drain(|to, [square, gain]| {
-            if let Some(path) = finder.path(from, to, square, gain) {
+        paths.reserve(near.len());
+        sorter.in_order(near, |&Nearby { mote, square, gain }| {
+            if let Some(path) = finder.path(from, mote, square, gain) {
                 paths.push(path);
             }
         });
@@ -155,9 +154,9 @@ impl Moving {
         self.grid.advance(now);
         let (moved, fastest) = self.grid.take_moved();
         let Self { grid, finder, .. } = self;
-        let of_mote = |&mote: &u32| {
+        let mut of_mote = |mote: u32| {
             let mut neighbours = Vec::new();
-            grid.near(mote, finder.link_reach, |other, square| {
+            for &mut Nearby { mote: other, square, .. } in grid.near(mote, finder.link_reach) {
                 let works = |from, to| {
                     let gain = finder.gain(from, to, square);
                     finder.path(from, to, square, gain).is_some_and(|path| is_link(&path))
@@ -165,10 +164,11 @@ impl Moving {
                 if works(mote, other) && works(other, mote) {
                     neighbours.push(other);
                 }
-            });
+            }
             neighbours.sort_unstable();
             (mote, neighbours)
         };
+        let neighbours = moved.iter().map(|&mote| of_mote(mote)).collect();
         let next = match fastest {
             0.0 => grid.next_start().max(now + LOOKS[0]),
             _ => {
@@ -176,14 +176,14 @@ impl Moving {
             }
         };
         let places = moved.iter().map(|&mote| (mote, grid.position(mote))).collect();
-        Look { neighbours: moved.iter().map(of_mote).collect(), places, next }
+        Look { neighbours, places, next }
     }
 }
 
 /// Puts one sender's receivers in order through a bitmap, which is far faster than comparing them.
 struct Sorter {
-    /// By receiver: the square of its distance, and its gain.
-    found: Vec<[f64; 2]>,
+    /// By receiver: its place among the unsorted.
+    places: Vec<u32>,
     /// A bit for each receiver, and a bit for each word of those.
     bits: Vec<u64>,
     words: Vec<u64>,
@@ -192,23 +192,14 @@ struct Sorter {
 impl Sorter {
     fn new(motes: usize) -> Self {
         Self {
-            found: vec![[0.0; 2]; motes],
+            places: vec![0; motes],
             bits: vec![0; motes.div_ceil(64)],
             words: vec![0; motes.div_ceil(64 * 64)],
         }
     }
 
-    /// It takes no branch, which would be mispredicted half the time.
     #[inline(always)]
-    fn add_if(&mut self, is_wanted: bool, to: u32, found: [f64; 2]) {
-        let to = to as usize;
-        self.found[to] = found;
-        self.bits[to / 64] |= u64::from(is_wanted) << (to % 64);
-        self.words[to / 64 / 64] |= 1 << (to / 64 % 64);
-    }
-
-    #[inline(always)]
-    fn drain(&mut self, mut visit: impl FnMut(u32, [f64; 2])) {
+    fn in_order(&mut self, near: &[Nearby], mut visit: impl FnMut(&Nearby)) {
         /// Clears a word, and gives the numbers of the bits that were set.
         fn take(words: &mut [u64], index: usize) -> impl Iterator<Item = usize> + use<> {
             let mut word = std::mem::take(&mut words[index]);
@@ -218,10 +209,17 @@ impl Sorter {
                 Some(64 * index + bit)
             })
         }
-        for index in 0..self.words.len() {
-            for word in take(&mut self.words, index) {
-                for to in take(&mut self.bits, word) {
-                    visit(to as u32, self.found[to]);
+        let (places, bits, words) = (&mut self.places[..], &mut self.bits[..], &mut self.words[..]);
+        for (place, other) in (0..).zip(near) {
+            let to = other.mote as usize;
+            places[to] = place;
+            bits[to / 64] |= 1 << (to % 64);
+            words[to / 64 / 64] |= 1 << (to / 64 % 64);
+        }
+        for index in 0..words.len() {
+            for word in take(words, index) {
+                for to in take(bits, word) {
+                    visit(&near[places[to] as usize]);
                 }
             }
         }
