@@ -9,6 +9,7 @@ mod context;
 pub(crate) mod density;
 pub(crate) mod devices;
 mod event;
+mod hearers;
 mod medium;
 mod motes;
 mod program;

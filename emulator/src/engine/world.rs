@@ -9,6 +9,7 @@ use motenet_topologies::Graph;
 use super::Batteries;
 use super::clocks::Clocks;
 use super::event::{Event, Kind};
+use super::hearers::Hearers;
 use super::queue::Queue;
 use super::wires::Wires;
 use crate::engine::devices::Devices;
@@ -37,6 +38,7 @@ pub(crate) struct World {
     pub(crate) hopped: [u64; 4],
     pub(crate) late: u64,
     pub(crate) frames: Frames,
+    pub(crate) hearers: Hearers,
     pub(crate) layout: Arc<Layout>,
     pub(crate) profiles: Profiles,
     pub(crate) devices: Devices,
@@ -121,6 +123,7 @@ impl World {
             hopped: [0; 4],
             late: 0,
             frames: Default::default(),
+            hearers: Default::default(),
             devices: Devices::new(scenario, &layout, app)?,
             batteries: Default::default(),
             links: Default::default(),

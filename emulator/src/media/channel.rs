@@ -56,15 +56,13 @@ pub(super) enum Access {
 /// What a channel has to tell the motes' stacks. It is all taken before the next event.
 #[derive(Default)]
 pub(super) struct Reports {
-    /// The one frame that an event brings, however many hear it.
+    /// The one frame that an event brings, to the motes in [`World::hearers`].
     pub(crate) frame: FrameBuffer,
     pub(crate) sender: Address,
     /// Whether it is as on the air. A channel otherwise holds frames in the clear, to describe them.
     pub(crate) is_sealed: bool,
     /// Whether the frame that is being given to the channel is a test's.
     pub(crate) is_verbatim: bool,
-    /// Each with the frame's margin there.
-    pub(crate) hearers: VecDeque<(u32, i8)>,
     /// Whether a unicast need go only to its addressee.
     pub(crate) skips_bystanders: bool,
     /// Sends that have ended: the mote, and whether the frame went out or the channel was busy.

@@ -61,9 +61,9 @@ impl Radios {
             match fate {
                 Ok(signal) if is_for_it => {
                     passage.arrived(world, mote, Some(signal.dbm));
-                    reports.hearers.push_back((mote, signal.margin));
+                    world.hearers.push(mote, signal.margin);
                 }
-                Ok(signal) if goes_to_all => reports.hearers.push_back((mote, signal.margin)),
+                Ok(signal) if goes_to_all => world.hearers.push(mote, signal.margin),
                 Err(reason) if is_for_it => passage.lost(world, mote, reason),
                 _ => {}
             }

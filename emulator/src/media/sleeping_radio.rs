@@ -138,7 +138,7 @@ impl Channel for SleepingRadios {
                 if !outgoing.is_verbatim {
                     frame::stamp(&mut reports.frame, world.local_time(from));
                 }
-                reports.hearers.push_back((mote, signal.margin));
+                world.hearers.push(mote, signal.margin);
             }
         }
     }

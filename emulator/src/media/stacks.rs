@@ -83,6 +83,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         let runs_link = self.link(mote).open_ports() > 0;
         let (stack, wakers) = &mut self.stacks[mote as usize];
         let was_busy = stack.has_tasks();
+        world.hearers.are_alike = false;
         let host = &mut Host { shared: &mut self.shared, wakers, world, mote, runs_link };
         let result = action(stack, host);
         if stack.has_tasks() && !was_busy {
@@ -115,7 +116,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
                 return Some((mote, upcall));
             } else if let Some(&mote) = self.busy.front() {
                 self.run_task(world, mote);
-            } else if let Some((mote, margin)) = self.shared.reports.hearers.pop_front() {
+            } else if let Some((mote, margin)) = world.hearers.pop() {
                 if let Some(upcall) = self.pass_on(world, mote, margin, packet) {
                     return Some(upcall);
                 }
@@ -141,7 +142,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         let takes_shortcuts = M::IS_TRANSPARENT && !world.is_tracing();
         reports.skips_bystanders = takes_shortcuts;
         channel.step(world, mote, step, reports);
-        if !reports.hearers.is_empty() {
+        if !world.hearers.is_empty() {
             self.untouched = match Frame::parse(&reports.frame).filter(|_| takes_shortcuts) {
                 Some(Frame::Data(header, payload))
                     if header.to == BROADCAST && payload.first() != Some(&LINK_KIND) =>
@@ -163,12 +164,13 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
     #[inline(always)]
     fn pass_on(
         &mut self,
-        world: &World,
+        world: &mut World,
         mote: u32,
         margin: i8,
         packet: &mut Packet,
     ) -> Option<(u32, Upcall)> {
         (*packet, self.last_progress) = (self.untouched?, world.now());
+        world.hearers.are_alike = true;
         Some((
             mote,
             Upcall::Packet { from: Origin { address: self.shared.reports.sender, margin } },
@@ -270,15 +272,10 @@ impl<M: MacLayer, C: Channel> Medium for Stacks<M, C> {
     }
 
     fn next_upcall(&mut self, world: &mut World, packet: &mut Packet) -> Option<(u32, Upcall)> {
-        let Shared { upcalls, reports, .. } = &mut self.shared;
-        if upcalls.is_empty() && self.busy.is_empty() {
-            if self.untouched.is_some()
-                && let Some((mote, margin)) = reports.hearers.pop_front()
-            {
-                return self.pass_on(world, mote, margin, packet);
-            } else if reports.hearers.is_empty() && reports.done.is_empty() {
-                return None;
-            }
+        let Shared { upcalls, reports, .. } = &self.shared;
+        let is_idle = upcalls.is_empty() & self.busy.is_empty() & reports.done.is_empty();
+        if is_idle & world.hearers.is_empty() {
+            return None;
         }
         self.work_until_upcall(world, packet)
     }

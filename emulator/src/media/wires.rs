@@ -247,7 +247,7 @@ impl Channel for Wires {
             Fate::Crosses { .. } => {
                 passage.arrived(world, mote, None);
                 outgoing.report(from, reports);
-                reports.hearers.push_back((mote, i8::MAX));
+                world.hearers.push(mote, i8::MAX);
             }
         }
     }

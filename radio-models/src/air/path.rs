@@ -61,7 +61,12 @@ impl Signal {
     /// This signal of a frame sent at 0 dBm, for one sent at `dbm`.
     #[inline(always)]
     pub(super) fn sent_at(self, dbm: i8) -> Self {
-        Self { dbm: self.dbm.saturating_add(dbm), margin: self.margin.saturating_add(dbm) }
+        match dbm {
+            0 => self,
+            _ => {
+                Self { dbm: self.dbm.saturating_add(dbm), margin: self.margin.saturating_add(dbm) }
+            }
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use motenet_components::interfaces::{Address, Origin};
 use motenet_components::model::{Micros, NEVER, Packet};
 
 use super::Simulation;
@@ -187,6 +188,20 @@ impl Simulation {
             };
             if world.is_up(mote) {
                 self.call(mote, input);
+            }
+            if let Upcall::Packet { from } = upcall {
+                self.serve_alike_hearers(from.address, packet);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn serve_alike_hearers(&mut self, address: Address, bytes: &[u8]) {
+        while self.platform.world.hearers.are_alike
+            && let Some((mote, margin)) = self.platform.world.hearers.pop()
+        {
+            if self.world().is_up(mote) {
+                self.call(mote, Input::Packet { from: Origin { address, margin }, bytes });
             }
         }
     }
