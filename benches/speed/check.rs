@@ -7,20 +7,24 @@ use motenet::{App, Scenario};
 use motenet_emulator::check::apps::{Faults, Options, check};
 
 use crate::harness::Bench;
+use crate::job::Job;
 
 pub fn time(bench: &mut Bench) {
-    let seven = bench.motenet("check k-state ring:7 --threads 1 --json");
-    if let Some(peer) = bench.peer("spin_kstate7 -a -N conv -w22") {
-        bench.at_least("times SPIN, k-state on 7", seven.times(&peer), 50.0);
+    let seven = Job::motenet("check k-state ring:7 --threads 1 --json");
+    if let Some(pairs) = bench.beside(seven, "spin_kstate7 -a -N conv -w22") {
+        bench.at_least("times SPIN, k-state on 7", pairs.times(), 50.0);
     }
-    let eight = bench.motenet("check k-state ring:8 --threads 2 --json");
-    let alone = bench.motenet("check k-state ring:8 --threads 1 --json");
-    bench.at_least("times one thread, k-state on 8", eight.times(&alone), 1.7);
-    bench.at_most("MiB for k-state on 8", eight.mebibytes, 128.0);
-    let orders = bench.motenet("check lcr ring:8 --ids all --json");
-    if let Some(peer) = bench.peer("spin_lcr8 -w20") {
-        bench.at_least("times SPIN, lcr on 8 in every order", orders.times(&peer), 20.0);
+    let eight = |threads| Job::motenet(&format!("check k-state ring:8 --threads {threads} --json"));
+    let pairs = bench.pairs([2, 1].map(eight));
+    let times = pairs.figure(|two, one| one.seconds / two.seconds);
+    bench.at_least("times one thread, k-state on 8", times, 1.7);
+    bench.at_most("MiB for k-state on 8", pairs.figure(|two, _| two.mebibytes), 128.0);
+    let orders = Job::motenet("check lcr ring:8 --ids all --json");
+    if let Some(pairs) = bench.beside(orders, "spin_lcr8 -w20") {
+        bench.at_least("times SPIN, lcr on 8 in every order", pairs.times(), 20.0);
     }
+    let bounded = bench.motenet("check lease line:3 --json");
+    bench.at_most("seconds to a bounded result", bounded.seconds, 60.0);
 
     assert!(lossy_flood(bench, "ring"));
     lossy_flood(bench, "complete");
@@ -60,22 +64,22 @@ fn lossy_flood(bench: &mut Bench, family: &str) -> bool {
     let scenario = Scenario::new("flood", &spec).with("ids", "ascending").expect("an order");
     let faults = Faults { losses: Faults::ANY, ..Faults::default() };
     let options = Options { faults, threads: NonZeroUsize::new(1), ..Options::default() };
-    let (mut states, mut is_proof) = (0, false);
-    let own = bench.library(&format!("a lossy flood on {spec}, through the library"), || {
-        let report = check(&app, &scenario, &options, &mut |_| {}).expect("a check");
-        assert!(report.failure.is_none());
-        (states, is_proof) = (report.states, report.is_proof);
-    });
+    let search = || check(&app, &scenario, &options, &mut |_| {}).expect("a check");
+    let report = search();
+    assert!(report.failure.is_none());
+    let (states, is_proof) = (report.states, report.is_proof);
+    let own = Job::library(&format!("a lossy flood on {spec}, through the library"), search);
     if !is_proof {
         bench.figure("states when the memory ran out, with no proof", states as f64);
-        if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family} {states}")) {
-            bench.figure("times stateright, to as many states", own.times(&peer));
+        if let Some(pairs) = bench.beside(own, &format!("flood_stateright 4 {family} {states}")) {
+            bench.figure("times stateright, to as many states", pairs.times());
         }
-    } else if let Some(peer) = bench.peer(&format!("flood_stateright 4 {family}")) {
-        bench.figure("its states over stateright's", states as f64 / peer.count("/states"));
+    } else if let Some(pairs) = bench.beside(own, &format!("flood_stateright 4 {family}")) {
+        let share = pairs.figure(|_, peer| states as f64 / peer.count("/states"));
+        bench.figure("its states over stateright's", share);
         bench.at_least(
             &format!("times stateright, on a lossy flood on {spec}"),
-            own.times(&peer),
+            pairs.times(),
             2.0,
         );
     }

@@ -2,22 +2,21 @@
 
 use motenet::{Catalogue, Scenario};
 
-use crate::harness::{Bench, Timing};
+use crate::harness::Bench;
+use crate::job::{Job, Timing};
 
 pub fn time(bench: &mut Bench) {
-    let worst = bench.motenet("run lcr ring:4096 --ids descending --json");
-    if let Some(peer) = bench.peer("lcr_simulacra worst 4096") {
-        bench.at_least("times simulacra, worst ids", worst.times(&peer), 4.0);
+    let worst = Job::motenet("run lcr ring:4096 --ids descending --json");
+    if let Some(pairs) = bench.beside(worst, "lcr_simulacra worst 4096") {
+        bench.at_least("times simulacra, worst ids", pairs.times(), 4.0);
     }
-    let million = bench.motenet("run lcr ring:1000000 --ids random --json");
-    bench.at_most("MiB for a million motes", million.mebibytes, 256.0);
-    if let Some(peer) = bench.peer("lcr_simulacra random 1000000") {
-        let peer_nanos = peer.cpu_seconds * 1e9 / peer_messages(&peer);
-        bench.at_least(
-            "times simulacra per message, a million motes",
-            peer_nanos / million.nanos_per_frame(),
-            4.0,
-        );
+    let million = Job::motenet("run lcr ring:1000000 --ids random --json");
+    if let Some(pairs) = bench.beside(million, "lcr_simulacra random 1000000") {
+        bench.at_most("MiB for a million motes", pairs.figure(|ours, _| ours.mebibytes), 256.0);
+        let times = pairs.figure(|ours, peer| {
+            ours.times(peer) * ours.count("/frames/sent") / peer_messages(peer)
+        });
+        bench.at_least("times simulacra per message, a million motes", times, 5.0);
     }
 
     let catalogue = Catalogue::builtin();

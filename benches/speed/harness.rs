@@ -1,50 +1,54 @@
-//! Runs commands and closures, and holds their times against targets.
+//! Repeats jobs, and holds their times against targets.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::time::Instant;
 
 use tempfile::TempDir;
-use wait4::Wait4;
 
-/// The best of up to this many runs counts.
-const MOST_RUNS: usize = 5;
-/// No further run starts once they have taken this long together.
+use crate::job::{Job, Timing};
+
+const MOST_RUNS: usize = 7;
+/// No further run of a lone job starts once they have taken this long together.
 const PATIENCE_SECONDS: f64 = 6.0;
+/// The same for pairs, once there have been the fewest.
+const PAIRS_PATIENCE_SECONDS: f64 = 20.0;
+const FEWEST_PAIRS: usize = 3;
 
 pub struct Bench {
     folder: TempDir,
     missed: Vec<String>,
 }
 
-pub struct Timing {
-    /// By the wall clock.
-    pub seconds: f64,
-    /// Of all threads together. Peers are compared by it, so that a second core is no advantage.
-    pub cpu_seconds: f64,
-    /// The peak of resident memory; 0 for a closure.
-    pub mebibytes: f64,
-    pub stdout: String,
+/// The timings of two jobs that ran in turns.
+pub struct Pairs(Vec<[Timing; 2]>);
+
+impl Pairs {
+    /// The median and the range of something that each pair gives.
+    pub fn figure(&self, of_pair: impl Fn(&Timing, &Timing) -> f64) -> Figure {
+        let mut values = Vec::from_iter(self.0.iter().map(|[one, other]| of_pair(one, other)));
+        values.sort_by(f64::total_cmp);
+        let last = values.len() - 1;
+        let value = values[last / 2].midpoint(values[last.div_ceil(2)]);
+        Figure { value, range: Some([values[0], values[last]]).filter(|it| it[0] < it[1]) }
+    }
+
+    /// How many times as fast the first job is.
+    pub fn times(&self) -> Figure {
+        self.figure(Timing::times)
+    }
 }
 
-impl Timing {
-    /// How many times as fast as `peer` it is.
-    pub fn times(&self, peer: &Self) -> f64 {
-        peer.cpu_seconds / self.cpu_seconds
-    }
+#[derive(Clone, Copy)]
+pub struct Figure {
+    pub value: f64,
+    range: Option<[f64; 2]>,
+}
 
-    pub fn nanos_per_frame(&self) -> f64 {
-        self.cpu_seconds * 1e9 / self.count("/frames/sent")
-    }
-
-    /// A number from `--json` output, as in `count("/messages/election")`.
-    pub fn count(&self, pointer: &str) -> f64 {
-        let json: serde_json::Value =
-            serde_json::from_str(&self.stdout).expect("the output is JSON");
-        json.pointer(pointer)
-            .and_then(serde_json::Value::as_f64)
-            .expect("the output has that number")
+impl From<f64> for Figure {
+    fn from(value: f64) -> Self {
+        Self { value, range: None }
     }
 }
 
@@ -60,22 +64,44 @@ impl Bench {
 
     /// Times `motenet` with these arguments, which are split at spaces.
     pub fn motenet(&mut self, arguments: &str) -> Timing {
-        self.command(
-            &format!("motenet {arguments}"),
-            Command::new(env!("CARGO_BIN_EXE_motenet")).args(arguments.split(' ')),
-        )
+        self.best_of(Job::motenet(arguments))
     }
 
-    /// Times a program in `$PEERS`. Without it, that is said, and counts as a missed target.
-    pub fn peer(&mut self, line: &str) -> Option<Timing> {
-        let mut words = line.split(' ');
+    /// Times a call of the library.
+    pub fn library<T>(&mut self, label: &str, call: impl FnMut() -> T) -> Timing {
+        self.best_of(Job::library(label, call))
+    }
+
+    fn best_of(&mut self, mut job: Job<'_>) -> Timing {
+        let runs = repeat(1, PATIENCE_SECONDS, || job.run(self.folder()));
+        let best = runs.into_iter().min_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let best = best.expect("there is a run");
+        best.print(&job.label);
+        best
+    }
+
+    /// Runs two jobs in turns, so that a change in the machine's load touches both.
+    pub fn pairs(&mut self, mut jobs: [Job<'_>; 2]) -> Pairs {
+        let run = || jobs.each_mut().map(|job| job.run(self.folder()));
+        let pairs = repeat(FEWEST_PAIRS, PAIRS_PATIENCE_SECONDS, run);
+        for (side, job) in jobs.iter().enumerate() {
+            let mut runs = Vec::from_iter(pairs.iter().map(|pair| &pair[side]));
+            runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+            runs[runs.len() / 2].print(&job.label);
+        }
+        Pairs(pairs)
+    }
+
+    /// The same for a job and a program in `$PEERS`. The lack of that counts as a missed target.
+    pub fn beside(&mut self, ours: Job<'_>, peer: &str) -> Option<Pairs> {
+        let mut words = peer.split(' ');
         let program =
             PathBuf::from(std::env::var_os("PEERS").unwrap_or_default()).join(words.next()?);
         let Ok(program) = program.canonicalize() else {
-            self.missed.push(format!("`{line}` is not in $PEERS"));
+            self.missed.push(format!("`{peer}` is not in $PEERS"));
             return None;
         };
-        Some(self.command(line, Command::new(program).args(words)))
+        Some(self.pairs([ours, Job::command(peer, program, words)]))
     }
 
     /// Copies a public file from `../shared` to `name` in the folder. Its lack counts as a missed target.
@@ -86,59 +112,27 @@ impl Bench {
             .is_ok()
     }
 
-    /// Times any command, which must succeed. A folder `results` is removed before each run.
-    pub fn command(&mut self, label: &str, command: &mut Command) -> Timing {
-        let [stdout, stderr] = ["stdout", "stderr"].map(|name| self.folder().join(name));
-        best_of(label, || {
-            fs::remove_dir_all(self.folder().join("results")).ok();
-            let create = |path| File::create(path).expect("an output file");
-            command
-                .current_dir(self.folder())
-                .stdin(Stdio::null())
-                .stdout(create(&stdout))
-                .stderr(create(&stderr));
-            let start = Instant::now();
-            let usage =
-                command.spawn().and_then(|mut child| child.wait4()).expect("the command starts");
-            let seconds = start.elapsed().as_secs_f64();
-            let read = |path| fs::read_to_string(path).unwrap_or_default();
-            assert!(usage.status.success(), "`{label}` failed: {}{}", read(&stdout), read(&stderr));
-            Timing {
-                seconds,
-                cpu_seconds: (usage.rusage.utime + usage.rusage.stime).as_secs_f64(),
-                mebibytes: usage.rusage.maxrss as f64 / f64::from(1 << 20),
-                stdout: read(&stdout),
-            }
-        })
-    }
-
-    /// Times a call of the library.
-    pub fn library<T>(&mut self, label: &str, mut call: impl FnMut() -> T) -> Timing {
-        best_of(label, || {
-            let start = Instant::now();
-            std::hint::black_box(call());
-            let seconds = start.elapsed().as_secs_f64();
-            Timing { seconds, cpu_seconds: seconds, mebibytes: 0.0, stdout: String::new() }
-        })
-    }
-
     /// Prints a figure that has no target.
-    pub fn figure(&mut self, what: &str, value: f64) {
-        println!("{value:>10.2}    {what}");
+    pub fn figure(&mut self, what: &str, figure: impl Into<Figure>) {
+        let Figure { value, range } = figure.into();
+        let range = range.map(|[least, most]| format!(", from {least:.2} to {most:.2}"));
+        println!("{value:>10.2}    {what}{}", range.unwrap_or_default());
     }
 
-    pub fn at_least(&mut self, what: &str, value: f64, target: f64) {
-        self.target(&format!("{what} (at least {target})"), value, value >= target);
+    pub fn at_least(&mut self, what: &str, figure: impl Into<Figure>, target: f64) {
+        let figure = figure.into();
+        self.target(&format!("{what} (at least {target})"), figure, figure.value >= target);
     }
 
-    pub fn at_most(&mut self, what: &str, value: f64, target: f64) {
-        self.target(&format!("{what} (at most {target})"), value, value <= target);
+    pub fn at_most(&mut self, what: &str, figure: impl Into<Figure>, target: f64) {
+        let figure = figure.into();
+        self.target(&format!("{what} (at most {target})"), figure, figure.value <= target);
     }
 
-    fn target(&mut self, what: &str, value: f64, is_met: bool) {
-        self.figure(&format!("{what}: {}", if is_met { "met" } else { "MISSED" }), value);
+    fn target(&mut self, what: &str, figure: Figure, is_met: bool) {
+        self.figure(&format!("{what}: {}", if is_met { "met" } else { "MISSED" }), figure);
         if !is_met {
-            self.missed.push(format!("{what}: {value:.2}"));
+            self.missed.push(format!("{what}: {:.2}", figure.value));
         }
     }
 
@@ -148,14 +142,8 @@ impl Bench {
     }
 }
 
-fn best_of(label: &str, mut run: impl FnMut() -> Timing) -> Timing {
+fn repeat<T>(fewest: usize, patience: f64, mut run: impl FnMut() -> T) -> Vec<T> {
     let start = Instant::now();
-    let mut best = run();
-    for _ in (1..MOST_RUNS).take_while(|_| start.elapsed().as_secs_f64() < PATIENCE_SECONDS) {
-        best = std::cmp::min_by(best, run(), |a, b| a.seconds.total_cmp(&b.seconds));
-    }
-    let memory =
-        if best.mebibytes > 0.0 { format!(", {:.0} MiB", best.mebibytes) } else { String::new() };
-    println!("{:>10.3} s  {label}{memory}", best.seconds);
-    best
+    let goes_on = |&done: &usize| done < fewest || start.elapsed().as_secs_f64() < patience;
+    (0..MOST_RUNS).take_while(goes_on).map(|_| run()).collect()
 }

@@ -5,11 +5,14 @@
 mod apps;
 mod check;
 mod elections;
+mod faults;
 mod harness;
 mod hunt;
+mod job;
 mod mobility;
 mod own_app;
 mod radio;
+mod site;
 mod stabilize;
 mod sweep;
 mod topology;
@@ -27,6 +30,8 @@ const SUBJECTS: &[Subject] = &[
     ("topology", topology::time),
     ("radio", radio::time),
     ("mobility", mobility::time),
+    ("faults", faults::time),
+    ("site", site::time),
     ("unicast", unicast::time),
     ("stabilize", stabilize::time),
     ("check", check::time),

@@ -5,15 +5,17 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use crate::harness::Bench;
+use crate::job::Job;
 
 pub fn time(bench: &mut Bench) {
+    let beacons = |side| format!("run beacon grid{side}.txt --medium sinr --duration 60s --json");
     let [_, grid, larger] = [10, 31, 100].map(|side| {
         write_gains(&bench.folder().join(format!("grid{side}.txt")), side)
             .expect("a topology file");
-        bench.motenet(&format!("run beacon grid{side}.txt --medium sinr --duration 60s --json"))
+        bench.motenet(&beacons(side))
     });
-    if let Some(peer) = bench.peer("wpan_ns3 beacon 31 60 Map") {
-        bench.at_least("times ns-3, beacons on 31 x 31", grid.times(&peer), 400.0);
+    if let Some(pairs) = bench.beside(Job::motenet(&beacons(31)), "wpan_ns3 beacon 31 60 Map") {
+        bench.at_least("times ns-3, beacons on 31 x 31", pairs.times(), 400.0);
     }
     bench.at_most("100 x 100 over 31 x 31", larger.seconds / grid.seconds, 15.0);
 
@@ -51,7 +53,7 @@ fn low_power(bench: &mut Bench) {
         let lease = "run lease lab.txt --range 10 --medium sinr --reelect 60s --json";
         bench.motenet(&format!("{lease} --mac {mac} --duration {}h", 24 * days))
     });
-    bench.at_most("seconds for a year", year.cpu_seconds, 120.0);
+    bench.at_most("seconds for a year", year.cpu_seconds, 56.0);
     bench.at_most("MiB that a year takes over a month", year.mebibytes - month.mebibytes, 1.0);
     bench.at_most(
         "cost of a frame, lpl over csma",

@@ -5,6 +5,7 @@ use std::fs;
 use motenet::{Catalogue, Scenario, Simulation};
 
 use crate::harness::Bench;
+use crate::job::Job;
 
 const ALGORITHMS: [&str; 5] = ["lcr", "peterson", "hs", "itai-rodeh", "timeslice"];
 const SMALL_RUNS: usize = 100_000;
@@ -13,9 +14,9 @@ pub fn time(bench: &mut Bench) {
     let default = bench.motenet("compare");
     bench.at_most("seconds for the default comparison", default.seconds, 2.0);
 
-    let [one, two] =
-        [1, 2].map(|threads| bench.motenet(&format!("compare --runs 200 --threads {threads}")));
-    bench.at_least("times one core, on two", one.seconds / two.seconds, 1.8);
+    let sweep = |threads| Job::motenet(&format!("compare --runs 200 --threads {threads}"));
+    let times = bench.pairs([1, 2].map(sweep)).figure(|one, two| one.seconds / two.seconds);
+    bench.at_least("times one core, on two", times, 1.8);
 
     let outside = percent_outside_the_engine(bench, &["ring:8", "ring:16", "ring:32", "ring:64"]);
     bench.at_most("% outside the engine, 100,000 runs of 8 to 64 motes", outside, 10.0);

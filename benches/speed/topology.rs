@@ -1,13 +1,13 @@
 //! Reading, measuring, converting and drawing networks. The peer is networkx, which `python3` must have.
 
 use std::fs;
-use std::process::Command;
 
 use motenet_topologies::{LoadOptions, Topology};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::harness::Bench;
+use crate::job::Job;
 
 const LINKS: usize = 1_000_000;
 
@@ -36,19 +36,17 @@ fn reading(bench: &mut Bench, random: &mut impl Rng) {
     for name in ["links.graphml", "links.dot", "links.toml", "gains.txt"] {
         bench.motenet(&format!("topology links.txt --no-diameter --to {name}"));
     }
-    let read =
-        |bench: &mut Bench, name| bench.motenet(&format!("topology {name} --no-diameter --json"));
+    let reading = |name| format!("topology {name} --no-diameter --json");
+    let read = |bench: &mut Bench, name| bench.motenet(&reading(name));
     for (name, reader) in [("links.txt", "read_edgelist"), ("links.graphml", "read_graphml")] {
-        let ours = read(bench, name);
         let script = format!("import networkx; print(len(networkx.{reader}('{name}')))");
-        let peer = bench
-            .command(&format!("networkx.{reader}"), Command::new("python3").args(["-c", &script]));
-        assert_eq!(
-            peer.stdout.trim().parse(),
-            Ok(ours.count("/nodes")),
-            "both read the same motes"
-        );
-        bench.at_least(&format!("times networkx on {name}"), ours.times(&peer), 10.0);
+        let peer = Job::command(&format!("networkx.{reader}"), "python3", ["-c", &script]);
+        let times = bench.pairs([Job::motenet(&reading(name)), peer]).figure(|ours, peer| {
+            let motes = ours.count("/nodes");
+            assert_eq!(peer.stdout.trim().parse(), Ok(motes), "both read the same motes");
+            ours.times(peer)
+        });
+        bench.at_least(&format!("times networkx on {name}"), times, 10.0);
     }
     for name in ["links.dot", "links.toml", "gains.txt"] {
         read(bench, name);

@@ -4,6 +4,7 @@ use motenet::components::prelude::*;
 use motenet::{Catalogue, Error as Failure, Scenario};
 
 use crate::harness::Bench;
+use crate::job::{Job, Timing};
 
 const SINK: Address = 0;
 
@@ -45,13 +46,16 @@ fn delivered(catalogue: &Catalogue, senders: u32) -> Result<u64, Failure> {
 pub fn time(bench: &mut Bench) {
     let (mut catalogue, mut ours) = (Catalogue::default(), 0);
     catalogue.add_app::<Saturator>("saturator", "sends to mote 0 as fast as it can");
-    let timing = bench.library("acknowledged unicasts", || {
+    let job = Job::library("acknowledged unicasts", || {
         ours = [1, 2, 4, 8, 16].map(|n| delivered(&catalogue, n).expect("a run")).iter().sum();
     });
-    if let Some(peer) = bench.peer("wpan_ns3 goodput 60") {
-        let rows = peer.stdout.lines().filter_map(|row| row.split(',').nth(3)?.parse::<u64>().ok());
-        let share = ours as f64 / rows.sum::<u64>() as f64;
-        bench.figure("packets delivered, over those of ns-3", share);
-        bench.at_least("times ns-3, for each packet delivered", timing.times(&peer) * share, 2.0);
+    if let Some(pairs) = bench.beside(job, "wpan_ns3 goodput 60") {
+        let share = |peer: &Timing| {
+            let of_row = |row: &str| row.split(',').nth(3)?.parse::<u64>().ok();
+            ours as f64 / peer.stdout.lines().filter_map(of_row).sum::<u64>() as f64
+        };
+        bench.figure("packets delivered, over those of ns-3", pairs.figure(|_, peer| share(peer)));
+        let times = pairs.figure(|ours, peer| ours.times(peer) * share(peer));
+        bench.at_least("times ns-3, for each packet delivered", times, 2.0);
     }
 }
