@@ -71,9 +71,15 @@ impl Default for FrameBuffer {
 
 impl FrameBuffer {
     pub(crate) fn of(frame: &[u8]) -> Self {
-        let mut buffer = Self { length: frame.len() as u8, ..Self::default() };
-        buffer.copy_from_slice(frame);
+        let mut buffer = Self::default();
+        buffer.load(frame);
         buffer
+    }
+
+    #[inline]
+    fn load(&mut self, frame: &[u8]) {
+        self.length = frame.len() as u8;
+        self.copy_from_slice(frame);
     }
 }
 
@@ -109,8 +115,7 @@ pub(super) struct Outgoing {
 impl Outgoing {
     #[inline]
     pub(crate) fn load(&mut self, frame: &[u8], reports: &Reports) {
-        self.frame.length = frame.len() as u8;
-        self.frame.copy_from_slice(frame);
+        self.frame.load(frame);
         self.is_verbatim = reports.is_verbatim;
         (self.addressee, self.packet) = match Frame::parse(frame) {
             Some(Frame::Data(header, packet)) => {

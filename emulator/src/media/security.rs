@@ -6,7 +6,6 @@ use motenet_components::net::frame::FrameBytes;
 use motenet_components::net::security::{Cipher, Key};
 use rand::RngCore;
 
-use super::frame_counters::FrameBuffer;
 use crate::stream;
 use crate::streams::mix;
 
@@ -23,8 +22,8 @@ pub(super) struct Vaults {
     salts: u64,
     /// By mote: what its flash holds.
     pub(crate) reserved: Vec<u32>,
-    /// The frame that was last opened, and what came of that. All its hearers have the same key.
-    opened: (FrameBuffer, Option<FrameBytes>),
+    /// Whether the frame that is being heard has been left in the clear, as opening it would give it.
+    pub(crate) skips_sealing: bool,
 }
 
 impl Vaults {
@@ -33,7 +32,7 @@ impl Vaults {
             cipher: Arc::new(Cipher::new(&key_of(seed))),
             salts: stream(seed, "salts").next_u64(),
             reserved: vec![0; motes],
-            opened: Default::default(),
+            skips_sealing: false,
         }
     }
 
@@ -42,10 +41,8 @@ impl Vaults {
         mix(self.salts, u64::from(mote) << 32 | u64::from(life))
     }
 
-    pub(crate) fn open(&mut self, frame: &[u8]) -> Option<FrameBytes> {
-        if *self.opened.0 != *frame {
-            self.opened = (FrameBuffer::of(frame), self.cipher.open(frame));
-        }
-        self.opened.1.clone()
+    #[inline]
+    pub(crate) fn open(&self, frame: &[u8]) -> Option<FrameBytes> {
+        if self.skips_sealing { frame.try_into().ok() } else { self.cipher.open(frame) }
     }
 }

@@ -135,7 +135,8 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
     ///
     /// Stacks are spared the frames that their MAC declares it does nothing with, and all above the MAC
     /// only pass on a packet that is not the link's. All motes of a run are of one PAN and have one
-    /// key, so such a frame would pass their security too. A traced run takes no such shortcut.
+    /// key, so such a frame would pass their security too. For that reason no mote's frame is sealed only
+    /// to be opened again, though its counter is still checked. A traced run takes none of these shortcuts.
     #[inline(always)]
     fn step(&mut self, world: &mut World, mote: u32, step: u32) {
         let Shared { channel, reports, vaults, .. } = &mut self.shared;
@@ -151,11 +152,11 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
                 }
                 _ => None,
             };
-            if let Some(vaults) = vaults
-                && self.untouched.is_none()
-                && !std::mem::replace(&mut reports.is_sealed, true)
-            {
-                vaults.cipher.seal(&mut reports.frame);
+            if let Some(vaults) = vaults {
+                vaults.skips_sealing = !reports.is_sealed && !world.is_tracing();
+                if !reports.is_sealed && world.is_tracing() {
+                    vaults.cipher.seal(&mut reports.frame);
+                }
             }
         }
     }
