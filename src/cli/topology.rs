@@ -48,7 +48,7 @@ pub(super) struct Args {
     /// The seed of random:N and of random waypoint
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Draw the network to a .svg or .png file
+    /// Draw the network to a .svg, .png or .pdf file
     #[arg(long, value_name = "FILE")]
     draw: Option<PathBuf>,
     /// Convert the network to .toml, .graphml, .dot, or .txt for TOSSIM gains

@@ -133,7 +133,7 @@ pub(crate) fn require_range(options: &LoadOptions) -> Result<()> {
 
 pub(crate) fn needs_range(cause: &str) -> Error {
     Error::of_kind(ErrorKind::NeedsRange, cause)
-        .advise("give --range METRES to link the motes within that distance")
+        .advise("give --range METRES to link the motes within that distance, or let a radio link them in a run with --medium sinr")
 }
 
 /// In lower case.
