@@ -48,7 +48,7 @@ pub(super) struct Contact {
 
 /// What to do about a contact.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Verdict {
+pub(super) enum Action {
     Keep,
     Ping,
     Forget,
@@ -142,30 +142,30 @@ impl Contact {
     }
 
     /// The link has tried it in vain, for up to `tried_for`.
-    pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
+    pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Action {
         self.link.outbound.miss();
         // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
         let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
-        if is_mute || !self.is_linked() { Verdict::Forget } else { Verdict::Ping }
+        if is_mute || !self.is_linked() { Action::Forget } else { Action::Ping }
     }
 
     /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
     /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
     /// `patience` doubles the waits so many times.
-    pub(super) fn review(&mut self, now: Micros, grace: Micros, patience: u8) -> Verdict {
+    pub(super) fn review(&mut self, now: Micros, grace: Micros, patience: u8) -> Action {
         let (waited, pause) = (now - self.since, (Micros::from(self.pause) * TICK) << patience);
         let is_overdue = waited > 2 * pause + grace;
         if !self.is_linked() || self.is_silent() {
             let is_gone = is_overdue || self.has_vanished() && waited > pause;
-            if is_gone { Verdict::Forget } else { Verdict::Keep }
+            if is_gone { Action::Forget } else { Action::Keep }
         } else if self.is_pinged {
             // The other end may have discarded its answer when it entered an epoch.
             self.is_pinged = !is_overdue;
-            if is_overdue { Verdict::Ping } else { Verdict::Keep }
+            if is_overdue { Action::Ping } else { Action::Keep }
         } else if waited > pause << self.tolerance() {
-            Verdict::Ping
+            Action::Ping
         } else {
-            Verdict::Keep
+            Action::Keep
         }
     }
 }

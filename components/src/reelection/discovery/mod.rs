@@ -6,7 +6,7 @@
 mod contact;
 mod selection;
 
-use contact::{Contact, Contacts, Handshake, Verdict};
+use contact::{Action, Contact, Contacts, Handshake};
 use selection::{Prospect, Prospects, Search, TABLE};
 
 use super::hello::{Demand, Hello, HelloTimer};
@@ -265,7 +265,7 @@ impl Discovery {
         let (is_linked, rest) = (contact.is_linked(), SHORTEST_SILENCE.saturating_sub(tried_for));
         // A cold start counts on no crash, so it waits out a fade.
         let waits = is_linked && (is_winding_down || rest > 0);
-        if contact.fell_silent(now, tried_for) == Verdict::Forget && !waits {
+        if contact.fell_silent(now, tried_for) == Action::Forget && !waits {
             return self.give_up(port);
         }
         if rest > 0 {
@@ -478,11 +478,11 @@ impl Discovery {
                 continue;
             }
             match contact.review(now, grace, patience) {
-                Verdict::Ping if core::mem::take(&mut may_ping) => {
+                Action::Ping if core::mem::take(&mut may_ping) => {
                     self.contacts.miss_hello();
                     self.ping(port);
                 }
-                Verdict::Forget => self.give_up(port),
+                Action::Forget => self.give_up(port),
                 _ => {}
             }
         }
