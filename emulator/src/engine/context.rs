@@ -99,7 +99,7 @@ impl<const PLAIN: bool> MoteContext<'_, PLAIN> {
         let Platform { world, medium } = self.platform;
         match medium {
             Some(medium) => medium.command(world, self.mote, Command::Send { port, packet }),
-            None if world.wires.plain && packet.len() <= INLINE => {
+            None if world.ideal_links.plain && packet.len() <= INLINE => {
                 world.send_plain(self.state, self.mote, port, Short::of(&packet));
             }
             None => world.send_tracked(self.state, self.mote, port, packet),

@@ -9,8 +9,8 @@ use motenet_topologies::Graph;
 use super::Batteries;
 use super::clocks::Clocks;
 use super::event::{Event, Kind};
+use super::ideal_links::IdealLinks;
 use super::queue::Queue;
-use super::wires::Wires;
 use crate::engine::devices::Devices;
 use crate::network::{DeliveryRule, Dynamics, FaintLinks, Links, Profiles};
 use crate::observe::outcome::{Frames, Messages, Violation};
@@ -30,7 +30,7 @@ pub(crate) struct World {
     pub(crate) fuel: u64,
     /// The mote whose program ran last.
     pub(crate) running: u32,
-    pub(crate) wires: Wires,
+    pub(crate) ideal_links: IdealLinks,
     pub(crate) hash: u64,
     /// By [`Traffic`].
     pub(crate) sent: [u64; 4],
@@ -107,7 +107,7 @@ impl World {
     pub(crate) fn new(
         scenario: &Scenario,
         layout: Arc<Layout>,
-        wires: Wires,
+        ideal_links: IdealLinks,
         profiles: Profiles,
         app: &Description,
     ) -> Result<Self, Error> {
@@ -151,7 +151,7 @@ impl World {
             halted: false,
             trace: None,
             descriptions: Vec::new(),
-            wires,
+            ideal_links,
             profiles,
             layout,
         })

@@ -12,7 +12,7 @@ use super::monitor::Monitor;
 use super::obedience::FIXED_NEIGHBOURS;
 use super::plan::{Planned, churn, plan};
 use super::{Executable, Simulation};
-use crate::engine::{Platform, Wires, World};
+use crate::engine::{IdealLinks, Platform, World};
 use crate::error::refuse;
 use crate::media::{self, Installed, Needs};
 use crate::network::room::check_room;
@@ -75,10 +75,10 @@ impl Simulation {
         if scenario.neighbours.is_some() {
             check_room(scenario, &layout, code.description, layout.motes())?;
         }
-        let wires = Wires::new(scenario, &layout);
+        let ideal_links = IdealLinks::new(scenario, &layout);
         let (medium, survey) = match medium {
             Some(Installed { medium, survey }) => (Some(medium), survey),
-            None => (None, wires.survey(&layout)),
+            None => (None, ideal_links.survey(&layout)),
         };
         let delay_bound = survey.delay_bounds.iter().copied().max().unwrap_or(0);
         let mut profiles = Profiles::new(scenario, &layout, app.profile(scenario)?)?;
@@ -121,7 +121,8 @@ impl Simulation {
         };
         let budget =
             scenario.budget.unwrap_or_else(|| monitor.budget(&layout, duration, medium.is_some()));
-        let mut world = World::new(scenario, layout.clone(), wires, profiles, code.description)?;
+        let mut world =
+            World::new(scenario, layout.clone(), ideal_links, profiles, code.description)?;
         (world.fuel, world.descriptions) = (budget, vec![code.description]);
         world.dynamics = dynamics.map(Box::new);
         for (port, failure) in &app.failures {

@@ -47,13 +47,13 @@ impl Simulation {
     pub fn run(mut self) -> Result<Outcome, Error> {
         // From here on nothing can interfere but what is planned.
         let Platform { world, medium } = &mut self.platform;
-        world.wires.plain = !self.has_started
+        world.ideal_links.plain = !self.has_started
             && medium.is_none()
             && self.faults.waiting.is_empty()
             && world.batteries.is_empty()
             && world.profiles.last_boot() == 0
-            && world.wires.are_alike()
-            && world.wires.delay_bound() <= world.deadline
+            && world.ideal_links.are_alike()
+            && world.ideal_links.delay_bound() <= world.deadline
             && !world.is_tracing()
             && !self.invariants.watch_every_event();
         while self.proceed(u64::MAX)? {}

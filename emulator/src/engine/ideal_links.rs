@@ -24,7 +24,7 @@ use crate::{Layout, Scenario, stream};
 /// No message is lost more often than this.
 const MOST_LOST: u64 = 100_000;
 
-pub(crate) struct Wires {
+pub(crate) struct IdealLinks {
     /// Whether nothing but its bytes matters about a message: no fault can cut it, and nobody asks
     /// when it was sent. Then a short one travels inside its event.
     pub(crate) plain: bool,
@@ -50,7 +50,7 @@ struct InFlight {
     crashes: [u32; 2],
 }
 
-impl Wires {
+impl IdealLinks {
     pub(crate) fn new(scenario: &Scenario, layout: &Layout) -> Self {
         let (delay, topology) = (scenario.delay(), layout.topology());
         let own_delay = |mote, peer: &Peer| {
@@ -92,7 +92,7 @@ impl Wires {
 }
 
 impl World {
-    /// Sends over a link while [`Wires::plain`] holds.
+    /// Sends over a link while [`IdealLinks::plain`] holds.
     #[inline(always)]
     pub(crate) fn send_plain(
         &mut self,
@@ -101,7 +101,7 @@ impl World {
         port: Port,
         packet: Short,
     ) -> u32 {
-        let (to, arrival) = self.depart(state, mote, port, packet, self.wires.delay);
+        let (to, arrival) = self.depart(state, mote, port, packet, self.ideal_links.delay);
         self.queue.push(arrival, Event::delivery(to.mote, to.port, packet));
         to.mote
     }
@@ -114,11 +114,11 @@ impl World {
         packet: Packet,
     ) {
         let delay = self
-            .wires
+            .ideal_links
             .delays
             .get(self.layout.wire(from, port))
             .copied()
-            .unwrap_or(self.wires.delay);
+            .unwrap_or(self.ideal_links.delay);
         let lost = self.lose_some(from, port);
         let wait = lost.saturating_mul(2 * delay.max + 1).min(1 << 50);
         let delay = TimeRange { min: delay.min + wait, max: delay.max + wait };
@@ -135,7 +135,7 @@ impl World {
             is_retry: false,
         });
         let crashes = [from, to.mote].map(|mote| self.crashes(mote));
-        let key = self.wires.in_flight.insert(InFlight {
+        let key = self.ideal_links.in_flight.insert(InFlight {
             packet,
             from,
             to,
@@ -150,7 +150,7 @@ impl World {
         let to = self.layout.peers(from).get(usize::from(port));
         let loss = to.and_then(|to| self.links.loss(from, to.mote)).filter(|&loss| loss < 1.0);
         let tries = loss.and_then(|loss| Geometric::new(1.0 - loss).ok());
-        tries.map_or(0, |tries| tries.sample(&mut self.wires.random).min(MOST_LOST))
+        tries.map_or(0, |tries| tries.sample(&mut self.ideal_links.random).min(MOST_LOST))
     }
 
     /// Counts a message, and says where and when it arrives.
@@ -168,11 +168,11 @@ impl World {
         } else {
             assert!(port < state.degree, "it sent on port {port}, which it does not have");
             let wire = self.layout.wire(mote, port);
-            (self.layout.wires()[wire], &mut self.wires.last_arrivals[wire])
+            (self.layout.wires()[wire], &mut self.ideal_links.last_arrivals[wire])
         };
-        let arrival = self.queue.now() + delay.pick(self.wires.random.next_u64());
+        let arrival = self.queue.now() + delay.pick(self.ideal_links.random.next_u64());
         let arrival = arrival.max(*last_arrival);
-        if self.wires.keeps_order {
+        if self.ideal_links.keeps_order {
             *last_arrival = arrival;
         }
         state.load = state.load.wrapping_add(1);
@@ -185,12 +185,13 @@ impl World {
 
     /// The message of a [`Kind::InFlight`] event and its port, unless it is lost or has to wait.
     pub(crate) fn unpack(&mut self, key: usize) -> Option<(Port, Packet)> {
-        let InFlight { from, to: Peer { mote, .. }, .. } = self.wires.in_flight[key];
+        let InFlight { from, to: Peer { mote, .. }, .. } = self.ideal_links.in_flight[key];
         if !self.has_booted(mote) || !self.links.passes(self.layout.topology(), from, mote) {
-            self.wires.held.entry(mote).or_default().push(key);
+            self.ideal_links.held.entry(mote).or_default().push(key);
             return None;
         }
-        let InFlight { packet, from, to, sent_at, crashes } = self.wires.in_flight.remove(key);
+        let InFlight { packet, from, to, sent_at, crashes } =
+            self.ideal_links.in_flight.remove(key);
         let reason = if crashes[0] != self.crashes(from) {
             Loss::SenderOff
         } else if crashes[1] != self.crashes(mote) || !self.is_up(mote) {
@@ -218,10 +219,10 @@ impl World {
 
     /// What has waited for these motes, each with its mote, oldest first.
     pub(crate) fn take_held(&mut self, motes: Range<u32>) -> Vec<(u32, usize)> {
-        if self.wires.held.is_empty() {
+        if self.ideal_links.held.is_empty() {
             return Vec::new();
         }
-        let held = self.wires.held.extract_if(motes, |_, _| true);
+        let held = self.ideal_links.held.extract_if(motes, |_, _| true);
         held.flat_map(|(mote, keys)| keys.into_iter().map(move |key| (mote, key))).collect()
     }
 }
