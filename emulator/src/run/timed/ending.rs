@@ -152,6 +152,7 @@ impl Simulation {
             seed: self.seed,
             components,
             links,
+            link_source: world.layout.link_source().cloned(),
             ids: world.layout.order().to_string(),
             messages: world.messages(),
             end: if self.duration.is_some() { world.now() } else { world.last_activity },
@@ -171,6 +172,9 @@ impl Simulation {
         std::mem::take(&mut world.metrics).report(outcome.motes, &mut outcome);
         world.deliveries.report(&mut outcome);
         outcome.network_time = world.time_error();
+        if outcome.components > 1 {
+            outcome.split_by = self.split();
+        }
         self.report_energy(&mut outcome);
         Ok(outcome)
     }

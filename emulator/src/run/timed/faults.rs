@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use motenet_components::model::{Micros, NEVER};
-use motenet_topologies::Graph;
 use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::FxHashMap;
@@ -198,20 +197,6 @@ impl Simulation {
         if let Some(number) = self.world().links.find(change) {
             self.undo_number(number);
         }
-    }
-
-    /// The motes that are up, grouped by which can reach each other over links that work both ways.
-    /// Those that follow a leader over a faint link count to its group.
-    pub fn components(&self) -> Vec<Vec<u32>> {
-        let guests = self.world().leadership.iter().flat_map(|it| it.guests_and_their_leaders());
-        let links = self.world().working_links();
-        self.live_groups(&Graph::from_edges(links.len(), links.edges().chain(guests)))
-    }
-
-    pub(super) fn live_groups(&self, links: &Graph) -> Vec<Vec<u32>> {
-        let mut components = links.components().members();
-        components.retain(|members| self.world().is_up(members[0]));
-        components
     }
 
     fn apply(&mut self, change: LinkChange) -> u64 {

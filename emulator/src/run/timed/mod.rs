@@ -12,6 +12,7 @@ mod invariants;
 mod lifetime;
 mod monitor;
 mod obedience;
+mod pieces;
 mod plan;
 mod rules;
 mod setup;

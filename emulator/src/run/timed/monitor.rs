@@ -3,7 +3,6 @@
 use motenet_components::elections::RoundTimer;
 use motenet_components::model::{Id, Micros, NEVER};
 use motenet_components::reelection::REPEATS;
-use motenet_topologies::Graph;
 
 use super::Executable;
 use super::given::given;
@@ -11,7 +10,7 @@ use super::holding::{Holding, NO_FAULTS};
 use crate::engine::World;
 use crate::error::refuse;
 use crate::network::{FaintLinks, Profiles};
-use crate::observe::outcome::{Healing, Split};
+use crate::observe::outcome::Healing;
 use crate::observe::{Claims, Leadership, Majority, Participation, Shape, Size, Winner};
 use crate::scenario::{SECOND, Time};
 use crate::{Error, Layout, Outcome, Scenario};
@@ -263,16 +262,8 @@ impl Monitor {
         by_time.saturating_add(by_messages).saturating_add(5_000_000)
     }
 
-    /// Fills in the outcome's figures about leaders, and what made the network as it is.
+    /// Fills in the outcome's figures about leaders.
     pub(crate) fn report(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
-        self.report_leaders(world, faults, outcome);
-        outcome.link_source = world.layout.link_source().cloned();
-        if outcome.components > 1 {
-            outcome.split_by = split(world);
-        }
-    }
-
-    fn report_leaders(&self, world: &mut World, faults: u64, outcome: &mut Outcome) {
         world.review_rivals(outcome.end);
         outcome.given = given(world, self.claims);
         let Some(leadership) = &mut world.leadership else { return };
@@ -370,18 +361,6 @@ impl Monitor {
             _ => None,
         };
     }
-}
-
-/// What keeps the live motes apart. Those that follow a leader over a faint link count to its piece.
-fn split(world: &mut World) -> Option<Split> {
-    let guests = world.leadership.iter().flat_map(|it| it.guests_and_their_leaders());
-    let links = world.working_links();
-    let mut pieces =
-        Graph::from_edges(links.len(), links.edges().chain(guests)).components().members();
-    pieces.retain(|members| world.is_up(members[0]));
-    let now = world.now();
-    let network = (&*world.layout, &world.links, world.dynamics.as_deref_mut());
-    (pieces.len() > 1).then(|| Split::of(&pieces, network, now))
 }
 
 /// The most elections that one mote has taken part in. Only a cold start can have several.

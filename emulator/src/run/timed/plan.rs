@@ -10,11 +10,11 @@ use crate::{Error, Layout, Scenario};
 
 #[derive(Clone, Debug)]
 pub(super) enum Fault {
-    /// Of a mote, or else of the leader.
+    /// Crashes this mote, or with none the leader.
     Crash(Option<u32>),
     Reboot(u32),
     Change(LinkChange),
-    /// The change of this number.
+    /// Undoes the change that `Links::apply` gave this number.
     Undo(u64),
     /// Churn takes a mote down, or brings it back.
     Churn {
@@ -34,7 +34,7 @@ pub(super) struct Planned {
     pub(crate) text: String,
 }
 
-/// Every fault with its time, but for churn, which is drawn as the run goes.
+/// Every fault with its time. Churn is left out, since it is drawn as the run goes.
 pub(super) fn plan(scenario: &Scenario, layout: &Layout) -> Result<Vec<(Micros, Planned)>, Error> {
     if scenario.churn_until.is_some() && scenario.churn.is_none() {
         refuse!(Fault, "--churn-until needs churn to stop, as in --churn 5min/20s");
