@@ -14,6 +14,7 @@ mod medium;
 mod motes;
 mod program;
 mod queue;
+mod sort;
 mod timekeeping;
 mod world;
 

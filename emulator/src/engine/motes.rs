@@ -14,6 +14,9 @@ use crate::network::Peer;
 /// How many events ahead a mote is fetched into the cache.
 const LOOKAHEAD: usize = 12;
 const CACHE_LINE: usize = 64;
+/// The most bytes of a mote that are fetched ahead of its event, and as it begins to run.
+const FETCHED_AHEAD: usize = 3 * CACHE_LINE;
+const FETCHED_AT_ONCE: usize = 16 * CACHE_LINE;
 /// Motes that take less memory than this together stay in the cache unasked.
 const CACHE_BYTES: usize = 512 << 10;
 
@@ -89,24 +92,30 @@ impl<R: Resident> Slots<R> {
         Box::new(Self(slots))
     }
 
-    /// Fetches a slot's first few cache lines, and its last, in which the next slot begins.
+    fn is_large(&self) -> bool {
+        size_of_val(&self.0[..]) > CACHE_BYTES
+    }
+
+    /// Fetches a slot into the cache, up to `most` bytes of it.
     #[inline(always)]
-    fn prefetch(&self, mote: u32) {
+    fn prefetch(&self, mote: u32, most: usize) {
         let Some((state, _)) = self.0.get(mote as usize) else { return };
-        for offset in (0..size_of::<(MoteState, R)>()).step_by(CACHE_LINE).take(3) {
-            prefetch_index(std::slice::from_ref(&state.last_arrival), offset / size_of::<Micros>());
+        let last = size_of::<(MoteState, R)>().min(most) - size_of::<Micros>();
+        let start = std::slice::from_ref(&state.last_arrival);
+        for line in 0..last.div_ceil(CACHE_LINE) {
+            prefetch_index(start, line * CACHE_LINE / size_of::<Micros>());
         }
-        prefetch_index(&self.0, mote as usize + 1);
+        prefetch_index(start, last / size_of::<Micros>());
     }
 }
 
 impl<R: Resident> Motes for Slots<R> {
     fn deliver(&mut self, platform: &mut Platform) -> Option<Event> {
-        let is_large = size_of_val(&self.0[..]) > CACHE_BYTES;
+        let is_large = self.is_large();
         loop {
             let event = platform.world.queue.pop()?;
             if is_large && let Some(mote) = platform.world.queue.upcoming(LOOKAHEAD) {
-                self.prefetch(mote);
+                self.prefetch(mote, FETCHED_AHEAD);
             }
             if const { !R::IS_WIRED } {
                 return Some(event);
@@ -131,7 +140,7 @@ impl<R: Resident> Motes for Slots<R> {
                 },
             );
             if is_large {
-                self.prefetch(next);
+                self.prefetch(next, FETCHED_AHEAD);
             }
         }
     }
@@ -142,6 +151,10 @@ impl<R: Resident> Motes for Slots<R> {
     }
 
     fn get_mut(&mut self, mote: u32) -> (&mut MoteState, &mut dyn Program) {
+        if size_of::<R>() > FETCHED_AHEAD && self.is_large() {
+            // A handler would miss these lines one after another.
+            self.prefetch(mote, FETCHED_AT_ONCE);
+        }
         let (state, resident) = &mut self.0[mote as usize];
         (state, resident.program_mut())
     }

@@ -11,13 +11,13 @@ use std::mem;
 use motenet_components::model::Micros;
 
 use super::event::Event;
+use super::sort::{TICKS, sort, tick};
 
-const BUCKET_BITS: u32 = 8;
+const BUCKET_BITS: u32 = TICKS.ilog2();
 const PAGE_BITS: u32 = BUCKET_BITS + 6;
-const TICKS: usize = 1 << BUCKET_BITS;
 const BUCKETS: usize = 2 << (PAGE_BITS - BUCKET_BITS);
 
-/// Up to this many events, comparing all pairs beats counting.
+/// A bucket with more events than this is busy.
 const FEW: usize = 16;
 /// From this many events on, a full bucket grows eightfold.
 const MANY: usize = 512;
@@ -38,7 +38,8 @@ pub(crate) struct Queue {
     cleared: usize,
     /// The current bucket's first microsecond.
     start: Micros,
-    /// The wheel takes the times from `start + TICKS` on, for this long.
+    /// The next bucket's first microsecond, from which on the wheel takes times for `reach`.
+    end: Micros,
     reach: Micros,
     /// Events for the current bucket that came after it was sorted, by time and serial number.
     latecomers: BinaryHeap<Reverse<(Micros, u64, [u64; 3])>>,
@@ -50,11 +51,6 @@ pub(crate) struct Queue {
     spare: Vec<Vec<Event>>,
     /// How many buckets have been due.
     opened: u64,
-}
-
-#[inline(always)]
-fn tick(event: &Event) -> usize {
-    usize::from(event.tick()) % TICKS
 }
 
 #[inline(always)]
@@ -72,6 +68,7 @@ impl Queue {
             count: 0,
             cleared: 0,
             start: 0,
+            end: TICKS as Micros,
             reach: (2 << PAGE_BITS) - TICKS as Micros,
             latecomers: BinaryHeap::new(),
             serial: 0,
@@ -100,7 +97,8 @@ impl Queue {
 
     /// Drops every event.
     pub(crate) fn clear(&mut self) {
-        *self = Self { now: self.now, start: self.start, reach: self.reach, ..Self::new() };
+        let Self { now, start, end, reach, .. } = *self;
+        *self = Self { now, start, end, reach, ..Self::new() };
     }
 
     /// Adds an event, for now or later.
@@ -109,9 +107,7 @@ impl Queue {
         debug_assert!(time >= self.now);
         event.head |= u64::from(time as u16);
         let events = &mut self.wheel[bucket(time)];
-        if (time - self.start).wrapping_sub(TICKS as Micros) < self.reach
-            && events.len() < events.capacity()
-        {
+        if time.wrapping_sub(self.end) < self.reach && events.len() < events.capacity() {
             events.push(event);
             self.occupy(bucket(time));
         } else {
@@ -123,7 +119,7 @@ impl Queue {
     #[inline(never)]
     fn push_elsewhere(&mut self, time: Micros, head: u64, low: u64, high: u64) {
         let event = Event { head, low, high };
-        match (time - self.start).checked_sub(TICKS as Micros) {
+        match time.checked_sub(self.end) {
             Some(ahead) if ahead < self.reach => self.append(bucket(time), event),
             Some(_) => self
                 .pages
@@ -245,7 +241,7 @@ impl Queue {
         if page != self.start >> PAGE_BITS {
             self.turn_to(page);
         }
-        self.start = start;
+        (self.start, self.end) = (start, start + TICKS as Micros);
         self.reach = (2 << PAGE_BITS) - start % (1 << PAGE_BITS) - TICKS as Micros;
         self.occupied[bucket(start) / 64] &= !(1 << (bucket(start) % 64));
         let events = &mut self.wheel[bucket(start)];
@@ -256,10 +252,7 @@ impl Queue {
             if self.due.len() < self.count {
                 self.due.resize(self.count, Event::default());
             }
-            match events[..] {
-                [only] => self.due[0] = only,
-                _ => sort(events, &mut self.due),
-            }
+            sort(events, &mut self.due);
         }
         events.clear();
         self.opened += 1;
@@ -285,33 +278,6 @@ impl Queue {
                 events.iter().for_each(|event| self.append(bucket_of(event), *event));
             }
         }
-    }
-}
-
-/// A stable sort by tick, without branches on the data.
-#[inline(never)]
-fn sort(events: &[Event], sorted: &mut [Event]) {
-    if events.len() <= FEW {
-        let mut keys = [i16::MAX; FEW];
-        for (index, event) in events.iter().enumerate() {
-            keys[index] = (tick(event) * FEW + index) as i16;
-        }
-        for (event, key) in events.iter().zip(keys) {
-            let rank: u16 = keys.iter().map(|&other| u16::from(other < key)).sum();
-            sorted[usize::from(rank)] = *event;
-        }
-        return;
-    }
-    let mut places = [0u32; TICKS];
-    events.iter().for_each(|event| places[tick(event)] += 1);
-    let mut total = 0;
-    for place in &mut places {
-        total += mem::replace(place, total);
-    }
-    for event in events {
-        let place = &mut places[tick(event)];
-        sorted[*place as usize] = *event;
-        *place += 1;
     }
 }
 
