@@ -38,6 +38,13 @@ impl Course {
     }
 }
 
+/// The square of the distance between two positions.
+#[inline(always)]
+fn square(here: [f64; 3], there: [f64; 3]) -> f64 {
+    let [dx, dy, dz] = [there[0] - here[0], there[1] - here[1], there[2] - here[2]];
+    dx * dx + dy * dy + dz * dz
+}
+
 pub(super) struct Grid {
     tracker: Tracker,
     /// By mote: where it started, until it has left.
@@ -161,13 +168,67 @@ impl Grid {
             let along = (reach * reach - across * across).max(0.0).sqrt();
             for row in self.index(y - along)..=self.index(y + along) {
                 for other in self.cells.get(&[column, row]).map_or(&[][..], Vec::as_slice) {
-                    let there = other.position(now);
-                    let [dx, dy, dz] = [there[0] - x, there[1] - y, there[2] - z];
-                    let square = dx * dx + dy * dy + dz * dz;
+                    let square = square([x, y, z], other.position(now));
                     if square <= reach * reach && other.mote != mote {
                         visit(other.mote, square);
                     }
                 }
+            }
+        }
+    }
+
+    /// As [`Self::near`] for each of `motes`, in any order, but faster: those of one cell share a search.
+    /// `visit` gets the mote's place among them, and the others in ascending order.
+    pub(crate) fn near_each(
+        &self,
+        motes: &[u32],
+        reach: f64,
+        mut visit: impl FnMut(usize, &[(u32, f64)]),
+    ) {
+        let cell_of = |place: u32| self.filed[motes[place as usize] as usize].0;
+        // One number sorts faster than a pair.
+        let key = |[column, row]: Cell| u64::from(column as u32) << 32 | u64::from(row as u32);
+        let mut by_cell: Vec<_> =
+            (0..motes.len() as u32).map(|it| (key(cell_of(it)), it)).collect();
+        by_cell.sort_unstable_by_key(|it| it.0);
+        let (mut around, mut found) = (Vec::new(), Vec::new());
+        for group in by_cell.chunk_by(|one, other| one.0 == other.0) {
+            let places = || group.iter().map(|&(_, place)| place as usize);
+            self.gather(places().map(|place| motes[place]), reach, &mut around);
+            found.resize(around.len(), (0, 0.0));
+            for place in places() {
+                let (mote, mut count) = (motes[place], 0);
+                let here = self.position(mote);
+                for &(other, there) in &around {
+                    // A branch here would often be mispredicted.
+                    let square = square(here, there);
+                    found[count] = (other, square);
+                    count += usize::from((square <= reach * reach) & (other != mote));
+                }
+                found[..count].sort_unstable_by_key(|&(other, _)| other);
+                visit(place, &found[..count]);
+            }
+        }
+    }
+
+    /// Replaces `around` by the motes and positions in every cell that one of `motes` may reach.
+    fn gather(
+        &self,
+        motes: impl Iterator<Item = u32>,
+        reach: f64,
+        around: &mut Vec<(u32, [f64; 3])>,
+    ) {
+        let (mut least, mut most) = ([f64::INFINITY; 2], [f64::NEG_INFINITY; 2]);
+        for here in motes.map(|mote| self.position(mote)) {
+            least = [0, 1].map(|axis| least[axis].min(here[axis]));
+            most = [0, 1].map(|axis| most[axis].max(here[axis]));
+        }
+        let [columns, rows] =
+            [0, 1].map(|axis| self.index(least[axis] - reach)..=self.index(most[axis] + reach));
+        around.clear();
+        for column in columns {
+            for members in rows.clone().filter_map(|row| self.cells.get(&[column, row])) {
+                around.extend(members.iter().map(|it| (it.mote, it.position(self.now as f64))));
             }
         }
     }
@@ -189,5 +250,33 @@ impl Grid {
     /// While no mote is under way: when the next one jumps or sets off.
     pub(crate) fn next_start(&self) -> Micros {
         self.due.peek().map_or(NEVER, |due| due.0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Scenario;
+
+    #[test]
+    fn a_shared_search_finds_what_each_mote_would() {
+        let scenario =
+            Scenario::new("beacon", "random:150").with("mobility", "waypoint:1..9").unwrap();
+        let topology = scenario.load_topology().unwrap();
+        for (seed, reach) in [(1, 3.0), (2, 10.0), (3, 27.0)] {
+            let mut grid = Grid::new(topology.movement().unwrap().tracker(seed), 150, 10.0);
+            for step in 0..30 {
+                grid.advance(step * 700_000);
+                let motes: Vec<_> = (0..150).step_by(1 + step as usize % 7).collect();
+                let mut shared = vec![None; motes.len()];
+                grid.near_each(&motes, reach, |place, found| shared[place] = Some(found.to_vec()));
+                for (&mote, shared) in motes.iter().zip(shared) {
+                    let mut alone = Vec::new();
+                    grid.near(mote, reach, |other, square| alone.push((other, square)));
+                    alone.sort_unstable_by_key(|&(other, _)| other);
+                    assert_eq!(shared, Some(alone));
+                }
+            }
+        }
     }
 }

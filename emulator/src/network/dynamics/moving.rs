@@ -155,20 +155,20 @@ impl Moving {
         self.grid.advance(now);
         let (moved, fastest) = self.grid.take_moved();
         let Self { grid, finder, .. } = self;
-        let of_mote = |&mote: &u32| {
-            let mut neighbours = Vec::new();
-            grid.near(mote, finder.link_reach, |other, square| {
+        let mut neighbours: Vec<_> = moved.iter().map(|&mote| (mote, Vec::new())).collect();
+        grid.near_each(&moved, finder.link_reach, |place, others| {
+            let (mote, own) = &mut neighbours[place];
+            own.reserve_exact(others.len());
+            for &(other, square) in others {
                 let works = |from, to| {
                     let gain = finder.gain(from, to, square);
                     finder.path(from, to, square, gain).is_some_and(|path| is_link(&path))
                 };
-                if works(mote, other) && works(other, mote) {
-                    neighbours.push(other);
+                if works(*mote, other) && works(other, *mote) {
+                    own.push(other);
                 }
-            });
-            neighbours.sort_unstable();
-            (mote, neighbours)
-        };
+            }
+        });
         let next = match fastest {
             0.0 => grid.next_start().max(now + LOOKS[0]),
             _ => {
@@ -176,7 +176,7 @@ impl Moving {
             }
         };
         let places = moved.iter().map(|&mote| (mote, grid.position(mote))).collect();
-        Look { neighbours: moved.iter().map(of_mote).collect(), places, next }
+        Look { neighbours, places, next }
     }
 }
 
