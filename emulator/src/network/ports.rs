@@ -57,28 +57,9 @@ impl Ports {
         Self { starts, peers }
     }
 
-    /// Only the links that `keeps`, in the same order.
-    pub(crate) fn filtered(&self, keeps: impl Fn(u32, u32) -> bool) -> Self {
-        let kept = |mote: u32, ports: usize| {
-            self.peers(mote)[..ports].iter().filter(|peer| keeps(mote, peer.mote)).count()
-        };
-        let (mut starts, mut peers) = (vec![0], Vec::new());
-        for mote in 0..self.starts.len() as u32 - 1 {
-            let own = self.peers(mote).iter().filter(|peer| keeps(mote, peer.mote));
-            peers.extend(
-                own.map(|&Peer { mote, port }| Peer {
-                    mote,
-                    port: kept(mote, port.into()) as Port,
-                }),
-            );
-            starts.push(peers.len() as u32);
-        }
-        Self { starts, peers }
-    }
-
     /// The numbers of a mote's wires.
     #[inline(always)]
-    pub(crate) fn wires_of(&self, mote: u32) -> Range<usize> {
+    fn wires_of(&self, mote: u32) -> Range<usize> {
         self.wire(mote, 0)..self.wire(mote + 1, 0)
     }
 

@@ -125,7 +125,7 @@ impl Execution {
         self.surveyed.clear();
         for moved in moved {
             self.stop_awaiting(moved);
-            for mote in around(&self.network, moved) {
+            for mote in self.network.around(moved) {
                 if !std::mem::replace(&mut self.motes[mote as usize].surveyed, true) {
                     self.surveyed.push(mote);
                 }
@@ -134,6 +134,18 @@ impl Execution {
         for index in 0..self.surveyed.len() {
             self.survey(self.surveyed[index]);
         }
+    }
+
+    /// The same for changes that are no step, such as a fault's.
+    pub(crate) fn review(&mut self, motes: impl IntoIterator<Item = u32>) {
+        self.follow(motes);
+        self.surveyed.clear();
+    }
+
+    /// Moves to the same network with other absences. The motes whose ports differ must be restored and reviewed.
+    pub(crate) fn set_network(&mut self, network: &Arc<Network>) {
+        self.network = network.clone();
+        self.system.set_network(network.clone());
     }
 
     fn survey(&mut self, mote: u32) {
@@ -183,7 +195,7 @@ impl Execution {
             weight(self.system.survey(mote, &mut self.scratch))
                 - weight(self.motes[mote as usize].tally)
         };
-        let harm = around(&self.network, pick.mote).map(change).sum();
+        let harm = self.network.around(pick.mote).map(change).sum();
         self.system.swap_staged();
         self.system.clear_staged();
         harm
@@ -230,9 +242,4 @@ impl Execution {
     pub(crate) fn rounds(&self) -> u64 {
         self.rounds
     }
-}
-
-/// A mote and its neighbours.
-fn around(network: &Network, mote: u32) -> impl Iterator<Item = u32> {
-    std::iter::once(mote).chain(network.ends(mote).iter().map(|end| end.mote))
 }

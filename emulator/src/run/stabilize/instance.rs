@@ -133,6 +133,10 @@ impl<R: Rules> System for Instance<R> {
         Box::new(Self::new(self.rules.clone(), self.network.clone(), read_write))
     }
 
+    fn set_network(&mut self, network: Arc<Network>) {
+        self.network = network;
+    }
+
     fn survey(&self, mote: u32, enabled: &mut Vec<Enabled>) -> Tally {
         let view = self.view(mote);
         let mut tally = Tally { tokens: 0, flaws: self.rules.flawed(&view).into() };
@@ -258,6 +262,11 @@ impl<R: Rules> System for Instance<R> {
             .fill_with(|| decode(&mut bytes).expect(SAVED));
         self.copied(mote)
             .for_each(|wire| self.variables.copies[wire] = decode(&mut bytes).expect(SAVED));
+    }
+
+    fn reset(&mut self, mote: u32) {
+        self.variables.states[mote as usize] = Default::default();
+        self.variables.links[self.network.ports(mote)].fill(Default::default());
     }
 
     fn remember(&mut self) {

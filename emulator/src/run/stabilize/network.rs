@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use motenet_components::model::Port;
 use motenet_components::stabilizing::{Place, Shape};
 use motenet_topologies::Graph;
 
@@ -12,7 +13,9 @@ use crate::network::{Peer, Ports};
 #[derive(Clone, Debug)]
 pub struct Network {
     ids: Vec<u32>,
-    ports: Ports,
+    /// By mote: its places in `wires`. One that has lost links leaves the last of its room unused.
+    spans: Vec<Range<u32>>,
+    wires: Vec<Peer>,
     /// Each mote's number in the layout.
     origins: Vec<u32>,
     /// The reverse.
@@ -20,17 +23,21 @@ pub struct Network {
     ring: bool,
     /// By mote; empty if none is.
     down: Vec<bool>,
+    /// How many motes and ports faults have taken away.
+    absences: usize,
 }
 
 impl Network {
     /// Numbers `layout` for rules of this `shape`, or says what they need of it.
     pub(super) fn new(layout: &Layout, shape: Shape) -> Result<Self, String> {
         let topology = layout.topology();
-        let numbered = |origins: Vec<u32>, ports, ring| {
+        let numbered = |origins: Vec<u32>, ports: Ports, ring| {
             let ids = origins.iter().map(|&origin| layout.id(origin)).collect();
             let mut numbers = vec![0; origins.len()];
             (0..).zip(&origins).for_each(|(mote, &origin)| numbers[origin as usize] = mote);
-            Ok(Self { ids, ports, origins, numbers, ring, down: Vec::new() })
+            let span = |mote| ports.wire(mote, 0) as u32..ports.wire(mote + 1, 0) as u32;
+            let (spans, wires) = (layout.motes().map(span).collect(), ports.wires().to_vec());
+            Ok(Self { ids, spans, wires, origins, numbers, ring, down: Vec::new(), absences: 0 })
         };
         let on_ring = |order: Vec<u32>| {
             let leftward: Vec<_> = (0..order.len() as u32).rev().collect();
@@ -63,17 +70,56 @@ impl Network {
         }
     }
 
-    /// What is left of it, given which motes are up and which links work, by the layout's numbers.
-    pub(super) fn surviving(
-        &self,
+    /// Becomes what is left of `whole`, given which motes are up and which links work, by the layout's numbers.
+    ///
+    /// It looks only at `motes`, which must include both ends of each link that has come or gone.
+    pub(super) fn survive(
+        &mut self,
+        whole: &Self,
+        motes: &[u32],
         is_up: impl Fn(u32) -> bool,
         works: impl Fn(u32, u32) -> bool,
-    ) -> Self {
-        let origin = |mote: u32| self.origins[mote as usize];
-        let ports = self.ports.filtered(|a, b| works(origin(a), origin(b)));
-        let ring = self.ring && ports.wires().len() == self.port_count();
-        let down = self.origins.iter().map(|&origin| !is_up(origin)).collect();
-        Self { ports, ring, down, ..self.clone() }
+    ) {
+        let origin = |mote: u32| whole.origins[mote as usize];
+        let absences = |left: &Self, mote| {
+            whole.ports(mote).len() - left.ports(mote).len() + usize::from(!left.is_up(mote))
+        };
+        self.down.resize(self.len(), false);
+        for &mote in motes {
+            self.absences -= absences(self, mote);
+            self.down[mote as usize] = !is_up(origin(mote));
+            let span = &mut self.spans[mote as usize];
+            span.end = span.start;
+            for &end in whole.ends(mote).iter().filter(|end| works(origin(mote), origin(end.mote)))
+            {
+                self.wires[span.end as usize] = end;
+                span.end += 1;
+            }
+            self.absences += absences(self, mote);
+        }
+        motes.iter().for_each(|&mote| self.match_ports(mote));
+        self.ring = whole.ring && self.is_whole();
+    }
+
+    /// Tells both ends of each of a mote's links by which port the other knows it.
+    fn match_ports(&mut self, mote: u32) {
+        for (port, wire) in self.ports(mote).enumerate() {
+            let other = self.wires[wire].mote;
+            let back = self.ends(other).iter().position(|end| end.mote == mote);
+            let back = back.expect("a link works both ways or not at all");
+            let way_back = self.ports(other).start + back;
+            (self.wires[wire].port, self.wires[way_back].port) = (back as Port, port as Port);
+        }
+    }
+
+    /// Whether it has all its motes and links.
+    pub(super) fn is_whole(&self) -> bool {
+        self.absences == 0
+    }
+
+    /// A mote and its neighbours.
+    pub(super) fn around(&self, mote: u32) -> impl Iterator<Item = u32> {
+        std::iter::once(mote).chain(self.ends(mote).iter().map(|end| end.mote))
     }
 
     #[inline]
@@ -120,20 +166,22 @@ impl Network {
     /// Where a mote's ports stand among those of all motes.
     #[inline]
     pub(crate) fn ports(&self, mote: u32) -> Range<usize> {
-        self.ports.wires_of(mote)
+        let Range { start, end } = self.spans[mote as usize];
+        start as usize..end as usize
     }
 
     pub(super) fn wires(&self) -> &[Peer] {
-        self.ports.wires()
+        &self.wires
     }
 
+    /// It counts those that faults have taken away too.
     pub(crate) fn port_count(&self) -> usize {
-        self.ports.wires().len()
+        self.wires.len()
     }
 
     #[inline]
     pub(crate) fn ends(&self, mote: u32) -> &[Peer] {
-        self.ports.peers(mote)
+        &self.wires[self.ports(mote)]
     }
 
     #[inline]

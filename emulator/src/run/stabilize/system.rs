@@ -1,5 +1,7 @@
 //! The states of a whole network, behind a trait that hides which rule set they belong to.
 
+use std::sync::Arc;
+
 use motenet_components::stabilizing::{Choose, Role, Rule, Tally};
 
 use super::{Network, text};
@@ -14,6 +16,8 @@ pub(crate) struct Enabled {
 pub(crate) trait System: Send + Sync {
     /// The same rules and network, with default states.
     fn fresh(&self) -> Box<dyn System>;
+    /// Takes the same network with other absences.
+    fn set_network(&mut self, network: Arc<Network>);
 
     /// Replaces `enabled` by the rules enabled at `mote`, and returns what the observer counts there.
     fn survey(&self, mote: u32, enabled: &mut Vec<Enabled>) -> Tally;
@@ -42,6 +46,8 @@ pub(crate) trait System: Send + Sync {
     /// Replaces `bytes` by those of the representative of the mote's state.
     fn save(&self, mote: u32, bytes: &mut Vec<u8>);
     fn restore(&mut self, mote: u32, bytes: &[u8]);
+    /// Gives the mote's variables their defaults.
+    fn reset(&mut self, mote: u32);
 
     /// Keeps a copy of every state.
     fn remember(&mut self);

@@ -155,6 +155,7 @@ impl Simulation {
         if let Some(medium) = medium {
             medium.boot(world, mote);
         }
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_switch(mote));
         if is_fault {
             self.after_fault(Change::Mote(mote));
         }
@@ -184,6 +185,7 @@ impl Simulation {
         state.leds = 0;
         let alarm = std::mem::replace(&mut world.alarms[mote as usize], NEVER);
         world.awaited -= usize::from(alarm != NEVER);
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_switch(mote));
         self.after_fault(Change::Mote(mote));
     }
 
@@ -254,6 +256,6 @@ impl Simulation {
         world.last_activity = world.now();
         world.digest(world.now());
         world.reshape_at(change, world.spent());
-        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.is_reshaped = true);
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_fault(change));
     }
 }

@@ -3,18 +3,19 @@
 use std::sync::Arc;
 
 use crate::engine::{Motes, World};
-use crate::run::stabilize::Model;
 use crate::run::stabilize::execution::Execution;
+use crate::run::stabilize::system::System;
+use crate::run::stabilize::{Model, Network};
 
 const BOUND: &str = "the rules have taken this setting before";
 
-/// It holds from one fault to the next.
 pub(super) struct Configuration {
-    /// The rules on what is left of the network, if they can do without the rest.
-    pub(super) model: Arc<Model>,
+    /// The rules on the whole network.
+    intact: Arc<Model>,
+    /// What faults have left of that.
+    left: Arc<Network>,
+    /// On what is left, if the rules can do without the rest.
     pub(super) execution: Execution,
-    /// Whether motes or links are missing that they cannot do without.
-    is_broken: bool,
     seen: Vec<Seen>,
     scratch: Vec<u8>,
 }
@@ -40,39 +41,57 @@ pub(super) struct Step {
 impl Configuration {
     /// Reads every mote that is up. `intact` is the model of the whole network.
     pub(super) fn read(intact: &Arc<Model>, world: &World, motes: &dyn Motes) -> Self {
-        let whole = intact.network();
-        let left = whole.surviving(|mote| world.is_up(mote), |a, b| world.are_linked(a, b));
-        let lacks_some =
-            left.port_count() < whole.port_count() || !left.motes().all(|mote| left.is_up(mote));
-        let goes_without = lacks_some && intact.rules.bears_absences();
-        let model = match goes_without {
-            true => Arc::new(Model::new(&intact.rules, left, intact.setting).expect(BOUND)),
-            false => intact.clone(),
-        };
-        let mut system = model.system();
-        let read = |(mote, &origin): (u32, &u32)| {
-            let ports = (0..).zip(whole.ends(mote)).filter_map(|(port, end)| {
-                world.are_linked(origin, whole.origins()[end.mote as usize]).then_some(port)
-            });
-            let mut seen = Seen { ports: goes_without.then(|| ports.collect()), ..Seen::default() };
-            if world.is_up(origin) {
-                let (program, ports) = (motes.get(origin).1, seen.ports.as_deref());
-                seen.entries = model.on_motes().read(program, ports, &mut seen.state);
-                system.restore(mote, &seen.state);
-            }
-            seen
-        };
-        let seen = (0..).zip(whole.origins()).map(read).collect();
+        let all: Vec<_> = intact.network().motes().collect();
+        let mut left = Network::clone(intact.network());
+        survive(&mut left, intact, &all, world);
+        let model = model_on(intact, &left);
+        let (mut system, goes_without) = (model.system(), !model.network().is_whole());
+        let read = |mote| Seen::read(intact, mote, goes_without, &mut *system, world, motes);
+        let seen = all.into_iter().map(read).collect();
         let execution = Execution::new(model.network().clone(), system, false);
-        Self { model, execution, is_broken: lacks_some && !goes_without, seen, scratch: Vec::new() }
+        Self { intact: intact.clone(), left: Arc::new(left), execution, seen, scratch: Vec::new() }
+    }
+
+    /// Reads only around these motes of the layout, where no others have crashed, booted or run.
+    pub(super) fn read_around(&mut self, origins: &[u32], world: &World, motes: &dyn Motes) {
+        let Self { intact, left, execution, seen, .. } = self;
+        let whole = intact.network();
+        let mut near: Vec<_> =
+            origins.iter().flat_map(|&origin| whole.around(whole.number(origin))).collect();
+        near.sort_unstable();
+        near.dedup();
+        let was_whole = left.is_whole();
+        // While the execution shares what is left, changing that would copy it.
+        execution.set_network(whole);
+        survive(Arc::make_mut(left), intact, &near, world);
+        // The first absence and the last change how every mote is read. A local algorithm's right outputs are found all at once.
+        if was_whole || left.is_whole() || intact.rules.is_local {
+            *self = Self::read(intact, world, motes);
+            return;
+        }
+        let goes_without = intact.rules.bears_absences();
+        if goes_without {
+            execution.set_network(left);
+        }
+        for &mote in &near {
+            let system = &mut *execution.system;
+            seen[mote as usize] = Seen::read(intact, mote, goes_without, system, world, motes);
+        }
+        execution.review(near);
+    }
+
+    /// The rules on the network of [`Self::execution`].
+    pub(super) fn model(&self) -> Arc<Model> {
+        model_on(&self.intact, &self.left)
     }
 
     /// Reads one mote again, by its number in the layout. None if it has done nothing.
     pub(super) fn update(&mut self, origin: u32, motes: &dyn Motes) -> Option<Step> {
-        let (mote, program) = (self.model.network().number(origin), motes.get(origin).1);
+        let (mote, program) = (self.left.number(origin), motes.get(origin).1);
         let seen = &mut self.seen[mote as usize];
         self.scratch.clear();
-        let entries = self.model.on_motes().read(program, seen.ports.as_deref(), &mut self.scratch);
+        let entries =
+            self.intact.on_motes().read(program, seen.ports.as_deref(), &mut self.scratch);
         let used_token = std::mem::replace(&mut seen.entries, entries) != entries;
         if !used_token && seen.state == self.scratch {
             return None;
@@ -85,6 +104,103 @@ impl Configuration {
     }
 
     pub(super) fn is_legitimate(&self) -> bool {
-        self.execution.is_legitimate() && !self.is_broken
+        self.execution.is_legitimate()
+            && (self.left.is_whole() || self.intact.rules.bears_absences())
+    }
+}
+
+impl Seen {
+    /// Reads a mote into `system`. If the rules go without absent neighbours, it leaves out the ports to those.
+    fn read(
+        intact: &Model,
+        mote: u32,
+        goes_without: bool,
+        system: &mut dyn System,
+        world: &World,
+        motes: &dyn Motes,
+    ) -> Self {
+        let whole = intact.network();
+        let origin = whole.origins()[mote as usize];
+        let ports = (0..).zip(whole.ends(mote)).filter_map(|(port, end)| {
+            world.are_linked(origin, whole.origins()[end.mote as usize]).then_some(port)
+        });
+        let mut seen = Self { ports: goes_without.then(|| ports.collect()), ..Self::default() };
+        if world.is_up(origin) {
+            let (program, ports) = (motes.get(origin).1, seen.ports.as_deref());
+            seen.entries = intact.on_motes().read(program, ports, &mut seen.state);
+            system.restore(mote, &seen.state);
+        } else {
+            system.reset(mote);
+        }
+        seen
+    }
+}
+
+fn survive(left: &mut Network, intact: &Model, motes: &[u32], world: &World) {
+    left.survive(intact.network(), motes, |mote| world.is_up(mote), |a, b| world.are_linked(a, b));
+}
+
+/// The rules on what is left, if they can do without the rest.
+fn model_on(intact: &Arc<Model>, left: &Network) -> Arc<Model> {
+    if left.is_whole() || !intact.rules.bears_absences() {
+        return intact.clone();
+    }
+    Arc::new(Model::new(&intact.rules, left.clone(), intact.setting).expect(BOUND))
+}
+
+#[cfg(test)]
+#[cfg(feature = "builtins")]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::{Catalogue, Scenario};
+
+    fn summary(configuration: &Configuration) -> impl PartialEq + std::fmt::Debug + use<> {
+        let Execution { network, system, .. } = &configuration.execution;
+        let mote = |mote| {
+            let (ends, rules) = (network.ends(mote), configuration.execution.rule_count(mote));
+            (ends.to_vec(), network.is_up(mote), system.text(mote), rules)
+        };
+        let total = configuration.execution.total();
+        let motes: Vec<_> = network.motes().map(mote).collect();
+        (motes, total.tokens, total.flaws, configuration.is_legitimate())
+    }
+
+    #[test]
+    fn reading_around_faults_gives_what_reading_every_mote_does() {
+        let (catalogue, random) = (Catalogue::builtin(), &mut crate::stream(1, "faults"));
+        for (name, spec) in [
+            ("arora-gouda", "random:20"),
+            ("arora-gouda", "ring:20"),
+            ("afek-bremler", "star:20"),
+            ("afek-bremler", "grid:4x5"),
+            ("dolev-israeli-moran", "grid:4x5"),
+            ("k-state", "ring:20"),
+            ("two-hop-count", "grid:4x5"),
+        ] {
+            let scenario = Scenario::new(name, spec).with("medium", "links").unwrap();
+            let topology = scenario.load_topology().unwrap();
+            let prepared = catalogue.rule_set(name).unwrap().prepare(&scenario, topology).unwrap();
+            let (model, mut simulation) = (prepared.model, prepared.simulation.unwrap());
+            for _ in 0..200 {
+                simulation.run_until(simulation.now() + 100_000).unwrap();
+                let mut kept = Configuration::read(&model, simulation.world(), &*simulation.motes);
+                for _ in 0..4 {
+                    let struck = [(); 2].map(|()| random.random_range(0..20));
+                    for mote in struck {
+                        if random.random_bool(0.15) {
+                            simulation.crash(mote)
+                        } else {
+                            simulation.boot(mote)
+                        }
+                    }
+                    let (world, motes) = (simulation.world(), &*simulation.motes);
+                    kept.read_around(&struck, world, motes);
+                    let anew = Configuration::read(&model, world, motes);
+                    assert_eq!(summary(&kept), summary(&anew), "{name} on {spec}");
+                }
+            }
+        }
     }
 }

@@ -10,6 +10,7 @@ use super::configuration::Configuration;
 use super::streak::Streak;
 use crate::Outcome;
 use crate::engine::{Motes, World};
+use crate::observe::Change;
 use crate::observe::outcome::{Convergence, Stabilization, Violation};
 use crate::run::stabilize::{Model, Moment};
 use crate::scenario::{Time, seconds};
@@ -20,7 +21,9 @@ pub(crate) struct Legitimacy {
     timing: Timing,
     configuration: Configuration,
     /// A mote or a link has come or gone in the event that is under way.
-    pub(crate) is_reshaped: bool,
+    is_reshaped: bool,
+    /// The motes that have booted or crashed since the last fault was read. None if links have changed too.
+    switched: Option<Vec<u32>>,
     /// Set while the network is legitimate.
     streak: Option<Streak>,
     recoveries: Vec<Convergence>,
@@ -45,6 +48,7 @@ impl Legitimacy {
             intact,
             timing,
             is_reshaped: false,
+            switched: None,
             streak: None,
             recoveries: Vec::new(),
             last_fault: 0,
@@ -54,18 +58,36 @@ impl Legitimacy {
         }
     }
 
-    /// Reads all motes anew after the start or a fault, which has `corrupted` these.
+    /// A mote of the layout has booted or crashed, whether or not that is a fault.
+    pub(crate) fn note_switch(&mut self, mote: u32) {
+        self.switched.iter_mut().for_each(|switched| switched.push(mote));
+    }
+
+    /// A fault has struck, which [`Self::follow`] will read.
+    pub(crate) fn note_fault(&mut self, change: Change) {
+        self.is_reshaped = true;
+        self.switched.take_if(|_| !matches!(change, Change::Mote(_)));
+    }
+
+    /// Reads the motes after the start or a fault, which has `corrupted` these.
     pub(crate) fn begin_recovery(&mut self, corrupted: Vec<u32>, world: &World, motes: &dyn Motes) {
         let (now, is_start) = (world.now(), self.recoveries.is_empty());
-        let after = Configuration::read(&self.intact, world, motes);
-        let before = std::mem::replace(&mut self.configuration, after);
         self.recoveries.push(Convergence {
             from_second: Some(seconds(now)),
             corrupted: corrupted.len(),
             ..Convergence::default()
         });
-        self.struck =
-            (!is_start && !corrupted.is_empty()).then_some((before, self.changes, corrupted));
+        let switched = self.switched.replace(Vec::new());
+        if let Some(mut changed) = switched.filter(|_| corrupted.is_empty()) {
+            changed.push(world.running);
+            self.configuration.read_around(&changed, world, motes);
+            self.struck = None;
+        } else {
+            let after = Configuration::read(&self.intact, world, motes);
+            let before = std::mem::replace(&mut self.configuration, after);
+            self.struck =
+                (!is_start && !corrupted.is_empty()).then_some((before, self.changes, corrupted));
+        }
         self.changes += u64::from(!is_start);
         (self.last_fault, self.is_reshaped, self.has_news) = (now, false, true);
         self.restart_streak(now);
@@ -126,7 +148,7 @@ impl Legitimacy {
 
     /// The largest id that acts as a leader, by its number in the layout.
     pub(crate) fn foremost_leader(&self) -> Option<u32> {
-        let Configuration { model, execution, .. } = &self.configuration;
+        let (model, execution) = (self.configuration.model(), &self.configuration.execution);
         let leader =
             model.leaders(&*execution.system).max_by_key(|&it| model.network().place(it).id);
         leader.map(|mote| model.network().origins()[mote as usize])
@@ -163,7 +185,7 @@ impl Legitimacy {
 
     /// Completes the outcome of a run that ends now.
     pub(crate) fn judge(self, world: &mut World, mut outcome: Outcome) -> Outcome {
-        let Configuration { model, execution, .. } = &self.configuration;
+        let (model, execution) = (self.configuration.model(), &self.configuration.execution);
         let (now, system, whole) = (world.now(), &*execution.system, self.intact.network());
         let is_one_way = |(a, b): (u32, u32)| {
             let [a, b] = [a, b].map(|mote| whole.origins()[mote as usize]);
