@@ -32,7 +32,8 @@ pub(crate) struct IdealLinks {
     /// By wire, if the topology has its own.
     delays: Vec<TimeRange>,
     random: SplitMix64,
-    keeps_order: bool,
+    /// All ones where links keep their order. Elsewhere it is 0, so that no arrival holds up the next.
+    order_mask: Micros,
     /// By wire: when its last message arrives. A mote's first wire keeps that in its [`MoteState`].
     last_arrivals: Vec<Micros>,
     in_flight: Slab<InFlight>,
@@ -65,7 +66,7 @@ impl IdealLinks {
                 .flat_map(|mote| layout.peers(mote).iter().map(move |peer| own_delay(mote, peer)))
                 .collect(),
             random: stream(scenario.seed(), "delays"),
-            keeps_order: !scenario.reorders(),
+            order_mask: if scenario.reorders() { 0 } else { Micros::MAX },
             last_arrivals: vec![0; layout.wires().len()],
             in_flight: Slab::new(),
             held: BTreeMap::new(),
@@ -84,6 +85,11 @@ impl IdealLinks {
         }
         let delay_bounds = longest.iter().map(|delay| delay.unwrap_or(self.delay.max)).collect();
         Survey { retries: Vec::new(), delay_bounds }
+    }
+
+    /// The memory that a message takes on its way, if it is short and [`Self::plain`] holds or not.
+    pub(crate) fn bytes_under_way(is_plain: bool) -> usize {
+        size_of::<Event>() + if is_plain { 0 } else { size_of::<InFlight>() }
     }
 
     pub(crate) fn are_alike(&self) -> bool {
@@ -172,9 +178,7 @@ impl World {
         };
         let arrival = self.queue.now() + delay.pick(self.ideal_links.random.next_u64());
         let arrival = arrival.max(*last_arrival);
-        if self.ideal_links.keeps_order {
-            *last_arrival = arrival;
-        }
+        *last_arrival = arrival & self.ideal_links.order_mask;
         state.load = state.load.wrapping_add(1);
         self.frames.sent += 1;
         self.frames.bytes += packet.len() as u64;

@@ -12,7 +12,7 @@ use super::monitor::Monitor;
 use super::obedience::FIXED_NEIGHBOURS;
 use super::plan::{Planned, churn, plan};
 use super::{Executable, Simulation};
-use crate::engine::{IdealLinks, Platform, World};
+use crate::engine::{IdealLinks, Platform, World, density};
 use crate::error::refuse;
 use crate::media::{self, Installed, Needs};
 use crate::network::room::check_room;
@@ -164,7 +164,21 @@ impl Simulation {
         for mote in layout.motes().filter(|_| scenario.churn.is_some()) {
             simulation.plan_churn(mote, simulation.world().profiles.boot_time(mote), false);
         }
+        simulation.check_traffic()?;
         Ok(simulation)
+    }
+
+    /// A ring, real or virtual, uses too few links to matter.
+    fn check_traffic(&self) -> Result<(), Error> {
+        let uses_all_links = self.monitor.claims.is_some_and(|claims| !claims.shape.is_ring());
+        match self.monitor.message_bound.filter(|_| uses_all_links && !self.has_stack()) {
+            Some(bound) => density::check_traffic(
+                self.layout(),
+                bound,
+                IdealLinks::bytes_under_way(self.is_plain()),
+            ),
+            None => Ok(()),
+        }
     }
 
     fn set_drift(&mut self, scenario: &Scenario) -> Result<(), Error> {

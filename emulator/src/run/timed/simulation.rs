@@ -46,8 +46,15 @@ impl Simulation {
     /// Runs to the end. It fails if a fault cannot happen, or a file cannot be written.
     pub fn run(mut self) -> Result<Outcome, Error> {
         // From here on nothing can interfere but what is planned.
-        let Platform { world, medium } = &mut self.platform;
-        world.ideal_links.plain = !self.has_started
+        self.platform.world.ideal_links.plain = self.is_plain();
+        while self.proceed(u64::MAX)? {}
+        self.finish()
+    }
+
+    /// Whether it is on ideal links, and nothing that is planned or watched needs more of a message than its bytes.
+    pub(super) fn is_plain(&self) -> bool {
+        let Platform { world, medium } = &self.platform;
+        !self.has_started
             && medium.is_none()
             && self.faults.waiting.is_empty()
             && world.batteries.is_empty()
@@ -55,9 +62,7 @@ impl Simulation {
             && world.ideal_links.are_alike()
             && world.ideal_links.delay_bound() <= world.deadline
             && !world.is_tracing()
-            && !self.invariants.watch_every_event();
-        while self.proceed(u64::MAX)? {}
-        self.finish()
+            && !self.invariants.watch_every_event()
     }
 
     /// Runs to the end, and shows `watcher` all that happens.
