@@ -1,5 +1,6 @@
 //! All that is outside the motes and the medium: time, counts, the trace and the observers.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use motenet_components::interfaces::{Belief, Profile, Traffic};
@@ -45,8 +46,6 @@ pub(crate) struct World {
     /// What follows a trace, movement or fading.
     pub(crate) dynamics: Option<Box<Dynamics>>,
     faint_links: Option<FaintLinks>,
-    /// Those that join true components.
-    bridges: Vec<(u32, u32)>,
     delivery_rule: DeliveryRule,
     pub(crate) clocks: Clocks,
     /// By mote: when the alarm that is in the queue rings.
@@ -126,7 +125,6 @@ impl World {
             links: Default::default(),
             dynamics: None,
             faint_links: FaintLinks::of(scenario),
-            bridges: Vec::new(),
             delivery_rule: DeliveryRule::of(scenario),
             clocks: Default::default(),
             alarms: vec![NEVER; motes],
@@ -385,8 +383,17 @@ impl World {
         let is_there =
             |mote| self.is_up(mote) || !self.has_booted(mote) && !self.profiles.joins_late(mote);
         let relabelled = leadership.relabel(change, &self.links, is_there, is_joined, spent.time);
-        self.find_bridges(&leadership, relabelled, spent.time);
-        leadership.reshape(&self.bridges, spent);
+        let topology = self.layout.topology();
+        // Where motes stand still, only those that have been relabelled can have other bridges than before.
+        let is_still = topology.movement().is_none() && topology.trace().is_none();
+        if let (Change::Mote(mote), Some(relabelled), true) = (change, relabelled, is_still) {
+            let bridges = self.find_bridges(&leadership, Some(&relabelled.motes), spent.time);
+            let is_joined = |a, b| self.links.spares(self.layout.topology(), a, b);
+            leadership.reshape_around(mote, (relabelled, &bridges), &self.links, is_joined, spent);
+        } else {
+            let bridges = self.find_bridges(&leadership, None, spent.time);
+            leadership.reshape(&bridges, spent);
+        }
         let finding = self.violation.is_none().then(|| leadership.contest()).flatten();
         self.leadership = Some(leadership);
         if let Some(finding) = finding {
@@ -397,8 +404,8 @@ impl World {
     /// Tells the observers which faint links join components at `time`, where the others are as they were.
     pub(crate) fn review_faint_links(&mut self, time: Micros) {
         let Some(mut leadership) = self.leadership.take() else { return };
-        self.find_bridges(&leadership, None, time);
-        leadership.bridge(&self.bridges, Spent { time, ..self.spent() });
+        let bridges = self.find_bridges(&leadership, None, time);
+        leadership.bridge(&bridges, Spent { time, ..self.spent() });
         self.leadership = Some(leadership);
     }
 
@@ -433,26 +440,17 @@ impl World {
         self.faint_links.map(find).unwrap_or_default()
     }
 
-    /// Where motes stand still, only those that have been `relabelled` can have other bridges than before.
+    /// The faint links between components that these motes have, or with none that any have.
     fn find_bridges(
         &mut self,
         leadership: &Leadership,
-        relabelled: Option<Vec<u32>>,
+        motes: Option<&[u32]>,
         time: Micros,
-    ) {
-        let Some(faint_links) = self.faint_links else { return };
-        let (components, topology) = (leadership.true_components(), self.layout.topology());
-        let is_still = topology.movement().is_none() && topology.trace().is_none();
-        let motes = if let Some(motes) = relabelled.filter(|_| is_still) {
-            let is_same = |mote| motes.binary_search(&mote).is_err();
-            self.bridges.retain(|&(a, b)| is_same(a) && is_same(b));
-            motes
-        } else {
-            self.bridges.clear();
-            components.outside_the_largest()
-        };
+    ) -> Vec<(u32, u32)> {
+        let Some(faint_links) = self.faint_links else { return Vec::new() };
+        let components = leadership.true_components();
+        let motes = motes.map_or_else(|| components.outside_the_largest().into(), Cow::Borrowed);
         let network = (&*self.layout, &self.links, self.dynamics.as_deref_mut());
-        let are_apart = |a, b| components.are_apart(a, b);
-        self.bridges.extend(faint_links.find(&motes, are_apart, network, time));
+        faint_links.find(&motes, |a, b| components.are_apart(a, b), network, time)
     }
 }

@@ -1,5 +1,6 @@
 //! The true connected components, and which of them faint links join.
 
+mod bridges;
 mod partition;
 mod race;
 
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use motenet_topologies::Graph;
 
+use self::bridges::Bridges;
 pub(super) use self::partition::Move;
 use self::partition::{ABSENT, Partition};
 use crate::Layout;
@@ -33,11 +35,15 @@ pub(crate) struct Components {
     pub(super) is_stale: bool,
     /// By component: a label that those share which faint links join. Empty if they join none.
     groups: Vec<u32>,
+    bridges: Bridges,
+    /// Those groups by mote, while they are kept up to date as single motes come and go.
+    reach: Option<Partition>,
 }
 
 impl Components {
     pub(super) fn new(layout: Arc<Layout>) -> Self {
-        Self { layout, partition: None, is_stale: false, groups: Vec::new() }
+        let (groups, bridges) = Default::default();
+        Self { layout, partition: None, is_stale: false, groups, bridges, reach: None }
     }
 
     /// Every component's label is below this. Not every such label is in use.
@@ -108,8 +114,11 @@ impl Components {
         a != b && a.max(b) != ABSENT as usize
     }
 
-    /// Takes the faint links between components, by their motes. Says whether they join others than before.
+    /// Takes all faint links between components, by their motes. Says whether they join others than before.
     pub(super) fn bridge(&mut self, links: &[(u32, u32)]) -> bool {
+        self.bridges.clear();
+        self.bridges.add(links);
+        self.reach = None;
         let ends = links.iter().map(|&(a, b)| (self.label(a) as u32, self.label(b) as u32));
         let groups = match links {
             [] => Vec::new(),
@@ -118,11 +127,54 @@ impl Components {
         std::mem::replace(&mut self.groups, groups) != self.groups
     }
 
+    /// Takes the faint links of the motes that were `relabelled` as `mote` came or went.
+    /// Gives the motes that are in other groups now, or none if any may be.
+    pub(super) fn bridge_around(
+        &mut self,
+        mote: u32,
+        (relabelled, found): (&[u32], &[(u32, u32)]),
+        links: &Links,
+        is_joined: impl Fn(u32, u32) -> bool,
+    ) -> Option<Vec<u32>> {
+        let former = self.bridges.of(mote).to_vec();
+        relabelled.iter().for_each(|&mote| self.bridges.remove(mote));
+        self.bridges.add(found);
+        let Some(partition) = self.partition.as_ref().filter(|_| !self.bridges.is_empty()) else {
+            self.bridge(&[]);
+            return None;
+        };
+        let (layout, bridges, is_joined) = (&*self.layout, &self.bridges, &is_joined);
+        let neighbours = |own| {
+            let linked =
+                links.neighbours(layout, own).iter().filter(move |&&it| is_joined(own, it));
+            let lost = if own == mote { &former[..] } else { &[] };
+            linked.chain(bridges.of(own)).chain(lost).copied()
+        };
+        let is_there = |mote| partition.has(mote);
+        let regrouped = self.reach.as_mut().map(|reach| {
+            reach.set_mote(mote, is_there(mote), neighbours);
+            reach.moves.drain(..).map(|it| it.mote).collect::<Vec<_>>()
+        });
+        let reach =
+            self.reach.get_or_insert_with(|| Partition::new(layout.motes(), is_there, neighbours));
+        self.groups.resize(partition.members().len(), 0);
+        let regroup = |mote: u32| {
+            if let Some(group) = self.groups.get_mut(partition.labels()[mote as usize] as usize) {
+                *group = reach.labels()[mote as usize];
+            }
+        };
+        match &regrouped {
+            Some(motes) => motes.iter().chain(relabelled).copied().for_each(regroup),
+            None => layout.motes().for_each(regroup),
+        }
+        regrouped
+    }
+
     pub(super) fn has_bridges(&self) -> bool {
         !self.groups.is_empty()
     }
 
-    /// A number that the components share which faint links join.
+    /// A number below [`Self::labels`] that the components share which faint links join. It says nothing of an empty one.
     pub(super) fn group(&self, label: usize) -> usize {
         self.groups.get(label).map_or(label, |&group| group as usize)
     }

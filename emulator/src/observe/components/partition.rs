@@ -75,7 +75,7 @@ impl Partition {
         self.members.len() - self.unused.len()
     }
 
-    fn has(&self, mote: u32) -> bool {
+    pub(super) fn has(&self, mote: u32) -> bool {
         self.labels[mote as usize] != ABSENT
     }
 

@@ -14,9 +14,17 @@ use crate::observe::{Spent, Winner};
 /// The live candidates as label, id and mote. It is kept once a component has lost its promised leader.
 pub(super) type Ranking = BTreeSet<(usize, Id, u32)>;
 
+/// What a change has done to the components.
+pub(crate) struct Relabelled {
+    /// Those that have other labels now, in ascending order.
+    pub(crate) motes: Vec<u32>,
+    /// The labels that have lost motes.
+    left: Vec<usize>,
+}
+
 impl Leadership {
-    /// Brings the components up to date. [`Self::reshape`] must follow.
-    /// Gives the motes that have other labels now, in ascending order, unless all may have.
+    /// Brings the components up to date. [`Self::reshape`] or [`Self::reshape_around`] must follow.
+    /// Gives none if all motes may have other labels now.
     pub(crate) fn relabel(
         &mut self,
         change: Change,
@@ -24,7 +32,7 @@ impl Leadership {
         is_there: impl Fn(u32) -> bool,
         is_joined: impl Fn(u32, u32) -> bool,
         now: Micros,
-    ) -> Option<Vec<u32>> {
+    ) -> Option<Relabelled> {
         self.pass_time(now);
         (self.last_fault, self.last_change) = (now, now);
         if !self.heals && self.winner != Winner::Any {
@@ -40,17 +48,43 @@ impl Leadership {
         let mut motes: Vec<_> = moves.iter().map(|it| it.mote).collect();
         motes.sort_unstable();
         motes.dedup();
-        Some(motes)
+        let mut left: Vec<_> = moves.iter().map(|it| it.from).collect();
+        left.dedup();
+        Some(Relabelled { motes, left })
     }
 
-    /// Takes the faint links between the new components.
+    /// Takes all faint links between the new components.
     pub(crate) fn reshape(&mut self, bridges: &[(u32, u32)], spent: Spent) {
         let had_bridges = self.components.has_bridges();
         self.components.bridge(bridges);
+        self.finish_reshaping(had_bridges, None, spent);
+    }
+
+    /// Takes the faint links of the motes that were relabelled as `mote` came or went. All others are as they were.
+    pub(crate) fn reshape_around(
+        &mut self,
+        mote: u32,
+        (Relabelled { motes, mut left }, bridges): (Relabelled, &[(u32, u32)]),
+        links: &Links,
+        is_joined: impl Fn(u32, u32) -> bool,
+        spent: Spent,
+    ) {
+        let had_bridges = self.components.has_bridges();
+        let regrouped = self.components.bridge_around(mote, (&motes, bridges), links, is_joined);
+        let touched = regrouped.map(|regrouped| {
+            left.extend(motes.into_iter().chain(regrouped).flat_map(|it| self.depending_on(it)));
+            left
+        });
+        self.finish_reshaping(had_bridges, touched, spent);
+    }
+
+    /// Only the components that are `touched` may have become guests or ceased to be, if those are known.
+    fn finish_reshaping(&mut self, had_bridges: bool, touched: Option<Vec<usize>>, spent: Spent) {
         if had_bridges || self.components.has_bridges() {
             self.share_votes();
-            for label in 0..self.polls.len() {
-                self.polls.update(label, |poll| poll.is_guest = false);
+            self.review_guests(touched);
+            if self.guests() > 0 {
+                self.note_faint_change(spent.time);
             }
         }
         self.after_fault(spent);
@@ -77,6 +111,7 @@ impl Leadership {
             }
         }
         (self.polls, self.ranking) = (Polls::new(polls), None);
+        self.followers = None;
     }
 
     fn follow_moves(&mut self, moves: &[Move]) {

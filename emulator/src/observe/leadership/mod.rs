@@ -17,6 +17,7 @@ use motenet_components::model::{Id, Micros};
 
 use self::census::Ranking;
 pub use self::chronicle::{Accord, Chronicle, Parts};
+use self::guests::Followers;
 use self::polls::{Polls, Totals};
 use self::recovery::Trouble;
 pub use self::rivalry::PoorLink;
@@ -52,6 +53,8 @@ pub(crate) struct Leadership {
     components: Components,
     polls: Polls,
     ranking: Option<Ranking>,
+    /// None until every component has been reviewed since faint links began to join some.
+    followers: Option<Followers>,
     last_change: Micros,
     /// Times up to this are in `healing`.
     counted_until: Micros,
@@ -105,6 +108,7 @@ impl Leadership {
             may_be_contested: heals,
             polls: Polls::default(),
             ranking: None,
+            followers: None,
             last_change: 0,
             counted_until: 0,
             first_boot: 0,
@@ -211,8 +215,7 @@ impl Leadership {
             self.last_defection = Some((spent.time, mote));
         }
         if self.components.has_bridges() {
-            let labels = if led == leads { label..label + 1 } else { 0..self.polls.len() };
-            self.review_guests(labels, spent.time);
+            self.review_belief(mote, led != leads, spent.time);
         }
         self.follow_recovery(spent);
         // A part stands as it did unless it is or was settled, but guests depend on other parts too.
@@ -238,7 +241,7 @@ impl Leadership {
         if self.first_start.is_none() {
             return;
         }
-        let Totals { live, led, troubles } = self.polls.totals();
+        let Totals { live, led, troubles, .. } = self.polls.totals();
         self.led_time += elapsed as f64 * f64::from(led) / f64::from(live.max(1));
         self.healing.leaderless += if troubles.leaderless > 0 || live == 0 { elapsed } else { 0 };
         self.healing.contested += if troubles.contested > 0 { elapsed } else { 0 };

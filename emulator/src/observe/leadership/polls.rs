@@ -16,6 +16,8 @@ pub(super) struct Totals {
     /// The live motes, and those of them whose component has exactly one leader.
     pub(super) live: u32,
     pub(super) led: u32,
+    /// The components that are guests.
+    pub(super) guests: u32,
     pub(super) troubles: Troubles,
 }
 
@@ -35,13 +37,15 @@ impl Totals {
             leaderless: u32::from(poll.size > 0 && poll.followed() == 0),
             contested: u32::from(poll.leaders > 1),
         };
-        Self { live: poll.size, led: if poll.followed() == 1 { poll.size } else { 0 }, troubles }
+        let led = if poll.followed() == 1 { poll.size } else { 0 };
+        Self { live: poll.size, led, guests: poll.is_guest.into(), troubles }
     }
 
     #[inline]
     fn replace(&mut self, old: Self, new: Self) {
         self.live = self.live + new.live - old.live;
         self.led = self.led + new.led - old.led;
+        self.guests = self.guests + new.guests - old.guests;
         let (all, old, new) = (&mut self.troubles, old.troubles, new.troubles);
         all.unsettled = all.unsettled + new.unsettled - old.unsettled;
         all.leaderless = all.leaderless + new.leaderless - old.leaderless;

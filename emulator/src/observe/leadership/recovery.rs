@@ -40,9 +40,6 @@ impl Leadership {
     }
 
     pub(super) fn after_fault(&mut self, spent: Spent) {
-        if self.components.has_bridges() {
-            self.review_guests(0..self.polls.len(), spent.time);
-        }
         if self.is_settled() {
             // Trouble that a repair or the last deaths have ended was not recovered from.
             (self.trouble.fault, self.trouble.noticed) = (None, None);

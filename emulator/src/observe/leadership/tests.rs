@@ -131,3 +131,78 @@ fn components_and_polls_are_those_found_anew_after_every_change() {
         }
     }
 }
+
+/// Motes with such numbers hear each other faintly.
+fn is_faint(a: u32, b: u32, rarity: u32) -> bool {
+    a != b && (a * b + 3 * (a + b)) % rarity == 1
+}
+
+#[test]
+fn guests_are_those_found_anew_after_every_change() {
+    let mut guests_seen = 0;
+    for seed in 0..80 {
+        let random = &mut crate::stream(seed, "guests");
+        let spec = ["ring:40", "line:40", "grid:5x8", "tree:40"][seed as usize % 4];
+        let (scenario, rarity) = (Scenario::new("lease", spec), random.random_range(11..200));
+        let layout = Arc::new(Layout::new(scenario.load_topology().unwrap(), None, seed).unwrap());
+        let voters = if random.random() { VOTERS.to_vec() } else { Vec::new() };
+        let electors = (Candidates::new(&scenario, &layout).unwrap(), voters);
+        let claims = Claims { winner: Winner::Any, ..Claims::on(Shape::Graph) };
+        let leadership = &mut Leadership::new(layout.clone(), claims, electors, true);
+        let (is_up, beliefs) = (vec![true; MOTES as usize], vec![None; MOTES as usize]);
+        let mut network = Network { layout, links: Links::default(), is_up, beliefs };
+        let bridges = |leadership: &Leadership, motes: &[u32]| -> Vec<_> {
+            let pairs = motes.iter().flat_map(|&a| (0..MOTES).map(move |b| (a, b)));
+            let components = leadership.true_components();
+            pairs.filter(|&(a, b)| is_faint(a, b, rarity) && components.are_apart(a, b)).collect()
+        };
+        let all: Vec<_> = (0..MOTES).collect();
+        network.tell(leadership, Change::Any);
+        leadership.reshape(&bridges(leadership, &all), Spent::default());
+
+        for _ in 0..300 {
+            let mote = random.random_range(0..MOTES);
+            if random.random() {
+                network.is_up[mote as usize] = random.random_bool(0.7);
+                network.beliefs[mote as usize].take_if(|_| !network.is_up[mote as usize]);
+                let (links, is_there) = (&network.links, |it| network.is_up[it as usize]);
+                let moved = leadership.relabel(Change::Mote(mote), links, is_there, is_joined, 0);
+                let moved = moved.unwrap();
+                let found = bridges(leadership, &moved.motes);
+                leadership.reshape_around(
+                    mote,
+                    (moved, &found),
+                    links,
+                    is_joined,
+                    Spent::default(),
+                );
+            } else {
+                let leaders: Vec<_> = leadership.leading.values().copied().chain([mote]).collect();
+                let leader = Some(leaders[random.random_range(0..leaders.len())]);
+                let own = network.components().into_iter().find(|motes| motes.contains(&mote));
+                own.into_iter().flatten().for_each(|it| network.believe(leadership, it, leader));
+            }
+
+            let components = network.components();
+            let within = components.iter().flat_map(|motes| motes.iter().map(|&it| (motes[0], it)));
+            let reach = Graph::from_edges(MOTES as usize, within.chain(bridges(leadership, &all)));
+            let groups = reach.components().labels;
+            for motes in &components {
+                let is_in_reach = |other: u32| groups[other as usize] == groups[motes[0] as usize];
+                let is_followed = |(&id, &leader): (&Id, &u32)| {
+                    let belief = Some(Belief { leader: id, is_leader: false });
+                    is_in_reach(leader)
+                        && motes.iter().all(|&it| network.beliefs[it as usize] == belief)
+                };
+                let poll = &leadership.polls[leadership.label(motes[0])];
+                assert_eq!(poll.is_guest, leadership.leading.iter().any(is_followed));
+                let votes = leadership.voters.iter().filter(|&&it| is_in_reach(it)).count();
+                assert_eq!(poll.may_borrow_votes, votes >= 3);
+            }
+            let guests = leadership.polls.iter().filter(|poll| poll.is_guest).count();
+            assert_eq!(leadership.guests(), guests);
+            guests_seen += guests;
+        }
+    }
+    assert!(guests_seen > 10_000, "only {guests_seen} guests were seen");
+}
