@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use motenet_components::model::{Micros, NEVER};
-use motenet_topologies::Graph;
 use rand_distr::{Distribution, Exp1};
 use rand_xoshiro::SplitMix64;
 use rustc_hash::FxHashMap;
@@ -156,6 +155,7 @@ impl Simulation {
         if let Some(medium) = medium {
             medium.boot(world, mote);
         }
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_switch(mote));
         if is_fault {
             self.after_fault(Change::Mote(mote));
         }
@@ -185,6 +185,7 @@ impl Simulation {
         state.leds = 0;
         let alarm = std::mem::replace(&mut world.alarms[mote as usize], NEVER);
         world.awaited -= usize::from(alarm != NEVER);
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_switch(mote));
         self.after_fault(Change::Mote(mote));
     }
 
@@ -198,20 +199,6 @@ impl Simulation {
         if let Some(number) = self.world().links.find(change) {
             self.undo_number(number);
         }
-    }
-
-    /// The motes that are up, grouped by which can reach each other over links that work both ways.
-    /// Those that follow a leader over a faint link count to its group.
-    pub fn components(&self) -> Vec<Vec<u32>> {
-        let guests = self.world().leadership.iter().flat_map(|it| it.guests_and_their_leaders());
-        let links = self.world().working_links();
-        self.live_groups(&Graph::from_edges(links.len(), links.edges().chain(guests)))
-    }
-
-    pub(super) fn live_groups(&self, links: &Graph) -> Vec<Vec<u32>> {
-        let mut components = links.components().members();
-        components.retain(|members| self.world().is_up(members[0]));
-        components
     }
 
     fn apply(&mut self, change: LinkChange) -> u64 {
@@ -269,6 +256,6 @@ impl Simulation {
         world.last_activity = world.now();
         world.digest(world.now());
         world.reshape_at(change, world.spent());
-        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.is_reshaped = true);
+        self.legitimacy.iter_mut().for_each(|legitimacy| legitimacy.note_fault(change));
     }
 }

@@ -12,7 +12,7 @@ use super::monitor::Monitor;
 use super::obedience::FIXED_NEIGHBOURS;
 use super::plan::{Planned, churn, plan};
 use super::{Executable, Simulation};
-use crate::engine::{Platform, Wires, World};
+use crate::engine::{IdealLinks, Platform, World, density};
 use crate::error::refuse;
 use crate::media::{self, Installed, Needs};
 use crate::network::room::check_room;
@@ -75,10 +75,10 @@ impl Simulation {
         if scenario.neighbours.is_some() {
             check_room(scenario, &layout, code.description, layout.motes())?;
         }
-        let wires = Wires::new(scenario, &layout);
+        let ideal_links = IdealLinks::new(scenario, &layout);
         let (medium, survey) = match medium {
             Some(Installed { medium, survey }) => (Some(medium), survey),
-            None => (None, wires.survey(&layout)),
+            None => (None, ideal_links.survey(&layout)),
         };
         let delay_bound = survey.delay_bounds.iter().copied().max().unwrap_or(0);
         let mut profiles = Profiles::new(scenario, &layout, app.profile(scenario)?)?;
@@ -121,7 +121,8 @@ impl Simulation {
         };
         let budget =
             scenario.budget.unwrap_or_else(|| monitor.budget(&layout, duration, medium.is_some()));
-        let mut world = World::new(scenario, layout.clone(), wires, profiles, code.description)?;
+        let mut world =
+            World::new(scenario, layout.clone(), ideal_links, profiles, code.description)?;
         (world.fuel, world.descriptions) = (budget, vec![code.description]);
         world.dynamics = dynamics.map(Box::new);
         for (port, failure) in &app.failures {
@@ -163,7 +164,21 @@ impl Simulation {
         for mote in layout.motes().filter(|_| scenario.churn.is_some()) {
             simulation.plan_churn(mote, simulation.world().profiles.boot_time(mote), false);
         }
+        simulation.check_traffic()?;
         Ok(simulation)
+    }
+
+    /// A ring, real or virtual, uses too few links to matter.
+    fn check_traffic(&self) -> Result<(), Error> {
+        let uses_all_links = self.monitor.claims.is_some_and(|claims| !claims.shape.is_ring());
+        match self.monitor.message_bound.filter(|_| uses_all_links && !self.has_stack()) {
+            Some(bound) => density::check_traffic(
+                self.layout(),
+                bound,
+                IdealLinks::bytes_under_way(self.is_plain()),
+            ),
+            None => Ok(()),
+        }
     }
 
     fn set_drift(&mut self, scenario: &Scenario) -> Result<(), Error> {
