@@ -81,7 +81,7 @@ impl Simulation {
         is_look_due
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_invariants(&mut self, is_end: bool) {
         if !self.invariants.is_empty() && self.world().violation.is_none() {
             let invariants = std::mem::take(&mut self.invariants);

@@ -12,7 +12,7 @@ use crate::scenario::SECOND;
 
 impl Simulation {
     /// Takes every look that is due, if anybody is watching.
-    #[inline]
+    #[inline(always)]
     pub(super) fn follow_network(&mut self) {
         if self.world().links.next_look <= self.now() {
             self.catch_up();
