@@ -177,7 +177,9 @@ fn worst_round_trip(scenario: &Scenario, layout: &Layout, motes: &[u32], least_l
     let chances = motes.iter().flat_map(|&mote| pairs(layout, mote)).map(|pair| {
         pair.iter().map(|way| passes(way.loss.unwrap_or(scenario.medium.loss()))).product()
     });
-    chances.fold(1.0, f64::min)
+    // Links with no loss of their own are all alike.
+    let distinct = if layout.topology().has_losses() { usize::MAX } else { 1 };
+    chances.take(distinct).fold(1.0, f64::min)
 }
 
 fn longest(retries: &[Retries], time: impl Fn(&Retries) -> Micros) -> Micros {
