@@ -15,6 +15,7 @@ mod medium;
 mod motes;
 mod program;
 mod queue;
+mod short_list;
 mod sort;
 mod timekeeping;
 mod world;

@@ -2,6 +2,7 @@
 //!
 //! An event is appended to the bucket for its time, and each bucket is sorted once, when it is due.
 //! The wheel spans two pages of buckets. Later events wait by page, so idle time costs nothing.
+//! While events are few and far between, a sorted list takes the place of all that.
 
 use std::cmp::Reverse;
 use std::collections::binary_heap::PeekMut;
@@ -11,6 +12,7 @@ use std::mem;
 use motenet_components::model::Micros;
 
 use super::event::Event;
+use super::short_list::{MOST_LISTED, ShortList};
 use super::sort::{TICKS, sort, tick};
 
 const BUCKET_BITS: u32 = TICKS.ilog2();
@@ -30,6 +32,8 @@ pub(crate) struct Queue {
     now: Micros,
     /// Events after this time stay in the queue.
     limit: Micros,
+    /// While there is one it holds all events, and the wheel has no reach.
+    list: Option<ShortList>,
     /// The current bucket's events are `due[next..count]`, in order.
     due: Vec<Event>,
     next: usize,
@@ -48,6 +52,8 @@ pub(crate) struct Queue {
     /// For each of the two pages, a bit for each bucket that holds events.
     occupied: [u64; 2],
     pages: BTreeMap<u64, Vec<Event>>,
+    /// How many events they hold.
+    paged: usize,
     spare: Vec<Vec<Event>>,
     /// How many buckets have been due.
     opened: u64,
@@ -63,18 +69,20 @@ impl Queue {
         Self {
             now: 0,
             limit: 0,
+            list: Some(ShortList::default()),
             due: Vec::new(),
             next: 0,
             count: 0,
             cleared: 0,
             start: 0,
-            end: TICKS as Micros,
-            reach: (2 << PAGE_BITS) - TICKS as Micros,
+            end: 0,
+            reach: 0,
             latecomers: BinaryHeap::new(),
             serial: 0,
             wheel: Box::new([const { Vec::new() }; BUCKETS]),
             occupied: [0; 2],
             pages: BTreeMap::new(),
+            paged: 0,
             spare: Vec::new(),
             opened: 0,
         }
@@ -97,8 +105,7 @@ impl Queue {
 
     /// Drops every event.
     pub(crate) fn clear(&mut self) {
-        let Self { now, start, end, reach, .. } = *self;
-        *self = Self { now, start, end, reach, ..Self::new() };
+        *self = Self { now: self.now, ..Self::new() };
     }
 
     /// Adds an event, for now or later.
@@ -119,19 +126,48 @@ impl Queue {
     #[inline(never)]
     fn push_elsewhere(&mut self, time: Micros, head: u64, low: u64, high: u64) {
         let event = Event { head, low, high };
+        match self.list.as_mut().map(|list| list.insert(self.now, time, event)) {
+            Some(true) => {}
+            Some(false) => self.give_up_list(),
+            None => self.file(time, event),
+        }
+    }
+
+    #[inline(always)]
+    fn file(&mut self, time: Micros, event: Event) {
         match time.checked_sub(self.end) {
             Some(ahead) if ahead < self.reach => self.append(bucket(time), event),
-            Some(_) => self
-                .pages
-                .entry(time >> PAGE_BITS)
-                .or_insert_with(|| Vec::with_capacity(1))
-                .push(event),
+            Some(_) => {
+                self.paged += 1;
+                let page = self.pages.entry(time >> PAGE_BITS);
+                page.or_insert_with(|| Vec::with_capacity(1)).push(event);
+            }
             None => {
+                let Event { head, low, high } = event;
                 self.serial += 1;
                 self.latecomers.push(Reverse((time, self.serial, [head, low, high])));
                 self.cleared = 0;
             }
         }
+    }
+
+    #[cold]
+    fn give_up_list(&mut self) {
+        let mut list = self.list.take().unwrap_or_default();
+        self.begin_bucket(self.now >> BUCKET_BITS << BUCKET_BITS);
+        while let Some((time, event)) = list.pop(Micros::MAX) {
+            self.file(time, event);
+        }
+    }
+
+    /// Moves all events to a list. They must all be waiting by page.
+    #[cold]
+    fn begin_list(&mut self) {
+        let timed = mem::take(&mut self.pages).into_iter().flat_map(|(page, events)| {
+            let time = move |event: Event| page << PAGE_BITS | Micros::from(event.tick());
+            events.into_iter().map(move |event| (time(event), event))
+        });
+        (self.list, self.paged, self.reach) = (Some(ShortList::of(timed.collect())), 0, 0);
     }
 
     #[inline(always)]
@@ -155,8 +191,12 @@ impl Queue {
     /// Takes the next event up to the limit, and moves the clock to it.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Event> {
-        if self.next >= self.cleared && !self.clear_some() && !self.admit_latecomer() {
-            return None;
+        if self.next >= self.cleared
+            && (self.list.is_some() || !self.clear_some() && !self.admit_latecomer())
+        {
+            let (time, event) = self.list.as_mut()?.pop(self.limit)?;
+            self.now = time;
+            return Some(event);
         }
         let event = self.due[self.next];
         self.next += 1;
@@ -172,16 +212,24 @@ impl Queue {
 
     /// A time before which nothing happens; none if the queue is empty.
     pub(crate) fn quiet_until(&self) -> Option<Micros> {
+        if let Some(list) = &self.list {
+            return list.first_time();
+        }
         let sorted =
             self.due[self.next..self.count].first().map(|event| self.start + tick(event) as Micros);
         let current = sorted.into_iter().chain(self.first_latecomer()).min();
         current.or_else(|| self.next_start()).map(|time| time.max(self.now))
     }
 
-    /// Finds sorted events that may leave. If there are none, a latecomer may.
+    /// Finds sorted events that may leave. If there are none, a latecomer or one of a new list may.
     #[inline(never)]
     fn clear_some(&mut self) -> bool {
         while self.next == self.count && self.latecomers.is_empty() {
+            // With room to spare, so that it is not given up again at once.
+            if self.occupied == [0; 2] && self.paged <= MOST_LISTED * 2 / 3 {
+                self.begin_list();
+                return false;
+            }
             match self.next_start() {
                 Some(start) if start <= self.limit => self.open(start),
                 _ => return false,
@@ -241,8 +289,7 @@ impl Queue {
         if page != self.start >> PAGE_BITS {
             self.turn_to(page);
         }
-        (self.start, self.end) = (start, start + TICKS as Micros);
-        self.reach = (2 << PAGE_BITS) - start % (1 << PAGE_BITS) - TICKS as Micros;
+        self.begin_bucket(start);
         self.occupied[bucket(start) / 64] &= !(1 << (bucket(start) % 64));
         let events = &mut self.wheel[bucket(start)];
         (self.next, self.count) = (0, events.len());
@@ -263,11 +310,18 @@ impl Queue {
         }
     }
 
+    #[inline(always)]
+    fn begin_bucket(&mut self, start: Micros) {
+        (self.start, self.end) = (start, start + TICKS as Micros);
+        self.reach = (2 << PAGE_BITS) - start % (1 << PAGE_BITS) - TICKS as Micros;
+    }
+
     /// Moves the events of this page and the next onto the wheel.
     #[inline(never)]
     fn turn_to(&mut self, page: u64) {
         while let Some(first) = self.pages.first_entry().filter(|first| *first.key() <= page + 1) {
             let events = first.remove();
+            self.paged -= events.len();
             let bucket_of = |event: &Event| bucket(event.tick().into());
             let only = bucket_of(&events[0]);
             if events.len() > TICKS && events.iter().all(|event| bucket_of(event) == only) {
