@@ -1,8 +1,9 @@
 //! The bully election (Garcia-Molina 1982, as Coulouris et al. teach it). A mote asks all higher
 //! ones whether they are alive, and leads if none answers in time.
 //!
-//! Assumes a complete graph, known ids, and a bound on the delay. The largest live id wins. With
-//! all n alive that takes 0 to n(n - 1) ELECTIONs and ANSWERs, and n - 1 COORDINATORs.
+//! Assumes a complete graph, known ids, and a bound on the delay. The largest live id wins. With all n alive that takes
+//! 0 to n(n - 1) ELECTIONs and ANSWERs, and n - 1 COORDINATORs. After the highest has crashed, it takes at best one
+//! ELECTION, at worst n(n - 1)/2 and (n - 1)(n - 2)/2 ANSWERs, and n - 2 COORDINATORs.
 
 use core::cmp::Ordering::{self, Greater, Less};
 

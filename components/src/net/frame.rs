@@ -1,7 +1,8 @@
 //! IEEE 802.15.4 data and ack frames, with 16-bit addresses inside one network.
 //!
-//! A secured frame names its sender by a 64-bit address, of which the low 16 bits are the mote's own and
-//! the rest are a salt. Frames are handled without their checksum, which a radio chip adds and checks.
+//! A secured frame names its sender by a 64-bit address, of which the low 16 bits are the mote's own and the rest are a
+//! salt. That costs six bytes, but a counter alone would repeat its nonces once a board's flash is erased. Frames are
+//! handled without their checksum, which a radio chip adds and checks.
 
 use crate::prelude::*;
 

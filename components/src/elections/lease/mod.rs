@@ -1,10 +1,14 @@
 //! An election made for radios. It only broadcasts, and it heals by itself.
 //!
-//! Each mote repeats the best claim that it has heard from a neighbour that hears it too. That
-//! neighbour is its parent. A candidate that meets no better claim for a while has won, and then
-//! sends a heartbeat down the tree of parents in each period. A mote that misses one asks for it,
-//! and begins the next term if no neighbour nearer to the leader answers. Radios that sleep wake
-//! for the heartbeat, since each says when the next is due.
+//! Each mote repeats the best claim that it has heard from a neighbour that hears it too, so no link is trusted just
+//! for being loud. That neighbour is its parent. A candidate that meets no better claim for a while has won, and then
+//! sends a heartbeat down the tree of parents in each period. A mote that misses one asks for it, and begins the next
+//! term if no neighbour nearer to the leader answers. Each heartbeat says when the next is due, so radios that sleep
+//! can wake for it.
+//!
+//! A *note* is the election's one packet. A *long packet* is a note that is repeated for up to a wake interval, so that
+//! sleeping radios hear it. It is a *rouse* if it is to keep them awake, and a *beacon* if it only shows that the
+//! network is there. A *slot* is the time in which a mote passes a claim on.
 //!
 //! Assumes nothing about neighbours, n or D. The largest id wins, unless scores differ. Each part
 //! of a split network gets a leader of its own. A period costs less than a broadcast for each mote.

@@ -10,7 +10,7 @@ use crate::prelude::*;
 use crate::reelection::epoch::Epoch;
 use crate::reelection::hello::{Demand, Hello, INVITATIONS, TICK};
 
-/// The ports of a board. The last is kept for a bridge.
+/// The size of a mote's table, which is what a board has room for. The last port is kept for a bridge.
 pub(super) const TABLE: Port = 8;
 /// A mote that hears more than its table holds invites only until it has this many links.
 const LINKS_IN_A_CROWD: Port = 4;

@@ -67,7 +67,8 @@ pub fn millivolts() -> Option<u16> {
     has_answered.then(|| (result.max(0) as u32 * FULL_SCALE / STEPS) as u16)
 }
 
-/// The share of two alkaline cells that is left at this voltage, as `Battery::left` gives it.
+/// The share of two alkaline cells that is left at this voltage, as `Battery::left` gives it. It is a rough estimate,
+/// which is enough to rank boards for `by-energy`.
 pub fn share_left(millivolts: u16) -> u16 {
     const CURVE: [(u32, u32); 4] = [(1700, 0), (2000, 600), (2200, 1600), (3000, 10_000)];
     let gained = |(&(low, least), &(high, most)): (&(u32, u32), &(u32, u32))| {
