@@ -22,7 +22,8 @@ const NEIGHBOURS: usize = if MAX_PORTS < LARGEST_TABLE { MAX_PORTS } else { LARG
 const MAGIC: &[u8] = b"motenet";
 const FORMAT: u8 = 3;
 const FORMAT_WITH_KEY: u8 = 4;
-/// No id is written so. One damaged bit could otherwise pass a record off as one of a format with no checksum.
+/// No id is encoded as these bytes. Without them, one damaged bit in the format could make a record pass for one of an
+/// old format, which has no checksum.
 const FENCE: &[u8] = &[0xff; 5];
 const HEADER_BYTES: usize = MAGIC.len() + 1 + FENCE.len() + 4;
 

@@ -21,7 +21,7 @@ pub enum Segment {
     Held(u32),
 }
 
-/// A message that waits. Queues are most of a board's RAM, so it has no room for the link's own fields.
+/// A queued message. Queues are most of a board's RAM, so it is smaller than a packet by the link's own fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Waiting {
     bytes: [u8; Self::CAPACITY],
@@ -122,7 +122,7 @@ impl Peer {
         self.number == number && self.tries > 0
     }
 
-    /// Whether its queue lacks room for `burst` more, of which its upkeep is a part.
+    /// Whether its queue lacks room for `burst` more messages. Upkeep that is already queued counts toward the burst.
     pub(super) fn is_crowded(&self, burst: u32) -> bool {
         let lacking = (burst as usize).saturating_sub(self.queue.room());
         let upkeep = || self.queue.iter().filter(|message| message.is_upkeep()).count();

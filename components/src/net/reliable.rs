@@ -15,7 +15,7 @@ use crate::prelude::*;
 
 /// The kind of the link's own packets.
 pub const LINK_KIND: u8 = Segment::KIND;
-/// By which a profile has the parameter `queue`.
+/// The key of the parameter `queue` in a profile.
 const QUEUE_KEY: u32 = ReliableLink::DESCRIPTION.parameters[0].key;
 
 /// The learned retry limit is this many times the tries that a message has needed.
@@ -188,7 +188,7 @@ impl ReliableLink {
     fn size_queue(&mut self, port: Port) {
         let is_given = self.provision().profile().parameters.get(QUEUE_KEY).is_some();
         self.capacity = if is_given { self.queue() } else { self.queue().max(self.reserved) };
-        // A board may have less. That is reported only if it does harm.
+        // A board's queue may be shorter than this. That is reported only if it does harm.
         let capacity = self.capacity;
         self.peers[port].queue.set_capacity(capacity).ok();
     }
@@ -331,7 +331,8 @@ impl ReliableLink {
         }
     }
 
-    /// Short queues make messages wait now and then. A wait as long as a silence is a deadlock.
+    /// The neighbour holds a message for want of room. Short queues cause that now and then, but a wait that lasts for
+    /// the whole retry limit is a deadlock.
     fn held_up(&mut self, port: Port) {
         let is_short = self.peers[port].queue.capacity() < self.reserved;
         if is_short && self.peers[port].tries >= self.retry_limit() {

@@ -10,7 +10,7 @@ pub struct Epoch {
 }
 
 impl Epoch {
-    /// That of a cold start's election among the neighbours as they are. The first tree's is newer.
+    /// The epoch of a cold start that elects without a tree. Its number makes the first tree's epoch count as newer.
     pub(super) const TREELESS: Self = Self { number: u32::MAX, root: BROADCAST };
 
     pub(super) fn is_newer_than(self, other: Self) -> bool {

@@ -13,7 +13,7 @@ const CHANNEL_PARTS: Micros = 8;
 /// The period of a mote that is provisioned with none, and the longest that counts, in milliseconds.
 const DEFAULT_PERIOD: u32 = 30_000;
 const LONGEST_PERIOD: u32 = 480_000;
-/// How many of its own hellos a census lasts. A mote that two in a row miss is no longer counted.
+/// How many of its own hellos a census lasts. A neighbour that is not heard in two censuses is no longer counted.
 const HELLOS_PER_CENSUS: u8 = 16;
 /// How often a timer that winds down can be hurried. Motes that hear each other but can make no link
 /// would otherwise answer each other for ever.
@@ -110,7 +110,7 @@ impl Census {
 #[state]
 pub struct HelloPacer {
     census: Census,
-    /// The count and the densest of the census before.
+    /// `count` and `densest` of the previous census.
     earlier: (u16, u16),
     hellos_in_census: u8,
     /// It doubles from boot up to the long pause.
@@ -133,7 +133,7 @@ impl HelloPacer {
         self.densest().saturating_add(1)
     }
 
-    /// Every so many hellos, a new census begins. The last is kept, to tell newcomers by.
+    /// Begins a new census after [`HELLOS_PER_CENSUS`] hellos. The last one's counts are kept while the new one fills.
     fn count_hello(&mut self) {
         if let Some(left) = &mut self.hellos_left {
             return *left -= 1;
@@ -222,7 +222,7 @@ impl HelloPacer {
             return self.alarm().wake_by(self.next.0);
         }
         self.connections().set_contenders(self.contenders());
-        // It has heard many more since it planned this one, as when a room is switched on at once.
+        // The crowd has grown since this hello was planned, as when a room is switched on at once, so it is put off.
         let short = self.shortest();
         if short > self.planned_with + self.planned_with / 2 {
             return self.plan(0, short);

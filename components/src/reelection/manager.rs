@@ -271,7 +271,7 @@ impl EpochManager {
     }
 
     fn start_election(&mut self) {
-        // It refuses only if a message has started it, which is as good.
+        // This fails only if another mote's message has already started the election, which is as good.
         let _ = self.inner().elect();
     }
 

@@ -141,7 +141,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         (self.epoch, self.stage) = (Some(Epoch::TREELESS), Stage::Electing);
         self.has_elected = true;
         (self.extent, self.most_motes) = (Extent { motes: bound, height: bound }, bound);
-        // This lets the links go on, even if the election reserves nothing.
+        // Reserving releases the messages that `keep_early` held up, even if the election reserves nothing.
         self.link().reserve(0, UPKEEP);
         self.epochs().reset();
         while let Some((port, packet)) = self.early.pop() {
@@ -281,12 +281,13 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
             (Step::Meet, None) if self.epoch != Some(epoch) && self.is_electing() => {
                 self.epochs().outdated()
             }
-            // A mote that is behind has this epoch's wave coming, or is met when the tree stands.
+            // A sender in an older epoch needs no answer: this epoch's wave, or a `Meet` once the tree stands, will
+            // reach it.
             _ => {}
         }
     }
 
-    /// Without a tree, only their leaders tell two parts from one.
+    /// Without a tree there is no epoch to compare, so different leaders are the only sign that two parts have met.
     fn compare(&mut self, leader: Id) {
         match self.leader {
             _ if self.epoch.is_some() && !self.is_treeless() => {}
@@ -322,7 +323,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
     fn take_step(&mut self, from: Port, step: Step) {
         let member = *self.members.member(from);
         match (self.stage, step) {
-            // The sender has lost this link and made it again, or is tired of waiting. An echo answers a parent.
+            // A repeated wave: the sender has remade the link, or is tired of waiting. A parent will get the echo.
             (_, Step::Wave) if self.members.parent == Some(from) => {}
             (stage, Step::Wave) if member.has_answered || stage != Stage::Spanning => {
                 self.tell(member.port, Step::Passed)
@@ -373,7 +374,8 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
             return;
         }
         if self.neighbourhood().needs_all() && self.is_cold() || self.needs_complete_graph() {
-            // No later period will take the link in, or the election may never end without it.
+            // The link cannot wait: a cold start has no later period, and a complete graph's election may hang without
+            // it.
             self.epochs().outdated();
         } else if !self.is_treeless() {
             self.tell(port, Step::Meet);
@@ -468,7 +470,7 @@ impl<const FIRST: u32> SpanningTree<FIRST> {
         self.leader = None;
         if !self.early.is_empty() {
             self.early.truncate(0);
-            // This lets the links go on.
+            // Reserving releases the messages that `keep_early` held up.
             self.link().reserve(0, UPKEEP);
         }
         self.epochs().reset();

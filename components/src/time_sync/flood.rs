@@ -55,7 +55,7 @@ pub struct TimeSync {
     has_heard_others: bool,
     /// Whether it has fitted a slope since it took on this time.
     knows_drift: bool,
-    /// Whether it has told a mote with another time of its own, in this period.
+    /// Whether it has already sent its time, in this period, to a mote whose time differs.
     has_answered: bool,
     /// On its own clock: until when it listens, since there may be motes with another time nearby.
     listens_until: Micros,
@@ -120,7 +120,7 @@ impl TimeSync {
         self.root == self.provision().address()
     }
 
-    /// A young time may be that of a rebooted mote, which has yet to hear the others.
+    /// A time near 0 is not trusted, since it may be that of a rebooted mote which has yet to hear the others.
     fn trusts_time(&mut self) -> bool {
         let period = self.period_length();
         let wait = if self.has_heard_others { LONGEST_SILENCE } else { LONELY_WAIT };
@@ -192,10 +192,12 @@ impl TimeSync {
             return;
         }
         self.has_heard_others = true;
-        // Its own address may stand for an earlier life, whose time it cannot carry on without the drift.
+        // A flood with this mote's own address as root may be from before its reboot. The mote cannot be that root
+        // again until it knows its drift.
         let root = if beacon.root == self.provision().address() { NO_ROOT } else { beacon.root };
         let (own, period) = (self.estimate.line.to_network(local), self.period_length());
-        // The two limits differ, so that no error of a stamp can make both motes keep their times.
+        // A time that is about a period ahead wins, whatever its root. The two limits differ, so that an error in a
+        // stamp cannot make both motes keep their own times.
         let is_news = match root == self.root {
             _ if time > own + period - period / 8 => true,
             _ if own > time + period => false,
@@ -216,7 +218,7 @@ impl TimeSync {
         }
     }
 
-    /// Forgets what does not hold for the time of `root`, which is `gap` away from its own.
+    /// Drops the points and the drift if they do not fit the time of `root`, which is `gap` away from this mote's.
     fn drop_misfits(&mut self, root: Address, gap: Micros) {
         let period = self.period_length();
         let is_same_time = root == self.root && gap < period - period / 8;
@@ -224,7 +226,7 @@ impl TimeSync {
             self.estimate.forget();
         }
         if !is_same_time && gap > JUMP {
-            // Those that share the time that it leaves can only be told when they next speak.
+            // Neighbours that still keep the old time can be told of the new one only when they next speak.
             self.listens_until = self.alarm().now() + LONGEST_SILENCE * period;
             self.knows_drift = false;
         }

@@ -11,16 +11,16 @@ use crate::Result;
 
 /// The share of each requirement that is kept in hand.
 pub(super) const MARGIN: f64 = 0.05;
-/// The search sees few crashes, and so aims lower.
+/// The share of the allowed recovery time that the search aims at. It sees few crashes, and so misses the slowest.
 const AIM: f64 = 0.93;
 const CONFIRMATION: Sample =
     Sample { first_seed: 1000, crashes: 64, lives: 5, events: 15_000, is_weaker: false };
 const WITH_WEAKER_LINKS: Sample = Sample { crashes: 16, lives: 0, is_weaker: true, ..CONFIRMATION };
 pub(super) const DRAWS: usize = 50;
-/// How often an app's settings are mended, and how often they get all those runs.
+/// How often an app's settings may be mended, and how many fresh samples they may get.
 const MOST_MENDS: usize = 5;
 const MOST_SAMPLES: u64 = 3;
-/// How many of one sample's hard runs are kept.
+/// How many of one sample's hard runs, those that failed or nearly did, are repeated after a mend.
 const MOST_HARD: usize = 8;
 
 /// What keeps some settings from meeting the requirements.
@@ -35,7 +35,7 @@ pub(super) enum Shortfall {
 pub(super) struct Confirmed {
     pub(super) trial: Trial,
     pub(super) shortfall: Option<Shortfall>,
-    /// The same with weaker links, where it need keep nothing in hand.
+    /// The same settings with weaker links, which must meet the requirements but need no margin.
     pub(super) weaker: Option<(Trial, Option<Shortfall>)>,
 }
 
@@ -92,8 +92,8 @@ pub(super) fn decide(trials: &mut Trials) -> Result<Decision> {
     })
 }
 
-/// Confirms some settings. Where that fails it mends them, and tries again. The runs that were hard
-/// come first each time, or luckier seeds would pass for a cure.
+/// Confirms some settings. Where that fails it mends them, and tries again. Mended settings must first pass the runs
+/// that failed or nearly did, or luckier seeds could be mistaken for a cure.
 fn settle(
     trials: &mut Trials,
     mut settings: Settings,
@@ -171,8 +171,8 @@ fn shortfall_of(trials: &Trials, trial: &Trial, margin: f64) -> Option<Shortfall
     found.into_iter().find_map(|(holds, shortfall)| holds.then_some(shortfall))
 }
 
-/// The slowest recovery, and what is kept in hand. Where the slowest few lie far apart, crashes that
-/// were not tried may be as much slower again.
+/// The slowest recovery plus its margin. Where the slowest few lie far apart, the margin grows to the gap between the
+/// slowest and the third slowest, since an untried crash may be slower by as much again.
 fn with_margin(trial: &Trial, margin: f64) -> f64 {
     let (slowest, is_whole_sample) = (trial.recovery() as f64, trial.runs > CONFIRMATION.crashes);
     let third = trial.recoveries.iter().nth_back(2).filter(|_| margin > 0.0 && is_whole_sample);
@@ -189,8 +189,8 @@ fn lasts(trials: &Trials, trial: &Trial, margin: f64) -> bool {
     lasts_for(trial, trials.space.requirements.last.0, margin)
 }
 
-/// A shorter period cures a slow recovery, unless the last mend has not helped. More power may
-/// cure the rest, or else a shorter wake interval.
+/// The settings to try next. A slow recovery gets a shorter period, unless the last mend has not helped. Other
+/// shortfalls get more power, or else a shorter wake interval.
 fn mended(trials: &Trials, confirmed: &Confirmed, has_stalled: bool) -> Option<Settings> {
     let (space, from) = (trials.space, confirmed.trial.settings);
     let (trial, shortfall, margin) = match &confirmed.weaker {
@@ -214,7 +214,7 @@ fn mended(trials: &Trials, confirmed: &Confirmed, has_stalled: bool) -> Option<S
     mended.map(|settings| space.workable(settings))
 }
 
-/// Allows ever longer recoveries until the network lasts, and then takes half of the last step back.
+/// Triples the allowed recovery time until the network lasts long enough, and then tries halfway back.
 fn slow_down(trials: &mut Trials, search: &mut Search, from: &Trial) -> Result<Trial> {
     let (mut last, mut allowed) =
         (from.clone(), trials.allowed.max(from.recovery().min(LONGEST_PERIOD)));

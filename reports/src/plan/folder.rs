@@ -12,7 +12,7 @@ use super::{Plan, page};
 use crate::error::bail;
 use crate::{Error, Result};
 
-/// By this a scenario is known as one that may be replaced.
+/// The first line of each scenario that a plan writes. A file without it is the user's, and is never replaced.
 const HEADER: &str = "# Written by `motenet plan`, which may replace it.\n";
 
 pub(super) struct Folder {

@@ -24,16 +24,16 @@ const PATIENCE: u64 = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Case {
     pub(super) kind: Kind,
-    /// How far past the plan's own seed.
+    /// What is added to the plan's own seed.
     pub(super) seed: u64,
     pub(super) is_weaker: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
-    /// One of so many, which together go through the leaders and the moments of a period.
+    /// Crash `number` of `count`. Together they cover the leaders, and the moments of a period.
     Crash { number: usize, count: usize },
-    /// It rests on so many events for each mote.
+    /// A lifetime, projected from this many events for each mote.
     Life { events: u64 },
 }
 
@@ -83,7 +83,8 @@ impl Run<'_> {
     }
 
     fn crash(&self, simulation: Simulation, number: usize) -> Result<Trial> {
-        // Evenly spread shares, of which the power puts half in the first sixteenth of a period.
+        // The golden ratio spreads the phases evenly. The fourth power then puts half of them in the first sixteenth of
+        // a period, just after the leader has spoken, when a crash takes longest to notice.
         let phase = (0.3 + 0.618_034 * number as f64).fract().powi(4);
         let Takeover { crash, outcome, events } =
             simulation.crash_leader(phase, PATIENCE.saturating_mul(self.allowed))?;
@@ -105,8 +106,9 @@ impl Run<'_> {
         Ok(Trial { events, slowest, recoveries: Vec::from_iter(took), ..trial })
     }
 
-    /// Gives the best ids to other motes, as if those before them had died. The numbers of a count go
-    /// through all motes that may lead, from those with the fewest neighbours, which recover slowest.
+    /// Moves the two best ids to other motes, so that each crash has another leader and successor. As `number` goes up
+    /// to `count`, the lead passes through all candidates, first those with the fewest neighbours, which recover
+    /// slowest.
     fn move_leader(&mut self, number: usize, count: usize) -> Result<()> {
         let layout = self.layout;
         let motes_of =
@@ -173,7 +175,8 @@ impl Run<'_> {
         Ok(Trial { life, ..trial })
     }
 
-    /// Where links change, the moment at which a run ends says nothing. A trace is judged by its means.
+    /// Says so if the site is in pieces. Where links change, their state at the run's end is chance, so a trace is
+    /// judged by its means and movement not at all.
     fn pieces(&self, outcome: &Outcome) -> Option<String> {
         let (pieces, causes) = match self.space.traced_links(self.settings) {
             Some(means) => (means.two_way().components().count, Vec::new()),
@@ -185,7 +188,7 @@ impl Run<'_> {
     }
 }
 
-/// Other ids would move the batteries and readings that a scenario gives to some motes.
+/// It cannot if the scenario gives batteries or readings to certain motes, since those would move with the ids.
 pub(super) fn leader_can_move(scenario: &Scenario) -> bool {
     !Scenario { candidates: None, voters: None, ..scenario.clone() }.names_a_mote()
 }

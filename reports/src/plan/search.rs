@@ -15,9 +15,10 @@ use crate::text::{listed, time};
 const CRASHES: Sample = Sample { first_seed: 0, crashes: 1, lives: 0, events: 0, is_weaker: false };
 const MORE_CRASHES: Sample = Sample { first_seed: 1, crashes: 3, ..CRASHES };
 const LIFE: Sample = Sample { crashes: 0, lives: 1, events: 10_000, ..CRASHES };
-/// Hellos come at an even rate, which shows much sooner than the rare beacons among heartbeats.
+/// A textbook election needs fewer events for a lifetime: its hellos come at an even rate, while `lease` has rare
+/// beacons that a short run would miss.
 const LIFE_ON_HELLOS: Sample = Sample { events: 1500, ..LIFE };
-/// The share of its readings that an app must still deliver, of those that it does with radios that always listen.
+/// An app must deliver at least this share of what it delivers with radios that always listen.
 const LEAST_DELIVERY: f64 = 0.95;
 /// The draws of a site's links in which a power must connect it.
 const DRAWS: usize = 16;
@@ -25,20 +26,22 @@ const DRAWS: usize = 16;
 const MOST_FITS: usize = 4;
 /// A period fits once the recovery takes this share of the aim.
 const CLOSE: f64 = 0.93;
-/// A step must lengthen the life by this factor, or chance could be all there is to it.
+/// A step must lengthen the life by this factor, since a smaller gain may be chance.
 const GAIN: f64 = 1.02;
-/// An app that lasts less than this share of the best gets only so many steps, among wake intervals.
+/// An app that lasts under this share of the best gets only `STEPS_TO_CATCH_UP` steps, and those change only the wake
+/// interval.
 const FAR_BEHIND: f64 = 0.5;
 const STEPS_TO_CATCH_UP: usize = 3;
 const EVENTS_FOR_THOSE_BEHIND: u64 = 8_000_000;
 const MOST_STEPS: usize = 12;
 
-/// One app's way up.
+/// The state of one app's search.
 struct Climb {
     best: Trial,
-    /// Where the next steps begin. That is at the best, but it moves on for as long as all are flawed.
+    /// The settings from which the next steps are taken: those of `best`, or the latest tried while all are flawed.
     from: Settings,
-    /// How many usual wake intervals a step spans. It falls when no step helps, and the climb ends at 0.
+    /// How many entries of the list of wake intervals a step moves by. It falls when no step helps, and 0 ends the
+    /// climb.
     stride: isize,
 }
 
@@ -90,8 +93,8 @@ impl Search {
         Ok(ranked)
     }
 
-    /// Textbook elections come last, in pairs. All of them pay for the same hellos, so once some have
-    /// fallen far behind, the others get a turn only while that is cheap.
+    /// Textbook elections come last, in pairs. They all spend most of their energy on the same hellos. So once some
+    /// have fallen far behind, the others are tried only while that takes few events.
     fn climb_all(
         &mut self,
         trials: &mut Trials,
@@ -120,7 +123,7 @@ impl Search {
         trials.filter(|it| self.is_in_time(it)).map(Trial::lifetime).fold(0.0, f64::max)
     }
 
-    /// Climbs on from some settings, for another aim.
+    /// Continues the search from some settings, with another time to aim at.
     pub(super) fn resume(
         &mut self,
         trials: &mut Trials,
@@ -137,7 +140,7 @@ impl Search {
         Ok(self.climb(trials, vec![start], 0.0)?.remove(0))
     }
 
-    /// An app that collects readings may lose few of them to sleep.
+    /// Measures what an app delivers with radios that always listen, from which the least delivery follows.
     fn measure_delivery(&self, trials: &mut Trials) -> Result<()> {
         let space = trials.space;
         let listening = MacKind::ALL.iter().find(|mac| !mac.sleeps());
@@ -194,7 +197,7 @@ impl Search {
             let mut steps = Vec::new();
             for climb in &mut climbs {
                 let is_behind = climb.best.lifetime() < longest * FAR_BEHIND;
-                // Another step down has not brought its recovery even near.
+                // Give up an app that is far behind and still never recovers after a step to a shorter wake interval.
                 if is_behind && step > 1 && climb.best.recovery() == Micros::MAX {
                     climb.stride = 0;
                 } else if is_behind {
@@ -294,7 +297,7 @@ impl Search {
         Ok(fitted)
     }
 
-    /// One crash shows that a period is far off. Only the others get more.
+    /// One crash is enough to show that settings are too slow. Only those that are in time get more.
     fn crash(&self, trials: &mut Trials, settings: &[Settings]) -> Result<Vec<Trial>> {
         let mut results = trials.run(settings, &CRASHES.cases())?;
         trials.extend(&mut results, &|trial| self.is_in_time(trial), MORE_CRASHES)?;
@@ -307,7 +310,7 @@ impl Search {
             return 1.0;
         };
         let (took, aim) = (trial.recovery() as f64, self.aim as f64);
-        // Heartbeats pace their election too.
+        // A textbook election takes the same time whatever the period. That of `lease` or `quorum` scales with it.
         let fixed = if trials.space.is_textbook(trial.settings.app) {
             slowest.electing as f64
         } else {
@@ -340,7 +343,7 @@ impl Search {
         match class(trial) {
             own if own != class(other) => own > class(other),
             (_, true) => match trial.watts_on_the_shelf().zip(other.watts_on_the_shelf()) {
-                // Charge to spare is worth having, but not at the price of weaker signals.
+                // Both outlast their cells' shelf life. The one that draws less wins, unless it sends at a lower power.
                 Some((own, theirs)) => {
                     trial.settings.power >= other.settings.power && gain * own < theirs
                 }

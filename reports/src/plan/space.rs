@@ -15,7 +15,8 @@ use crate::Result;
 use crate::error::bail;
 use crate::sweep::RADIO_ELECTIONS;
 
-/// Those that take any network and end in a time that ids do not decide, the likeliest to be quick first.
+/// The elections that run on any network, in a time that does not depend on the ids. The likeliest to be quick come
+/// first.
 const TEXTBOOK_ELECTIONS: [&str; 8] =
     ["lcr", "echo", "ghs", "peterson", "hs", "itai-rodeh", "optfloodmax", "floodmax"];
 
@@ -27,7 +28,7 @@ const OF_BOARDS: [(&str, &str); 5] = [
     ("battery", "2xAA"),
     ("drift", "40"),
 ];
-/// A plan makes its own faults, and its own ends of runs.
+/// The settings that a plan refuses, since it chooses its own faults and the length of each run.
 const NOT_GIVEN: &str = "crash join link-down partition set-loss set-gain churn churn-until \
     duration budget cold initiators";
 /// In milliseconds. Each is about √2 times the last.
@@ -38,11 +39,11 @@ const WAKE_INTERVALS: [u64; 19] = [
 /// In dBm. Smaller steps are lost in the chance of a link's gain.
 const POWERS: [i8; 8] = [-20, -16, -12, -8, -4, 0, 4, 8];
 const CHANNELS: usize = 3;
-/// Heartbeats that are rarer cost nothing beside the rest, and a longer run would be needed to show that.
+/// Rarer heartbeats would save next to nothing, and need longer runs to measure.
 pub(super) const LONGEST_PERIOD: Micros = 3600 * SECOND;
 const SHORTEST_PERIOD: Micros = SECOND / 5;
 
-/// One point of the search. What is none does not apply, or stays as it was given.
+/// One point of the search. A field is `None` if it does not apply, or stays as the user gave it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Settings {
     /// Its place in [`Space::apps`].
@@ -99,7 +100,7 @@ impl<'a> Space<'a> {
         Ok(space)
     }
 
-    /// It fails if none is left, in the words of the first.
+    /// Drops the apps that cannot run with what was given. If none is left, it fails with the first one's error.
     fn drop_refused_apps(&mut self) -> Result<()> {
         let (mut kept, mut first) = (Vec::new(), None);
         for (index, &app) in self.apps.iter().enumerate() {
@@ -147,7 +148,7 @@ impl<'a> Space<'a> {
         self.apps[app].claims.is_some_and(|claims| !claims.heals)
     }
 
-    /// Those that sleep first.
+    /// The MACs to try, beginning with those that let radios sleep.
     pub(super) fn macs(&self) -> Vec<MacKind> {
         let given = &self.given.medium;
         let mut macs = MacKind::ALL.to_vec();
@@ -164,7 +165,7 @@ impl<'a> Space<'a> {
         self.given.medium.wake.or(mac.sleeps().then(usual))
     }
 
-    /// The usual wake interval so many steps from this one, if there is one and it is free.
+    /// The wake interval that is `steps` along the list from this one. There is none if the user has fixed it.
     pub(super) fn wake_beside(&self, wake: Option<Time>, steps: isize) -> Option<Time> {
         let place = place_of_wake(wake.filter(|_| self.given.medium.wake.is_none())?);
         let other = place.saturating_add_signed(steps).min(WAKE_INTERVALS.len() - 1);
@@ -177,7 +178,8 @@ impl<'a> Space<'a> {
         self.given.reelect.or(self.apps[app].code(true).is_ok().then_some(round))
     }
 
-    /// Heartbeats need some wake intervals between them. This shortens the interval, or else lengthens the period.
+    /// A period must span several wake intervals. If it does not, this shortens the interval, or else lengthens the
+    /// period.
     pub(super) fn workable(&self, mut settings: Settings) -> Settings {
         let shortest = |settings| self.entry(settings).shortest_period(&self.plain(settings));
         while settings.period.is_some() && shortest(settings) > settings.period {
@@ -284,7 +286,7 @@ fn apps<'a>(
     }
 }
 
-/// Those that both the chip and a board have.
+/// The powers to try: those that both the chosen chip and the boards' nRF52840 have.
 fn powers(given: &Scenario, has_gains: bool) -> Vec<Option<i8>> {
     if given.medium.power.is_some() || !has_gains {
         return vec![given.medium.power];

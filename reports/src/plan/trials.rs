@@ -16,11 +16,11 @@ use crate::{Error, Result};
 /// The runs that some settings get.
 #[derive(Clone, Copy)]
 pub(super) struct Sample {
-    /// How far past the plan's own seed its seeds begin.
+    /// What is added to the plan's own seed for its first run.
     pub(super) first_seed: u64,
     pub(super) crashes: usize,
     pub(super) lives: usize,
-    /// For each mote: the events that a lifetime rests on.
+    /// How many events for each mote a lifetime is projected from.
     pub(super) events: u64,
     pub(super) is_weaker: bool,
 }
@@ -37,7 +37,7 @@ impl Sample {
 /// The slowest of some recoveries.
 #[derive(Clone)]
 pub(super) struct Recovery {
-    /// None if it was not over when patience ended.
+    /// `None` if the run was stopped first, at several times the time allowed.
     pub(super) took: Option<Micros>,
     /// The part of that after the crash was noticed.
     pub(super) electing: Micros,
@@ -45,7 +45,7 @@ pub(super) struct Recovery {
     pub(super) mote: u32,
     /// What broke meanwhile, as when readings pile up for want of a sink.
     pub(super) strain: Option<String>,
-    /// It repeats the run.
+    /// The scenario that repeats this run.
     pub(super) scenario: Scenario,
 }
 

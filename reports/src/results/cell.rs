@@ -59,7 +59,7 @@ impl Cell {
         Some(single.or(self.statistics(metric))?.max)
     }
 
-    /// The worst, for a metric that people always get it with: a deadline is missed by one slow recovery.
+    /// The worst value, for a metric that is always shown with it, since one slow recovery misses a deadline.
     pub(crate) fn worst_to_show(&self, metric: &Metric) -> Option<f64> {
         self.worst(&metric.name).filter(|_| metric.name == "recovery_time")
     }

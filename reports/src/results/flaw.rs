@@ -103,7 +103,7 @@ impl Analysis<'_> {
         if agreed < cell.runs {
             return Some(Lapse::NeverAgreed { runs: cell.runs - agreed });
         }
-        // Among moving motes, some are nearly always behind the news.
+        // Moving motes may never all agree at once, so their time to agree says little.
         let longest = cell.worst("time")?.max(cell.worst("recovery_time").unwrap_or(0.0));
         if let Some(period) = cell.period.filter(|_| !self.has_movement())
             && longest > MOST_PERIODS_TO_AGREE as f64 * period

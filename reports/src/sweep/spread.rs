@@ -7,7 +7,7 @@ use motenet_emulator::scenario::{Time, Timed};
 
 /// 2⁶⁴ over the golden ratio. Any few consecutive multiples of it lie evenly round the period.
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
-/// The time after the faults that a recovery should keep, if they can move earlier instead.
+/// The periods that should remain after the last fault. Faults move earlier, if they can, to leave that many.
 const PERIODS_TO_RECOVER: u64 = 3;
 
 /// How far the faults move, in microseconds. They move together, and past nothing that stays.

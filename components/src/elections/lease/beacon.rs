@@ -6,7 +6,7 @@ use super::speech::Speech;
 use super::timing::{Times, bound};
 use crate::prelude::*;
 
-/// A mote leaves its beacon out if those that it has heard could fill one part in this many of the time.
+/// A mote skips its beacon if its neighbours' beacons may already take the channel for 1/`SHARE` of the time.
 const SHARE: Micros = 10;
 /// After an election, the time between beacons grows by this factor with each.
 const GROWTH: Micros = 4;
@@ -27,7 +27,7 @@ pub struct Beacon {
     due: Deadline,
     /// The most periods from the last beacon to the next.
     periods: Micros,
-    /// The beacons of others in that time.
+    /// How many beacons of others it has heard since its own last one.
     heard: u16,
 }
 
@@ -66,7 +66,8 @@ impl Beacon {
         } else if now < clear_at {
             return self.wait(clear_at, times.wake);
         }
-        // Half an interval will do only once the neighbours' beacons come as often as this mote's.
+        // A mutual beacon is half as long, but relies on the neighbour's beacon for the other half. So it is used only
+        // once both send at the regular rate.
         let is_regular = self.periods == self.most_periods();
         let attributes = if is_regular { Attributes::MUTUAL } else { Attributes::empty() };
         self.speech().say_long(Manner::Beacon, attributes);

@@ -3,9 +3,9 @@
 use super::timing::Times;
 use crate::prelude::*;
 
-/// A child reports within so many half periods, or begins to doubt.
+/// In half periods: how long a child is remembered. One that has not got a report through by then doubts its parent.
 const CHILDREN_LAST: Micros = 17;
-/// One whose reports arrive does so within this many.
+/// In half periods: the longest time between a child's reports, if none is lost.
 const REPORTS_COME: Micros = 7;
 
 /// Addresses that share their low bits count as one.
@@ -30,10 +30,10 @@ impl Addresses {
 /// The motes that take this one for their parent.
 #[state]
 pub(super) struct Children {
-    /// Those heard since `turned_at`, and in as long a time before.
+    /// The children heard since `turned_at`, and those of the span before. Dropping the older set forgets silent ones.
     heard: [Addresses; 2],
     turned_at: Micros,
-    /// Until when the latest may rely on this mote.
+    /// Until when the child that was heard last may rely on this mote.
     until: Micros,
 }
 
@@ -47,7 +47,7 @@ impl Children {
         self.until = now + times.halves(CHILDREN_LAST);
     }
 
-    /// If that takes another child along, the other misses its heartbeat and asks again.
+    /// This also removes any child that shares the address's bit. That one then misses a heartbeat, and asks again.
     pub(super) fn remove(&mut self, address: Address) {
         self.heard = self.heard.map(|heard| Addresses(heard.0 & !Addresses::bit(address)));
     }
@@ -60,7 +60,7 @@ impl Children {
         if now < self.until { self.all().count() } else { 0 }
     }
 
-    /// Whether one has reported in time.
+    /// Whether some child has reported within [`REPORTS_COME`].
     pub(super) fn has_reported(&self, now: Micros, times: Times) -> bool {
         self.count(now + times.halves(CHILDREN_LAST - REPORTS_COME)) > 0
     }

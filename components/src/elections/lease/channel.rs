@@ -4,11 +4,12 @@ use super::note::{Manner, Timing};
 use super::timing::{CROWD, Times};
 use crate::prelude::*;
 
-/// A frame takes about half of this. The channel is crowded when frames come faster, by a backlog of five.
+/// The time allowed for each frame, which is about twice its real length. The channel counts as crowded once frames
+/// have come so fast that five of these times are outstanding.
 const FRAME_TIME: Micros = 5_000;
 /// In a crowd the wait for a turn doubles, at most this often.
 const MOST_DOUBLINGS: u8 = 6;
-/// A long packet lasts so much more than its wake interval, at most.
+/// The most by which a long packet outlasts a wake interval.
 const OVERHANG: Micros = 20_000;
 
 #[state]
@@ -56,7 +57,7 @@ impl Channel {
         (self.doublings, self.doubled_at) = ((doublings + 1).min(MOST_DOUBLINGS), now);
     }
 
-    /// The least time within which to draw a turn that can wait.
+    /// The least range of the random wait before a note that is not urgent.
     pub(super) fn spread(&self, neighbours: u8, now: Micros, times: Times) -> Micros {
         // Frames that collide are not heard, so the backlog alone would miss the worst storms.
         let is_in_crowd = neighbours >= CROWD && times.shares_channel;

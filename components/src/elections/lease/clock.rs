@@ -4,9 +4,9 @@ use crate::prelude::*;
 
 /// Two clocks differ by at most one part in this many, until their difference has been measured.
 const UNKNOWN_SKEW: Micros = 900;
-/// Afterwards it changes by at most this much, as with temperature.
+/// Once measured, the difference changes by at most one part in this many, as with temperature.
 const KNOWN_SKEW: Micros = 50_000;
-/// In parts per million. A greater one means that the parent has rebooted.
+/// The greatest real skew, in parts per million. A greater reading means that the parent has rebooted.
 const MOST_SKEW: u16 = 2_000;
 const MILLION: i64 = 1_000_000;
 
@@ -40,7 +40,7 @@ impl Clock {
         time.saturating_add_signed(time as i64 * i64::from(self.skew.unwrap_or(0)) / MILLION)
     }
 
-    /// By how much that may be off.
+    /// By how much [`Self::own`] may be off for this time.
     pub(super) fn error(self, time: Micros) -> Micros {
         time / if self.skew.is_some() { KNOWN_SKEW } else { UNKNOWN_SKEW }
     }

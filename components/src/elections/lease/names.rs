@@ -20,7 +20,7 @@ struct Name {
 pub(super) struct Names {
     /// Those that have spoken to this mote, and wait to be named.
     owed: Bounded<Address, MOST>,
-    /// Those that are named while there is room. The latest is last.
+    /// Motes that were heard lately, the latest last. A packet names as many of them as fit.
     lately: Bounded<Name, MOST>,
 }
 
@@ -39,7 +39,7 @@ impl Names {
         self.add(Name { address, until, is_child });
     }
 
-    /// Takes up to `room` of those that are owed. They are named until `until`, since an answer may be repeated.
+    /// Moves up to `room` waiting motes to the names in use. They stay until `until`, since an answer may be repeated.
     pub(super) fn pay(&mut self, room: usize, until: Micros) {
         for _ in 0..room {
             let Some(address) = self.owed.pop() else { break };

@@ -6,7 +6,7 @@ use crate::prelude::*;
 
 /// From this question on, any neighbour may answer a mote that misses heartbeats. Before, only its parent does.
 pub(super) const OPEN_QUESTION: u8 = 3;
-/// A rouse with this number follows all the quick questions that a mote may ask.
+/// A child whose rouse has at least this question number has used up all its quick questions.
 const DESPERATE: u8 = 8;
 
 /// What a mote broadcasts.
@@ -144,7 +144,7 @@ impl Heard {
         self.is_to_us && self.manner() == Manner::Rouse && self.note.question >= DESPERATE
     }
 
-    /// Whether it shows that this mote's parent has another claim now.
+    /// Whether this packet shows that the parent no longer follows this mote's leader.
     pub(super) fn has_parent_left(&self) -> bool {
         self.is_from_parent && self.have_we_won && !self.is_routine
     }

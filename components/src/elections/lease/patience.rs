@@ -14,13 +14,13 @@ const FEWEST_QUESTIONS: u16 = 24;
 const IF_UNCLEAR: u16 = 3;
 /// With fewer decibels over the noise, a link may deliver nearly all or nearly nothing.
 const FAINT: i8 = 12;
-/// Until so many heartbeats have come over a faint link to a relay, a mote asks so many times as long.
-/// That is enough where one question in 25 is answered. It is of no use where radios sleep, since
-/// so poor a link does not wake the relay.
+/// A faint link to a relay is unmeasured until this many heartbeats have come over it. Until then a mote asks
+/// `IF_UNMEASURED` times as long, which is enough if one question in 25 is answered. This is not done where radios
+/// sleep, since so poor a link does not wake the relay.
 const HEARTBEATS_TO_MEASURE: u8 = 5;
 const IF_UNMEASURED: u16 = 10;
-/// Noise comes in bursts, which a link's mean does not show. So a mote allows this many times the
-/// longest silence that ended well. That memory fades by one part in `MEMORY` with each heartbeat.
+/// Noise comes in bursts, which a link's mean does not show. So a mote allows this many times the longest run of
+/// questions that was answered in the end. That allowance shrinks by one part in `MEMORY` with each heartbeat.
 const CAUTION: u16 = 8;
 const MEMORY: u16 = 64;
 
@@ -35,12 +35,13 @@ struct Silence {
     has_parent_left: bool,
 }
 
-/// Until when a mote counts as having neighbours other than its parent.
+/// Until when a mote counts as having neighbours other than its parent. If it has some and hears none of them, it may
+/// be deaf itself.
 #[state]
 #[derive(Copy)]
 struct Company {
     until: Micros,
-    /// The neighbour that it heard last, and until when it has company without that one.
+    /// The neighbour that it heard last, and what `until` would be without that one.
     latest: Address,
     others_until: Micros,
 }
@@ -53,7 +54,7 @@ impl Company {
         self.until = until;
     }
 
-    /// A parent is heard before it is chosen, and may be the only neighbour.
+    /// A new parent was counted here before it was chosen. That is undone, since it may be the only neighbour.
     fn remove(&mut self, parent: Address) {
         if parent == self.latest {
             self.until = self.others_until;
@@ -105,7 +106,7 @@ impl Patience {
         }
     }
 
-    /// What it has heard so far is no sign of the fault that it now looks for.
+    /// Starts counting afresh, since what was heard before a heartbeat was missed says nothing about why.
     pub(super) fn restart(&mut self) {
         self.silence = Silence::default();
     }
@@ -114,12 +115,13 @@ impl Patience {
         self.silence.questions = self.silence.questions.saturating_add(1);
     }
 
-    /// Whether the parent has mostly answered the first question, so that its silence is no loss.
+    /// Whether the parent has mostly answered the first question. If so, its silence is unlikely to be mere loss.
     pub(super) fn is_link_proven(&self, link: Direction, now: Micros) -> bool {
         now >= self.on_trial_until && link.mean().is_none_or(|misses| misses < ONE_MISS)
     }
 
-    /// `link` is that to the parent, and `is_leaders` whether that is the leader.
+    /// Whether it has asked often enough to give the leader up. `link` leads to the parent, and `is_leaders` says
+    /// whether that parent is the leader.
     pub(super) fn is_over(
         &self,
         link: Direction,
@@ -132,8 +134,8 @@ impl Patience {
         let may_be_poor = self.is_merge && now < self.on_trial_until;
         let is_unclear = has_heard_parent || may_be_deaf || may_be_poor;
         let (is_noisy, is_unmeasured) = (self.caution > CAUTION, self.heartbeats_to_measure > 0);
-        // Further down, the leader is probably alive. Another way to it may take a while to find,
-        // the more so among neighbours that sleep, and under noise.
+        // If only a relay is silent, the leader is probably alive. Another way to it may take a while to find, the more
+        // so among neighbours that sleep, and under noise.
         let factor = match (is_leaders, times.sleeps()) {
             (false, true) if is_noisy => 2 * IF_UNCLEAR,
             (false, true) => IF_UNCLEAR,

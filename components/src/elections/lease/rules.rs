@@ -14,8 +14,8 @@
 //! | Follower | It passes each heartbeat on to its children. It doubts if they stop. |
 //! | Doubter | It follows again at the next heartbeat. It stands for the next term once no nearer mote answers. |
 //!
-//! A leader or follower knows its leader to be alive. So it meets a later term with less merit by
-//! raising the term of its own claim, and one mote's doubt unseats nobody.
+//! A leader or follower knows its leader to be alive. If it hears of a later term whose candidate has less merit, it
+//! raises the term of its own claim above that. So one mote's doubt unseats nobody.
 
 use core::cmp::Ordering::{Equal, Greater, Less};
 
@@ -31,9 +31,10 @@ use crate::prelude::*;
 
 /// The slots that a candidate waits for rivals, if its claim does not travel far.
 const WAIT_FOR_RIVALS: Micros = 28;
-/// It also waits so many after it has heard one.
+/// The slots that a candidate waits at least after it has heard a rival.
 const CALM: Micros = 12;
-/// Supporters report when a claim has travelled 4 hops, then 8, and so on. The wait covers fewer.
+/// Supporters report back when a claim has travelled 4 hops, then 8, and so on. A shorter way needs no report, since
+/// [`WAIT_FOR_RIVALS`] covers it.
 const FIRST_REACH: u8 = 1;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -55,7 +56,7 @@ pub struct Lease {
     claim: Claim,
     /// Whether it has seen its leader win or send a heartbeat, and not only been told of it.
     has_seen_life: bool,
-    /// It stands until the next election is over.
+    /// The last election's result, which is kept until the next election is over.
     result: Option<Belief>,
     /// When a candidate wins, or a leader sends its heartbeat.
     due: Deadline,
@@ -137,7 +138,7 @@ impl Lease {
         } else if self.is_about_self(theirs) {
             self.resume(theirs);
         } else if heard.doubts() || heard.is_to_us {
-            // Its candidate may be dead, or reached only through this mote.
+            // Do not follow the sender: its candidate may be dead, or reached only through this mote.
         } else {
             self.consider(heard);
         }
@@ -186,7 +187,8 @@ impl Lease {
         match (self.role, progress.then(self.claim.hops.cmp(&theirs.hops))) {
             (_, Equal) => {}
             (_, Less) => {
-                // A leader that is behind has rebooted. A follower only waits for the next heartbeat.
+                // Answer only a sender that would stay behind: one that has not heard of the win, or a leader that has
+                // rebooted. A follower catches up at the next heartbeat.
                 let is_stuck = progress == Less && (!theirs.has_won() || theirs.hops == 0);
                 if is_stuck || heard.asks_us() {
                     self.speech().answer(heard);
@@ -209,12 +211,12 @@ impl Lease {
         }
     }
 
-    /// The candidate that it supports has got further. It has a parent already, so it takes that
-    /// from any mote. Only a radio that sleeps must also learn when its parent sends.
+    /// The candidate that this mote supports has reached a later stage. The mote has a parent already, so it accepts
+    /// that news from any neighbour. Only where radios sleep must it also learn when its parent sends.
     fn advance(&mut self, heard: Heard) {
         let claim = Claim { stage: heard.note.claim.stage, ..self.claim };
         let sleeps = self.times().sleeps();
-        // A mote further out may hang on this one, and only have overheard the news.
+        // A mote further from the candidate may be this one's descendant, and taking it as parent would make a loop.
         let may_be_parent = sleeps || heard.is_from_parent || heard.note.claim.hops <= claim.hops;
         if !claim.has_won() {
             self.hold(claim);

@@ -17,13 +17,13 @@ use crate::prelude::*;
 const FRAME_TIME: Micros = 2_200;
 /// A mote sends at least this long after its parent, which leaves time for quick questions.
 const LEAST_OFFSET: RangeInclusive<Micros> = 24_000..=100_000;
-/// It adds a random part of this for each neighbour, so that two seldom send at once.
+/// To that it adds a random time of up to this much for each neighbour, so that two seldom send at once.
 const SPREAD: Micros = 16_000;
 /// A parent that is asked again and again sends up to so many more copies of each heartbeat, and
 /// one fewer after each `COPY_LASTS` periods.
 const MOST_COPIES: u8 = 5;
 const COPY_LASTS: u8 = 8;
-/// A parent with more children than this may name some before its next heartbeat.
+/// About how many children one heartbeat can name. A parent with many more names some before its next heartbeat.
 const NAMED_AT_ONCE: u8 = 6;
 
 /// The times of heartbeats.
@@ -65,10 +65,10 @@ pub struct Scheduler {
     closes: Deadline,
     /// How long after the parent this mote sends.
     offset: Micros,
-    /// When it has promised to. A leader's rules keep that promise themselves.
+    /// When this mote has promised to send its next heartbeat. At the leader, the rules send it and not the scheduler.
     heartbeat: Micros,
     slot: Deadline,
-    /// The further copies of a heartbeat, in units of [`COPY_LASTS`].
+    /// The extra copies of each heartbeat, times [`COPY_LASTS`]. It falls by one in each period.
     effort: u8,
 }
 
@@ -109,7 +109,8 @@ impl Scheduler {
         self.offset = least + Micros::from(self.random().below(bound(spread)));
     }
 
-    /// Promises the first heartbeat that follows one of the parent's, and `time`.
+    /// Promises this mote's next heartbeat: the first that is `offset` after one of the parent's, and not before
+    /// `time`.
     fn promise(&mut self, time: Micros) {
         let slot = self.expected + self.offset;
         self.slot.0 = slot + time.saturating_sub(slot).next_multiple_of(self.times().period);
@@ -156,8 +157,9 @@ impl Scheduler {
         self.heartbeat
     }
 
-    /// A child that asks again and again has a poor link, unless it is in a crowd, which more copies
-    /// would make worse. One that asks once may have lost the heartbeat to a collision that would recur.
+    /// A child that asks again and again has a poor link, so heartbeats get more copies, except in a crowd, which those
+    /// would make worse. A child that asks once may have lost the heartbeat to a collision that would recur, so the
+    /// parent sometimes draws a new time.
     #[event(speech)]
     fn heard(&mut self, heard: Heard) {
         let question = heard.note.question;

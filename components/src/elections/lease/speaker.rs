@@ -19,10 +19,12 @@ const REDUNDANCY: u8 = 2;
 const NAMED_FOR: Micros = 32;
 /// The most copies of an answer over a link that may be poor.
 const MOST_COPIES: u8 = 8;
-/// Each child costs a sleeping parent energy. One with so many leaves a newcomer to others, until that has asked so often.
+/// Each child costs a sleeping parent energy. A parent with this many ignores a newcomer, which should find another,
+/// until the newcomer has asked `INSISTENCE` times.
 const MOST_CHILDREN: u8 = 8;
 const INSISTENCE: u8 = 6;
-/// In a great crowd so many frames collide that few neighbours are heard. So many refusals show it instead.
+/// In a great crowd so many frames collide that few neighbours are heard. So a mote also takes itself to be in a crowd
+/// once this many of its notes have found no clear channel.
 const STORM: u8 = 2;
 /// About so many sleeping neighbours answer a rouse.
 const HELPERS: u32 = 8;
@@ -30,7 +32,7 @@ const HELPERS: u32 = 8;
 #[state]
 pub struct Speaker {
     is_listening: bool,
-    /// What it says. The claim is none until it has one.
+    /// What its notes say. There is no claim until the election starts.
     claim: Option<Claim>,
     parent: Option<Address>,
     health: Health,
@@ -50,14 +52,14 @@ pub struct Speaker {
     needed: u8,
     question: Option<(Address, u8)>,
     long: Option<(Manner, Attributes)>,
-    /// A mote of another network, and how many more answers it gets unless it is heard again.
+    /// A mote of another network, and how many more times the answer to it is repeated. Hearing it again ends that.
     stranger: Option<(Address, u8)>,
     /// How often others have said the same since the turn was planned.
     copies: u8,
     /// The note that is with the radio.
     sending: Option<(Note, Manner)>,
     was_needed: bool,
-    /// Whom it has asked last, and how often since that mote named it.
+    /// The mote that it asked last, and how many questions it has put since that mote last named it.
     asked: (Address, u16),
 }
 
@@ -91,7 +93,7 @@ impl Speaker {
         let same = earlier.filter(|earlier| earlier.is_about_same(&claim));
         if same.is_none_or(|earlier| earlier.has_won() != claim.has_won()) {
             (self.question, self.copies) = (None, 0);
-            // A claim that is still open is repeated often, so that no rival wins for lack of it.
+            // A claim that has not won yet is repeated often, so that no rival wins just because it missed the claim.
             let (slots, doublings) = if claim.has_won() { (32, 16) } else { (2, 2) };
             let shortest = bound(slots * self.times().slot / 1000);
             self.trickle().start(Pace { shortest, doublings, redundancy: REDUNDANCY });
@@ -142,7 +144,7 @@ impl Speaker {
             let within = if heard.is_awake() { times.slot / 4 } else { 0 };
             self.plan(within, (1 + question / OPEN_QUESTION).min(MOST_COPIES));
         } else if !heard.is_awake() || (1..OPEN_QUESTION).contains(&question) {
-            // It would not hear the answer, or will get one from the mote that it asks.
+            // No answer: the sender would not hear it, or will get one from the mote that it asked.
         } else if self.stays_awake() {
             // Two networks may meet over a poor link, and seldom hear each other.
             let have_won = claim.has_won() && heard.have_we_won;
@@ -399,7 +401,7 @@ impl Speaker {
         self.speech().said(note, manner);
     }
 
-    /// Takes a turn within that time of the channel being clear, unless it has one by then.
+    /// Plans a send at a random moment `within` that time after the channel is clear, unless one is planned by then.
     fn plan(&mut self, within: Micros, needed: u8) {
         let (now, times) = (self.alarm().now(), self.times());
         let in_crowd = if self.may_wait() {
@@ -429,7 +431,7 @@ impl Speaker {
 
     /// Whether its turn may be put off in a crowd.
     fn may_wait(&mut self) -> bool {
-        // Where radios always listen, the best claim silences a crowd as soon as it is heard.
+        // Where radios always listen, a candidate does not wait: if its claim is the best, it silences the crowd.
         let is_standing = self.claim.is_some_and(|claim| claim.hops == 0 && !claim.has_won());
         let may_silence = is_standing && self.question.is_none() && !self.times().sleeps();
         self.stays_awake() && !self.is_parent() && !may_silence
@@ -460,7 +462,7 @@ impl Speaker {
         self.most_names() - taken / Address::SIZE
     }
 
-    /// As many fit where radios always listen.
+    /// How many addresses fit in a packet that has no [`Timing`], as where radios always listen.
     fn most_names(&mut self) -> usize {
         names::MOST - if self.needs_votes() { Mandate::SIZE / Address::SIZE } else { 0 }
     }

@@ -7,7 +7,7 @@ use super::timing::{Times, bound};
 use super::waker::Waking;
 use crate::prelude::*;
 
-/// A mote may ask so many questions at once, and earns a few more in each period. So a link that
+/// A token bucket: a mote may ask this many questions in a row, and earns a few more in each period. So a link that
 /// works one way costs little, and a poor one is tried again and again.
 const MOST_QUESTIONS: Micros = 32;
 const QUESTIONS_PER_PERIOD: Micros = 4;
@@ -96,7 +96,7 @@ impl Suitor {
         self.times().period / QUESTIONS_PER_PERIOD
     }
 
-    /// For so many slots, and up to one more.
+    /// Waits for that many slots, and a random part of one more.
     fn wait(&mut self, slots: Micros) {
         let slot = self.times().slot;
         let wait = slots * slot + Micros::from(self.random().below(bound(slot)));

@@ -43,8 +43,8 @@ impl Times {
         480 * self.wake
     }
 
-    /// Between the questions of a mote that doubts. The fewest of them take under half a period, or
-    /// a sixth where radios sleep, since those have waited for a second heartbeat.
+    /// The pause between the questions of a mote that doubts. The fewest questions after which it gives up take under
+    /// half a period. Where radios sleep they take a sixth, since the mote has already waited for a second heartbeat.
     pub(super) fn question_pause(self) -> Micros {
         (self.period / if self.sleeps() { 220 } else { 56 }).max(2 * self.slot)
     }

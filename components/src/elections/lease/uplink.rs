@@ -8,13 +8,14 @@ use super::timing::Times;
 use crate::net::Direction;
 use crate::prelude::*;
 
-/// In half periods after the parent has named this mote: when it reports, and until when it believes.
-/// Where radios sleep, reports share a short window, so there is time for one more.
+/// In half periods since the parent last named this mote: when the mote reports again, and when it stops trusting the
+/// link. Where radios sleep, reports share a short window and may collide, so trust lasts one period longer.
 const REPORT: Micros = 3;
 const TRUST: Micros = 9;
-/// A parent in a crowd is believed for so many before it has named this mote at all.
+/// The half periods for which a new parent is trusted before it has named this mote at all, as happens in a crowd.
 const CREDIT: Micros = 5;
-/// A signal this many decibels over the noise is as good as any, and a hop more is as bad as `HOP` fewer.
+/// For comparing parents, in decibels: signals `LOUD` or more over the noise are equally good, and one more hop is as
+/// bad as a signal that is `HOP` weaker.
 const LOUD: i8 = 24;
 const HOP: i32 = 6;
 
@@ -34,7 +35,7 @@ pub(super) struct Uplink {
 }
 
 impl Uplink {
-    /// To a new parent. What was measured is kept if that is the last one again.
+    /// The link to a new parent. If that is the last parent again, what was measured of the link is kept.
     pub(super) fn to(self, heard: Heard, now: Micros, times: Times) -> Self {
         let address = heard.from.address;
         let questions = if address == self.address { self.questions } else { Direction::default() };

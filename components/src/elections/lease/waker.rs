@@ -60,10 +60,10 @@ pub struct Waker {
     /// Whether a stranger woke it, and it has not passed that on.
     was_woken: bool,
     rouse: Deadline,
-    /// The rouse is left out after so many more of others.
+    /// The planned rouse is dropped once this many more rouses of others have been heard.
     rouses_to_hear: u8,
     retries_left: u8,
-    /// It is also left out if this mote is heard to agree.
+    /// The planned rouse is also dropped if this neighbour is heard to follow the same leader.
     awaited: Option<Address>,
     /// How many rouses a newcomer still sends before it may win.
     first_rouses: u8,
@@ -193,7 +193,7 @@ impl Waker {
         }
     }
 
-    /// A rouse may have waited for the channel.
+    /// A rouse may have waited long for the channel, so the time awake for answers starts again when it has gone.
     #[event(speech)]
     fn said(&mut self, _: Note, manner: Manner) {
         if manner == Manner::Rouse {
@@ -236,7 +236,7 @@ impl Waker {
         } else if now < clear_at {
             self.rouse.0 = clear_at + 2 * times.slot + self.below(8 * times.slot);
         } else {
-            // The mote is mute for as long as this is with the radio, and in an election it has much to say.
+            // The rouse yields to other frames, since the mote can send nothing else while it waits for the channel.
             self.speech().say_long(Manner::Rouse, Attributes::YIELDS);
             self.keep_on(times.wake + STRETCH * times.slot);
             if self.awaited.is_some() {

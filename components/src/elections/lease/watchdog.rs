@@ -136,7 +136,8 @@ impl Watchdog {
         self.health
     }
 
-    /// The motes nearer to the leader decide when to give up. Meanwhile any other may know better.
+    /// The parent doubts too. Giving up is left to the motes nearer to the leader, and this one only asks whether any
+    /// other neighbour still gets heartbeats.
     fn share_doubt(&mut self) {
         (self.question, self.questions_until_rouse) = (OPEN_QUESTION - 1, 2 * QUESTIONS_PER_ROUSE);
         let pause = self.times().question_pause();
@@ -152,7 +153,7 @@ impl Watchdog {
             let (now, times) = (self.alarm().now(), self.times());
             let was_late = self.uplink.is_late(now, times);
             self.uplink.renew(now, times);
-            // Children whose reports collide get out of step.
+            // A late answer suggests that reports collide. Half of such children move theirs to another period.
             if was_late && times.sleeps() && self.below(2) == 0 {
                 self.uplink.report_sooner(times.period);
             }
@@ -187,10 +188,10 @@ impl Watchdog {
         }
     }
 
-    /// Nearer motes ask first, and what they get then reaches the others in time.
+    /// Motes nearer to the leader wait less and so ask first. Their answer then reaches the others before those ask.
     fn await_heartbeat(&mut self) {
         let (times, hops) = (self.times(), Micros::from(self.uplink.hops));
-        // If the questions of a relay's children all collide, it takes itself for deaf.
+        // Children ask at random times: if all their questions collided, the relay would take itself for deaf.
         let may_collide = hops > 0 && times.shares_channel && !times.sleeps();
         let jitter = if may_collide { self.below(times.slot) } else { 0 };
         self.wait(times.period + (6 + 2 * hops) * times.slot + jitter);
@@ -216,8 +217,8 @@ impl Watchdog {
         if heard.is_from_parent {
             self.renew_trust(heard);
         } else if heard.is_to_us && heard.doubts() && self.health == Health::RelaySilent {
-            // Its children look for another way too, and its rouses would drown what they are told.
-            // But a parent that sleeps beyond a poor link hears nothing else.
+            // This mote's children are looking for another way too, and a rouse would drown the answers that they get.
+            // So the rouse is put off, unless the link to the parent is poor: only a rouse would then reach it.
             if self.patience.is_link_proven(self.uplink.questions, now) {
                 self.questions_until_rouse =
                     self.questions_until_rouse.max(3 * QUESTIONS_PER_ROUSE);
@@ -255,7 +256,8 @@ impl Watchdog {
         if self.is_doubting {
             return;
         }
-        // The higher numbers of a second miss get more copies of the answer.
+        // After a second miss the questions start at a higher number, for which the parent sends more copies of its
+        // answer.
         let (fewest, most) = QUICK_QUESTIONS;
         let learned = fewest + self.uplink.questions.mean().unwrap_or(0) * most / ONE_MISS;
         (self.quick_questions_left, self.question) = match self.health.doubts() {
@@ -278,7 +280,8 @@ impl Watchdog {
             if self.quick_questions_left > 0 {
                 self.ask_quickly();
             } else if self.health == Health::MissedOne {
-                // Any neighbour may do for a parent. It asks them once the heartbeats are over.
+                // Any neighbour may do as a new parent. They are woken later in the period, when the heartbeats are
+                // over.
                 let period = self.times().period;
                 self.waking().rouse_later(period / 8, period / 2);
             } else if !self.is_doubting {
@@ -306,20 +309,20 @@ impl Watchdog {
         }
         (self.is_doubting, self.question) = (true, 0);
         self.set_health(self.cause());
-        // The first waits until the neighbours' heartbeats are over.
+        // The first rouse waits until the neighbours' heartbeats are over.
         self.plan_rouse(QUESTIONS_PER_ROUSE);
         self.parent().overdue();
         self.ask();
     }
 
     fn ask(&mut self) {
-        // The answer to a sibling's question is a broadcast too.
+        // If siblings are asking, this mote need not: the parent's answer to them is a broadcast.
         if core::mem::take(&mut self.siblings_asking) >= 2 && self.is_trusted() {
             self.count_question();
         } else {
             self.speech().ask(self.uplink.address, self.question.saturating_add(1));
         }
-        // The parent has its few chances in quick succession, since the children wait too.
+        // The first few questions, which only the parent may answer, come quickly, since this mote's children wait too.
         let times = self.times();
         let pause =
             if self.question < OPEN_QUESTION - 1 { times.slot } else { times.question_pause() };

@@ -10,8 +10,8 @@ pub(super) const ASKED_TERM: u8 = STORE_SLOTS - 3;
 pub(super) const GRANTED_TERM: u8 = STORE_SLOTS - 2;
 pub(super) const GRANTEE: u8 = STORE_SLOTS - 1;
 
-/// A leader gives up one part in so many of its lease. Two clocks take up to 0.1%, and the rest is
-/// left for an alarm that rings late, as after a write to flash.
+/// A leader ends its lease early by one part in this many. The drift of two clocks takes up to 0.1%, and the rest
+/// allows for an alarm that rings late, as after a write to flash.
 const ALLOWANCE: Micros = 64;
 const _: () = assert!(2 * (MOST_DRIFT as Micros) * ALLOWANCE < 1_000_000);
 
@@ -51,8 +51,8 @@ impl Votes {
     }
 }
 
-/// For how long after it has heard a ballot a voter is bound. A leader then outlasts a period whose
-/// votes are all lost, even if the next take most of a period.
+/// How long a grant binds a voter, from when it heard the ballot. With 2¾ periods a leader survives the loss of one
+/// period's votes, even if the next votes take most of a period to arrive.
 pub(super) fn grant_time(period: Micros) -> Micros {
     period.saturating_mul(11) / 4
 }

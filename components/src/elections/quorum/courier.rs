@@ -10,12 +10,13 @@ use crate::elections::lease::{Heard, Speech, Times, bound};
 use crate::prelude::*;
 
 const TRIES: u8 = 12;
-/// After so many, every fourth is a broadcast.
+/// After this many tries the parent may be gone, so every fourth try is a broadcast.
 const TRIES_AT_PARENT: u8 = 4;
 /// Where radios sleep, a try at a parent that has crashed takes the channel for several wake
 /// intervals. So votes that a leader can do without get only one.
 const TRIES_ASLEEP: u8 = 3;
-/// How many of a parent's samples its children's renewals spread over, if a quarter of a period has so many.
+/// Children spread their renewals over this many of their parent's samples, or over those in a quarter of a period if
+/// they are fewer.
 const TURNS: Micros = 8;
 
 #[message(kind = 146)]
@@ -49,7 +50,7 @@ pub struct Courier {
     sent_to: Option<Address>,
     tries_left: u8,
     due: Deadline,
-    /// How many of the parent's samples a renewal lets pass, and by when the first of them is over.
+    /// How many of the parent's samples a renewal skips, and by when a send that met its first sample has ended.
     turn: u32,
     turn_ends: Deadline,
 }
@@ -106,7 +107,7 @@ impl Courier {
             return;
         }
         let (parent, votes) = (self.speech().parent(), self.votes);
-        // A parent is mostly awake when its child is. The last try does not count on that.
+        // A parent is mostly awake when its child is, so one copy will do. The last try allows for a sleeping parent.
         let is_awake = self.tries_left > 1 && self.speech().is_awake();
         let attributes = if is_awake { Attributes::AWAKE } else { Attributes::PUNCTUAL };
         let packet = Letter::Votes(votes).to_packet().with(attributes);
@@ -143,7 +144,7 @@ impl Courier {
         }
     }
 
-    /// A parent that is heard is worth another try.
+    /// Votes that have used up their tries get one more when the parent is heard again.
     #[event(speech)]
     fn heard(&mut self, heard: Heard) {
         let is_stuck = self.votes != self.delivered && self.tries_left == 0;

@@ -108,7 +108,8 @@ impl Voter {
         self.store().load(GRANTED_TERM).zip(self.store().load(GRANTEE))
     }
 
-    /// If the power fails in between, the old grantee is left with a term that no one has had a vote for.
+    /// The term is saved first. If the power fails in between, the old grantee stands beside a term in which no vote
+    /// was sent, which is safe.
     fn save(&mut self, ballot: Ballot) -> Result<(), Error> {
         self.store().save(GRANTED_TERM, ballot.term)?;
         self.store().save(GRANTEE, ballot.nominee)

@@ -56,7 +56,7 @@ impl<const KIND: u8> Gate<KIND> {
         }
     }
 
-    // A MAC that hears nothing says nothing, so all the rest just passes.
+    // A MAC behind a shut gate gets no input and so makes no calls. The rest therefore needs no check.
 
     #[event(mac)]
     fn send_done(&mut self, kind: u8, result: Result<(), Error>) {

@@ -66,7 +66,7 @@ pub struct Lpl {
     aim: Aim,
     is_acking: bool,
     deferrals: u8,
-    /// How many of the latest came with no frame heard, and so may be due to noise.
+    /// How many deferrals in a row came with no frame heard, and so may be due to noise.
     quiet_deferrals: u8,
     retries: u8,
     /// The number of the latest packet, once there has been one.
@@ -253,7 +253,7 @@ impl Lpl {
         let (packet, lasting) = (self.packet, self.lasting.into());
         let frame = self.framing().encode(header, packet);
         (self.stage, self.first_copy) = (Stage::Repeating, self.alarm().now() + LEAD);
-        // A sample takes even slight noise for a frame.
+        // The check for a clear channel takes even slight noise for a frame, so it is skipped.
         if self.aim == Aim::Promised && self.is_held_up_by_noise() {
             self.radio().transmit(&frame);
         } else {
@@ -356,7 +356,7 @@ impl Lpl {
             self.is_acking = true;
             self.radio().transmit(&frame::encode_ack(header.sequence));
             self.linger(header.from, now + ACK_TIME);
-            // The ack has cancelled an assessment, or the receiver that it waits for is awake.
+            // Plan again: sending the ack has cancelled this mote's own assessment, or its receiver is awake now.
             if self.stage == Stage::Repeating
                 || self.stage == Stage::Waiting && self.to == header.from
             {

@@ -13,7 +13,7 @@ use crate::prelude::*;
 
 /// A write to flash reserves so many counters, and a reboot loses the rest of them.
 const BLOCK: u32 = 4096;
-/// Replays from a sender's earlier boots bring on notices too, so those are this far apart.
+/// The least time between counter notices. Replayed frames trigger them too, and must not cause a flood.
 const NOTICE_PAUSE: Micros = 10_000_000;
 
 /// Tells a mote the latest counter that has been heard from it.
@@ -114,7 +114,7 @@ impl Guard {
         }
     }
 
-    /// A frame that is in order may still have nothing to pass on.
+    /// A valid frame gives `None` if it is a MAC's copy or a counter notice.
     fn admit(&mut self, bytes: &[u8], is_copy: bool) -> Result<Option<Packet>, Rejection> {
         if !frame::is_secured(bytes) {
             return Err(Rejection::Unsecured);

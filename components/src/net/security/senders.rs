@@ -8,7 +8,7 @@ use crate::prelude::*;
 pub(super) struct Sender {
     pub address: Address,
     pub counter: u32,
-    /// From its salt, so it differs from one of its boots to the next.
+    /// Part of the sender's salt, which tells one of its boots from the next.
     pub life: u32,
 }
 

@@ -8,7 +8,7 @@ use crate::reelection::hello::{Hello, INVITATIONS, TICK};
 
 /// How many hellos name a mote that does not answer.
 const NAMINGS: u8 = 4;
-/// The wait before a ping doubles with each hello in 16 that is missed, at most this often.
+/// The wait before a ping doubles for each hello in 16 that gets lost, at most this many times.
 const MOST_DOUBLINGS: u32 = 3;
 
 /// How far the two have got in making a link.
@@ -42,7 +42,7 @@ pub(super) struct Contact {
     since: Micros,
     /// The longest time between its hellos, in ticks.
     pause: u16,
-    /// Hellos come in. A miss on the way out is a message that the reliable link has tried in vain.
+    /// Inbound, a try is a hello that is due. Outbound, it is a message of the reliable link with all its retries.
     link: LinkEstimate,
 }
 
@@ -141,17 +141,17 @@ impl Contact {
         self.link.outbound.hit();
     }
 
-    /// The link has tried it in vain, for up to `tried_for`.
+    /// The reliable link has had no answer from it, in tries that took up to `tried_for`.
     pub(super) fn fell_silent(&mut self, now: Micros, tried_for: Micros) -> Verdict {
         self.link.outbound.miss();
-        // One that was heard meanwhile may only be in a crowd, which another epoch would make worse.
+        // A neighbour that was heard meanwhile may only be congested. Dropping it would begin an epoch, and add load.
         let is_mute = if self.is_pinged { self.is_mute } else { now - self.since > tried_for / 2 };
         if is_mute || !self.is_linked() { Verdict::Forget } else { Verdict::Ping }
     }
 
-    /// Time alone never ends a link: in a crowd an answer may take very long. The link must have
-    /// found the neighbour silent, and one whose hellos still come gets `grace` after that.
-    /// `patience` doubles the waits so many times.
+    /// A timeout alone never ends a link, since in a crowd an answer may take very long. The reliable link must also
+    /// have found the neighbour silent. One whose hellos still come gets `grace` on top. The waits are doubled
+    /// `patience` times.
     pub(super) fn review(&mut self, now: Micros, grace: Micros, patience: u8) -> Verdict {
         let (waited, pause) = (now - self.since, (Micros::from(self.pause) * TICK) << patience);
         let is_overdue = waited > 2 * pause + grace;
@@ -225,7 +225,7 @@ impl Contacts {
         }
     }
 
-    /// Has the next hellos name those again that have not answered.
+    /// Makes the next hellos invite again the motes that have not answered.
     pub(super) fn renew_invitations(&mut self) {
         for contact in self.table.iter_mut().flatten().filter(|it| it.has_declined()) {
             contact.handshake = Handshake::Invited(0);

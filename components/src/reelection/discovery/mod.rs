@@ -18,9 +18,9 @@ use crate::prelude::*;
 
 /// How often a cold start renews an invitation. That finds a link which passes one frame in twenty.
 const MOST_RENEWALS: u8 = 64;
-/// How often it prolongs its late hellos in one epoch, unless it has lost links.
+/// How often a cold start sends a further series of late hellos in one epoch. Each lost link doubles this.
 const MOST_WAITS: u8 = 3;
-/// How many lost links double its waits.
+/// Each link that a cold start loses doubles its waits, at most this many times.
 const MOST_PATIENCE: u8 = 4;
 /// No period will end a cold start's epoch that hangs, so it repeats its wave after so many hellos.
 const HELLOS_PER_WAVE: u8 = 8;
@@ -52,7 +52,8 @@ pub struct Discovery {
     waits: u8,
     /// Its hellos since its wave last set out.
     hellos_since_wave: u8,
-    /// The links that a cold start has given up after its first search. Each makes it more patient, so that it comes to an end.
+    /// How many links a cold start has given up after its first search. Each doubles its waits, so that poor links
+    /// cannot restart the election for ever.
     lost: u8,
     /// The most ports that the link can open.
     capacity: Port,
@@ -220,7 +221,8 @@ impl Discovery {
                 if is_invited && contact.is_pinged {
                     return self.tell(port, Check::Ping);
                 }
-                // It may have given this mote up, because it no longer hears it.
+                // A neighbour whose tree lacks this mote may have dropped the link, because it no longer hears this
+                // mote.
                 let is_doubtful =
                     contact.is_linked() && self.membership().is_left_out_of(hello.epoch);
                 if is_invited || is_doubtful {
@@ -242,7 +244,7 @@ impl Discovery {
             contact.is_late = matches!(check, Some(Check::LatePing | Check::LatePong));
         }
         contact.answered(now);
-        // If both have accepted at once, each has the other's ping for an answer.
+        // If both have accepted at once, each takes the other's ping as the answer, and no pong is needed.
         if matches!(check, Some(Check::Ping | Check::LatePing)) && handshake != Handshake::Accepted
         {
             self.tell(port, Check::Pong);
@@ -263,7 +265,7 @@ impl Discovery {
         let is_winding_down = self.is_winding_down();
         let Some(contact) = self.contacts.get_mut(port) else { return };
         let (is_linked, rest) = (contact.is_linked(), SHORTEST_SILENCE.saturating_sub(tried_for));
-        // A cold start counts on no crash, so it waits out a fade.
+        // A cold start assumes that no mote crashes, so it takes the silence for a fade and waits.
         let waits = is_linked && (is_winding_down || rest > 0);
         if contact.fell_silent(now, tried_for) == Verdict::Forget && !waits {
             return self.give_up(port);
@@ -321,7 +323,7 @@ impl Discovery {
         // A mote that was heard and has not answered may be the only way to another part, over a poor link.
         let is_unanswered = self.contacts.find(Contact::is_invited).is_some();
         if is_waiting && self.waits < MOST_WAITS << self.lost {
-            // It must notice if the election hangs on a link that has faded for good.
+            // More hellos keep the links under watch, in case the election hangs on one that has faded for good.
             self.waits += 1;
             self.wind_down();
         } else if is_unanswered && self.insisted < MOST_RENEWALS {
@@ -423,7 +425,8 @@ impl Discovery {
                 None => has_new_links |= self.contacts.get_mut(port).is_some(),
             }
         }
-        // A mote in a crowd has others to turn to, and the next tree may not need the new links.
+        // Links that are newer than the tree may prove spare in the next one. So while it has any, the table grows only
+        // for a mote that hears few others. One that hears many can make its bridge to another neighbour.
         !has_new_links || crowd < TABLE
     }
 

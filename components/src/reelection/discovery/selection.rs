@@ -24,10 +24,10 @@ const MOST_FIRST_HELLOS: u8 = 12;
 const QUIET_COLD_HELLOS: u8 = 10;
 /// The slow hellos that follow, for links that were faded or drowned out.
 const LATE_HELLOS: u8 = 6;
-/// So many where a single link that is missed would spoil the result.
+/// The number of late hellos where one missed link would spoil the result.
 const MOST_LATE_HELLOS: u8 = 18;
-/// A full table passes strangers over, so only late hellos show a link to another part. These miss
-/// one that passes a frame in ten about once in a thousand times.
+/// A mote with a full table ignores strangers, so only late hellos reveal a link to another part. This many miss a link
+/// that delivers one frame in ten only about once in a thousand times.
 const LATE_HELLOS_IN_A_CROWD: u8 = 32;
 
 #[state]
@@ -152,7 +152,7 @@ impl Discovery {
             links >= LINKS_IN_A_CROWD - 1 && !self.keeps_all() && !self.wants_more(crowd);
         let has_news = (has_invited || self.is_congested) && !has_enough || is_passed_over;
         let quiet = if has_news { 0 } else { quiet.saturating_add(1) };
-        // An answer never comes if its sender has given the link up meanwhile.
+        // The wait for an answer is bounded, since none comes if the other mote has given the link up meanwhile.
         let is_waiting = quiet < u8::MAX
             && self.contacts.find(|it| it.handshake == Handshake::Accepted).is_some();
         let is_over = if self.is_cold {

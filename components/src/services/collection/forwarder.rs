@@ -48,7 +48,7 @@ pub struct Forwarder<M> {
     tries: u8,
     /// The tries since any receipt came.
     unanswered: u8,
-    /// When its queue was last empty, or it had no parent that answered.
+    /// When its queue was last empty, or it last lacked a parent that answered. Overload is counted from then.
     backlog_since: Micros,
     /// The label of its own last message.
     label: Option<Label>,

@@ -25,7 +25,7 @@ pub struct Path {
 pub(super) struct Neighbour {
     pub address: Address,
     pub path: Option<Path>,
-    /// Adverts come in. What goes out is known from receipts, and so includes the way back.
+    /// Inbound, a try is a numbered advert. Outbound, it is a packet and its receipt, and so includes the way back.
     pub link: LinkEstimate,
     last_advert: u8,
 }
@@ -51,7 +51,7 @@ impl Neighbour {
         let LinkEstimate { inbound, outbound } = self.link;
         let Path { cost, hops } =
             self.path.filter(|_| outbound.missed() < outbound.limit(FEWEST_UNANSWERED))?;
-        // Packets that go unanswered now count for more than the mean, since it may have crashed.
+        // The present run of unanswered packets adds to the cost at once, since the neighbour may have crashed.
         let misses =
             outbound.mean().or(inbound.mean())? + u32::from(outbound.missed()) * ONE_MISS / 3;
         let link = u32::from(TRANSMISSION) * (ONE_MISS + misses) / ONE_MISS;

@@ -9,8 +9,8 @@ const PACE: Pace = Pace { shortest: 250, doublings: 8, redundancy: 0 };
 const NEIGHBOURS: usize = 10;
 /// What another parent must save, so that the tree does not flap.
 const SWITCH_THRESHOLD: u16 = TRANSMISSION / 2;
-/// After so many adverts at the slowest pace, any saving will do. Otherwise a chance choice among equals
-/// would last for days, and drain one relay.
+/// After this many adverts at the slowest pace, a mote takes the cheapest parent however little that saves, and draws
+/// among equals. Otherwise one chance choice would last for days, and drain one relay.
 const REVIEW: u8 = 8;
 
 #[message(kind = 230)]
@@ -54,7 +54,7 @@ pub struct Router {
     path: Option<Path>,
     /// The last advert sent.
     advert: Advert,
-    /// Those since the last news, less those that a review has used up.
+    /// The adverts since the last news. Each review sets it back by [`REVIEW`].
     calm_adverts: u8,
 }
 

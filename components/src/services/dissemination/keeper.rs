@@ -50,7 +50,7 @@ impl<V: Message, const FIRST: u8> Keeper<V, FIRST> {
         first..first + Self::BANK_SLOTS
     }
 
-    /// It holds the kind too, so that another type's value is not taken for this one's.
+    /// The seal holds the message's kind too, so that another type's value is not taken for this one's.
     fn seal(bank: &Bank, side: u32) -> u32 {
         let [low, high] = checksum(bank.as_flattened());
         u32::from_le_bytes([side as u8, V::KIND, low, high])

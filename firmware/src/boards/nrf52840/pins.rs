@@ -32,7 +32,7 @@ pub fn wake_on(pin: usize, is_high: bool) {
     sense(pin, if is_high { Sense::High } else { Sense::Low });
 }
 
-/// All pins share one signal, which only an edge turns into an event. So all watches end, and
+/// All pins share one signal, and only its edge makes an event. So every watch is ended to let the signal fall, and
 /// their users begin them again.
 pub fn on_interrupt() {
     super::take(GPIOTE.events_port(0));

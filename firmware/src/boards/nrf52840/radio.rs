@@ -25,7 +25,7 @@ const RAMP_UP: Micros = 56;
 const ASSESSMENT: Micros = 128;
 /// The time that sealing a frame with a stamp is given. It must fit between two copies.
 const SEALING: Micros = REPEAT_GAP - RAMP_UP;
-/// How long the receiver stays on after a last copy, until the MAC has had its say.
+/// How long the receiver stays on after a last copy, so that it is still on if the MAC then waits for an ack.
 const ACK_WAIT: Micros = 864;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -9,14 +9,14 @@ use crate::sweep::Metric;
 
 /// No saving makes up for taking more than this many times as long as the quickest.
 const MOST_SLOWDOWN: f64 = 5.0;
-/// But whoever sets a period accepts a wait of this many.
+/// An election may always take this many periods, since a user who sets a period expects such a wait.
 const MOST_PERIODS: f64 = 3.0;
 
 pub(in crate::results) struct Choice<'a> {
     /// There is none if all were passed over.
     pub(crate) pick: Option<Pick<'a>>,
     pub(crate) passed_over: Vec<(&'a Cell, Objection)>,
-    /// The sound ones that never have two leaders, if none of the pick is such.
+    /// The elections without a flaw that never have two leaders, unless one of the pick promises that.
     pub(crate) exclusive: Vec<&'a Cell>,
 }
 
@@ -75,7 +75,7 @@ impl<'a> Choice<'a> {
             let is_cheaper = duel.is_some_and(|duel| duel.behind(first.best().cell).is_some());
             passed_over.push((cell, Objection::TooSlow { is_cheaper }));
         }
-        // The next cost decides among those that are level. It cannot stand in for runs that are missing.
+        // The next cost decides among those that are level, but not where the runs are too few to tell.
         let next = costs.get(1).filter(|_| first.leaders.len() > 1 && !first.is_open);
         let (decisive, level_in) = match next.and_then(|it| Ranking::of(&first.leading_cells(), it))
         {

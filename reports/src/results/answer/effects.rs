@@ -167,7 +167,7 @@ fn steps<'a>(
         match own[..] {
             [first, .., last] if analysis.dimensions.is_amount(setting) => {
                 pairs.push((first, last));
-                // A flaw at either end leaves little to compare, so the sound values get a step too.
+                // If the first or last value is flawed, the first and last values without a flaw are compared too.
                 if let [start, .., end] = filtered(&own, &|cell| analysis.flaw(cell).is_none())[..]
                     && analysis.flaw(first).or(analysis.flaw(last)).is_some()
                 {
@@ -191,7 +191,7 @@ impl<'a> Step<'a> {
         for &main in &metrics {
             for &(old, cell) in pairs {
                 let Some(metric) = analysis.comparable(main, &[old, cell]) else { continue };
-                // A rate that stands in for its total may have a turn of its own.
+                // A rate that is shown in place of its total may also be in the list itself, and must not come twice.
                 if metric.name != main.name && metrics.iter().any(|own| own.name == metric.name) {
                     continue;
                 }

@@ -26,7 +26,7 @@ impl<'a> Standings<'a> {
     pub(crate) fn at(analysis: &Analysis<'a>, cells: &[&'a Cell]) -> Self {
         let is_in_pieces = analysis.is_in_pieces(cells);
         let ranked = filtered(cells, &|cell| cell.runs > 0 && analysis.is_ranked(cell));
-        // Where all have the same pieces, none looks cheaper for that.
+        // If every algorithm's network is in pieces, none gains by it, so that is no flaw here.
         let flaw = |cell| analysis.flaw(cell).filter(|&it| !is_in_pieces || it != Flaw::InPieces);
         let contenders = filtered(&ranked, &|cell| flaw(cell).is_none());
         let mut rankings = Vec::<Ranking>::new();

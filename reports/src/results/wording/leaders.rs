@@ -146,7 +146,7 @@ fn sole_leader(cell: &Cell, led: &[&Ranking], all: &[&Ranking], told: &Told) -> 
     sentence
 }
 
-/// The score of a cell that is behind, unless it has been told.
+/// The score of a cell that is behind, unless the answer has already given it.
 fn new_price<'a>(ranking: &'a Ranking, cell: &Cell, told: &Told) -> Option<&'a Score<'a>> {
     ranking.behind(cell).filter(|score| told.add(ranking.metric, score))
 }

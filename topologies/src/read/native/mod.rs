@@ -112,7 +112,7 @@ pub(crate) fn read(text: &str, builder: &mut Builder) -> Result<()> {
     builder.links.repeats = Repeats::Last;
     let Batches { rest, motes, links } = Batches::of(text);
     let tree = DeTable::parse(&rest).map_err(|error| located(&error, &rest, 0))?;
-    // Taking the places from the tree costs far less to compile than `Spanned` fields do.
+    // Positions in the file come from the parsed tree, since `Spanned` fields take far longer to compile.
     let value = |key| tree.get_ref().get(key);
     let [format_start, disk_start] =
         [FORMAT_KEY, "disk"].map(|key| value(key).map_or(0, |value| value.span().start));
