@@ -10,7 +10,8 @@ use crate::PathLoss;
 
 /// Pairs are held out in this many turns.
 const FOLDS: usize = 5;
-/// Bounds that are alike are counted together, in this many steps for each dB of distance.
+/// Readings that are known only to lie above or below the level are grouped by distance, in this many steps for each dB
+/// of it.
 const STEPS: f64 = 50.0;
 /// In dB. This much spread is assumed of any readings, so that exact ones have a maximum too.
 const LEAST_SPREAD: f64 = 0.01;
@@ -121,7 +122,7 @@ impl Sample {
                 all += count;
                 wrong += count * f64::from((mean < self.level) != (reading == Reading::Below));
                 if let Reading::Gain(gain) = reading {
-                    // A pair that was heard is expected to have been lucky enough for that.
+                    // The prediction for a pair that was heard allows for the fact that its gain lies above the level.
                     let luck = model.shadowing * tail((mean - self.level) / model.shadowing).1;
                     (squares, gains) = (squares + (gain - mean - luck).powi(2), gains + 1.0);
                 }

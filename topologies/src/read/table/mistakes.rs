@@ -95,7 +95,7 @@ pub(crate) fn structured_text(found: &str) -> Error {
 
 /// `Roof` and `roof.` are two motes, and more often one that was typed in two ways.
 pub(crate) fn note_similar_keys(builder: &mut Builder) {
-    /// Nobody typed a longer list.
+    /// A longer list was not typed by hand, so it is not searched for misspelt names.
     const MOST_TYPED: usize = 10_000;
     if builder.mote_count() > MOST_TYPED {
         return;
