@@ -6,6 +6,7 @@
 mod grid;
 mod measured;
 mod moving;
+mod sorter;
 
 use std::sync::Arc;
 

@@ -100,8 +100,10 @@ impl Simulation {
         let world = &mut self.platform.world;
         if self.ending.has_given_up {
             let time = Time(world.now());
+            let why = self.monitor.finding(world).map(|it| format!(" ({})", it.text));
             outcome.explanation = Some(format!(
-                "it had not settled by {time}, long after its duration; give a longer --duration"
+                "it had not settled by {time}, long after its duration{}; give a longer --duration",
+                why.unwrap_or_default()
             ));
         } else if let Some(legitimacy) = self.legitimacy.take() {
             outcome = legitimacy.judge(world, outcome);

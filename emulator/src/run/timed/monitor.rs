@@ -11,7 +11,7 @@ use crate::engine::World;
 use crate::error::refuse;
 use crate::network::{FaintLinks, Profiles};
 use crate::observe::outcome::Healing;
-use crate::observe::{Claims, Leadership, Majority, Participation, Shape, Size, Winner};
+use crate::observe::{Claims, Finding, Leadership, Majority, Participation, Shape, Size, Winner};
 use crate::scenario::{SECOND, Time};
 use crate::{Error, Layout, Outcome, Scenario};
 
@@ -237,11 +237,16 @@ impl Monitor {
         (waited < self.patience(world)).then_some(self.pace().max(waited / 8))
     }
 
+    /// What is wrong with the election, if the run were to end now.
+    pub(crate) fn finding(&self, world: &World) -> Option<Finding> {
+        world.leadership.as_ref()?.finding(world.now(), self.patience(world))
+    }
+
     /// Whether an election may yet come to another verdict. One with a duration need not have lasted.
     pub(crate) fn is_unsettled(&self, world: &World, has_duration: bool) -> bool {
         let leadership = world.leadership.as_ref().filter(|_| self.excuse(world).is_none());
         leadership.is_some_and(|leadership| {
-            leadership.finding(world.now(), self.patience(world)).is_some()
+            self.finding(world).is_some()
                 || leadership.is_recovering()
                 || !has_duration && !leadership.has_lasted(world.now(), self.pace())
         })
