@@ -87,7 +87,7 @@ impl IdealLinks {
         Survey { retries: Vec::new(), delay_bounds }
     }
 
-    /// The memory that a message takes on its way, if it is short and [`Self::plain`] holds or not.
+    /// The memory that a short message takes on its way, which is less while [`Self::plain`] holds.
     pub(crate) fn bytes_under_way(is_plain: bool) -> usize {
         size_of::<Event>() + if is_plain { 0 } else { size_of::<InFlight>() }
     }

@@ -34,7 +34,7 @@ pub(crate) struct Queue {
     due: Vec<Event>,
     next: usize,
     count: usize,
-    /// Those before this index can leave with no further look.
+    /// Those before this index are within the limit, and ahead of every latecomer.
     cleared: usize,
     /// The current bucket's first microsecond.
     start: Micros,
@@ -115,7 +115,7 @@ impl Queue {
         }
     }
 
-    /// It takes the event's words apart, as a whole one would have to be put in memory first.
+    /// The event comes as three words, which are passed in registers. A whole `Event` would go through memory.
     #[inline(never)]
     fn push_elsewhere(&mut self, time: Micros, head: u64, low: u64, high: u64) {
         let event = Event { head, low, high };
@@ -146,7 +146,7 @@ impl Queue {
         if events.capacity() == 0 {
             *events = self.spare.pop().unwrap_or_default();
         } else if events.len() == events.capacity() && events.len() >= MANY {
-            // Room that stays untouched costs nothing, and each copy does.
+            // Growing copies the events, whereas spare room costs nothing until it is written.
             events.reserve((7 * events.len()).min(MOST_ROOM));
         }
         events.push(event);
@@ -178,7 +178,7 @@ impl Queue {
         current.or_else(|| self.next_start()).map(|time| time.max(self.now))
     }
 
-    /// Finds sorted events that may leave. If there are none, a latecomer may.
+    /// Moves `cleared` on, and says whether a sorted event may leave. If none may, a latecomer still might.
     #[inline(never)]
     fn clear_some(&mut self) -> bool {
         while self.next == self.count && self.latecomers.is_empty() {

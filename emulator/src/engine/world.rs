@@ -62,7 +62,7 @@ pub(crate) struct World {
     /// Alarms, boots, faults and readings that are still to come.
     pub(crate) awaited: usize,
     pub(crate) last_activity: Micros,
-    /// A message that takes no longer over a link misses no round. It is `NEVER` without rounds.
+    /// The longest that a message may take over a link without missing a round. It is `NEVER` without rounds.
     pub(crate) deadline: Micros,
     pub(crate) leadership: Option<Leadership>,
     /// Where the election is one that was found in the app.
@@ -418,7 +418,7 @@ impl World {
         }
     }
 
-    /// The same, however lately.
+    /// Shows them those links, even if they have seen them lately.
     pub(crate) fn review_rivals(&mut self, time: Micros) {
         let Some(leadership) = self.leadership.as_mut().filter(|it| it.has_rivals()) else {
             return;
@@ -440,7 +440,7 @@ impl World {
         self.faint_links.map(find).unwrap_or_default()
     }
 
-    /// The faint links between components that these motes have, or with none that any have.
+    /// The faint links between components that these motes have. With no list of motes, it finds them all.
     fn find_bridges(
         &mut self,
         leadership: &Leadership,

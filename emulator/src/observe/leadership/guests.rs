@@ -70,7 +70,7 @@ impl Leadership {
         }
     }
 
-    /// Finds out which of these components are guests, or with none which of all. Says whether that has changed.
+    /// Finds out which of these components are guests. With no list, it reviews all. Says whether that has changed.
     pub(super) fn review_guests(&mut self, labels: Option<Vec<usize>>) -> bool {
         let count = self.polls.len();
         let labels = labels.filter(|_| self.followers.is_some());

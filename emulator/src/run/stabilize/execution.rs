@@ -136,7 +136,7 @@ impl Execution {
         }
     }
 
-    /// The same for changes that are no step, such as a fault's.
+    /// As [`Self::follow`], for changes that are no step, such as a fault's.
     pub(crate) fn review(&mut self, motes: impl IntoIterator<Item = u32>) {
         self.follow(motes);
         self.surveyed.clear();

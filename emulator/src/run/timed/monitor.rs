@@ -107,7 +107,7 @@ impl Monitor {
             };
             let parts = || sizes.iter().zip(members.iter().map(|&mote| length(mote)));
             let largest = parts().max_by_key(|&(size, length)| (size.motes, length));
-            // One that needs no round by the clock has none to show or to miss.
+            // An election that waits for no round here has no round length to report, and can miss none.
             monitor.round = largest.filter(|(size, _)| last_round(**size) > 0).map(|it| it.1);
             let is_endless = |&(&size, length): &(&Size, Micros)| {
                 last_round(size).saturating_mul(length) > NEVER / 4

@@ -10,7 +10,7 @@ use crate::{Error, Layout, Scenario};
 
 #[derive(Clone, Debug)]
 pub(super) enum Fault {
-    /// Crashes this mote, or with none the leader.
+    /// Crashes this mote, or the leader if none is given.
     Crash(Option<u32>),
     Reboot(u32),
     Change(LinkChange),

@@ -64,7 +64,8 @@ impl Configuration {
         // While the execution shares what is left, changing that would copy it.
         execution.set_network(whole);
         survive(Arc::make_mut(left), intact, &near, world);
-        // The first absence and the last change how every mote is read. A local algorithm's right outputs are found all at once.
+        // Every mote's ports are read differently once anything is absent, and a local algorithm's
+        // right outputs can only be worked out for the whole network.
         if was_whole || left.is_whole() || intact.rules.is_local {
             *self = Self::read(intact, world, motes);
             return;
