@@ -38,7 +38,7 @@ pub(crate) struct Queue {
     due: Vec<Event>,
     next: usize,
     count: usize,
-    /// Those before this index can leave with no further look.
+    /// Those before this index are within the limit, and ahead of every latecomer.
     cleared: usize,
     /// The current bucket's first microsecond.
     start: Micros,
@@ -122,7 +122,7 @@ impl Queue {
         }
     }
 
-    /// It takes the event's words apart, as a whole one would have to be put in memory first.
+    /// The event comes as three words, which are passed in registers. A whole `Event` would go through memory.
     #[inline(never)]
     fn push_elsewhere(&mut self, time: Micros, head: u64, low: u64, high: u64) {
         let event = Event { head, low, high };
@@ -182,7 +182,7 @@ impl Queue {
         if events.capacity() == 0 {
             *events = self.spare.pop().unwrap_or_default();
         } else if events.len() == events.capacity() && events.len() >= MANY {
-            // Room that stays untouched costs nothing, and each copy does.
+            // Growing copies the events, whereas spare room costs nothing until it is written.
             events.reserve((7 * events.len()).min(MOST_ROOM));
         }
         events.push(event);
@@ -221,7 +221,8 @@ impl Queue {
         current.or_else(|| self.next_start()).map(|time| time.max(self.now))
     }
 
-    /// Finds sorted events that may leave. If there are none, a latecomer or one of a new list may.
+    /// Moves `cleared` on, and says whether a sorted event may leave. If none may, a latecomer still might, or an event
+    /// of the list that this has begun.
     #[inline(never)]
     fn clear_some(&mut self) -> bool {
         while self.next == self.count && self.latecomers.is_empty() {
