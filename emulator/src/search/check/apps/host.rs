@@ -16,6 +16,7 @@ use crate::network::LinkChange;
 use crate::observe::outcome::Violation;
 use crate::observe::trace::What;
 use crate::scenario::Time;
+use crate::search::check::violation;
 use crate::{Error, Simulation};
 
 /// All that one mote holds, and all that the platform and the observers remember of it.
@@ -197,7 +198,7 @@ impl Host {
         local.program = self.save_program(mote);
         local.stack = stack.map_or(0, |stack| save(&mut self.stacks, stack, &mut self.bytes));
         (local.leds, local.link_alarm) = (self.simulation.leds(mote), below.alarm);
-        let violation = self.take_violation();
+        let found = self.take_violation();
         let world = self.simulation.world_mut();
         (local.alarm.0, local.draws) = (world.alarms[index], world.draws[index]);
         let device_state = world.devices.state_mut(mote).clone();
@@ -207,10 +208,7 @@ impl Host {
             if let What::Believes(belief) = record.what { Some(belief) } else { None }
         });
         let broken = world.broken_assumptions.first().map(|what| {
-            super::violation(
-                "assumption",
-                format!("mote {} counts on this in vain: {what}", local.id),
-            )
+            violation("assumption", format!("mote {} counts on this in vain: {what}", local.id))
         });
         Effects {
             sent: below.sent,
@@ -218,7 +216,7 @@ impl Host {
             beliefs: beliefs.collect(),
             election_messages: world.messages().election as u32,
             draws: world.chosen_draws.take().map(|draws| draws.made).unwrap_or_default(),
-            violation: violation.or(broken),
+            violation: found.or(broken),
         }
     }
 

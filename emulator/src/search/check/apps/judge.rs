@@ -2,61 +2,50 @@
 
 use std::borrow::Cow;
 
-use motenet_components::prelude::{Belief, Micros, NEVER};
+use motenet_components::prelude::Belief;
 use motenet_topologies::Graph;
 
 use super::host::Local;
+use super::state::GlobalState;
+use super::stop::Stop;
 use super::subject::Goal;
-use super::tables::{Model, Tables};
-use super::world::World;
-use super::{Stop, Timing, violation};
+use super::tables::Tables;
 use crate::observe::Winner;
 use crate::observe::outcome::Violation;
 use crate::scenario::Time;
-
-/// Whether an execution may end in a world, and how.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum End {
-    /// Something must still happen.
-    No,
-    /// Nothing must, though a mote is halted or a component has not started its election.
-    Unfinished,
-    Finished,
-    /// Something would happen after the horizon.
-    CutOff,
-}
+use crate::search::check::violation;
 
 impl Tables {
     /// By mote: its component among the motes that are up.
-    fn labels(&self, world: &World) -> Cow<'_, [u32]> {
+    fn labels(&self, state: &GlobalState) -> Cow<'_, [u32]> {
         let layout = &self.subject.layout;
-        let is_up = |mote: u32| self.local(world.locals[mote as usize]).lives % 2 == 1;
+        let is_up = |mote: u32| self.local(state.locals[mote as usize]).lives % 2 == 1;
         let has_links =
-            |mote: u32| is_up(mote) && !self.local(world.locals[mote as usize]).is_cut_off;
+            |mote: u32| is_up(mote) && !self.local(state.locals[mote as usize]).is_cut_off;
         if self.subject.faults.crashes == 0 && self.subject.faults.partitions == 0 {
             return Cow::Borrowed(&layout.components().labels);
         }
         let edges = layout.graph().edges().filter(|&(a, b)| has_links(a) && has_links(b));
-        Cow::Owned(Graph::from_edges(world.locals.len(), edges).components().labels)
+        Cow::Owned(Graph::from_edges(state.locals.len(), edges).components().labels)
     }
 
     /// Judges the belief that `mote` has just come to.
-    pub(crate) fn judge_belief(&self, world: &World, mote: u32) -> Result<(), Stop> {
-        let own = self.local(world.locals[mote as usize]);
+    pub(crate) fn judge_belief(&self, state: &GlobalState, mote: u32) -> Result<(), Stop> {
+        let own = self.local(state.locals[mote as usize]);
         let found = match own.belief {
             Some(belief) if belief.is_leader && !self.subject.may_lead(own.id) => {
                 let text = format!("mote {} leads, but is no candidate", own.id);
                 Some(violation("only candidates lead", text))
             }
             _ if self.subject.is_exclusive => {
-                let both = self.two_leaders(world, mote, &vec![0; world.locals.len()]);
+                let both = self.two_leaders(state, mote, &vec![0; state.locals.len()]);
                 both.map(|text| violation("never two leaders", text))
             }
             _ => None,
         };
         let found = found.or_else(|| match self.subject.goal {
-            Goal::Election => self.wrong_belief(world, mote, &self.labels(world)),
-            Goal::OneLeader => self.second_leader(world, mote, &self.labels(world)),
+            Goal::Election => self.wrong_belief(state, mote, &self.labels(state)),
+            Goal::OneLeader => self.second_leader(state, mote, &self.labels(state)),
             Goal::Healing | Goal::None => None,
         });
         found.map_or(Ok(()), |violation| Err(violation.into()))
@@ -65,39 +54,39 @@ impl Tables {
     /// The motes of `mote`'s component.
     fn fellows<'a>(
         &'a self,
-        world: &'a World,
+        state: &'a GlobalState,
         mote: u32,
         labels: &'a [u32],
     ) -> impl Iterator<Item = &'a Local> + Clone {
         let own = labels[mote as usize];
-        self.locals_of(world).filter(move |local| labels[local.mote as usize] == own)
+        self.locals_of(state).filter(move |local| labels[local.mote as usize] == own)
     }
 
-    fn second_leader(&self, world: &World, mote: u32, labels: &[u32]) -> Option<Violation> {
-        self.two_leaders(world, mote, labels).map(|text| violation("one leader", text))
+    fn second_leader(&self, state: &GlobalState, mote: u32, labels: &[u32]) -> Option<Violation> {
+        self.two_leaders(state, mote, labels).map(|text| violation("one leader", text))
     }
 
     /// Says so, if `mote` and one of its fellows lead.
-    fn two_leaders(&self, world: &World, mote: u32, labels: &[u32]) -> Option<String> {
+    fn two_leaders(&self, state: &GlobalState, mote: u32, labels: &[u32]) -> Option<String> {
         let leads = |local: &&Local| local.belief.is_some_and(|belief| belief.is_leader);
-        let own = Some(self.local(world.locals[mote as usize])).filter(leads)?;
+        let own = Some(self.local(state.locals[mote as usize])).filter(leads)?;
         let other =
-            self.fellows(world, mote, labels).filter(leads).find(|other| other.mote != mote)?;
+            self.fellows(state, mote, labels).filter(leads).find(|other| other.mote != mote)?;
         Some(format!("motes {} and {} both lead", other.id, own.id))
     }
 
-    fn wrong_belief(&self, world: &World, mote: u32, labels: &[u32]) -> Option<Violation> {
-        let own = self.local(world.locals[mote as usize]);
+    fn wrong_belief(&self, state: &GlobalState, mote: u32, labels: &[u32]) -> Option<Violation> {
+        let own = self.local(state.locals[mote as usize]);
         let (id, Belief { leader, is_leader }) = (own.id, own.belief?);
-        if let Some(violation) = self.second_leader(world, mote, labels) {
+        if let Some(violation) = self.second_leader(state, mote, labels) {
             return Some(violation);
         }
         // A mote that crashes during a single election may have won already, or never have competed.
         let is_upset = self.subject.goal != Goal::Healing
-            && world.faults.crashes != self.subject.faults.crashes;
+            && state.faults.crashes != self.subject.faults.crashes;
         let winner = if is_upset { Winner::Any } else { self.subject.winner };
         let (mut best, mut is_there, mut rival) = (None, false, None);
-        for other in self.fellows(world, mote, labels) {
+        for other in self.fellows(state, mote, labels) {
             if self.subject.may_lead(other.id) {
                 best = winner.among([best.unwrap_or(other.id), other.id]);
             }
@@ -139,21 +128,21 @@ impl Tables {
 
     /// Whether every live mote has the right result. It need not have one if a mote of its
     /// component is halted, or none has started or may lead.
-    fn judge_results(&self, world: &World) -> Result<bool, Violation> {
-        let (labels, goal) = (self.labels(world), self.subject.goal);
+    pub(crate) fn judge_results(&self, state: &GlobalState) -> Result<bool, Violation> {
+        let (labels, goal) = (self.labels(state), self.subject.goal);
         let is_final = goal == Goal::Election && self.subject.faults.crashes == 0;
         let mut is_finished = true;
-        for local in self.locals_of(world).filter(|local| local.is_up()) {
+        for local in self.locals_of(state).filter(|local| local.is_up()) {
             if self.is_in_minority(local.mote, &labels) {
                 let Some(Belief { leader, .. }) = local.belief else { continue };
                 let text = format!("mote {} takes {leader} for the leader", local.id);
                 return Err(violation("no leader without a majority", text));
             } else if local.belief.is_some() && !local.halted {
-                let found = (!is_final).then(|| self.wrong_belief(world, local.mote, &labels));
+                let found = (!is_final).then(|| self.wrong_belief(state, local.mote, &labels));
                 found.flatten().map_or(Ok(()), Err)?;
                 continue;
             }
-            let mut fellows = self.fellows(world, local.mote, &labels);
+            let mut fellows = self.fellows(state, local.mote, &labels);
             if !local.halted && !fellows.clone().any(|other| self.subject.may_lead(other.id)) {
                 continue;
             }
@@ -161,7 +150,7 @@ impl Tables {
                 fellows.clone().any(|other| other.started) && !fellows.any(|other| other.halted);
             let id = local.id;
             if goal != Goal::Election {
-                let text = format!("mote {id} knows none at {}", Time(world.now));
+                let text = format!("mote {id} knows none at {}", Time(state.now));
                 return Err(violation("a leader", text));
             } else if is_owed {
                 let text = format!("nothing is left to happen, and mote {id} has no result");
@@ -170,38 +159,5 @@ impl Tables {
             is_finished = false;
         }
         Ok(is_finished)
-    }
-
-    /// Until when time may pass.
-    #[inline]
-    pub(super) fn horizon(&self, world: &World) -> Micros {
-        let (usual, last) = (self.subject.horizon, self.subject.last_horizon);
-        let is_overtime = (usual..last).contains(&world.now) && self.judge_results(world).is_err();
-        if is_overtime { last } else { usual }
-    }
-}
-
-impl Model<'_> {
-    /// Says whether an execution may end here, and stops if it may but must not.
-    #[inline]
-    pub(crate) fn judge_end(&mut self, world: &World) -> Result<End, Stop> {
-        if self.subject.timing == Timing::Asynchronous && !world.flight.is_empty() {
-            return Ok(End::No);
-        }
-        let (deadline, goal) = (self.deadline(world), self.subject.goal);
-        let is_cut_off = deadline != NEVER;
-        if is_cut_off && (world.now < self.horizon(world) || deadline <= world.now)
-            || self.urgent(world).is_some()
-        {
-            return Ok(End::No);
-        } else if is_cut_off && goal == Goal::Election {
-            return Ok(End::CutOff);
-        } else if goal != Goal::None && !self.judge_results(world)? {
-            return Ok(End::Unfinished);
-        }
-        if !self.subject.app.invariants.is_empty() {
-            self.test_invariants(world, None)?;
-        }
-        Ok(if is_cut_off { End::CutOff } else { End::Finished })
     }
 }

@@ -11,15 +11,18 @@ use motenet_radio_models::phy::airtime;
 use rustc_hash::FxHashMap;
 
 use super::host::{Cause, Effects, Host, Local};
+use super::limits::Limits;
 use super::medium::{Sent, StackInput};
-use super::orders::Order;
+use super::options::Timing;
+use super::order::Order;
+use super::state::GlobalState;
+use super::stop::Stop;
 use super::subject::{Goal, Subject};
-use super::tables::{Content, Event, Guesses, Limits, Message, Reaction, Tables};
-use super::world::World;
-use super::{Stop, Timing, violation};
+use super::tables::{Content, Event, Guesses, Message, Reaction, Tables};
 use crate::engine::devices::CONVERSION;
 use crate::observe::outcome::Violation;
 use crate::scenario::TimeRange;
+use crate::search::check::violation;
 use crate::{Error, Layout};
 
 /// Of a draw with more results than this, only the least, the greatest and the seed's are tried.
@@ -185,23 +188,33 @@ impl Learner {
         Ok(self.host.run(&self.tables.subject, local, cause, script))
     }
 
-    pub(crate) fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
+    pub(crate) fn test_invariants(
+        &mut self,
+        state: &GlobalState,
+        last: Option<u32>,
+    ) -> Result<(), Stop> {
         self.update_host()?;
-        let locals: Vec<_> = self.tables.locals_of(world).copied().collect();
+        let locals: Vec<_> = self.tables.locals_of(state).copied().collect();
         let mote = last.or(locals.iter().find(|local| local.is_up()).map(|local| local.mote));
-        let moment = (mote.unwrap_or(0), world.now);
+        let moment = (mote.unwrap_or(0), state.now);
         let found = self.host.test_invariants(&locals, moment, last.is_none());
         found.map_or(Ok(()), |violation| Err(violation.into()))
     }
 
-    /// Finds each reaction of a mote in `local`, by trying the results of its draws in turn.
-    #[cold]
-    pub(crate) fn learn(
+    /// The numbers of the reactions of a mote in `local`, which are learned if they are new.
+    #[inline]
+    pub(crate) fn reactions(
         &mut self,
         local: u32,
         event: Event,
         now: Micros,
     ) -> Result<Range<u32>, Stop> {
+        self.tables.known(local, event, now).map_or_else(|| self.learn(local, event, now), Ok)
+    }
+
+    /// Finds each reaction of a mote in `local`, by trying the results of its draws in turn.
+    #[cold]
+    fn learn(&mut self, local: u32, event: Event, now: Micros) -> Result<Range<u32>, Stop> {
         let (before, first) = (*self.tables.local(local), self.tables.reactions.len() as u32);
         let mut scripts = vec![(before.is_fast, Vec::new())];
         if before.lives == 0 && self.tables.subject.drift > 0.0 {
@@ -238,9 +251,6 @@ impl Learner {
         }
         let reactions = first..self.tables.reactions.len() as u32;
         self.tables.known.insert((local, event, now), reactions.clone());
-        if self.tables.guesses.starts_first && event != Event::Start {
-            self.test_waking(local, event)?;
-        }
         Ok(reactions)
     }
 

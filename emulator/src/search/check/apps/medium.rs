@@ -61,10 +61,10 @@ impl SharedBench {
     fn with_stack<T>(
         &self,
         world: &mut World,
-        action: impl FnOnce(&mut Mote<LinkStack>, &mut Host<'_>) -> T,
+        action: impl FnOnce(&mut Mote<LinkStack>, &mut StackHost<'_>) -> T,
     ) -> Option<T> {
         let Bench { stack, below } = &mut *self.lock();
-        Some(action(stack.as_mut()?, &mut Host { below, world }))
+        Some(action(stack.as_mut()?, &mut StackHost { below, world }))
     }
 }
 
@@ -151,12 +151,12 @@ impl Medium for SharedBench {
     }
 }
 
-struct Host<'a> {
+struct StackHost<'a> {
     below: &'a mut Below,
     world: &'a mut World,
 }
 
-impl Host<'_> {
+impl StackHost<'_> {
     fn feed(&mut self, stack: &mut Mote<LinkStack>, input: StackInput) {
         match input {
             StackInput::Connect => {
@@ -177,7 +177,7 @@ impl Host<'_> {
     }
 }
 
-impl PacketsProvider for Host<'_> {
+impl PacketsProvider for StackHost<'_> {
     fn send(&mut self, to: Address, packet: Packet) -> Result<(), Refusal> {
         self.below.sent.push(Sent::Packet(to, packet));
         // As on the medium `links`, only an app's packets take time to leave.
@@ -188,13 +188,13 @@ impl PacketsProvider for Host<'_> {
     }
 }
 
-impl Provisioned for Host<'_> {
+impl Provisioned for StackHost<'_> {
     fn profile(&self) -> Profile {
         self.world.profile(self.below.mote)
     }
 }
 
-impl AlarmProvider for Host<'_> {
+impl AlarmProvider for StackHost<'_> {
     fn now(&mut self) -> Micros {
         self.world.local_time(self.below.mote)
     }
@@ -205,19 +205,19 @@ impl AlarmProvider for Host<'_> {
     }
 }
 
-impl RandomProvider for Host<'_> {
+impl RandomProvider for StackHost<'_> {
     fn below(&mut self, bound: u32) -> u32 {
         if bound == 0 { 0 } else { self.world.draw(self.below.mote, bound) }
     }
 }
 
-impl ProbeProvider for Host<'_> {
+impl ProbeProvider for StackHost<'_> {
     fn assumption_broken(&mut self, what: &'static str) {
         self.world.assumption_broken(what);
     }
 }
 
-impl PacketsUser for Host<'_> {
+impl PacketsUser for StackHost<'_> {
     fn send_done(&mut self, kind: u8, result: Result<(), Refusal>) {
         if kind != LINK_KIND {
             self.tell_app(Upcall::SendDone { kind, result }, &[]);
@@ -231,13 +231,13 @@ impl PacketsUser for Host<'_> {
     }
 }
 
-impl LinkUser for Host<'_> {
+impl LinkUser for StackHost<'_> {
     fn receive(&mut self, port: Port, bytes: &[u8]) {
         self.tell_app(Upcall::Link { port }, bytes);
     }
 }
 
-impl ConnectionsUser for Host<'_> {
+impl ConnectionsUser for StackHost<'_> {
     fn silent(&mut self, port: Port) {
         self.tell_app(Upcall::Silent { port }, &[]);
     }

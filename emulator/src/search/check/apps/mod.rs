@@ -11,44 +11,58 @@
 //! # Ok::<(), motenet_emulator::Error>(())
 //! ```
 
+mod due;
+mod end;
+mod expander;
 mod graph;
 mod host;
 mod judge;
 mod learner;
+mod limits;
 mod medium;
+mod model;
 mod options;
-mod orders;
+mod order;
+mod recorder;
 mod reduction;
 mod replay;
 mod sample;
 mod search;
 mod shorten;
+mod starts;
+mod state;
+mod steps;
+mod stop;
 mod store;
 mod subject;
+mod sweep;
 mod tables;
-mod world;
+mod walk;
+mod words;
 
 use std::sync::Arc;
 
-use motenet_components::prelude::Id;
 use motenet_topologies::Format;
 use serde::Serialize;
 
 use super::meter::beyond;
-use super::{Progress, threads, violation};
-use crate::observe::outcome::Violation;
+use super::{Progress, threads};
 use crate::scenario::{Ids, Time};
 use crate::search::{Failure, Schedule};
 use crate::{Error, Executable, Scenario};
 use learner::MOST_RESULTS;
+use limits::Limits;
+use model::Model;
 pub use options::{Faults, Options, Reboot, Timing};
-use orders::{Order, Refutation, Summary, Sweep};
+use order::Order;
 pub use replay::{Replayed, replay};
 use sample::{Budget, WIDTH};
 use search::Effort;
+use stop::Stop;
 pub use subject::takes;
 use subject::{Goal, Subject};
-use tables::{Limits, Model};
+pub use sweep::Counts;
+use sweep::{Refutation, Summary, Sweep};
 
 /// What the check of an app came to.
 pub type Report = crate::search::Report<Figures>;
@@ -74,40 +88,6 @@ pub struct Figures {
     /// Whether it is known that no violation takes fewer steps than the counterexample. Only a
     /// cycle, or too many messages, may.
     pub is_shortest: bool,
-}
-
-/// The extremes of the number of election messages, and ids that reach them.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Counts {
-    /// The fewest messages.
-    pub least: u32,
-    /// The most messages.
-    pub most: u32,
-    /// As `--ids` takes them.
-    pub least_ids: Vec<Id>,
-    /// As `--ids` takes them.
-    pub most_ids: Vec<Id>,
-}
-
-/// Why a step or a search ended early.
-enum Stop {
-    Violated(Box<Violation>),
-    /// The real code would have to run, which only one thread may have it do.
-    NotLearned,
-    OutOfMemory,
-    Refused(Box<Error>),
-}
-
-impl From<Violation> for Stop {
-    fn from(violation: Violation) -> Self {
-        Self::Violated(violation.into())
-    }
-}
-
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Refused(error.into())
-    }
 }
 
 /// Holds an app to its invariants, and an election to its claims, in every execution of a scenario.
@@ -314,7 +294,7 @@ fn refute(Refutation { mut learner, order, steps }: Refutation) -> Result<(Failu
     let (path, is_shortest) = shorten::shorten(model, steps);
     // A violation that has been found is reported, whatever memory that takes.
     model.learner()?.memory = usize::MAX;
-    let steps = replay::write_out(model, &path)?;
+    let steps = words::write_out(model, &path)?;
     let Replayed { violation, steps, broken_assumptions, layout, .. } =
         replay::follow(model, &steps)?;
     let Subject { timing, together, rounds, faults, .. } = *model.subject;

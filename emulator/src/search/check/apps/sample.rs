@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::Options;
+use super::limits::Limits;
+use super::options::Options;
 use super::subject::{Goal, Subject};
-use super::tables::Limits;
 
 /// About half of what the default memory holds, which leaves room for the sample.
 const USUAL_STATES: u64 = 10_000_000;

@@ -1,23 +1,22 @@
-//! Breadth first through every world, on any number of threads.
+//! Breadth first through every state, on any number of threads.
 //!
 //! The threads only work out successors from what the tables already hold. One of them then numbers
 //! the new states, and runs the real code where needed, always in the same order.
 
 use std::ops::Range;
 
-use super::Stop;
+use super::end::End;
+use super::expander::{Expander, Expansion};
 use super::graph::{Graph, Path};
-use super::judge::End;
 use super::learner::Learner;
-use super::reduction::Reduction;
+use super::model::Model;
 use super::sample::{Budget, Sampler};
+use super::state::GlobalState;
+use super::steps::Step;
+use super::stop::Stop;
 use super::store::Store;
-use super::tables::Model;
-use super::world::{Step, World};
 use crate::search::check::on_threads;
 
-/// Of the states in a row that have only one step each, one in this many is stored.
-const CHAIN: usize = 64;
 /// How many states a thread expands at a time: at least enough to repay its start.
 const SHARE: Range<u32> = 512..8192;
 /// Progress is told after every so many states.
@@ -48,94 +47,6 @@ pub(super) struct Search {
     store: Store,
     graph: Graph,
     expander: Expander,
-}
-
-/// Works out what follows each stored state.
-#[derive(Default)]
-struct Expander {
-    world: World,
-    next: World,
-    reduction: Reduction,
-    /// The steps from the state last expanded, or the single steps in a row that were taken from it.
-    steps: Vec<Step>,
-    chain: Vec<Step>,
-    /// The successors of all states since it was cleared, packed one after another.
-    bytes: Vec<u8>,
-    successors: Vec<Successor>,
-}
-
-struct Successor {
-    bytes: Range<usize>,
-    hash: u32,
-    /// Its number, if it was looked for and found.
-    known: Option<u32>,
-    messages: u32,
-}
-
-#[derive(Clone)]
-struct Expansion {
-    successors: Range<usize>,
-    end: End,
-    /// How many states were gone through, the stored one included.
-    states: u64,
-}
-
-impl Expander {
-    /// On a violation, `chain` holds the steps that lead to it.
-    #[inline]
-    fn expand(
-        &mut self,
-        model: &mut Model,
-        packed: &[u8],
-        chains: bool,
-    ) -> Result<Expansion, Stop> {
-        self.world.unpack(packed);
-        self.chain.clear();
-        let (first, end, mut messages) = (self.successors.len(), model.judge_end(&self.world)?, 0);
-        self.list_steps(model)?;
-        let mut may_end = end != End::No;
-        while let (&[step], true) = (&self.steps[..], chains && !may_end) {
-            self.chain.push(step);
-            messages += model.take(&mut self.world, step)?;
-            may_end = self.chain.len() == CHAIN || model.judge_end(&self.world)? != End::No;
-            if !may_end {
-                self.list_steps(model)?;
-            }
-        }
-        if self.chain.is_empty() {
-            for place in 0..self.steps.len() {
-                let step = self.steps[place];
-                self.next.copy(&self.world);
-                let taken = model.take(&mut self.next, step);
-                let messages = taken.inspect_err(|_| self.chain.push(step))?;
-                self.emit(messages);
-            }
-        } else {
-            self.next.copy(&self.world);
-            self.emit(messages);
-        }
-        let states = self.chain.len().max(1) as u64;
-        Ok(Expansion { successors: first..self.successors.len(), end, states })
-    }
-
-    #[inline]
-    fn list_steps(&mut self, model: &mut Model) -> Result<(), Stop> {
-        self.steps.clear();
-        self.reduction.steps(model, &self.world, &mut self.steps)
-    }
-
-    #[inline]
-    fn emit(&mut self, messages: u32) {
-        let start = self.bytes.len();
-        self.next.pack(&mut self.bytes);
-        let (bytes, hash) = (start..self.bytes.len(), Store::hash(&self.bytes[start..]));
-        self.successors.push(Successor { bytes, hash, known: None, messages });
-    }
-
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.successors.clear();
-    }
 }
 
 impl Search {
@@ -251,7 +162,7 @@ impl Search {
 
     fn leave_out(&mut self, learner: &mut Learner, state: u32) {
         self.graph.close(false);
-        let now = World::time_of(self.store.get(state));
+        let now = GlobalState::time_of(self.store.get(state));
         let earliest = learner.tables.limits.sampled.get_or_insert(now);
         *earliest = now.min(*earliest);
     }
@@ -262,8 +173,8 @@ impl Search {
         store.clear();
         graph.clear();
         expander.clear();
-        expander.world = model.beginning();
-        expander.world.pack(&mut expander.bytes);
+        expander.state = model.beginning();
+        expander.state.pack(&mut expander.bytes);
         store.insert(&expander.bytes, Store::hash(&expander.bytes));
     }
 
@@ -282,7 +193,7 @@ impl Search {
         let (tables, share) = (&**model, batch.len().div_ceil(threads));
         let work = |first: u32| {
             let model = &mut Model::shared(tables);
-            let mut expander = Expander { world: tables.beginning(), ..Expander::default() };
+            let mut expander = Expander::new(tables.beginning());
             let states = (first..batch.end).take(share);
             let expand = |state| expander.expand(model, self.store.get(state), effort.chains).ok();
             let expansions = states.map(expand).collect();

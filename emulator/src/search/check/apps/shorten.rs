@@ -1,51 +1,17 @@
 //! Turns the execution that a search has found into one that a person can read.
 
-use rustc_hash::FxHashMap;
-
+use super::model::Model;
+use super::state::GlobalState;
+use super::steps::Step;
+use super::stop::Stop;
 use super::store::Store;
-use super::tables::{Event, Model};
-use super::world::{Step, World};
-use super::{Stop, violation};
+use super::tables::Event;
+use super::walk::Walk;
 
 /// How far to look for the shortest of all.
-const MOST_WORLDS: u32 = 500_000;
+const MOST_STATES: u32 = 500_000;
 /// Leaving out steps costs the square of their number.
 const MOST_STEPS_TO_THIN: usize = 400;
-
-/// Judges an execution as it is taken.
-pub(super) struct Walk {
-    pub(crate) world: World,
-    /// The step after which the world came back, if it has.
-    pub(crate) loop_begins: Option<usize>,
-    /// The step after which each world was met.
-    met: FxHashMap<World, usize>,
-    steps: usize,
-    messages: u64,
-}
-
-impl Walk {
-    pub(crate) fn new(model: &Model) -> Self {
-        let met = [(model.beginning(), 0)].into_iter().collect();
-        Self { world: model.beginning(), loop_begins: None, met, steps: 0, messages: 0 }
-    }
-
-    /// Takes a step, and stops if that violates something.
-    pub(crate) fn take(&mut self, model: &mut Model, step: Step) -> Result<(), Stop> {
-        self.steps += 1;
-        self.messages += u64::from(model.take(&mut self.world, step)?);
-        model.judge_end(&self.world)?;
-        if let Some(bound) = model.subject.message_bound().filter(|&bound| self.messages > bound) {
-            let text = format!("{} election messages are more than {bound}", self.messages);
-            return Err(violation("the message bound", text).into());
-        }
-        let earlier = self.met.insert(self.world.clone(), self.steps);
-        self.loop_begins = earlier.filter(|_| model.subject.forbids_cycles());
-        self.loop_begins.map_or(Ok(()), |earlier| {
-            let text = format!("the steps from {} on can repeat for ever", earlier + 1);
-            Err(violation("termination", text).into())
-        })
-    }
-}
 
 /// An execution that also violates something and is no longer, and whether no other is shorter.
 /// The passing of time counts as no step.
@@ -74,7 +40,7 @@ fn without(model: &mut Model, path: &[Step], index: usize) -> Result<Option<Vec<
     let (mut walk, mut taken, mut steps) = (Walk::new(model), Vec::new(), Vec::new());
     for &wanted in path[..index].iter().chain(&path[index + 1..]) {
         steps.clear();
-        model.all_steps(&walk.world, &mut steps)?;
+        model.all_steps(&walk.state, &mut steps)?;
         // What a step is, whatever the mote's state and the time.
         let gist = |step: Step| {
             let arrival = |message| {
@@ -103,23 +69,23 @@ fn without(model: &mut Model, path: &[Step], index: usize) -> Result<Option<Vec<
 /// no messages.
 fn shortest(model: &mut Model, limit: usize) -> Result<Option<Vec<Step>>, Stop> {
     let (mut store, mut bytes, mut steps) = (Store::default(), Vec::new(), Vec::new());
-    let (mut world, mut next) = (model.beginning(), World::default());
-    world.pack(&mut bytes);
+    let (mut state, mut next) = (model.beginning(), GlobalState::default());
+    state.pack(&mut bytes);
     store.insert(&bytes, Store::hash(&bytes));
-    // For each world but the first: the world before it, and the step between them.
+    // For each state but the first: the state before it, and the step between them.
     let (mut origins, mut first) = (Vec::new(), 0);
     // A level first takes in all that waiting leads to. Its other steps then make the next.
     for waits in [true, false].into_iter().cycle().take((2 * limit).saturating_sub(1)) {
         let (mut number, end) = (first, store.len());
         while number < if waits { store.len() } else { end } {
-            if store.len() > MOST_WORLDS {
+            if store.len() > MOST_STATES {
                 return Err(Stop::OutOfMemory);
             }
-            world.unpack(store.get(number));
+            state.unpack(store.get(number));
             steps.clear();
-            model.all_steps(&world, &mut steps)?;
+            model.all_steps(&state, &mut steps)?;
             for &step in steps.iter().filter(|step| is_wait(step) == waits) {
-                next.copy(&world);
+                next.copy(&state);
                 match model.take(&mut next, step).and_then(|_| model.judge_end(&next)) {
                     Err(Stop::Violated(_)) => {
                         let before = |&(number, _): &(u32, _)| {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use motenet_components::model::{Id, Micros, NEVER};
 use motenet_topologies::Topology;
 
-use super::{Faults, Options, Reboot, Timing};
+use super::options::{Faults, Options, Reboot, Timing};
 use crate::engine::Code;
 use crate::error::refuse;
 use crate::observe::Winner;

@@ -1,19 +1,19 @@
 //! What a mote does in each state at each event. The real code runs once for each. After that a
 //! step is a look-up, in this order of ids and in the next, and on any thread.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use motenet_components::prelude::{Micros, Packet, Port};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Stop;
 use super::host::Local;
-use super::learner::Learner;
-use super::store::{Store, pack};
+use super::limits::Limits;
+use super::options::Timing;
+use super::state::GlobalState;
+use super::store::Store;
 use super::subject::Subject;
-use super::world::World;
 use crate::observe::outcome::Violation;
 
 /// What arrives at a mote.
@@ -67,45 +67,6 @@ pub(super) struct Reaction {
     pub(crate) violation: Option<Box<Violation>>,
 }
 
-/// What a search has met that limits its result.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Limits {
-    /// A mote drew more often than draws are varied.
-    pub(crate) draws: bool,
-    /// A draw had too many results to try them all.
-    pub(crate) wide_draws: bool,
-    /// A draw was taken for a number that never comes twice.
-    pub(crate) unique_draws: bool,
-    /// Something fell due between two ticks.
-    pub(crate) between_ticks: bool,
-    /// An execution was cut off at the horizon, or at the depth.
-    pub(crate) horizon: bool,
-    pub(crate) depth: bool,
-    /// The earliest time at which an execution was left out of a sample.
-    pub(crate) sampled: Option<Micros>,
-    /// No execution of a sample came to an end.
-    pub(crate) unended: bool,
-}
-
-impl Limits {
-    pub(crate) fn rule_out_proof(self) -> bool {
-        self.draws || self.wide_draws || self.between_ticks || self.horizon || self.depth
-    }
-}
-
-impl std::ops::BitOrAssign for Limits {
-    fn bitor_assign(&mut self, other: Self) {
-        self.draws |= other.draws;
-        self.wide_draws |= other.wide_draws;
-        self.unique_draws |= other.unique_draws;
-        self.between_ticks |= other.between_ticks;
-        self.horizon |= other.horizon;
-        self.depth |= other.depth;
-        self.sampled = self.sampled.into_iter().chain(other.sampled).min();
-        self.unended |= other.unended;
-    }
-}
-
 /// What the search takes for granted until a reaction shows otherwise. It then begins again.
 #[derive(Clone)]
 pub(super) struct Guesses {
@@ -145,9 +106,9 @@ impl Tables {
     #[inline]
     pub(crate) fn locals_of<'a>(
         &'a self,
-        world: &'a World,
+        state: &'a GlobalState,
     ) -> impl Iterator<Item = &'a Local> + Clone {
-        world.locals.iter().map(|&local| self.local(local))
+        state.locals.iter().map(|&local| self.local(local))
     }
 
     #[inline]
@@ -159,77 +120,37 @@ impl Tables {
     pub(crate) fn reaction(&self, reaction: u32) -> &Reaction {
         &self.reactions[reaction as usize]
     }
-}
 
-/// The tables, as one thread uses them.
-pub(super) struct Model<'a> {
-    source: Source<'a>,
-    view: Vec<u8>,
-}
-
-enum Source<'a> {
-    /// Many threads read them, and give up on what is not there yet.
-    Shared(&'a Tables),
-    /// One thread adds what it needs.
-    Learning(&'a mut Learner),
-}
-
-impl<'a> Model<'a> {
-    pub(crate) fn shared(tables: &'a Tables) -> Self {
-        Self { source: Source::Shared(tables), view: Vec::new() }
-    }
-
-    pub(crate) fn learning(learner: &'a mut Learner) -> Self {
-        Self { source: Source::Learning(learner), view: Vec::new() }
-    }
-
-    pub(crate) fn learner(&mut self) -> Result<&mut Learner, Stop> {
-        match &mut self.source {
-            Source::Shared(_) => Err(Stop::NotLearned),
-            Source::Learning(learner) => Ok(learner),
-        }
-    }
-
-    /// The numbers of the reactions of a mote in `local`.
+    /// The numbers of the reactions of a mote in `local`, if they have been learned.
     #[inline]
-    pub(crate) fn react(
-        &mut self,
-        local: u32,
-        event: Event,
-        now: Micros,
-    ) -> Result<Range<u32>, Stop> {
-        match self.known.get(&(local, event, now)) {
-            Some(known) => Ok(known.clone()),
-            None => self.learner()?.learn(local, event, now),
+    pub(crate) fn known(&self, local: u32, event: Event, now: Micros) -> Option<Range<u32>> {
+        self.known.get(&(local, event, now)).cloned()
+    }
+
+    pub(crate) fn beginning(&self) -> GlobalState {
+        GlobalState {
+            now: 0,
+            faults: self.subject.faults,
+            locals: self.first.clone(),
+            flight: Vec::new(),
         }
     }
 
-    /// Tests the app's invariants after a step of the mote `last`, or at the end if there is none.
-    pub(crate) fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
-        let mut view = std::mem::take(&mut self.view);
-        view.clear();
-        pack(world.now, &mut view);
-        pack(last.map_or(0, |mote| u64::from(mote) + 1), &mut view);
-        world.locals.iter().for_each(|&local| pack(local.into(), &mut view));
-        let hash = Store::hash(&view);
-        if self.sound_views.find(&view, hash).is_none() {
-            let learner = self.learner()?;
-            learner.test_invariants(world, last)?;
-            learner.tables.sound_views.insert(&view, hash);
-        }
-        self.view = view;
-        Ok(())
-    }
-}
-
-impl Deref for Model<'_> {
-    type Target = Tables;
-
+    /// The messages on their way to `mote`.
     #[inline]
-    fn deref(&self) -> &Tables {
-        match &self.source {
-            Source::Shared(tables) => tables,
-            Source::Learning(learner) => &learner.tables,
-        }
+    pub(crate) fn inbox<'w>(&self, state: &'w GlobalState, mote: u32) -> &'w [u32] {
+        let to = |&message: &u32| self.message(message).to;
+        let rest = &state.flight[state.flight.partition_point(|message| to(message) < mote)..];
+        &rest[..rest.iter().take_while(|message| to(message) == mote).count()]
+    }
+
+    /// Whether a message would have to cross a partition.
+    pub(crate) fn is_cut(&self, locals: &[u32], message: u32) -> bool {
+        let ends = [self.message(message).from, self.message(message).to];
+        ends[0] != ends[1] && ends.iter().any(|&mote| self.local(locals[mote as usize]).is_cut_off)
+    }
+
+    pub(crate) fn reduces_by_wires(&self) -> bool {
+        self.guesses.reduces && self.subject.timing == Timing::Asynchronous
     }
 }
