@@ -23,17 +23,22 @@ impl Tables {
     }
 
     /// The boot or start that comes before anything else, if there is one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn urgent(&self, state: &GlobalState) -> Option<(u32, Event)> {
         let subject = &self.subject;
         if subject.goal == Goal::Election && !subject.together && subject.faults.crashes == 0 {
             return None;
         }
+        self.first_urgent(state)
+    }
+
+    fn first_urgent(&self, state: &GlobalState) -> Option<(u32, Event)> {
         self.locals_of(state).find_map(|local| {
             if local.lives == 0 || !local.is_up() && state.faults.reboot == Reboot::AtOnce {
                 Some((local.mote, Event::Boot))
             } else {
-                (subject.together && self.may_start(local)).then_some((local.mote, Event::Start))
+                (self.subject.together && self.may_start(local))
+                    .then_some((local.mote, Event::Start))
             }
         })
     }

@@ -21,11 +21,15 @@ pub(super) enum End {
 
 impl Model<'_> {
     /// Says whether an execution may end here, and stops if it may but must not.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn judge_end(&mut self, state: &GlobalState) -> Result<End, Stop> {
         if self.subject.timing == Timing::Asynchronous && !state.flight.is_empty() {
             return Ok(End::No);
         }
+        self.judge_possible_end(state)
+    }
+
+    fn judge_possible_end(&mut self, state: &GlobalState) -> Result<End, Stop> {
         let (deadline, goal) = (self.deadline(state), self.subject.goal);
         let is_cut_off = deadline != NEVER;
         if is_cut_off && (state.now < self.horizon(state) || deadline <= state.now)

@@ -84,7 +84,7 @@ impl Expander {
         Ok(Expansion { successors: first..self.successors.len(), end, states })
     }
 
-    #[inline]
+    #[inline(always)]
     fn list_steps(&mut self, model: &mut Model) -> Result<(), Stop> {
         self.steps.clear();
         self.reduction.steps(model, &self.state, &mut self.steps)

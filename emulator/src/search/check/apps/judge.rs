@@ -17,16 +17,21 @@ use crate::search::check::violation;
 
 impl Tables {
     /// By mote: its component among the motes that are up.
+    #[inline]
     fn labels(&self, state: &GlobalState) -> Cow<'_, [u32]> {
+        match self.subject.faults.crashes | self.subject.faults.partitions {
+            0 => Cow::Borrowed(&self.subject.layout.components().labels),
+            _ => Cow::Owned(self.labels_after_faults(state)),
+        }
+    }
+
+    fn labels_after_faults(&self, state: &GlobalState) -> Vec<u32> {
         let layout = &self.subject.layout;
         let is_up = |mote: u32| self.local(state.locals[mote as usize]).lives % 2 == 1;
         let has_links =
             |mote: u32| is_up(mote) && !self.local(state.locals[mote as usize]).is_cut_off;
-        if self.subject.faults.crashes == 0 && self.subject.faults.partitions == 0 {
-            return Cow::Borrowed(&layout.components().labels);
-        }
         let edges = layout.graph().edges().filter(|&(a, b)| has_links(a) && has_links(b));
-        Cow::Owned(Graph::from_edges(state.locals.len(), edges).components().labels)
+        Graph::from_edges(state.locals.len(), edges).components().labels
     }
 
     /// Judges the belief that `mote` has just come to.
@@ -78,24 +83,27 @@ impl Tables {
     fn wrong_belief(&self, state: &GlobalState, mote: u32, labels: &[u32]) -> Option<Violation> {
         let own = self.local(state.locals[mote as usize]);
         let (id, Belief { leader, is_leader }) = (own.id, own.belief?);
-        if let Some(violation) = self.second_leader(state, mote, labels) {
+        if is_leader && let Some(violation) = self.second_leader(state, mote, labels) {
             return Some(violation);
         }
         // A mote that crashes during a single election may have won already, or never have competed.
         let is_upset = self.subject.goal != Goal::Healing
             && state.faults.crashes != self.subject.faults.crashes;
         let winner = if is_upset { Winner::Any } else { self.subject.winner };
-        let (mut best, mut is_there, mut rival) = (None, false, None);
+        let (mut is_there, mut best, mut rival) = (false, leader, None);
         for other in self.fellows(state, mote, labels) {
-            if self.subject.may_lead(other.id) {
-                best = winner.among([best.unwrap_or(other.id), other.id]);
-            }
             is_there |= other.id == leader;
-            if let Some(belief) = other.belief.filter(|belief| belief.leader != leader) {
-                rival = rival.or(Some((other.id, belief.leader)));
+            if winner.among([best, other.id]).is_some_and(|it| it != best)
+                && self.subject.may_lead(other.id)
+            {
+                best = other.id;
+            }
+            if let (None, Some(belief)) = (rival, other.belief)
+                && belief.leader != leader
+            {
+                rival = Some((other.id, belief.leader));
             }
         }
-        let best = best.unwrap_or(leader);
         let takes = || format!("mote {id} takes {leader} for the leader");
         Some(match rival {
             Some((other, its)) => {
@@ -129,15 +137,20 @@ impl Tables {
     /// Whether every live mote has the right result. It need not have one if a mote of its
     /// component is halted, or none has started or may lead.
     pub(crate) fn judge_results(&self, state: &GlobalState) -> Result<bool, Violation> {
-        let (labels, goal) = (self.labels(state), self.subject.goal);
+        let goal = self.subject.goal;
+        // A final result was judged when the mote came to it.
         let is_final = goal == Goal::Election && self.subject.faults.crashes == 0;
-        let mut is_finished = true;
+        let has_result = |local: &Local| local.belief.is_some() && !local.halted;
+        if is_final && self.subject.voters.is_empty() && self.locals_of(state).all(has_result) {
+            return Ok(true);
+        }
+        let (labels, mut is_finished) = (self.labels(state), true);
         for local in self.locals_of(state).filter(|local| local.is_up()) {
             if self.is_in_minority(local.mote, &labels) {
                 let Some(Belief { leader, .. }) = local.belief else { continue };
                 let text = format!("mote {} takes {leader} for the leader", local.id);
                 return Err(violation("no leader without a majority", text));
-            } else if local.belief.is_some() && !local.halted {
+            } else if has_result(local) {
                 let found = (!is_final).then(|| self.wrong_belief(state, local.mote, &labels));
                 found.flatten().map_or(Ok(()), Err)?;
                 continue;

@@ -18,7 +18,7 @@ use super::order::Order;
 use super::state::GlobalState;
 use super::stop::Stop;
 use super::subject::{Goal, Subject};
-use super::tables::{Content, Event, Guesses, Message, Reaction, Tables};
+use super::tables::{Content, Event, Guesses, Message, Occasion, Reaction, Tables};
 use crate::engine::devices::CONVERSION;
 use crate::observe::outcome::Violation;
 use crate::scenario::TimeRange;
@@ -36,8 +36,8 @@ pub(super) struct Learner {
     pub(crate) tables: Tables,
     /// Whether a guess has been revised since the search began.
     pub(crate) has_revised: bool,
-    /// Who wakes whom by starting, as last tested.
-    pub(crate) spreading: Option<Vec<(u32, u32)>>,
+    /// By mote, as last tested: its first state, and the motes that its start is sure to wake.
+    pub(crate) spreading: Vec<(u32, Vec<u32>)>,
     order: Order,
     host: Host,
     /// Each mote with an id, before its first step.
@@ -58,6 +58,7 @@ impl Learner {
             reduces: false,
             starts_first: false,
             is_used: vec![false; subject.layout.wires().len()],
+            inputs: vec![0; subject.layout.motes().len()],
             tick: subject.needs_ticks().then_some(tick),
             are_final: false,
         };
@@ -78,7 +79,7 @@ impl Learner {
         let mut learner = Self {
             tables,
             has_revised: false,
-            spreading: None,
+            spreading: Vec::new(),
             order,
             host,
             first,
@@ -100,6 +101,8 @@ impl Learner {
             *self = fresh;
             return Ok(());
         }
+        let kept = self.order.ids.iter().zip(&order.ids).take_while(|(old, new)| old == new);
+        self.tables.first.truncate(kept.count());
         self.order.ids.clone_from(&order.ids);
         self.seat_motes()
     }
@@ -137,10 +140,10 @@ impl Learner {
         }
     }
 
-    /// The motes of an election have booted before its first step. Those of other apps have not.
+    /// Gives each mote that lacks one its first state. In an election it has booted by then, and in
+    /// other apps it has not.
     fn seat_motes(&mut self) -> Result<(), Stop> {
-        self.tables.first.clear();
-        for mote in self.tables.subject.layout.motes() {
+        for mote in self.tables.subject.layout.motes().skip(self.tables.first.len()) {
             let id = self.order.ids[mote as usize];
             let number = match self.first.get(&(mote, id)) {
                 Some(&number) => number,
@@ -250,7 +253,7 @@ impl Learner {
             }
         }
         let reactions = first..self.tables.reactions.len() as u32;
-        self.tables.known.insert((local, event, now), reactions.clone());
+        self.tables.known.insert(Occasion::new(local, event, now), reactions.clone());
         Ok(reactions)
     }
 
@@ -332,7 +335,7 @@ impl Learner {
         if effects.reads {
             sends.push(self.post_to_self(after.mote, Content::Reading, now, CONVERSION));
         }
-        sends.sort_by_key(|&sent| (self.tables.message(sent).to, self.tables.message(sent).lane));
+        sends.sort_by_key(|&sent| self.tables.message(sent).queue());
         [after.alarm.0, after.link_alarm.0].into_iter().for_each(|due| self.fit_ticks(due));
         if found.is_none() && after.started && !self.tables.locals.contains(&after) {
             found = self.test_restart(&after, now)?;
@@ -371,6 +374,7 @@ impl Learner {
                 let peer = subject.layout.peers(from)[usize::from(port)];
                 let wire = subject.layout.wire(peer.mote, peer.port);
                 let was_used = std::mem::replace(&mut self.tables.guesses.is_used[wire], true);
+                self.tables.guesses.inputs[peer.mote as usize] += u32::from(!was_used);
                 self.has_revised |= !was_used && self.tables.reduces_by_wires();
                 let (content, delay) =
                     (Content::Link(peer.port, packet), subject.delay(from, peer.mote));

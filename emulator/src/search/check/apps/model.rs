@@ -39,7 +39,7 @@ impl<'a> Model<'a> {
     }
 
     /// The numbers of the reactions of a mote in `local`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn react(
         &mut self,
         local: u32,

@@ -58,8 +58,33 @@ impl Order {
         }
     }
 
+    /// Becomes the next order, if there is one. Mostly that moves only the last few ids.
+    pub(crate) fn advance(&mut self) {
+        let ids = &mut self.ids[self.fixed..];
+        let Some(pivot) = ids.windows(2).rposition(|pair| pair[0] < pair[1]) else { return };
+        let larger = pivot + ids[pivot + 1..].partition_point(|&id| id > ids[pivot]);
+        ids.swap(pivot, larger);
+        ids[pivot + 1..].reverse();
+    }
+
     /// The ids as `--ids` takes them.
     pub(crate) fn listed(&self) -> Vec<Id> {
         self.listing.iter().map(|&mote| self.ids[mote as usize]).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn advancing_meets_the_orders_as_they_are_numbered() {
+        let mut order = Order { ids: (1..=6).collect(), listing: Vec::new(), fixed: 1 };
+        let mut sought = order.clone();
+        for number in 0..order.count() {
+            sought.seek(number);
+            assert_eq!(order.ids, sought.ids);
+            order.advance();
+        }
     }
 }

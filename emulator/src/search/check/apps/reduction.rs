@@ -50,9 +50,7 @@ impl Tables {
             .flight
             .first()
             .filter(|_| self.guesses.starts_first && !self.subject.reorders)?;
-        let (layout, to) = (&self.subject.layout, self.message(first).to);
-        let wires = &self.guesses.is_used[layout.wire(to, 0)..layout.wire(to + 1, 0)];
-        (wires.iter().filter(|&&is_used| is_used).count() == 1).then_some(first)
+        (self.guesses.inputs[self.message(first).to as usize] == 1).then_some(first)
     }
 }
 
@@ -67,7 +65,7 @@ pub(super) struct Reduction {
 
 impl Reduction {
     /// Appends enough steps to reach every end and every violation that any step leads to.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn steps(
         &mut self,
         model: &mut Model,
@@ -92,13 +90,22 @@ impl Reduction {
             let Message { to, content, .. } = *tables.message(message);
             let reactions =
                 model.react(state.locals[to as usize], Event::Arrival { content }, 0)?;
-            steps.extend(reactions.map(|reaction| Step::Deliver {
-                message,
-                reaction,
-                duplicated: false,
-            }));
+            for reaction in reactions {
+                steps.push(Step::Deliver { message, reaction, duplicated: false });
+            }
             return Ok(());
         }
+        self.steps_of_a_group(model, state, steps)
+    }
+
+    #[inline(never)]
+    fn steps_of_a_group(
+        &mut self,
+        model: &mut Model,
+        state: &GlobalState,
+        steps: &mut Vec<Step>,
+    ) -> Result<(), Stop> {
+        let tables: &Tables = model;
         self.best.clear();
         if tables.subject.timing == Timing::Asynchronous {
             self.find_smallest(tables, state);

@@ -173,7 +173,7 @@ impl Search {
         store.clear();
         graph.clear();
         expander.clear();
-        expander.state = model.beginning();
+        model.begin(&mut expander.state);
         expander.state.pack(&mut expander.bytes);
         store.insert(&expander.bytes, Store::hash(&expander.bytes));
     }

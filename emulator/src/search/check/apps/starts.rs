@@ -29,20 +29,13 @@ impl Learner {
         if !self.tables.guesses.starts_first {
             return Ok(());
         }
-        let mut wakes = Vec::with_capacity(self.tables.subject.layout.wires().len());
-        for mote in self.tables.subject.layout.motes() {
-            let starts = self.reactions(self.tables.first[mote as usize], Event::Start, 0)?;
-            let tables = &self.tables;
-            let receivers =
-                |start| tables.reaction(start).sends.iter().map(|&sent| tables.message(sent).to);
-            let surely = |&to: &u32| {
-                starts.clone().skip(1).all(|start| receivers(start).any(|other| other == to))
-            };
-            wakes.extend(receivers(starts.start).filter(surely).map(|to| (mote, to)));
-        }
-        if self.spreading.as_ref() == Some(&wakes) {
+        if !self.update_spreading()? {
             return Ok(());
         }
+        let by_sender = self.spreading.iter().zip(0..);
+        let wakes: Vec<_> = by_sender
+            .flat_map(|((_, woken), from)| woken.iter().map(move |&to| (from, to)))
+            .collect();
         // The least mote that each can be woken by, and the least that it can wake.
         let layout = &self.tables.subject.layout;
         let mut least: Vec<_> = layout.motes().map(|mote| (mote, mote)).collect();
@@ -60,8 +53,31 @@ impl Learner {
             own.0 == own.1 && layout.peers(mote).iter().all(|peer| least[peer.mote as usize] == own)
         };
         self.tables.guesses.starts_first = layout.motes().all(agrees);
-        self.spreading = Some(wakes);
         Ok(())
+    }
+
+    /// Looks again at the motes that have another id now, and says whether any wakes other motes than before.
+    fn update_spreading(&mut self) -> Result<bool, Stop> {
+        let mut has_changed = self.spreading.is_empty();
+        self.spreading.resize(self.tables.first.len(), (u32::MAX, Vec::new()));
+        for mote in 0..self.spreading.len() {
+            let first = self.tables.first[mote];
+            if std::mem::replace(&mut self.spreading[mote].0, first) == first {
+                continue;
+            }
+            let (starts, tables) = (self.reactions(first, Event::Start, 0)?, &self.tables);
+            let receivers =
+                |start| tables.reaction(start).sends.iter().map(|&sent| tables.message(sent).to);
+            let surely = |&to: &u32| {
+                starts.clone().skip(1).all(|start| receivers(start).any(|other| other == to))
+            };
+            let (woken, known) =
+                (receivers(starts.start).filter(surely), &mut self.spreading[mote].1);
+            if !woken.clone().eq(known.iter().copied()) {
+                (*known, has_changed) = (woken.collect(), true);
+            }
+        }
+        Ok(has_changed)
     }
 
     /// Starts can come first only if a mote that has just started does at `event` what it would
@@ -90,7 +106,7 @@ impl Tables {
     fn together(&self, reactions: &[u32]) -> (Option<u32>, Vec<u32>, u32, bool) {
         let reactions = reactions.iter().map(|&reaction| self.reaction(reaction));
         let mut sends: Vec<_> = reactions.clone().flat_map(|each| each.sends.clone()).collect();
-        sends.sort_by_key(|&sent| (self.message(sent).to, self.message(sent).lane));
+        sends.sort_by_key(|&sent| self.message(sent).queue());
         let messages = reactions.clone().map(|each| each.election_messages).sum();
         let fails = reactions.clone().any(|each| each.violation.is_some());
         (reactions.clone().next_back().map(|last| last.local), sends, messages, fails)

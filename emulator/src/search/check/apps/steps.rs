@@ -40,20 +40,41 @@ impl Step {
 }
 
 impl Tables {
-    /// Puts a reaction's messages on their way.
-    #[inline]
-    fn post(&self, state: &mut GlobalState, sends: &[u32]) {
-        let rank = |number| {
-            let message = self.message(number);
-            (message.to, message.lane, if self.subject.reorders { number } else { 0 })
-        };
+    /// Puts a reaction's messages on their way, and drops the one at the place `handled`.
+    #[inline(always)]
+    fn post(&self, flight: &mut Vec<u32>, mut handled: Option<usize>, sends: &[u32]) {
         for &message in sends {
-            let own = rank(message);
-            let place = state.flight.iter().position(|&other| rank(other) > own);
-            let place = place.unwrap_or(state.flight.len());
-            state.flight.insert(place, message);
+            // An answer mostly belongs near the message that caused it, so it moves few others from there.
+            let place = handled.take().unwrap_or_else(|| {
+                flight.push(message);
+                flight.len() - 1
+            });
+            match self.subject.reorders {
+                true => {
+                    settle(flight, place, message, |other| (self.message(other).queue(), other))
+                }
+                false => settle(flight, place, message, |other| self.message(other).queue()),
+            }
+        }
+        if let Some(place) = handled {
+            flight.remove(place);
         }
     }
+}
+
+/// Overwrites `sorted[place]` with `new`, and moves that behind all items of no higher rank.
+#[inline(always)]
+fn settle<Rank: Ord>(sorted: &mut [u32], mut place: usize, new: u32, rank: impl Fn(u32) -> Rank) {
+    let own = rank(new);
+    while let Some(&next) = sorted.get(place + 1).filter(|&&next| rank(next) <= own) {
+        sorted[place] = next;
+        place += 1;
+    }
+    while place > 0 && rank(sorted[place - 1]) > own {
+        sorted[place] = sorted[place - 1];
+        place -= 1;
+    }
+    sorted[place] = new;
 }
 
 impl Model<'_> {
@@ -109,6 +130,9 @@ impl Model<'_> {
             (Event::CutOff, state.faults.partitions > 0 && !local.is_cut_off),
             (Event::Boot, self.may_reboot(state, local)),
         ];
+        if events.iter().all(|&(_, is_possible)| !is_possible) {
+            return Ok(());
+        }
         for (event, is_possible) in events {
             if is_possible {
                 self.steps_at(state, mote, event, steps)?;
@@ -126,19 +150,19 @@ impl Model<'_> {
         steps: &mut Vec<Step>,
     ) -> Result<(), Stop> {
         let reactions = self.react(state.locals[mote as usize], event, state.now)?;
-        steps.extend(reactions.map(|reaction| Step::Act { event, reaction }));
+        reactions.for_each(|reaction| steps.push(Step::Act { event, reaction }));
         Ok(())
     }
 
     /// Takes a step, and returns its election messages. It stops if the step violates something.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, state: &mut GlobalState, step: Step) -> Result<u32, Stop> {
         let tables: &Tables = self;
         let spend = |left: &mut u8| *left -= u8::from(*left != Faults::ANY);
-        let remove = |flight: &mut Vec<u32>, message| {
-            let place = flight.iter().position(|&other| other == message);
-            flight.remove(place.expect("the message is in flight"));
+        let place_of = |flight: &[u32], message| {
+            flight.iter().position(|&other| other == message).expect("the message is in flight")
         };
+        let mut handled = None;
         match step {
             Step::Wait { until } => {
                 state.now = until;
@@ -148,10 +172,10 @@ impl Model<'_> {
             }
             Step::Lose { message } => {
                 spend(&mut state.faults.losses);
-                remove(&mut state.flight, message);
+                state.flight.remove(place_of(&state.flight, message));
             }
             Step::Deliver { duplicated: true, .. } => spend(&mut state.faults.duplicates),
-            Step::Deliver { message, .. } => remove(&mut state.flight, message),
+            Step::Deliver { message, .. } => handled = Some(place_of(&state.flight, message)),
             Step::Act { event: Event::Crash, reaction } => {
                 spend(&mut state.faults.crashes);
                 let mote = tables.reaction(reaction).mote;
@@ -166,7 +190,7 @@ impl Model<'_> {
         };
         let (mote, messages) = (reaction.mote, reaction.election_messages);
         state.locals[mote as usize] = reaction.local;
-        tables.post(state, &reaction.sends);
+        tables.post(&mut state.flight, handled, &reaction.sends);
         if tables.subject.faults.partitions > 0 {
             let locals = &state.locals;
             state.flight.retain(|&message| !tables.is_cut(locals, message));

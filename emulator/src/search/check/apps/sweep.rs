@@ -154,8 +154,7 @@ impl Sweep {
         if self.reduces {
             learner.reduce();
         }
-        for number in orders {
-            order.seek(number);
+        for _ in orders {
             learner.relabel(&order)?;
             let before = summary.states;
             let finding = search.run(&mut learner, effort, &mut |states| progress(before + states));
@@ -180,6 +179,7 @@ impl Sweep {
             if let Finding::Violation(steps) = finding? {
                 return Ok(Some(Refutation { learner, order, steps }));
             }
+            order.advance();
         }
         Ok(None)
     }

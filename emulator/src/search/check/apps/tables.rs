@@ -42,6 +42,14 @@ pub(super) struct Message {
     pub(crate) latest: Micros,
 }
 
+impl Message {
+    /// Its receiver and lane in one number, by which the messages in flight are sorted.
+    #[inline]
+    pub(crate) fn queue(&self) -> u64 {
+        u64::from(self.to) << 32 | u64::from(self.lane)
+    }
+}
+
 /// What can happen to a mote.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Event {
@@ -52,6 +60,27 @@ pub(super) enum Event {
     Alarm,
     LinkAlarm,
     Arrival { content: u32 },
+}
+
+/// A local state, an event and its time. It has two words, so that it is quick to hash and to compare.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Occasion(u64, Micros);
+
+impl Occasion {
+    #[inline]
+    pub(crate) fn new(local: u32, event: Event, now: Micros) -> Self {
+        // No table holds nearly as many contents as a `u32` can number.
+        let event = match event {
+            Event::Arrival { content } => content,
+            Event::Boot => u32::MAX,
+            Event::Crash => u32::MAX - 1,
+            Event::CutOff => u32::MAX - 2,
+            Event::Start => u32::MAX - 3,
+            Event::Alarm => u32::MAX - 4,
+            Event::LinkAlarm => u32::MAX - 5,
+        };
+        Self(u64::from(local) << 32 | u64::from(event), now)
+    }
 }
 
 /// One way in which a mote reacts to an event. It has several if it draws at random.
@@ -76,6 +105,8 @@ pub(super) struct Guesses {
     pub(crate) starts_first: bool,
     /// By the layout's wire: whether anything is ever sent on it.
     pub(crate) is_used: Vec<bool>,
+    /// By mote: how many of the wires that lead to it are used.
+    pub(crate) inputs: Vec<u32>,
     /// The step of time, on which all that falls due should lie.
     pub(crate) tick: Option<Micros>,
     /// Whether they are no longer revised, as when a counterexample is shortened.
@@ -92,7 +123,7 @@ pub(super) struct Tables {
     pub(crate) contents: IndexSet<Content, FxBuildHasher>,
     pub(crate) messages: IndexSet<Message, FxBuildHasher>,
     pub(crate) reactions: Vec<Reaction>,
-    pub(crate) known: FxHashMap<(u32, Event, Micros), Range<u32>>,
+    pub(crate) known: FxHashMap<Occasion, Range<u32>>,
     /// The views of the network in which the app's invariants have held.
     pub(crate) sound_views: Store,
 }
@@ -122,18 +153,22 @@ impl Tables {
     }
 
     /// The numbers of the reactions of a mote in `local`, if they have been learned.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn known(&self, local: u32, event: Event, now: Micros) -> Option<Range<u32>> {
-        self.known.get(&(local, event, now)).cloned()
+        self.known.get(&Occasion::new(local, event, now)).cloned()
     }
 
     pub(crate) fn beginning(&self) -> GlobalState {
-        GlobalState {
-            now: 0,
-            faults: self.subject.faults,
-            locals: self.first.clone(),
-            flight: Vec::new(),
-        }
+        let mut state = GlobalState::default();
+        self.begin(&mut state);
+        state
+    }
+
+    /// Makes `state` the beginning, and keeps its buffers.
+    pub(crate) fn begin(&self, state: &mut GlobalState) {
+        (state.now, state.faults) = (0, self.subject.faults);
+        state.locals.clone_from(&self.first);
+        state.flight.clear();
     }
 
     /// The messages on their way to `mote`.
