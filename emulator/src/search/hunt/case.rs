@@ -148,7 +148,8 @@ impl Case {
         self
     }
 
-    /// On a graph that the scenario holds itself, by a family's name if one fits.
+    /// Moves the case to `graph`. The scenario names it by its family if one fits, and else lists
+    /// its links.
     pub(crate) fn on(mut self, graph: &Graph) -> Result<Self, Error> {
         let load = |spec: &str| Topology::load(spec, &LoadOptions::default());
         let links = |graph: &Graph| graph.edges().collect::<FxHashSet<_>>();
@@ -178,13 +179,14 @@ impl Case {
         self.settings.entries().iter().any(|(key, _)| needs_positions(key))
     }
 
-    /// With the topology that its settings make, after a change to them.
+    /// Loads the topology again, since a change of settings may have changed it.
     pub(crate) fn reloaded(mut self) -> Result<Self, Error> {
         self.topology = self.settings.load_topology()?;
         Ok(self)
     }
 
-    /// With the crashes that happen in its run spelled out: those of churn, batteries and `leader`.
+    /// Runs the case, and lists each crash that churn, a battery or `leader` causes as a fault of
+    /// its own, so that each can be dropped.
     pub(crate) fn spelled_out(
         mut self,
         mut simulation: Simulation,

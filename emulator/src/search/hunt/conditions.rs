@@ -18,12 +18,13 @@ use crate::scenario::{Assignment, Group, Ids, Initiators, MediumKind, Parameter}
 use crate::scenario::{Time, TimeRange, Who};
 use crate::{Entry, Error, Executable, Scenario, Simulation};
 
-/// Equal ends make ties, and wide ranges let one link outrun a chain of others.
+/// A fixed delay makes events coincide, and a wide range lets one link outrun a chain of others.
 const DELAYS: [&str; 5] = ["1ms", "0..1ms", "100us..5ms", "1ms..30ms", "5ms..6ms"];
-/// In milliseconds. The first three are over before the leader app's first election.
+/// How long booting may take, in milliseconds. With the first three, all motes are up before the
+/// leader app's first election.
 const BOOTS: [u64; 5] = [1, 20, 900, 1500, 3000];
 pub(super) const LOSSES: [f64; 4] = [0.02, 0.1, 0.2, 0.3];
-/// Where a narrow or signed type, or a stand-in for "none", would show.
+/// Ids that expose a narrow or signed type, or a value that a program uses for "none".
 const AWKWARD_IDS: [Id; 8] = [0, 1, 255, 256, 65_535, 65_536, 1 << 31, Id::MAX];
 
 /// One scenario while it is drawn.
@@ -31,8 +32,8 @@ pub(super) struct Draw<'a> {
     pub(super) hunt: &'a Hunt<'a>,
     pub(super) scenario: &'a mut Scenario,
     pub(super) random: &'a mut SplitMix64,
-    /// Whether it may have the settings that make a run slow, or that a program may refuse. They
-    /// are kept to some scenarios, so that they meet there.
+    /// Whether it may have the settings that make a run slow, or that a program may refuse. Only
+    /// some scenarios are rich, so most stay quick, and those settings still get tried together.
     pub(super) is_rich: bool,
 }
 
@@ -52,7 +53,7 @@ impl Draw<'_> {
         is_wanted
     }
 
-    /// It may load the topology anew, with another range or with movement.
+    /// Draws the settings. If it draws a range or movement, it loads the topology again.
     pub(super) fn conditions(&mut self, topology: &mut Arc<Topology>) -> Result<(), Error> {
         // No ack comes back over a one-way ring, so it has only ideal links.
         if !topology.is_one_way_ring() {
@@ -76,7 +77,7 @@ impl Draw<'_> {
     pub(super) fn medium(&mut self) {
         use MediumKind::{Disk, Links, Sinr};
         if self.scenario.medium.medium.is_none() && !self.hunt.leaves_out("medium") {
-            // Most of the rich settings are those of `sinr`.
+            // A rich scenario favours `sinr`, since most of its settings apply only there.
             let mut media = vec![Links, Disk, Sinr, if self.is_rich { Sinr } else { Links }];
             media.retain(|&medium| self.hunt.media().any(|other| other == medium));
             media.retain(|&medium| {
@@ -100,9 +101,10 @@ impl Draw<'_> {
         }
     }
 
-    /// Whether motes find each other, and how often they elect.
+    /// Draws whether motes must discover their neighbours, and how often they elect again.
     fn upkeep(&mut self) {
-        // An election that heals takes no longer with another period. Others take ten times as long.
+        // Repeating a single election makes its run ten times as long, so that is drawn seldom. A
+        // period costs an election that heals nothing.
         let odds = if self.hunt.bears_faults(self.scenario) { 2 } else { 20 };
         if self.is_rich {
             self.sometimes("reelect", odds, &["5s", "10s", "30s", "2min"]);
@@ -125,7 +127,8 @@ impl Draw<'_> {
 
     fn ids(&mut self, topology: &Topology) -> Ids {
         let (given, random) = (&self.hunt.given, &mut *self.random);
-        // Other apps give ids a meaning, some elections take time by them, and flags may name them.
+        // Ids stay 1 to n where their values matter: in an app that is no election, in an election
+        // whose time grows with them, and where a given setting names a mote.
         let any_will_do = self.hunt.claims.is_some_and(|claims| claims.last_round.is_none())
             && !given.has_faults()
             && given.candidates.is_none()
@@ -145,7 +148,7 @@ impl Draw<'_> {
         Ids::List(ids)
     }
 
-    /// What an election is told.
+    /// Draws what an election is told about its network, and which motes start it.
     fn provisions(&mut self, motes: u32) {
         let Some(claims) = self.hunt.claims else { return };
         let bound = self.random.random_range(motes..=2 * motes);
@@ -156,7 +159,7 @@ impl Draw<'_> {
         }
     }
 
-    /// The site, and how signals cross it.
+    /// Draws the site's noise and propagation, the radios' tuning, and movement.
     fn surroundings(&mut self, topology: &mut Arc<Topology>) -> Result<(), Error> {
         self.sometimes("noise", 4, &[-102, -94, -90]);
         self.sometimes("fading", 4, &[2, 4]);
@@ -179,10 +182,12 @@ impl Draw<'_> {
         Ok(())
     }
 
-    /// At a crawl a link comes or goes now and then, and at a walk all the time.
+    /// The speeds to draw from. The slowest change a link now and then, and the fastest all the
+    /// time.
     fn speeds(&self) -> Vec<Mobility> {
         let between = |min, max| Mobility::Waypoint { min, max };
-        // An election that is repeated needs links that outlast it, and sleeping radios make it long.
+        // A repeated election needs links that last until it ends, which is much later if radios
+        // sleep.
         match (self.hunt.claims, self.scenario.medium.mac().sleeps()) {
             (Some(Claims { heals: false, .. }), true) => vec![between(0.0002, 0.001)],
             (Some(Claims { heals: false, .. }), false) => vec![between(0.01, 0.05)],
@@ -190,7 +195,7 @@ impl Draw<'_> {
         }
     }
 
-    /// What motes are built and set up with.
+    /// Draws the motes' sensors, batteries, table sizes, parameters and roles.
     fn equipment(&mut self, topology: &Arc<Topology>) -> Result<(), Error> {
         self.sometimes("sensor", 2, &[i32::MIN, -1, 1000, i32::MAX]);
         if self.hunt.options.faults.is_empty() && self.hunt.options.max_faults > 0 {
@@ -198,7 +203,7 @@ impl Draw<'_> {
         }
         let Entry::App(app) = self.hunt.entry else { return Ok(()) };
         if self.wants("neighbours", 3) {
-            // Invariants may speak of every link, as those of `mis` do.
+            // Some apps need room for every neighbour. So may an invariant, as those of `mis` do.
             let keeps_all = is_told_its_neighbours(app.description(self.scenario)?)
                 || !app.invariants.is_empty()
                 || app.claims.is_some_and(|claims| claims.shape == Shape::Complete);
@@ -217,7 +222,8 @@ impl Draw<'_> {
             }
         }
         if self.wants("candidates", 3) {
-            // Faults leave a part without any only where there are few.
+            // Small groups are favoured, since only then do faults leave a component with no
+            // candidate.
             let sizes = [1, 2, topology.len().div_ceil(2)];
             self.scenario.candidates = Some(self.group(app, topology, &sizes)?);
         }
@@ -232,7 +238,7 @@ impl Draw<'_> {
         Ok(())
     }
 
-    /// Any motes, as many as one of `sizes` says.
+    /// A random group of motes, of one of these sizes.
     fn group(
         &mut self,
         app: &Executable,
@@ -247,8 +253,8 @@ impl Draw<'_> {
     }
 }
 
-/// The most links at one mote in a depth-first spanning tree. With less room, motes may be left out
-/// whatever they do, as around the hub of a star.
+/// The most links at one mote in a depth-first spanning tree. With room for fewer neighbours, even
+/// a correct program may be unable to connect all motes, as on a star.
 fn degree_of_a_tree(graph: &Graph) -> usize {
     let mut degrees = vec![None; graph.len()];
     for root in graph.motes() {

@@ -9,7 +9,8 @@ use crate::run::stabilize::Prepared;
 use crate::scenario::Time;
 use crate::{Outcome, Scenario, Simulation};
 
-/// The events between two looks at the clock. In the largest crowd they take some milliseconds.
+/// How many events run between two readings of the clock. Even on the densest network they take
+/// only milliseconds.
 const SLICE: u64 = 256;
 
 #[derive(Clone, Copy)]

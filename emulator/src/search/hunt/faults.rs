@@ -26,7 +26,7 @@ const USABLE_GAIN: f64 = Path::STRONG_GAIN;
 const ABSENT_GAIN: f64 = -150.0;
 /// About the share of the time for which a radio that sleeps is on.
 const SLEEPING_DUTY: f64 = 0.02;
-/// How many events are looked through for a moment to strike at.
+/// The most events that are run ahead in search of a good moment for a fault.
 const MOST_SCOUTED: u32 = 200_000;
 
 impl Draw<'_> {
@@ -51,7 +51,7 @@ impl Draw<'_> {
         let layout = hunt.entry.check(scenario, topology.clone())?;
         let winner = hunt.claims.map_or(Winner::Smallest, |claims| claims.winner);
         let mut saboteur = Saboteur::new(scenario, &layout, winner, limits, random);
-        // What a majority has granted lasts for several periods, and some faults must outlast that.
+        // A majority's vote holds for several periods, and some faults must last longer than that.
         let is_patient = hunt.claims.is_some_and(|claims| claims.majority.is_some());
         if is_patient && scenario.duration.is_none() && saboteur.random.random() {
             saboteur.window = 4 * hunt.entry.period(scenario).map_or(WINDOW, |period| period.0);
@@ -142,7 +142,8 @@ enum Directions {
 struct Saboteur<'a> {
     layout: &'a Layout,
     random: &'a mut SplitMix64,
-    /// Faults begin from `first`, when every mote has booted, and for `window`. None lasts longer.
+    /// Faults begin between `first`, when every mote has booted, and `window` later. None lasts
+    /// longer than `window`.
     first: Micros,
     window: Micros,
     /// The mote that is likeliest to lead.
@@ -184,7 +185,8 @@ impl<'a> Saboteur<'a> {
         }
     }
 
-    /// As likely to be milliseconds as seconds, since nobody knows at what scale the app's races lie.
+    /// A random length of time. It is as likely to be milliseconds as seconds, since the time scale
+    /// of the app's races is unknown.
     fn span(&mut self) -> Micros {
         let longest = self.window as f64;
         let span = self.random.random_range(500f64.min(longest).ln()..=longest.ln()).exp();
@@ -195,7 +197,8 @@ impl<'a> Saboteur<'a> {
         self.random.random_range(1..=self.window)
     }
 
-    /// Ascending. Half of them follow another fault, while the app may still be coping with that.
+    /// The faults' times, ascending. About half come soon after another fault, while the app may
+    /// still be recovering.
     fn times(&mut self, most: u16) -> Vec<Micros> {
         let mut offsets = vec![self.anywhen()];
         for _ in 1..self.random.random_range(1..=most) {
@@ -212,7 +215,8 @@ impl<'a> Saboteur<'a> {
         if self.random.random_ratio(1, 4) { self.favourite } else { anyone }
     }
 
-    /// Runs ahead, and picks a moment just after a mote has sent. Blind draws seldom hit an election.
+    /// Runs ahead, and picks a moment just after a mote has sent. A time drawn at random seldom
+    /// falls within an election.
     fn scout(
         &mut self,
         mut simulation: Simulation,
@@ -237,7 +241,8 @@ impl<'a> Saboteur<'a> {
         }))
     }
 
-    /// None if it could not happen, as to a mote that is down.
+    /// A fault of this kind at this time and mote. None if it cannot happen, as when the mote is
+    /// down already.
     fn strike(&mut self, kind: FaultKind, (at, mote): (Micros, u32)) -> Option<Timed<Fault>> {
         let link = self.link(mote);
         let is_one_way = link.as_ref().is_some_and(|link| link.is_one_way);
@@ -321,7 +326,7 @@ impl<'a> Saboteur<'a> {
         link.filter(|_| self.random.random_ratio(3, 4))
     }
 
-    /// Up to half of the motes, around this one.
+    /// One side of a partition: this mote and those nearest to it, up to half of all.
     fn side(&mut self, mote: u32) -> Option<Group> {
         let half = Some(self.layout.motes().len() / 2).filter(|&half| half > 0)?;
         let distances = self.layout.graph().distances(mote);

@@ -20,7 +20,7 @@ pub(super) enum Links {
 }
 
 impl Case {
-    /// Without these motes. The nearest that stay suffer their faults.
+    /// The case without these motes. A fault of one passes to the nearest mote that stays.
     pub(crate) fn without_motes(&self, gone: Range<u32>, links: Links) -> Option<Self> {
         let kept: Vec<_> = self.graph.motes().filter(|mote| !gone.contains(mote)).collect();
         let heirs = heirs(&self.graph, &kept);
@@ -32,7 +32,7 @@ impl Case {
 
         let mut case = self.clone();
         case.ids = kept.iter().map(|&mote| self.ids[mote as usize]).collect();
-        // Only the last candidates or voters pass their role on.
+        // A removed candidate or voter passes its role on only if no other is left.
         let is_kept = |who: &Who| matches!(who, Who::Id(id) if case.ids.contains(id));
         let groups = case.settings.candidates.iter_mut().chain(&mut case.settings.voters);
         for Group(listed) in groups.filter(|it| it.0.iter().any(is_kept)) {
@@ -48,7 +48,7 @@ impl Case {
         case.on(&Graph::from_edges(kept.len(), edges)).ok()
     }
 
-    /// With the positions of a smaller network of the same family.
+    /// The case on a smaller network of the same family, so that its motes still have positions.
     pub(crate) fn with_fewer_places(&self, motes: usize) -> Option<Self> {
         let family = Generator::of_spec(self.settings.topology.as_ref()?)?;
         let mut case = self.without_motes(motes as u32..self.ids.len() as u32, Links::Inherited)?;
@@ -64,7 +64,7 @@ impl Case {
         self.clone().on(&Graph::from_edges(self.ids.len(), edges.map(|(_, edge)| edge))).ok()
     }
 
-    /// Whether they are 1 to n.
+    /// Whether the ids are 1 to n.
     pub(crate) fn has_plain_ids(&self) -> bool {
         self.ids.iter().all(|&id| (1..=self.ids.len()).contains(&(id as usize)))
     }
@@ -86,7 +86,8 @@ fn heirs(graph: &Graph, kept: &[u32]) -> Vec<Option<u32>> {
     heirs
 }
 
-/// Whether an app that is meant for the network `old` is meant for `new` too, as far as one can tell.
+/// Whether `new` is likely to suit an app that `old` suits. It must have no more components. If the
+/// user chose `old`, a ring must also stay a ring, and the diameter must not grow.
 pub(super) fn is_alike(old: &Graph, new: &Graph, is_users: bool) -> bool {
     let keeps_shape = || {
         (old.cycle().is_none() || new.cycle().is_some() || new.len() <= 2)

@@ -48,15 +48,17 @@ use crate::{Entry, Error, Scenario, stream};
 
 /// Seeds stay short enough to type.
 const SEEDS: u64 = 1_000_000_000;
-/// One scenario in so many is rich.
+/// One scenario in so many is rich: it may have settings that are slow, or that a program may
+/// refuse.
 const RICH: u32 = 4;
-/// A rich scenario that the program refuses is drawn again so often, and then a plain one is.
+/// How often a rich scenario is drawn while the program refuses it. A plain one then takes its
+/// place.
 const RICH_TRIES: u32 = 3;
 
 /// A numbered series of random scenarios. Each depends only on its number and on what is given.
 pub struct Hunt<'a> {
     entry: Entry<'a>,
-    /// Of an election.
+    /// None unless the program is an election.
     claims: Option<Claims>,
     given: Scenario,
     given_keys: Vec<String>,
@@ -66,8 +68,9 @@ pub struct Hunt<'a> {
 }
 
 impl<'a> Hunt<'a> {
-    /// Of an app or a rule set. What `given` sets stays as it is, and the rest is drawn. Its topology may be a bare family
-    /// such as `ring`, or missing. A time limit counts from now.
+    /// A hunt through an app or a rule set. What `given` sets stays as it is, and the rest is
+    /// drawn. Its topology may be a bare family such as `ring`, or missing. A time limit counts
+    /// from now.
     pub fn new(
         entry: impl Into<Entry<'a>>,
         given: &Scenario,
@@ -79,7 +82,7 @@ impl<'a> Hunt<'a> {
         }
         let options = options.checked(given)?;
         let given = Scenario { app: Some(entry.name().into()), ..given.clone() };
-        // The seed that is given is that of the whole series.
+        // A given seed picks the series. Each scenario still draws a seed of its own.
         let given_keys =
             given.entries().into_iter().map(|(key, _)| key).filter(|key| key != "seed");
         Ok(Self {
@@ -98,7 +101,8 @@ impl<'a> Hunt<'a> {
         self.run_past(runs, |_| false)
     }
 
-    /// As [`Self::run`], but goes on past each violation, not yet shrunk, that `is_known`.
+    /// As [`Self::run`], but passes over each failure that `is_known` accepts. It sees them before
+    /// shrinking.
     pub fn run_past(
         &self,
         runs: u64,
@@ -119,7 +123,7 @@ impl<'a> Hunt<'a> {
         self.conclude(report, |_| {})
     }
 
-    /// Those of the scenarios to try, for as long as there is time.
+    /// The numbers of the scenarios to try. They end early when the time is up.
     #[doc(hidden)]
     pub fn numbers(&self, runs: u64) -> impl Iterator<Item = u64> {
         (0..runs).take_while(|_| !self.deadline.has_passed())
@@ -194,7 +198,8 @@ impl<'a> Hunt<'a> {
     }
 
     fn draw_and_run(&self, number: u64) -> Trial {
-        // A scenario that is known to fail is shrunk at once.
+        // The given scenario runs first as it is, so that one that is known to fail is shrunk at
+        // once.
         if number == 0 && self.networks.is_named() {
             let topology = guarded(|| Ok(self.given.load_topology()?));
             return Trial::new(self, self.given.clone(), topology);

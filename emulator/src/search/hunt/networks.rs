@@ -20,11 +20,11 @@ const USUAL: Motes = Motes { min: 2, max: 12 };
 /// Small networks come first, as their failures are quick to find and to read. After this many
 /// scenarios every size is drawn.
 const WARM_UP: u64 = 200;
-/// Unless sizes are given, one network in so many is large or, by turns, crowded. Each takes as
-/// long as hundreds of small ones.
+/// Unless sizes are given, one network in so many is large or crowded, by turns. They are rare
+/// because each takes as long as hundreds of small ones.
 const SELDOM: u64 = 500;
 const LARGE: Motes = Motes { min: 50, max: 200 };
-/// All in range of each other.
+/// The sizes of a crowded network, in which all motes hear each other.
 const CROWDED: Motes = Motes { min: 20, max: 60 };
 
 /// The families whose motes have positions.
@@ -33,7 +33,7 @@ pub(super) const PLACED: [&str; 2] = ["grid", "random"];
 /// The networks that an app or rule set is meant for.
 #[derive(Clone, Copy)]
 pub(super) struct Suits {
-    /// Unless any will do.
+    /// None if any family suits it.
     pub(crate) family: Option<&'static Generator>,
     pub(crate) may_be_split: bool,
 }
@@ -41,7 +41,7 @@ pub(super) struct Suits {
 pub(super) enum Networks {
     /// Of one family or of any shape, and of the given sizes or of any.
     Sized(Option<&'static Generator>, Option<Motes>),
-    /// As `random:50`, which is another network for each seed.
+    /// A topology such as `random:50`, which gives another network for each seed.
     Seeded,
     Fixed(Arc<Topology>),
 }
@@ -156,7 +156,8 @@ fn spec(
     let motes = min + random.random_range(0..=span as u32);
     match family {
         Some(family) => family.spec(motes as usize),
-        // Some elections take time by a piece's smallest id, which here could be 200.
+        // A large network stays connected: some elections wait as long as a component's smallest
+        // id, which could be 200.
         None => any_graph(motes, suits.may_be_split && !is_rare, random).spec(),
     }
 }

@@ -52,7 +52,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// With the settings' names in their one spelling.
+    /// Checks the options, and spells the names of settings as a scenario does.
     pub(super) fn checked(mut self, given: &Scenario) -> Result<Self, Error> {
         for key in &mut self.leave_out {
             *key = spelled(key);

@@ -12,7 +12,8 @@ use crate::search::Failure;
 
 /// When this many scenarios are refused and none has run, it is the given settings that are wrong.
 const HOPELESS: u64 = 300;
-/// Chance may excuse one violation, and one more for each so many runs.
+/// A violation is excused if chance broke an assumption, but only once, and once more for each so
+/// many runs.
 const RUNS_PER_EXCUSE: u64 = 10_000;
 
 /// What a hunt came to.

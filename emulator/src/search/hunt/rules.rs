@@ -26,10 +26,10 @@ impl Draw<'_> {
             if self.hunt.networks.is_named() || broken(rules, &bare, &topology) == Some(0) {
                 break;
             }
-            // The first scenario would have the fewest motes every time.
+            // Scenario 0 always has the fewest motes, so drawing it again would give no other size.
             topology = self.network(number.max(1))?;
         }
-        // What is given may need a radio.
+        // A given setting may need a radio medium.
         if !self.hunt.media().any(|medium| medium == self.scenario.medium.kind()) {
             self.medium();
         }
@@ -38,7 +38,8 @@ impl Draw<'_> {
         let mut offer = Offer { rules, topology, usual };
         if rules.runner(self.scenario) == Runner::Messages || self.random.random_ratio(1, odds) {
             offer.make(self, |draw, topology| {
-                // Any setting of links makes them run over messages.
+                // Setting any property of the links, even no loss, makes the rules run over
+                // messages.
                 draw.scenario.medium.loss.get_or_insert(Probability(0.0));
                 Ok(draw.conditions(topology)?)
             })?;

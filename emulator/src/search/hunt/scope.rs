@@ -10,7 +10,8 @@ use crate::observe::Shape;
 use crate::scenario::{MediumKind, Runner};
 use crate::{Entry, Scenario};
 
-/// Stands among the settings for links that work one way, from the start or after a fault.
+/// A name for links that work one way, from the start or after a fault, so that they can be listed
+/// and left out like a setting.
 pub(super) const ONE_WAY: &str = "one-way";
 
 /// The settings that no hunt draws, and why. A test holds that every other is drawn.
@@ -21,7 +22,7 @@ pub const NEVER_DRAWN: [(&[&str], &str); 4] = [
     (&["start", "script"], "the seed draws the first states and the daemon's moves"),
 ];
 
-/// What is said of a setting that more runs might draw.
+/// The reason given for a setting that more runs might draw.
 const NOT_MET: &str = "not drawn in these runs";
 const NOT_MET_OR_ASSUMED: &str = "not drawn in these runs, or against its assumptions";
 
@@ -45,9 +46,10 @@ impl Hunt<'_> {
         self.options.leave_out.iter().any(|left| left == key)
     }
 
-    /// Whether the setting is open, means something in this scenario, and is within the claims.
+    /// Whether the setting was not given, has an effect in this scenario, and is within the
+    /// program's claims.
     pub(super) fn may_draw(&self, scenario: &Scenario, key: &str) -> bool {
-        // Parameters are given one by one.
+        // Giving one parameter leaves the others open.
         (key == "param" || !self.is_given(key))
             && self.withheld(scenario, key).is_none()
             && self.takes(scenario, key)
@@ -94,7 +96,7 @@ impl Hunt<'_> {
             || self.claims.is_some_and(|claims| !claims.fifo || scenario.medium.loss() > 0.0)
     }
 
-    /// Whether what is given is about one election, with all that it is told.
+    /// Whether the given settings only make sense for a single election.
     fn is_about_one_election(&self) -> bool {
         let keys = ["cold", "initiators", "diameter", "round", "duration", "budget", "mobility"];
         let asks_for_faults = !matches!(self.options.faults[..], [] | [FaultKind::None]);

@@ -17,20 +17,21 @@ use crate::scenario::MediumKind;
 use crate::scenario::{Group, SECOND, Time, Timed, Who};
 use crate::{Entry, Scenario, Simulation, stream};
 
-/// Any step upsets the timing of a race, so one that seems not to fail is tried this often.
+/// Any change to a scenario upsets the timing of a race. So a change that loses the failure is
+/// tried with up to this many seeds.
 const TRIES: u32 = 60;
-/// Effort is counted in events, so that the result does not depend on the machine. After the
-/// first figure each step has one try, and after the second the shrinking stops.
+/// Effort is counted in events, so that the result does not depend on the machine. After
+/// `PATIENT_EVENTS` each change gets one try, and after `MOST_EVENTS` the shrinking stops.
 const PATIENT_EVENTS: u64 = 30_000_000;
 const MOST_EVENTS: u64 = 200_000_000;
 /// What setting up one mote costs, in events.
 const SET_UP: u64 = 50;
 
-/// Drawn settings that are not simply put back to their defaults.
+/// Drawn settings that are shrunk in a way of their own. All others are put back to their defaults.
 const SHRUNK_APART: [&str; 6] = ["topology", "seed", "ids", "medium", "param", "churn-until"];
 
 impl Hunt<'_> {
-    /// Shows `progress` each step.
+    /// Makes the failure smaller, and shows `progress` each smaller one.
     pub(super) fn shrink(&self, failure: Failure, mut progress: impl FnMut(&Failure)) -> Failure {
         let case = guarded(|| {
             let topology = failure.scenario.load_topology()?;
@@ -55,13 +56,14 @@ struct Shrinker<'a> {
     random: SplitMix64,
     tries: u32,
     events: u64,
-    /// How many have succeeded.
+    /// How many changes have kept the failure.
     steps: u64,
 }
 
 impl Shrinker<'_> {
     fn run(&mut self) {
-        // Quick steps go first, so that patience is spent on small scenarios.
+        // Few tries come first, so that many are spent only once the scenario is small and quick to
+        // run.
         for tries in [1, TRIES / 10, TRIES] {
             self.tries = tries;
             loop {
@@ -133,7 +135,8 @@ impl Shrinker<'_> {
         false
     }
 
-    /// Settings and seeds decide which links work, so those are found anew.
+    /// Makes `case` the best so far. Its links are worked out again, since settings and seeds
+    /// decide which work.
     fn keep(&mut self, mut case: Case) {
         let layout =
             guarded(|| Ok(self.hunt.entry.check(&case.scenario(), case.topology.clone())?));
@@ -143,7 +146,8 @@ impl Shrinker<'_> {
         self.best = case;
     }
 
-    /// It must be the same failure, and not one that the shrinking has brought about.
+    /// Takes the run if it violates the same property, and breaks no assumption that the failure
+    /// kept.
     fn accept(&mut self, scenario: Scenario, run: Run) -> bool {
         let failure = &mut self.failure;
         let is_fair = run.broken.iter().all(|broken| failure.broken_assumptions.contains(broken));
@@ -158,7 +162,7 @@ impl Shrinker<'_> {
         true
     }
 
-    /// Tries to take out halves, then quarters and so on, down to single items.
+    /// Tries to drop half of the items at once, then a quarter and so on, down to single items.
     fn drop_runs(
         &mut self,
         count: fn(&Case) -> usize,
@@ -269,7 +273,7 @@ impl Shrinker<'_> {
                 self.change(|Case { settings, .. }| {
                     settings.move_to(MediumKind::Links);
                     (settings.medium.medium, settings.medium.loss) = (None, loss);
-                    // Those of the stack on a radio.
+                    // Drawn parameters may belong to the radio's stack, which links lack.
                     settings.param.retain(|set| hunt.given.param.contains(set));
                 })
             });
@@ -306,7 +310,8 @@ impl Shrinker<'_> {
                 continue;
             };
             let (first, second) = side.split_at(side.len() / 2);
-            // The cut may matter only because it takes the leader away, and others may then go.
+            // The partition may matter only because it takes the leader away, so cutting off the
+            // largest id alone is tried too.
             let largest = Vec::from_iter(self.best.ids.iter().max().copied().map(Who::Id));
             let halves = [first, second].into_iter().filter(|_| side.len() > 1);
             halves.chain([&largest[..]]).filter(|&other| other != side).any(|other| {

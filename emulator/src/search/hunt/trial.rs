@@ -29,7 +29,8 @@ pub(super) struct Run {
     pub(crate) violation: Option<Violation>,
     /// The assumptions that it broke, without their counts.
     pub(crate) broken: Vec<String>,
-    /// Whether it has a violation for which chance, by breaking an assumption, is not to blame.
+    /// Whether it has a violation that counts. One does not if chance broke an assumption in that
+    /// run.
     pub(crate) has_failed: bool,
     pub(crate) is_undecided: bool,
     /// Its medium, or its daemon.
@@ -41,7 +42,7 @@ pub(super) struct Run {
 /// Why a scenario has no result.
 pub(super) enum Mishap {
     Refused(Error),
-    /// Outside any mote's program, where the engine catches none.
+    /// A panic outside the motes' programs, which the engine does not catch.
     Panic(String),
     OutOfTime,
 }
@@ -83,7 +84,7 @@ impl Trial {
         Self { settings: settings_of(&scenario), scenario, result }
     }
 
-    /// As it was drawn.
+    /// The scenario, as it was drawn.
     pub fn scenario(&self) -> &Scenario {
         &self.scenario
     }
@@ -110,7 +111,8 @@ pub(super) fn settings_of(scenario: &Scenario) -> Vec<String> {
 }
 
 impl Hunt<'_> {
-    /// Fails a trial whose excuse is an assumption that its settings break with other seeds too.
+    /// A violation is excused if chance broke an assumption. This takes the excuse back if other
+    /// seeds break the same one.
     pub(super) fn test_excuse(&self, trial: &mut Trial) {
         let Ok(run @ Run { violation: Some(_), has_failed: false, .. }) = &mut trial.result else {
             return;
@@ -140,7 +142,8 @@ impl Hunt<'_> {
                 (true, self.deadline.run_rules(rules.prepare(scenario, topology)?, scenario)?)
             }
         };
-        // No draw sets out to break an assumption, so these are what the user asked to see.
+        // No draw breaks an assumption on purpose. So in these cases the user's settings did, and
+        // the violation counts.
         let is_asked_for = is_foreseen
             || self.given.round.is_some()
             || outcome.healing.is_some() && !self.bears_faults(scenario);
