@@ -10,7 +10,8 @@ use super::steps::Step;
 use super::stop::Stop;
 use super::store::Store;
 
-/// Of the states in a row that have only one step each, one in this many is stored.
+/// A chain is a row of states that have only one step each. Only one state in this many of a chain
+/// is stored.
 const CHAIN: usize = 64;
 
 #[derive(Default)]
@@ -58,14 +59,20 @@ impl Expander {
         self.state.unpack(packed);
         self.chain.clear();
         let (first, end, mut messages) = (self.successors.len(), model.judge_end(&self.state)?, 0);
-        self.list_steps(model)?;
-        let mut may_end = end != End::No;
-        while let (&[step], true) = (&self.steps[..], chains && !may_end) {
-            self.chain.push(step);
-            messages += model.take(&mut self.state, step)?;
-            may_end = self.chain.len() == CHAIN || model.judge_end(&self.state)? != End::No;
-            if !may_end {
-                self.list_steps(model)?;
+        let chains = chains && end == End::No;
+        loop {
+            let goes_on =
+                if chains && let Some((message, reaction)) = model.forced_delivery(&self.state) {
+                    let step = Step::Deliver { message, reaction, duplicated: false };
+                    self.extend_chain(model, step, &mut messages)?
+                } else {
+                    self.steps.clear();
+                    self.reduction.steps(model, &self.state, &mut self.steps)?;
+                    let (&[step], true) = (&self.steps[..], chains) else { break };
+                    self.extend_chain(model, step, &mut messages)?
+                };
+            if !goes_on {
+                break;
             }
         }
         if self.chain.is_empty() {
@@ -84,10 +91,17 @@ impl Expander {
         Ok(Expansion { successors: first..self.successors.len(), end, states })
     }
 
+    /// Takes a state's only step, and says whether the chain may go on after it.
     #[inline(always)]
-    fn list_steps(&mut self, model: &mut Model) -> Result<(), Stop> {
-        self.steps.clear();
-        self.reduction.steps(model, &self.state, &mut self.steps)
+    fn extend_chain(
+        &mut self,
+        model: &mut Model,
+        step: Step,
+        messages: &mut u32,
+    ) -> Result<bool, Stop> {
+        self.chain.push(step);
+        *messages += model.take(&mut self.state, step)?;
+        Ok(self.chain.len() < CHAIN && model.judge_end(&self.state)? == End::No)
     }
 
     #[inline]

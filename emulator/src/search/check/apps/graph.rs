@@ -30,7 +30,8 @@ struct Node {
     is_finished: bool,
 }
 
-/// The election messages from a state on. The least exceeds the most if no execution finishes.
+/// The least and most election messages from a state to an end. The least exceeds the most if no
+/// execution finishes.
 #[derive(Clone, Copy)]
 struct Future {
     least: u32,
@@ -46,7 +47,7 @@ enum Mark {
 }
 
 impl Graph {
-    /// Leaves the first state alone, with its edges still to come.
+    /// Empties the graph, except for the first state, which has no edges yet.
     pub(crate) fn clear(&mut self) {
         self.edges.clear();
         self.nodes.clear();
@@ -70,7 +71,7 @@ impl Graph {
         self.edges.push(Edge { to, messages });
     }
 
-    /// That state has all its edges.
+    /// Ends the edges of the first state that is not closed.
     #[inline]
     pub(crate) fn close(&mut self, is_finished: bool) {
         self.nodes.push(Node { end_of_edges: self.edges.len() as u32, is_finished });
@@ -134,7 +135,7 @@ impl Graph {
         Ok((least <= most).then_some((least, most)))
     }
 
-    /// After a survey: an execution with the most messages, as far as it sends any.
+    /// After a survey: an execution with the most messages, up to the step that sends the last.
     pub(crate) fn costliest(&self) -> Path {
         let (mut path, mut state) = (Vec::new(), 0);
         while let left @ 1.. = self.futures[state as usize].most {

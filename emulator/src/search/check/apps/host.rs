@@ -150,7 +150,7 @@ impl Host {
         Ok(())
     }
 
-    /// A mote keeps only its store.
+    /// The mote after a crash, which only its store survives.
     pub(crate) fn crash(&mut self, local: &Local) -> Local {
         let kept = self.devices[local.devices as usize].after_crash();
         Local {
@@ -270,7 +270,7 @@ impl Host {
         self.take_violation()
     }
 
-    /// The checker says when by the number of the step.
+    /// The violation without its time, since the checker names a step in its place.
     fn take_violation(&mut self) -> Option<Violation> {
         let Violation { property, time, text, .. } =
             self.simulation.world_mut().violation.take()?;

@@ -37,6 +37,9 @@ impl Tables {
     /// Judges the belief that `mote` has just come to.
     pub(crate) fn judge_belief(&self, state: &GlobalState, mote: u32) -> Result<(), Stop> {
         let own = self.local(state.locals[mote as usize]);
+        if self.are_results_final() && self.follows_as_another_does(state, own) {
+            return Ok(());
+        }
         let found = match own.belief {
             Some(belief) if belief.is_leader && !self.subject.may_lead(own.id) => {
                 let text = format!("mote {} leads, but is no candidate", own.id);
@@ -54,6 +57,20 @@ impl Tables {
             Goal::Healing | Goal::None => None,
         });
         found.map_or(Ok(()), |violation| Err(violation.into()))
+    }
+
+    /// Whether a result that was right when a mote came to it stays so.
+    fn are_results_final(&self) -> bool {
+        self.subject.goal == Goal::Election && self.subject.faults.crashes == 0
+    }
+
+    /// Whether a mote follows the leader that another of its component names. Final results agree and
+    /// name the right leader, or the search would have stopped, so one of them stands for all.
+    fn follows_as_another_does(&self, state: &GlobalState, own: &Local) -> bool {
+        let Some(Belief { leader, is_leader: false }) = own.belief else { return false };
+        let fellows = self.fellows(state, own.mote, &self.subject.layout.components().labels);
+        let earlier = fellows.filter(|other| other.mote != own.mote).find_map(|other| other.belief);
+        leader != own.id && earlier.is_some_and(|belief| belief.leader == leader)
     }
 
     /// The motes of `mote`'s component.
@@ -137,14 +154,13 @@ impl Tables {
     /// Whether every live mote has the right result. It need not have one if a mote of its
     /// component is halted, or none has started or may lead.
     pub(crate) fn judge_results(&self, state: &GlobalState) -> Result<bool, Violation> {
-        let goal = self.subject.goal;
-        // A final result was judged when the mote came to it.
-        let is_final = goal == Goal::Election && self.subject.faults.crashes == 0;
+        let (goal, is_final) = (self.subject.goal, self.are_results_final());
         let has_result = |local: &Local| local.belief.is_some() && !local.halted;
         if is_final && self.subject.voters.is_empty() && self.locals_of(state).all(has_result) {
             return Ok(true);
         }
         let (labels, mut is_finished) = (self.labels(state), true);
+        let has_begun = self.locals_of(state).any(|local| local.started);
         for local in self.locals_of(state).filter(|local| local.is_up()) {
             if self.is_in_minority(local.mote, &labels) {
                 let Some(Belief { leader, .. }) = local.belief else { continue };
@@ -159,8 +175,9 @@ impl Tables {
             if !local.halted && !fellows.clone().any(|other| self.subject.may_lead(other.id)) {
                 continue;
             }
-            let is_owed =
-                fellows.clone().any(|other| other.started) && !fellows.any(|other| other.halted);
+            let is_owed = has_begun
+                && fellows.clone().any(|other| other.started)
+                && !fellows.any(|other| other.halted);
             let id = local.id;
             if goal != Goal::Election {
                 let text = format!("mote {id} knows none at {}", Time(state.now));

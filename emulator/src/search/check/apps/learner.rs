@@ -29,7 +29,7 @@ use crate::{Error, Layout};
 pub(super) const MOST_RESULTS: u32 = 16;
 /// A draw with at least this many results is meant never to come twice, and is not varied.
 const UNIQUE: u32 = 1 << 31;
-/// Time passes in steps of at least this part of the longest delay.
+/// The longest delay is divided into at most this many steps of time.
 const MOST_TICKS: Micros = 20;
 
 pub(super) struct Learner {
@@ -40,11 +40,11 @@ pub(super) struct Learner {
     pub(crate) spreading: Vec<(u32, Vec<u32>)>,
     order: Order,
     host: Host,
-    /// Each mote with an id, before its first step.
+    /// By mote and id: the local state before its first step.
     first: FxHashMap<(u32, Id), u32>,
     /// The most bytes that it may take.
     pub(crate) memory: usize,
-    /// What reactions hold on the heap.
+    /// The bytes that reactions hold on the heap.
     heap: usize,
 }
 
@@ -92,7 +92,8 @@ impl Learner {
 
     /// Goes on to another order of ids.
     pub(crate) fn relabel(&mut self, order: &Order) -> Result<(), Stop> {
-        // A link's weight holds the neighbour's id, so reactions that read one hold for one order.
+        // A link's weight includes the neighbour's id. Once a mote has read one, its reactions are
+        // valid for that order alone.
         if self.host.simulation.world().has_read.weights {
             let mut fresh = Self::new(&self.tables.subject, order, self.memory)?;
             fresh.tables.limits |= self.tables.limits;
@@ -257,7 +258,7 @@ impl Learner {
         Ok(reactions)
     }
 
-    /// None for a fault, which runs no code.
+    /// What the real code is run with. None for a fault, which runs no code.
     fn cause(&self, event: Event) -> Option<Cause> {
         Some(match event {
             Event::Crash | Event::CutOff => return None,
@@ -343,7 +344,7 @@ impl Learner {
         Ok(Reaction {
             mote: after.mote,
             changes_belief: after.belief != before.belief,
-            // A state that has failed a test must not pass for tested.
+            // A state that fails a test is not stored, since a stored state is never tested again.
             local: self.tables.locals.insert_full(if found.is_some() { *before } else { after }).0
                 as u32,
             sends,
@@ -353,8 +354,8 @@ impl Learner {
         })
     }
 
-    /// The app's timer may fire at any time. The search leaves that out once a mote has started,
-    /// so it must then do nothing.
+    /// The app may call `elect` at any time, but the search leaves that out once a mote has
+    /// started. This tests that such a call would do nothing.
     fn test_restart(&mut self, local: &Local, now: Micros) -> Result<Option<Violation>, Stop> {
         if local.halted || local.alarm.0 <= now {
             return Ok(None);

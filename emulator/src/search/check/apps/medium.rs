@@ -90,7 +90,8 @@ impl Medium for SharedBench {
             Command::Route { from, to } => stack.enter(host).link().route(from, to),
             Command::Disconnect { port } => stack.enter(host).connections().disconnect(port),
             Command::Flush => stack.enter(host).connections().flush(),
-            // Wires have no contenders, and an app that controls its radio is refused.
+            // These are all about a radio. The checker has none, and refuses an app that controls
+            // one.
             Command::SetContenders(_)
             | Command::SetChannel(_)
             | Command::SetPower(_)
@@ -120,7 +121,8 @@ impl Medium for SharedBench {
         self.with_stack(world, |stack, host| stack.enter(host).connections().connect(neighbour))?
     }
 
-    // The checker takes the engine's part in all the rest.
+    // The checker itself boots motes, crashes them and delivers their messages, so the rest does
+    // nothing.
 
     fn boot(&mut self, _: &mut World, _: u32) {}
 

@@ -20,7 +20,7 @@ impl Learner {
             self.tables.reduces_by_wires() && self.tables.subject.faults.crashes == 0;
     }
 
-    /// Turns them off for good.
+    /// Turns the reductions off, and keeps the step of time as it is from now on.
     pub(crate) fn stop_guessing(&mut self) {
         let guesses = &mut self.tables.guesses;
         (guesses.reduces, guesses.starts_first, guesses.are_final) = (false, false, true);
@@ -28,8 +28,8 @@ impl Learner {
 }
 
 impl Tables {
-    /// Whether steps at different motes can be swapped unseen. An invariant could tell their order,
-    /// and so could a test for two leaders where leaders may resign.
+    /// Whether steps at different motes can be swapped with no test noticing. An `always` invariant
+    /// would notice, and so would the test for two leaders where a leader may resign.
     fn allows_reduction(&self) -> bool {
         let subject = &self.subject;
         let commutes = match subject.timing {
@@ -42,15 +42,21 @@ impl Tables {
         commutes && !subject.app.invariants.watch_every_event()
     }
 
-    /// The first message in flight, if its mote can do nothing else before it: the usual case on a
-    /// one-way ring, and a persistent set by itself.
-    #[inline]
-    fn only_choice(&self, state: &GlobalState) -> Option<u32> {
-        let first = *state
-            .flight
-            .first()
-            .filter(|_| self.guesses.starts_first && !self.subject.reorders)?;
-        (self.guesses.inputs[self.message(first).to as usize] == 1).then_some(first)
+    /// The next message and its one known reaction, if its mote can do nothing else before it. That is
+    /// the usual case on a one-way ring, and what [`Reduction::steps`] would find with more work.
+    #[inline(always)]
+    pub(crate) fn forced_delivery(&self, state: &GlobalState) -> Option<(u32, u32)> {
+        // Starts come first only in an election with no clock and no faults.
+        if !self.guesses.starts_first || self.subject.reorders {
+            return None;
+        }
+        let (&message, &last) = state.flight.first().zip(state.locals.last())?;
+        let Message { to, content, .. } = *self.message(message);
+        if self.guesses.inputs[to as usize] != 1 || !self.local(last).started {
+            return None;
+        }
+        let reactions = self.known(state.locals[to as usize], Event::Arrival { content }, 0)?;
+        (reactions.len() == 1).then_some((message, reactions.start))
     }
 }
 
@@ -65,7 +71,6 @@ pub(super) struct Reduction {
 
 impl Reduction {
     /// Appends enough steps to reach every end and every violation that any step leads to.
-    #[inline(always)]
     pub(crate) fn steps(
         &mut self,
         model: &mut Model,
@@ -73,7 +78,8 @@ impl Reduction {
         steps: &mut Vec<Step>,
     ) -> Result<(), Stop> {
         let tables: &Tables = model;
-        // Faults share their allowance, so one at any mote takes a choice from all others.
+        // All motes draw on one allowance of faults, so a fault at one mote disables those at
+        // others.
         let may_fail = !state.faults.are_spent()
             || tables.subject.faults.crashes > 0
                 && tables.locals_of(state).any(|local| tables.may_reboot(state, local));
@@ -86,26 +92,6 @@ impl Reduction {
             let mote = state.locals.partition_point(|&local| tables.local(local).started);
             return model.steps_at(state, mote as u32, Event::Start, steps);
         }
-        if let Some(message) = tables.only_choice(state) {
-            let Message { to, content, .. } = *tables.message(message);
-            let reactions =
-                model.react(state.locals[to as usize], Event::Arrival { content }, 0)?;
-            for reaction in reactions {
-                steps.push(Step::Deliver { message, reaction, duplicated: false });
-            }
-            return Ok(());
-        }
-        self.steps_of_a_group(model, state, steps)
-    }
-
-    #[inline(never)]
-    fn steps_of_a_group(
-        &mut self,
-        model: &mut Model,
-        state: &GlobalState,
-        steps: &mut Vec<Step>,
-    ) -> Result<(), Stop> {
-        let tables: &Tables = model;
         self.best.clear();
         if tables.subject.timing == Timing::Asynchronous {
             self.find_smallest(tables, state);
@@ -142,8 +128,8 @@ impl Reduction {
         }
     }
 
-    /// Fills `group` with `seed` and whoever could send a member something to handle at once.
-    /// Returns how many links offer them a message, and gives up at `limit`.
+    /// Fills `group` with `seed`, and with each mote that could give a member a new message to
+    /// choose from. Returns how many links hold a message for the group, and gives up at `limit`.
     #[inline]
     fn close(&mut self, tables: &Tables, state: &GlobalState, seed: u32, limit: usize) -> usize {
         self.group.clear();

@@ -23,7 +23,8 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn of(subject: &Subject, options: &Options) -> Self {
-        // A single election's counts of messages are meant to be exact, and a depth is a bound already.
+        // There is no sample by default where a single election's message counts must be exact, or
+        // where a depth already bounds the search.
         let is_exact = subject.goal == Goal::Election || options.depth.is_some();
         let usual = if is_exact { u64::MAX } else { USUAL_STATES };
         Self {

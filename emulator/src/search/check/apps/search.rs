@@ -17,7 +17,7 @@ use super::stop::Stop;
 use super::store::Store;
 use crate::search::check::on_threads;
 
-/// How many states a thread expands at a time: at least enough to repay its start.
+/// The least and most states that a thread expands at a time. Fewer would not repay starting it.
 const SHARE: Range<u32> = 512..8192;
 /// Progress is told after every so many states.
 const PROGRESS: u64 = 1 << 14;
@@ -39,7 +39,7 @@ pub(super) struct Effort {
     pub(crate) chains: bool,
 }
 
-/// Its tables serve one order of ids after another.
+/// One breadth-first search. It keeps its buffers from one order of ids to the next.
 #[derive(Default)]
 pub(super) struct Search {
     /// How many states the last run went through.
@@ -66,7 +66,7 @@ impl Search {
         }
     }
 
-    /// None if a guess had to be revised.
+    /// Searches from the beginning. None if a guess had to be revised on the way.
     fn attempt(
         &mut self,
         model: &mut Model,
@@ -109,7 +109,7 @@ impl Search {
                             Ok(expansion) => (&self.expander, expansion),
                             // The path was found under a guess that no longer holds.
                             Err(_) if model.learner()?.has_revised => return Ok(None),
-                            // The step to it is one too many.
+                            // The violation lies one step beyond the depth, so it does not count.
                             Err(Stop::Violated(_))
                                 if is_last_level && !self.expander.chain.is_empty() =>
                             {

@@ -8,9 +8,9 @@ use super::store::Store;
 use super::tables::Event;
 use super::walk::Walk;
 
-/// How far to look for the shortest of all.
+/// The most states that the search for a shortest counterexample goes through.
 const MOST_STATES: u32 = 500_000;
-/// Leaving out steps costs the square of their number.
+/// A longer path is not thinned, since leaving out steps takes time by the square of their number.
 const MOST_STEPS_TO_THIN: usize = 400;
 
 /// An execution that also violates something and is no longer, and whether no other is shorter.
@@ -41,7 +41,7 @@ fn without(model: &mut Model, path: &[Step], index: usize) -> Result<Option<Vec<
     for &wanted in path[..index].iter().chain(&path[index + 1..]) {
         steps.clear();
         model.all_steps(&walk.state, &mut steps)?;
-        // What a step is, whatever the mote's state and the time.
+        // What identifies a step once the mote's state and the time have changed.
         let gist = |step: Step| {
             let arrival = |message| {
                 let message = model.message(message);
@@ -74,7 +74,8 @@ fn shortest(model: &mut Model, limit: usize) -> Result<Option<Vec<Step>>, Stop> 
     store.insert(&bytes, Store::hash(&bytes));
     // For each state but the first: the state before it, and the step between them.
     let (mut origins, mut first) = (Vec::new(), 0);
-    // A level first takes in all that waiting leads to. Its other steps then make the next.
+    // Waiting counts as no step, so each level first grows by all states that waiting leads to. Its
+    // other steps then make the next level.
     for waits in [true, false].into_iter().cycle().take((2 * limit).saturating_sub(1)) {
         let (mut number, end) = (first, store.len());
         while number < if waits { store.len() } else { end } {

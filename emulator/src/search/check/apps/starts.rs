@@ -102,7 +102,8 @@ impl Learner {
 }
 
 impl Tables {
-    /// All that can be seen of one mote's reactions in a row.
+    /// What one mote's reactions in a row come to: its last state, its messages, their count, and
+    /// whether one fails.
     fn together(&self, reactions: &[u32]) -> (Option<u32>, Vec<u32>, u32, bool) {
         let reactions = reactions.iter().map(|&reaction| self.reaction(reaction));
         let mut sends: Vec<_> = reactions.clone().flat_map(|each| each.sends.clone()).collect();

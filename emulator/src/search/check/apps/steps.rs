@@ -150,7 +150,9 @@ impl Model<'_> {
         steps: &mut Vec<Step>,
     ) -> Result<(), Stop> {
         let reactions = self.react(state.locals[mote as usize], event, state.now)?;
-        reactions.for_each(|reaction| steps.push(Step::Act { event, reaction }));
+        for reaction in reactions {
+            steps.push(Step::Act { event, reaction });
+        }
         Ok(())
     }
 

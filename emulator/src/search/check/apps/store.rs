@@ -57,7 +57,7 @@ impl Store {
     }
 }
 
-/// The table uses both the lowest and the highest bits.
+/// Spreads a hash over 64 bits, since the table uses both the lowest and the highest.
 #[inline]
 fn widen(hash: u32) -> u64 {
     u64::from(hash).wrapping_mul(0x9e37_79b9_7f4a_7c15)

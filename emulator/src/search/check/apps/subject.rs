@@ -12,7 +12,8 @@ use crate::observe::Winner;
 use crate::scenario::{Group, Ids, Initiators, MediumKind, SECOND, Time, TimeRange, Who};
 use crate::{Error, Executable, Layout, Scenario, Simulation};
 
-/// The settings that the checker follows. Any other could make `run` do what it has not tried.
+/// The settings that the checker follows. With any other, `run` could do something that the checker
+/// has not tried.
 const SETTINGS: [&str; 20] = [
     "app",
     "topology",
@@ -80,18 +81,18 @@ pub(super) struct Subject {
     pub(crate) faults_until: Micros,
     /// When executions end.
     pub(crate) horizon: Micros,
-    /// One in which the motes have not yet agreed goes on until this, as a run does.
+    /// An execution in which the motes have not yet agreed goes on until this time, as a run does.
     pub(crate) last_horizon: Micros,
     /// The most election messages, when motes start apart and when they start together.
     pub(crate) message_bounds: [Option<u64>; 2],
-    /// The least and most that any link takes.
+    /// The shortest and longest delay of any link.
     pub(crate) delays: TimeRange,
     pub(crate) reorders: bool,
     pub(crate) broken_assumptions: Vec<String>,
 }
 
 impl Subject {
-    /// It is refused wherever a run of it would be.
+    /// Refuses whatever a run would refuse, and whatever the checker cannot follow.
     pub(crate) fn new(
         app: &Executable,
         scenario: &Scenario,

@@ -103,7 +103,7 @@ pub(super) struct Guesses {
     pub(crate) reduces: bool,
     /// Whether all motes can start before anything else happens.
     pub(crate) starts_first: bool,
-    /// By the layout's wire: whether anything is ever sent on it.
+    /// By the layout's wire, at its receiving end: whether anything is ever sent on it.
     pub(crate) is_used: Vec<bool>,
     /// By mote: how many of the wires that lead to it are used.
     pub(crate) inputs: Vec<u32>,

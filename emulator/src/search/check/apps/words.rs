@@ -61,7 +61,8 @@ pub(super) fn find_step(
 fn choices(model: &mut Model, state: &GlobalState) -> Result<IndexMap<String, Step>, Stop> {
     let mut steps = Vec::new();
     model.all_steps(state, &mut steps)?;
-    // Messages' numbers differ from one search to the next. Their bytes and times do not.
+    // Equal names are told apart by this order. It uses bytes and times, since messages' numbers
+    // differ between searches.
     steps.sort_by_cached_key(|step| match *step {
         Step::Deliver { message, .. } | Step::Lose { message } => {
             let bytes = packet(model, message).map(|packet| packet.to_vec());
