@@ -67,6 +67,16 @@ impl<'a> Meter<'a> {
         Ok(())
     }
 
+    /// So many zeros, on pages that the system maps only as they are touched.
+    pub(crate) fn zeros<T: Clone + From<u8>>(
+        &mut self,
+        count: usize,
+    ) -> Result<Vec<T>, OutOfMemory> {
+        // `vec!` aborts if the system refuses, so it is asked in another way first.
+        self.reserve(&mut Vec::<T>::new(), count)?;
+        Ok(vec![T::from(0); count])
+    }
+
     pub(crate) fn release<T>(&mut self, items: Vec<T>) {
         self.used -= items.capacity() * size_of::<T>();
     }

@@ -9,7 +9,8 @@ use std::collections::hash_map::Entry;
 use motenet_components::stabilizing::Rule;
 use rustc_hash::FxHashMap;
 
-use super::space::{Config, Path, Space, Step, Visit};
+use super::numbering::Config;
+use super::space::{Path, Space, Step, Visit};
 use crate::scenario::Fairness;
 use crate::search::check::meter::{Meter, OutOfMemory};
 
@@ -25,7 +26,7 @@ type Duty = (u32, Rule);
 
 pub(super) struct Search<'a, 'b, 'c> {
     pub(crate) space: &'a mut Space<'b>,
-    /// They must be [`UNSEEN`] wherever the search can reach.
+    /// By configuration. All that the search can reach must be [`UNSEEN`] at first.
     pub(crate) marks: &'a mut [u32],
     pub(crate) meter: &'a mut Meter<'c>,
     pub(crate) fairness: Fairness,

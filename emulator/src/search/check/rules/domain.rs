@@ -29,7 +29,7 @@ impl Domain {
             system.save(mote, &mut state);
             domain.width = state.len();
             if domain.number(&state).is_none() {
-                // A hash table at its emptiest, while it is being doubled.
+                // The most that an entry of the hash table takes, which is while the table doubles.
                 meter.charge(4 * size_of::<u32>())?;
                 meter.reserve(&mut domain.bytes, state.len())?;
                 domain.bytes.extend_from_slice(&state);
@@ -68,7 +68,8 @@ fn hash(state: &[u8]) -> u64 {
     FxBuildHasher.hash_one(state)
 }
 
-/// The ids of `owned`, and one phantom: above them all, where there is room.
+/// The ids of `owned`, and one that no mote has. It is larger than all of them if such an id
+/// exists.
 pub(super) fn with_phantom(owned: &[u32]) -> Vec<u32> {
     let above = owned.iter().max().and_then(|largest| largest.checked_add(1));
     let phantom = above.or_else(|| (0..u32::MAX).rev().find(|id| !owned.contains(id)));

@@ -12,7 +12,11 @@
 
 mod cycles;
 mod domain;
+mod marks;
+mod moves;
+mod numbering;
 mod space;
+mod stop;
 mod symmetry;
 mod worst;
 
@@ -29,12 +33,14 @@ use crate::scenario::{Daemon, Fairness};
 use crate::search::Failure;
 use crate::{Error, Scenario, Verdict};
 use cycles::Search;
-use space::{Config, Path, Space, Step};
+use numbering::Config;
+use space::{Path, Space, Step};
+use stop::Stop;
 
 /// How to check a rule set.
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
-    /// The one that the model was made for.
+    /// The daemon that the model was made for.
     pub daemon: Daemon,
     /// By default, what the algorithm assumes.
     pub fairness: Option<Fairness>,
@@ -58,7 +64,7 @@ pub type Report = crate::search::Report<Figures>;
 pub struct Figures {
     /// The size of the network.
     pub motes: usize,
-    /// Such as K.
+    /// The rules' parameters, such as K.
     pub(crate) parameters: BTreeMap<&'static str, u32>,
     /// Who moved.
     pub(crate) daemon: Daemon,
@@ -77,26 +83,6 @@ pub struct Figures {
     /// An execution that takes `worst_steps`.
     #[serde(skip)]
     pub worst: Option<Scenario>,
-}
-
-/// Why a search ended early.
-enum Stop {
-    OutOfMemory,
-    /// There are about ten to this power of configurations.
-    TooMany {
-        magnitude: f64,
-    },
-    LeftDomain {
-        mote: u32,
-        rule: &'static str,
-        state: String,
-    },
-}
-
-impl From<OutOfMemory> for Stop {
-    fn from(_: OutOfMemory) -> Self {
-        Self::OutOfMemory
-    }
 }
 
 /// Checks closure, deadlock, convergence and that every mote gets the token.
@@ -193,14 +179,15 @@ fn search(
         model.scripted((daemon, fairness), start, &script)
     };
     report.configurations = Some(space.size.into());
-    let (census, mut marks) = worst::survey(space, threads, meter)?;
+    let (census, longest) = worst::survey(space, threads, meter)?;
     report.legitimate = Some(census.legitimate.len() as u64);
     report.deadlocks = Some(census.deadlocks);
-    let longest = census.is_bounded().then(|| worst::longest(space, &marks, meter)).transpose()?;
 
+    let mut marks = meter.zeros(space.size as usize)?;
     let mut failure = census.first_deadlock.map(deadlock);
     let mut search = Search { space, marks: &mut marks, meter, fairness };
-    // A lapse from legitimacy makes cycles too, but shows in a single step.
+    // A step that leaves the legitimate configurations is looked for first, since it is a shorter
+    // counterexample than a cycle.
     if failure.is_none() {
         failure = misconduct(model, &mut search, &census.legitimate)?;
     }

@@ -1,21 +1,19 @@
 //! The longest way to a legitimate configuration, by one depth-first pass over all of them, which threads share.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::panic::resume_unwind;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicU16, AtomicU32, AtomicUsize};
 
-use super::space::{Config, Cursor, Path, Space, Step, Visit};
-use crate::search::check::MOST_THREADS;
+use super::marks::{Mark, UNSEEN};
+use super::numbering::Config;
+use super::space::{Path, Space, Step, Visit};
 use crate::search::check::meter::{Meter, OutOfMemory};
-
-/// A mark is one of these, or one more than the most steps that the configuration can take.
-const UNSEEN: u32 = 0;
-/// Each thread adds its number.
-const ON_PATH: u32 = u32::MAX - MOST_THREADS as u32;
 
 /// How many starts a thread takes at a time.
 const SHARE: u32 = 1 << 14;
+const PAGE_BYTES: usize = 4096;
 
 /// What was seen of all configurations.
 #[derive(Default)]
@@ -26,6 +24,8 @@ pub(super) struct Census {
     pub(crate) first_deadlock: Option<Config>,
     /// An illegitimate configuration to which some daemon, fair or not, can return.
     pub(crate) on_cycle: Option<Config>,
+    /// The largest mark, and the first configuration that has it.
+    worst: (u32, Reverse<Config>),
 }
 
 struct Frame {
@@ -36,48 +36,81 @@ struct Frame {
     longest: u32,
 }
 
-/// Gives every configuration its mark. If it finds a cycle, the marks mean nothing.
+/// Why a pass ended early.
+enum Halt {
+    OutOfMemory,
+    /// An execution has more steps than a mark can hold.
+    Overflow,
+}
+
+impl From<OutOfMemory> for Halt {
+    fn from(_: OutOfMemory) -> Self {
+        Self::OutOfMemory
+    }
+}
+
+/// Goes through all configurations. Gives a longest execution too, unless there is a cycle or a deadlock.
 pub(super) fn survey(
-    space: &Space,
+    space: &mut Space,
     threads: usize,
     meter: &mut Meter,
-) -> Result<(Census, Vec<u32>), OutOfMemory> {
-    let mut marks = Vec::new();
-    meter.reserve(&mut marks, space.size as usize)?;
-    marks.resize_with(space.size as usize, || AtomicU32::new(UNSEEN));
+) -> Result<(Census, Option<Path>), OutOfMemory> {
+    // The pass mostly waits for marks, and twice as many narrow ones fit the cache.
+    let used = meter.used;
+    let surveyed = match survey_with::<AtomicU16>(space, threads, meter) {
+        Err(Halt::Overflow) => {
+            meter.used = used;
+            survey_with::<AtomicU32>(space, threads, meter)
+        }
+        surveyed => surveyed,
+    };
+    surveyed.map_err(|_| OutOfMemory)
+}
+
+fn survey_with<M: Mark>(
+    space: &mut Space,
+    threads: usize,
+    meter: &mut Meter,
+) -> Result<(Census, Option<Path>), Halt> {
+    let marks = M::unseen(space.size as usize, meter)?;
     meter.begin("configurations", Some(space.size.into()));
     let threads = threads.min((space.size / SHARE) as usize);
-    let mut census = Census::default();
-    if let Some(legitimate) =
-        (threads > 1).then(|| together(space, &marks, threads, meter)).flatten()
-    {
-        legitimate.into_iter().try_for_each(|config| meter.push(&mut census.legitimate, config))?;
+    let shared = (threads > 1).then(|| together(space, &marks, threads, meter)).flatten();
+    let mut census = if let Some(census) = shared {
+        meter.charge(size_of_val(&census.legitimate[..]))?;
+        census
     } else {
-        // Which deadlock or cycle is found first must not depend on the threads.
-        marks.iter_mut().for_each(|mark| *mark.get_mut() = UNSEEN);
+        // One thread starts afresh, so that the first deadlock or cycle does not depend on the threads.
+        marks.iter().for_each(|mark| mark.set(UNSEEN));
         let mut walk = Walk::new(space, &marks, 0);
         shares(space.size).try_for_each(|starts| walk.go(starts, meter))?;
-        census = walk.finish(meter);
-    }
+        walk.finish(meter)
+    };
     census.legitimate.sort_unstable();
-    Ok((census, marks.into_iter().map(AtomicU32::into_inner).collect()))
+    census.legitimate.dedup();
+    let path = census.is_bounded().then(|| longest(space, &census, &marks, meter)).transpose()?;
+    meter.release(marks);
+    Ok((census, path))
 }
 
 fn shares(size: u32) -> impl Iterator<Item = Range<Config>> {
     (0..size).step_by(SHARE as usize).map(move |first| first..size.min(first.saturating_add(SHARE)))
 }
 
-/// Gives the legitimate configurations, unless some thread meets a deadlock or a cycle, or lacks memory.
+/// The pass on several threads. None if some thread meets a deadlock or a cycle, or halts.
 ///
 /// No thread waits for another. Two may work out the same mark, but it can have only one value.
-fn together(
+fn together<M: Mark>(
     space: &Space,
-    marks: &[AtomicU32],
+    marks: &[M],
     threads: usize,
     meter: &mut Meter,
-) -> Option<Vec<Config>> {
+) -> Option<Census> {
     let (shares, next) = (Vec::from_iter(shares(space.size)), AtomicUsize::new(0));
     let work = &|thread: usize, meter: &mut Meter| {
+        // Each thread has the system map a part of the marks. A page that is read first would fault twice.
+        let own = marks.chunks(marks.len().div_ceil(threads)).nth(thread).unwrap_or_default();
+        own.iter().step_by(PAGE_BYTES / size_of::<M>()).for_each(M::touch);
         let mut walk = Walk::new(space, marks, thread);
         while let Some(starts) = shares.get(next.fetch_add(1, Relaxed)) {
             if walk.go(starts.clone(), meter).is_err() || !walk.census.is_bounded() {
@@ -85,7 +118,7 @@ fn together(
                 return None;
             }
         }
-        Some(walk.census.legitimate)
+        Some(walk.census)
     };
     let (used, memory) = (meter.used, meter.left() / threads);
     let found: Vec<_> = std::thread::scope(|scope| {
@@ -98,31 +131,32 @@ fn together(
         others.chain([own]).collect()
     });
     meter.used = used;
-    let mut legitimate = found.into_iter().collect::<Option<Vec<_>>>()?.concat();
-    legitimate.sort_unstable();
-    legitimate.dedup();
-    Some(legitimate)
+    let mut all = Census::default();
+    for census in found {
+        let Census { legitimate, worst, .. } = census?;
+        all.legitimate.extend(legitimate);
+        all.worst = all.worst.max(worst);
+    }
+    Some(all)
 }
 
 /// One thread's part of the pass.
-struct Walk<'a> {
+struct Walk<'a, M> {
     space: &'a Space<'a>,
-    marks: &'a [AtomicU32],
+    marks: &'a [M],
     /// The mark of the configurations on its own path.
     on_path: u32,
-    cursor: Cursor,
     frames: Vec<Frame>,
     successors: Vec<Config>,
     census: Census,
 }
 
-impl<'a> Walk<'a> {
-    fn new(space: &'a Space<'a>, marks: &'a [AtomicU32], thread: usize) -> Self {
+impl<'a, M: Mark> Walk<'a, M> {
+    fn new(space: &'a Space<'a>, marks: &'a [M], thread: usize) -> Self {
         Self {
             space,
             marks,
-            on_path: ON_PATH + thread as u32,
-            cursor: Cursor::new(space.network.len()),
+            on_path: M::ON_PATH + thread as u32,
             frames: Vec::new(),
             successors: Vec::new(),
             census: Census::default(),
@@ -130,47 +164,66 @@ impl<'a> Walk<'a> {
     }
 
     /// Marks these configurations, and all that they lead to.
-    fn go(&mut self, starts: Range<Config>, meter: &mut Meter) -> Result<(), OutOfMemory> {
-        let (space, marks, on_path) = (self.space, self.marks, self.on_path);
-        let Self { cursor, frames, successors, census, .. } = self;
+    fn go(&mut self, starts: Range<Config>, meter: &mut Meter) -> Result<(), Halt> {
         meter.reach(starts.start.into());
         for start in starts {
-            let mut unseen = (marks[start as usize].load(Relaxed) == UNSEEN).then_some(start);
-            while let Some(config) = unseen.take() {
-                let visit = space.visit_with(cursor, config);
-                census.count(config, visit, meter)?;
-                if visit.legitimate || census.on_cycle.is_some() {
-                    marks[config as usize].store(1, Relaxed);
-                } else {
-                    marks[config as usize].store(on_path, Relaxed);
-                    meter
-                        .push(frames, Frame { config, successors: successors.len(), longest: 0 })?;
-                    space.successors_at(cursor, successors, meter)?;
-                }
-                'unwind: while let Some(frame) = frames.last_mut() {
-                    for position in (frame.successors..successors.len()).rev() {
-                        let next = successors[position];
-                        match marks[next as usize].load(Relaxed) {
-                            mark @ 1..ON_PATH => frame.longest = frame.longest.max(mark),
-                            mark if mark == on_path => {
-                                census.on_cycle = Some(next);
-                                frames.clear();
-                                break 'unwind;
-                            }
-                            _ => {
-                                successors.truncate(position + 1);
-                                unseen = Some(next);
-                                break 'unwind;
-                            }
-                        }
-                    }
-                    marks[frame.config as usize].store(frame.longest + 1, Relaxed);
-                    successors.truncate(frame.successors);
-                    frames.pop();
-                }
+            if self.marks[start as usize].get() == UNSEEN {
+                self.descend(start, meter)?;
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn descend(&mut self, mut config: Config, meter: &mut Meter) -> Result<(), Halt> {
+        let (space, marks, on_path) = (self.space, self.marks, self.on_path);
+        let Self { frames, successors, census, .. } = self;
+        loop {
+            let mut frame = Frame { config, successors: successors.len(), longest: 0 };
+            // Once there is a cycle the marks mean nothing, and the rest is only counted.
+            let visit = match census.on_cycle {
+                None => space.expand(config, successors, meter)?,
+                Some(_) => space.judge(config),
+            };
+            census.count(config, visit, meter)?;
+            if visit.legitimate {
+                successors.truncate(frame.successors);
+            }
+            config = loop {
+                let unmarked = successors[frame.successors..].iter().rposition(|&next| {
+                    let mark = marks[next as usize].get();
+                    let is_final = (1..M::ON_PATH).contains(&mark);
+                    if is_final {
+                        frame.longest = frame.longest.max(mark);
+                    }
+                    !is_final
+                });
+                if let Some(place) = unmarked {
+                    let next = successors[frame.successors + place];
+                    successors.truncate(frame.successors + place);
+                    break next;
+                }
+                let mark = frame.longest + 1;
+                if mark >= census.worst.0 {
+                    if mark == M::ON_PATH {
+                        return Err(Halt::Overflow);
+                    }
+                    census.worst = census.worst.max((mark, Reverse(frame.config)));
+                }
+                marks[frame.config as usize].set(mark);
+                successors.truncate(frame.successors);
+                let Some(parent) = frames.pop() else { return Ok(()) };
+                frame = Frame { longest: parent.longest.max(mark), ..parent };
+            };
+            // Only a configuration that has to wait for a successor goes on the path.
+            marks[frame.config as usize].set(on_path);
+            if marks[config as usize].get() == on_path {
+                census.on_cycle = Some(config);
+                frames.clear();
+                return Ok(());
+            }
+            meter.push(frames, frame)?;
+        }
     }
 
     fn finish(self, meter: &mut Meter) -> Census {
@@ -182,7 +235,7 @@ impl<'a> Walk<'a> {
 
 impl Census {
     /// Whether every execution becomes legitimate, however unfair.
-    pub(super) fn is_bounded(&self) -> bool {
+    fn is_bounded(&self) -> bool {
         self.on_cycle.is_none() && self.deadlocks == 0
     }
 
@@ -204,20 +257,20 @@ impl Census {
 }
 
 /// A longest execution, from the marks of a survey that found no cycle and no deadlock.
-pub(super) fn longest(
+fn longest(
     space: &mut Space,
-    marks: &[u32],
+    census: &Census,
+    marks: &[impl Mark],
     meter: &mut Meter,
 ) -> Result<Path, OutOfMemory> {
-    let most = marks.iter().max().expect("a domain has a state");
-    let start = marks.iter().position(|mark| mark == most).expect("it is one of them") as Config;
+    let (most, Reverse(start)) = census.worst;
     let (mut path, mut successors) = (Path { start, steps: Vec::new() }, Vec::new());
     let mut from = start;
-    for mark in (1..*most).rev() {
+    for mark in (1..most).rev() {
         space.visit(from);
         successors.clear();
         space.successors(&mut successors, meter)?;
-        let index = successors.iter().position(|&next| marks[next as usize] == mark);
+        let index = successors.iter().position(|&next| marks[next as usize].get() == mark);
         let index = index.expect("a mark is one more than some successor's");
         meter.push(&mut path.steps, Step { from, index })?;
         from = successors[index];
