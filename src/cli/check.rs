@@ -22,7 +22,7 @@ const MOST_PRINTED_STEPS: usize = 200;
 /// Try every state and schedule: a proof, or a counterexample to replay
 #[derive(clap::Args)]
 #[command(
-    mut_args = hide_unless_taken,
+    mut_args = hide_untaken_settings(),
     mut_arg("ids", |ids| ids.help(
         "all (every order of 1 to n), or an order or list as for `run` [default: the file's own, else random]"
     )),
@@ -57,11 +57,14 @@ pub(super) struct Args {
 }
 
 /// The other settings are still read, so that their refusal can say what to give in their place.
-fn hide_unless_taken(arg: clap::Arg) -> clap::Arg {
-    let key = arg.get_long().unwrap_or_default();
-    let is_setting = Scenario::keys().iter().any(|other| other.name == key);
-    let is_taken = motenet_emulator::check::apps::takes(key) || rules::takes(key);
-    if is_setting && !is_taken { arg.hide(true) } else { arg }
+fn hide_untaken_settings() -> impl Fn(clap::Arg) -> clap::Arg {
+    let settings = Scenario::keys();
+    move |arg| {
+        let key = arg.get_long().unwrap_or_default();
+        let is_setting = settings.iter().any(|other| other.name == key);
+        let is_taken = motenet_emulator::check::apps::takes(key) || rules::takes(key);
+        if is_setting && !is_taken { arg.hide(true) } else { arg }
+    }
 }
 
 pub(super) fn execute(
