@@ -61,16 +61,14 @@ impl Expander {
         let (first, end, mut messages) = (self.successors.len(), model.judge_end(&self.state)?, 0);
         let chains = chains && end == End::No;
         loop {
-            let goes_on =
-                if chains && let Some((message, reaction)) = model.forced_delivery(&self.state) {
-                    let step = Step::Deliver { message, reaction, duplicated: false };
-                    self.extend_chain(model, step, &mut messages)?
-                } else {
-                    self.steps.clear();
-                    self.reduction.steps(model, &self.state, &mut self.steps)?;
-                    let (&[step], true) = (&self.steps[..], chains) else { break };
-                    self.extend_chain(model, step, &mut messages)?
-                };
+            let goes_on = if chains && let Some(step) = model.forced_step(&self.state) {
+                self.extend_chain(model, step, &mut messages)?
+            } else {
+                self.steps.clear();
+                self.reduction.steps(model, &self.state, &mut self.steps)?;
+                let (&[step], true) = (&self.steps[..], chains) else { break };
+                self.extend_chain(model, step, &mut messages)?
+            };
             if !goes_on {
                 break;
             }

@@ -42,21 +42,37 @@ impl Tables {
         commutes && !subject.app.invariants.watch_every_event()
     }
 
-    /// The next message and its one known reaction, if its mote can do nothing else before it. That is
-    /// the usual case on a one-way ring, and what [`Reduction::steps`] would find with more work.
+    /// The next mote to start, where all starts come first.
     #[inline(always)]
-    pub(crate) fn forced_delivery(&self, state: &GlobalState) -> Option<(u32, u32)> {
-        // Starts come first only in an election with no clock and no faults.
-        if !self.guesses.starts_first || self.subject.reorders {
+    fn next_to_start(&self, state: &GlobalState) -> Option<usize> {
+        let has_started = |&local: &u32| self.local(local).started;
+        // They start in order, so all have started if the last has.
+        let is_left = self.guesses.starts_first && !state.locals.last().is_none_or(has_started);
+        is_left.then(|| state.locals.partition_point(has_started))
+    }
+
+    /// The only step that [`Reduction::steps`] would find, where that is quick to see: a start, or a
+    /// message for a mote that can hear nothing else before it, as on a one-way ring.
+    #[inline(always)]
+    pub(crate) fn forced_step(&self, state: &GlobalState) -> Option<Step> {
+        let only_reaction = |mote: usize, event| {
+            let reactions = self.known(state.locals[mote], event, 0)?;
+            (reactions.len() == 1).then_some(reactions.start)
+        };
+        // Where starts come first, there is no clock and no fault to give another choice.
+        if !self.guesses.starts_first {
             return None;
+        } else if let Some(mote) = self.next_to_start(state) {
+            let reaction = only_reaction(mote, Event::Start)?;
+            return Some(Step::Act { event: Event::Start, reaction });
         }
-        let (&message, &last) = state.flight.first().zip(state.locals.last())?;
+        let message = *state.flight.first().filter(|_| !self.subject.reorders)?;
         let Message { to, content, .. } = *self.message(message);
-        if self.guesses.inputs[to as usize] != 1 || !self.local(last).started {
+        if self.guesses.inputs[to as usize] != 1 {
             return None;
         }
-        let reactions = self.known(state.locals[to as usize], Event::Arrival { content }, 0)?;
-        (reactions.len() == 1).then_some((message, reactions.start))
+        let reaction = only_reaction(to as usize, Event::Arrival { content })?;
+        Some(Step::Deliver { message, reaction, duplicated: false })
     }
 }
 
@@ -86,10 +102,7 @@ impl Reduction {
         if !tables.guesses.reduces || may_fail || tables.urgent(state).is_some() {
             return model.all_steps(state, steps);
         }
-        // They start in order, so all have started if the last has.
-        let last = state.locals.last().filter(|_| tables.guesses.starts_first);
-        if last.is_some_and(|&last| !tables.local(last).started) {
-            let mote = state.locals.partition_point(|&local| tables.local(local).started);
+        if let Some(mote) = tables.next_to_start(state) {
             return model.steps_at(state, mote as u32, Event::Start, steps);
         }
         self.best.clear();

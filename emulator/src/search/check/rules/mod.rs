@@ -268,3 +268,55 @@ fn cycle_of(cycle: &Path) -> String {
         steps => format!("a cycle of {steps} steps"),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use motenet_components::prelude::state;
+    use motenet_components::stabilizing::{
+        Choose, Goal, Move, Needs, Place, Rules, Setting, Shape, View,
+    };
+
+    use super::*;
+    use crate::Catalogue;
+
+    const COUNT: u32 = 70_000;
+
+    /// The first mote counts down to 0, and the others have nothing to do.
+    #[state]
+    struct Countdown;
+
+    impl Rules for Countdown {
+        type State = u32;
+        type Link = ();
+        const NEEDS: Needs = Needs::new(Shape::Graph, Goal::Silence).leader();
+
+        fn new(_: &Setting) -> Result<Self, &'static str> {
+            Ok(Self)
+        }
+
+        fn any_state(&self, place: Place, choose: &mut dyn Choose) -> u32 {
+            if place.first { choose.below(COUNT + 1) } else { 0 }
+        }
+
+        fn moves(&self, view: &impl View<u32>, offer: &mut impl FnMut(Move<u32>)) {
+            view.state()
+                .checked_sub(1)
+                .into_iter()
+                .for_each(|less| offer(Move::repair("count", less)));
+        }
+    }
+
+    #[test]
+    fn a_worst_case_may_have_more_steps_than_two_bytes_hold() {
+        let (mut catalogue, scenario) =
+            (Catalogue::default(), Scenario::new("countdown", "line:2"));
+        catalogue.rules.add::<Countdown>("countdown", "");
+        let rules = catalogue.rule_set("countdown").unwrap();
+        let model = rules.model(&scenario, scenario.load_topology().unwrap()).unwrap();
+        for threads in [1, 3] {
+            let options = Options { threads: NonZeroUsize::new(threads), ..Options::default() };
+            let report = check(&model, &options, &mut |_| {}).unwrap();
+            assert_eq!((report.worst_steps, report.legitimate), (Some(COUNT.into()), Some(1)));
+        }
+    }
+}

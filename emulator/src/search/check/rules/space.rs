@@ -207,3 +207,35 @@ pub(super) struct Step {
     pub(crate) from: Config,
     pub(crate) index: usize,
 }
+
+#[cfg(all(test, feature = "builtins"))]
+mod tests {
+    use super::*;
+    use crate::{Catalogue, Scenario};
+
+    #[test]
+    fn shared_tables_give_the_successors_of_the_motes_own_in_their_order() {
+        let catalogue = Catalogue::builtin();
+        for (name, spec) in
+            [("k-state", "ring:6"), ("three-state", "ring:11"), ("four-state", "ring:9")]
+        {
+            let scenario = Scenario::new(name, spec);
+            let rules = catalogue.rule_set(name).unwrap();
+            let model = rules.model(&scenario, scenario.load_topology().unwrap()).unwrap();
+            for daemon in [Daemon::Central, Daemon::Distributed, Daemon::Synchronous] {
+                let progress = &mut |_| {};
+                let meter = &mut Meter::new(usize::MAX, progress);
+                let space = Space::new(&model, daemon, meter).ok().unwrap();
+                assert!(space.shared.all([0; 2]).count() < space.network.len());
+                let (mut own, mut shared) = (Vec::new(), Vec::new());
+                for config in (0..space.size).step_by(13) {
+                    let indices = space.own.all(space.numbering.halves(config));
+                    let total = space.moves.successors(config, indices, &mut own, meter).unwrap();
+                    let visit = space.expand(config, &mut shared, meter).unwrap();
+                    assert_eq!(visit.legitimate, space.is_legitimate(config, total));
+                }
+                assert!(own == shared, "{name} under a {daemon} daemon");
+            }
+        }
+    }
+}
