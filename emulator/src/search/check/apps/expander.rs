@@ -19,7 +19,8 @@ pub(super) struct Expander {
     pub(crate) state: GlobalState,
     next: GlobalState,
     reduction: Reduction,
-    /// The steps from the state last expanded, or the single steps in a row that were taken from it.
+    /// The steps from the state last expanded, or the single steps in a row that were taken from
+    /// it.
     pub(crate) steps: Vec<Step>,
     pub(crate) chain: Vec<Step>,
     /// The successors of all states since it was cleared, packed one after another.

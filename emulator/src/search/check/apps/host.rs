@@ -164,7 +164,8 @@ impl Host {
         }
     }
 
-    /// Lets a mote handle an event with all its tasks. Its first draws have the results of `script`.
+    /// Lets a mote handle an event with all its tasks. Its first draws have the results of
+    /// `script`.
     pub(crate) fn run(
         &mut self,
         subject: &Subject,

@@ -64,8 +64,8 @@ impl Tables {
         self.subject.goal == Goal::Election && self.subject.faults.crashes == 0
     }
 
-    /// Whether a mote follows the leader that another of its component names. Final results agree and
-    /// name the right leader, or the search would have stopped, so one of them stands for all.
+    /// Whether a mote follows the leader that another of its component names. Final results agree
+    /// and name the right leader, or the search would have stopped, so one of them stands for all.
     fn follows_as_another_does(&self, state: &GlobalState, own: &Local) -> bool {
         let Some(Belief { leader, is_leader: false }) = own.belief else { return false };
         let fellows = self.fellows(state, own.mote, &self.subject.layout.components().labels);
@@ -103,7 +103,8 @@ impl Tables {
         if is_leader && let Some(violation) = self.second_leader(state, mote, labels) {
             return Some(violation);
         }
-        // A mote that crashes during a single election may have won already, or never have competed.
+        // A mote that crashes during a single election may have won already, or never have
+        // competed.
         let is_upset = self.subject.goal != Goal::Healing
             && state.faults.crashes != self.subject.faults.crashes;
         let winner = if is_upset { Winner::Any } else { self.subject.winner };
@@ -172,7 +173,8 @@ impl Tables {
                 continue;
             }
             let mut fellows = self.fellows(state, local.mote, &labels);
-            if !local.halted && !fellows.clone().any(|other| self.subject.may_lead(other.id)) {
+            let may_lead = |local: &Local| self.subject.may_lead(local.id);
+            if !local.halted && !may_lead(local) && !fellows.clone().any(may_lead) {
                 continue;
             }
             let is_owed = has_begun

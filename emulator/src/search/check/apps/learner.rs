@@ -94,7 +94,7 @@ impl Learner {
     pub(crate) fn relabel(&mut self, order: &Order) -> Result<(), Stop> {
         // A link's weight includes the neighbour's id. Once a mote has read one, its reactions are
         // valid for that order alone.
-        if self.host.simulation.world().has_read.weights {
+        if self.has_read_weights() {
             let mut fresh = Self::new(&self.tables.subject, order, self.memory)?;
             fresh.tables.limits |= self.tables.limits;
             std::mem::swap(&mut fresh.tables.guesses, &mut self.tables.guesses);
@@ -106,6 +106,10 @@ impl Learner {
         self.tables.first.truncate(kept.count());
         self.order.ids.clone_from(&order.ids);
         self.seat_motes()
+    }
+
+    fn has_read_weights(&self) -> bool {
+        self.host.simulation.world().has_read.weights
     }
 
     /// Whether a mote has asked if all start together.
@@ -174,7 +178,7 @@ impl Learner {
         Err(Error::Unsuitable(format!("{name} cannot be checked: {reason}")).into())
     }
 
-    /// The simulation is set up again only when the real code has to run under the new ids.
+    /// Sets the simulation up again, if it has other ids than the order.
     fn update_host(&mut self) -> Result<(), Stop> {
         if self.host.simulation.layout().ids() != self.order.ids {
             self.host.relabel(&self.tables.subject, self.order.listed())?;
@@ -188,6 +192,15 @@ impl Learner {
         cause: (Cause, Micros),
         script: &[u32],
     ) -> Result<Effects, Stop> {
+        // Setting up costs far more than a step, and only a weight tells a mote of others' ids.
+        if self.host.simulation.layout().id(local.mote) == local.id && !self.has_read_weights() {
+            let mut after = *local;
+            let effects = self.host.run(&self.tables.subject, &mut after, cause, script);
+            if !self.has_read_weights() {
+                *local = after;
+                return Ok(effects);
+            }
+        }
         self.update_host()?;
         Ok(self.host.run(&self.tables.subject, local, cause, script))
     }
@@ -425,7 +438,8 @@ impl Learner {
     }
 
     /// Where every deadline lies on a tick, ticks give every order of events that any times can
-    /// (Henzinger, Manna and Pnueli, 1992). So ticks are made finer, as far as that can be afforded.
+    /// (Henzinger, Manna and Pnueli, 1992). So ticks are made finer, as far as that can be
+    /// afforded.
     fn fit_ticks(&mut self, due: Micros) {
         let Tables { subject, guesses, limits, .. } = &mut self.tables;
         let Some(tick) = guesses.tick.filter(|&tick| due != NEVER && !due.is_multiple_of(tick))

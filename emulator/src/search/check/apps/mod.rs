@@ -83,7 +83,8 @@ pub struct Figures {
     /// Over the executions of an election that finish. If it has rounds, or asks whether all motes
     /// start together, over those in which they do.
     pub messages: Option<Counts>,
-    /// For such an election, over the executions in which motes start at any time or wake each other.
+    /// For such an election, over the executions in which motes start at any time or wake each
+    /// other.
     pub staggered_messages: Option<Counts>,
     /// Whether it is known that no violation takes fewer steps than the counterexample. Only a
     /// cycle, or too many messages, may.

@@ -51,8 +51,8 @@ impl Tables {
         is_left.then(|| state.locals.partition_point(has_started))
     }
 
-    /// The only step that [`Reduction::steps`] would find, where that is quick to see: a start, or a
-    /// message for a mote that can hear nothing else before it, as on a one-way ring.
+    /// The only step that [`Reduction::steps`] would find, where that is quick to see: a start, or
+    /// a message for a mote that can hear nothing else before it, as on a one-way ring.
     #[inline(always)]
     pub(crate) fn forced_step(&self, state: &GlobalState) -> Option<Step> {
         let only_reaction = |mote: usize, event| {

@@ -39,7 +39,8 @@ impl Budget {
     }
 }
 
-/// Takes states at even steps through each level. Their numbers do not depend on the threads, so neither does the sample.
+/// Takes states at even steps through each level. Their numbers do not depend on the threads, so
+/// neither does the sample.
 #[derive(Default)]
 pub(super) struct Sampler {
     /// None while every state is taken.

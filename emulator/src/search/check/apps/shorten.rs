@@ -65,8 +65,8 @@ fn without(model: &mut Model, path: &[Step], index: usize) -> Result<Option<Vec<
     Ok(None)
 }
 
-/// Searches breadth first for a violation in fewer than `limit` steps. It sees no cycles, and counts
-/// no messages.
+/// Searches breadth first for a violation in fewer than `limit` steps. It sees no cycles, and
+/// counts no messages.
 fn shortest(model: &mut Model, limit: usize) -> Result<Option<Vec<Step>>, Stop> {
     let (mut store, mut bytes, mut steps) = (Store::default(), Vec::new(), Vec::new());
     let (mut state, mut next) = (model.beginning(), GlobalState::default());

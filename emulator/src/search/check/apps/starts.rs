@@ -56,7 +56,8 @@ impl Learner {
         Ok(())
     }
 
-    /// Looks again at the motes that have another id now, and says whether any wakes other motes than before.
+    /// Looks again at the motes that have another id now, and says whether any wakes other motes
+    /// than before.
     fn update_spreading(&mut self) -> Result<bool, Stop> {
         let mut has_changed = self.spreading.is_empty();
         self.spreading.resize(self.tables.first.len(), (u32::MAX, Vec::new()));

@@ -44,7 +44,8 @@ impl Tables {
     #[inline(always)]
     fn post(&self, flight: &mut Vec<u32>, mut handled: Option<usize>, sends: &[u32]) {
         for &message in sends {
-            // An answer mostly belongs near the message that caused it, so it moves few others from there.
+            // An answer mostly belongs near the message that caused it, so it moves few others from
+            // there.
             let place = handled.take().unwrap_or_else(|| {
                 flight.push(message);
                 flight.len() - 1

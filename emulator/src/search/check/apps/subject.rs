@@ -212,7 +212,8 @@ impl Subject {
         Ok(subject)
     }
 
-    /// A simulation with these ids, listed as `--ids` takes them, in which no mote starts by itself.
+    /// A simulation with these ids, listed as `--ids` takes them, in which no mote starts by
+    /// itself.
     pub(crate) fn simulation(&self, ids: Vec<Id>) -> Result<Simulation, Error> {
         let scenario = Scenario {
             ids: Some(Ids::List(ids)),
@@ -253,7 +254,8 @@ impl Subject {
         matches!(self.goal, Goal::Election | Goal::OneLeader) || self.timing != Timing::Asynchronous
     }
 
-    /// Whether something can happen at any moment of a span of time, so that moments must be picked.
+    /// Whether something can happen at any moment of a span of time, so that moments must be
+    /// picked.
     pub(crate) fn needs_ticks(&self) -> bool {
         self.timing == Timing::Timed
             && (self.delays.min < self.delays.max || self.goal == Goal::Election)

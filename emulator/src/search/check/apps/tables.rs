@@ -62,7 +62,8 @@ pub(super) enum Event {
     Arrival { content: u32 },
 }
 
-/// A local state, an event and its time. It has two words, so that it is quick to hash and to compare.
+/// A local state, an event and its time. It has two words, so that it is quick to hash and to
+/// compare.
 #[derive(PartialEq, Eq, Hash)]
 pub(super) struct Occasion(u64, Micros);
 

@@ -11,7 +11,8 @@ pub(super) const UNSEEN: u32 = 0;
 
 /// Holds [`UNSEEN`], or one more than the most steps from a configuration to a legitimate one.
 pub(super) trait Mark: Sync + Sized {
-    /// This and all above mean that a thread is still working the steps out. Each thread adds its number.
+    /// This and all above mean that a thread is still working the steps out. Each thread adds its
+    /// number.
     const ON_PATH: u32;
 
     /// So many that are unseen. The system maps their pages only as they are touched.

@@ -17,7 +17,8 @@ use crate::run::stabilize::system::{Enabled, System};
 use crate::scenario::Daemon;
 use crate::search::check::meter::{Meter, OutOfMemory};
 
-/// The most motes that share a table. Under a distributed daemon each one multiplies the moves of an entry.
+/// The most motes that share a table. Under a distributed daemon each one multiplies the moves of
+/// an entry.
 const MOST_SHARING: usize = 4;
 /// The most entries of a shared table, so that it stays in the cache.
 const MOST_ENTRIES: u64 = 4096;
@@ -28,7 +29,8 @@ const HEAD: usize = 4;
 
 pub(super) struct Moves {
     daemon: Daemon,
-    /// The motes' own tables, one after another. They may be huge, so an entry is a number in `locals`.
+    /// The motes' own tables, one after another. They may be huge, so an entry is a number in
+    /// `locals`.
     table: Vec<u32>,
     locals: Vec<Local>,
     /// The shared tables, whose indices go on where those of `table` end.
@@ -239,7 +241,8 @@ impl Moves {
             let local = self.local(index);
             total += local.tally;
             if local.count as usize <= HEAD && out.capacity() - out.len() >= HEAD {
-                // The processor cannot predict how many moves there are, so the whole head is copied.
+                // The processor cannot predict how many moves there are, so the whole head is
+                // copied.
                 let end = out.len() + local.count as usize;
                 out.extend_from_slice(&local.head.map(|shift| config.wrapping_add(shift)));
                 out.truncate(end);
@@ -259,7 +262,8 @@ impl Moves {
         out: &mut Vec<Config>,
         meter: &mut Meter,
     ) -> Result<Tally, OutOfMemory> {
-        // Each local multiplies the results so far by its choices. A distributed daemon may also pass it over.
+        // Each local multiplies the results so far by its choices. A distributed daemon may also
+        // pass it over.
         let (start, may_rest) = (out.len(), self.daemon == Daemon::Distributed);
         meter.push(out, config)?;
         let (mut total, mut any) = (Tally::default(), false);

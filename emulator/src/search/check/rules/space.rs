@@ -140,7 +140,8 @@ impl<'a> Space<'a> {
         self.expand(self.current, out, meter).map(drop)
     }
 
-    /// The motes that move, and the positions of their rules, on the way to the `index`th successor.
+    /// The motes that move, and the positions of their rules, on the way to the `index`th
+    /// successor.
     pub(crate) fn picks(&self, index: usize) -> Vec<(u32, usize)> {
         let counts = self.network.motes().map(|mote| (mote, self.rules(mote).len()));
         let enabled = counts.filter(|&(_, count)| count > 0);

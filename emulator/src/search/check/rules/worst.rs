@@ -49,7 +49,8 @@ impl From<OutOfMemory> for Halt {
     }
 }
 
-/// Goes through all configurations. Gives a longest execution too, unless there is a cycle or a deadlock.
+/// Goes through all configurations. Gives a longest execution too, unless there is a cycle or a
+/// deadlock.
 pub(super) fn survey(
     space: &mut Space,
     threads: usize,
@@ -80,7 +81,8 @@ fn survey_with<M: Mark>(
         meter.charge(size_of_val(&census.legitimate[..]))?;
         census
     } else {
-        // One thread starts afresh, so that the first deadlock or cycle does not depend on the threads.
+        // One thread starts afresh, so that the first deadlock or cycle does not depend on the
+        // threads.
         marks.iter().for_each(|mark| mark.set(UNSEEN));
         let mut walk = Walk::new(space, &marks, 0);
         shares(space.size).try_for_each(|starts| walk.go(starts, meter))?;
@@ -108,7 +110,8 @@ fn together<M: Mark>(
 ) -> Option<Census> {
     let (shares, next) = (Vec::from_iter(shares(space.size)), AtomicUsize::new(0));
     let work = &|thread: usize, meter: &mut Meter| {
-        // Each thread has the system map a part of the marks. A page that is read first would fault twice.
+        // Each thread has the system map a part of the marks. A page that is read first would fault
+        // twice.
         let own = marks.chunks(marks.len().div_ceil(threads)).nth(thread).unwrap_or_default();
         own.iter().step_by(PAGE_BYTES / size_of::<M>()).for_each(M::touch);
         let mut walk = Walk::new(space, marks, thread);
