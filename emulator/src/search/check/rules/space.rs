@@ -209,7 +209,8 @@ pub(super) struct Step {
     pub(crate) index: usize,
 }
 
-#[cfg(all(test, feature = "builtins"))]
+#[cfg(test)]
+#[cfg(feature = "builtins")]
 mod tests {
     use super::*;
     use crate::{Catalogue, Scenario};
