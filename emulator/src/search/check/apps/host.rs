@@ -16,6 +16,7 @@ use crate::network::LinkChange;
 use crate::observe::outcome::Violation;
 use crate::observe::trace::What;
 use crate::scenario::Time;
+use crate::search::check::violation;
 use crate::{Error, Simulation};
 
 /// All that one mote holds, and all that the platform and the observers remember of it.
@@ -149,7 +150,7 @@ impl Host {
         Ok(())
     }
 
-    /// A mote keeps only its store.
+    /// The mote after a crash, which only its store survives.
     pub(crate) fn crash(&mut self, local: &Local) -> Local {
         let kept = self.devices[local.devices as usize].after_crash();
         Local {
@@ -163,7 +164,8 @@ impl Host {
         }
     }
 
-    /// Lets a mote handle an event with all its tasks. Its first draws have the results of `script`.
+    /// Lets a mote handle an event with all its tasks. Its first draws have the results of
+    /// `script`.
     pub(crate) fn run(
         &mut self,
         subject: &Subject,
@@ -197,7 +199,7 @@ impl Host {
         local.program = self.save_program(mote);
         local.stack = stack.map_or(0, |stack| save(&mut self.stacks, stack, &mut self.bytes));
         (local.leds, local.link_alarm) = (self.simulation.leds(mote), below.alarm);
-        let violation = self.take_violation();
+        let found = self.take_violation();
         let world = self.simulation.world_mut();
         (local.alarm.0, local.draws) = (world.alarms[index], world.draws[index]);
         let device_state = world.devices.state_mut(mote).clone();
@@ -207,10 +209,7 @@ impl Host {
             if let What::Believes(belief) = record.what { Some(belief) } else { None }
         });
         let broken = world.broken_assumptions.first().map(|what| {
-            super::violation(
-                "assumption",
-                format!("mote {} counts on this in vain: {what}", local.id),
-            )
+            violation("assumption", format!("mote {} counts on this in vain: {what}", local.id))
         });
         Effects {
             sent: below.sent,
@@ -218,7 +217,7 @@ impl Host {
             beliefs: beliefs.collect(),
             election_messages: world.messages().election as u32,
             draws: world.chosen_draws.take().map(|draws| draws.made).unwrap_or_default(),
-            violation: violation.or(broken),
+            violation: found.or(broken),
         }
     }
 
@@ -272,7 +271,7 @@ impl Host {
         self.take_violation()
     }
 
-    /// The checker says when by the number of the step.
+    /// The violation without its time, since the checker names a step in its place.
     fn take_violation(&mut self) -> Option<Violation> {
         let Violation { property, time, text, .. } =
             self.simulation.world_mut().violation.take()?;

@@ -11,37 +11,40 @@ use motenet_radio_models::phy::airtime;
 use rustc_hash::FxHashMap;
 
 use super::host::{Cause, Effects, Host, Local};
+use super::limits::Limits;
 use super::medium::{Sent, StackInput};
-use super::orders::Order;
+use super::options::Timing;
+use super::order::Order;
+use super::state::GlobalState;
+use super::stop::Stop;
 use super::subject::{Goal, Subject};
-use super::tables::{Content, Event, Guesses, Limits, Message, Reaction, Tables};
-use super::world::World;
-use super::{Stop, Timing, violation};
+use super::tables::{Content, Event, Guesses, Message, Occasion, Reaction, Tables};
 use crate::engine::devices::CONVERSION;
 use crate::observe::outcome::Violation;
 use crate::scenario::TimeRange;
+use crate::search::check::violation;
 use crate::{Error, Layout};
 
 /// Of a draw with more results than this, only the least, the greatest and the seed's are tried.
 pub(super) const MOST_RESULTS: u32 = 16;
 /// A draw with at least this many results is meant never to come twice, and is not varied.
 const UNIQUE: u32 = 1 << 31;
-/// Time passes in steps of at least this part of the longest delay.
+/// The longest delay is divided into at most this many steps of time.
 const MOST_TICKS: Micros = 20;
 
 pub(super) struct Learner {
     pub(crate) tables: Tables,
     /// Whether a guess has been revised since the search began.
     pub(crate) has_revised: bool,
-    /// Who wakes whom by starting, as last tested.
-    pub(crate) spreading: Option<Vec<(u32, u32)>>,
+    /// By mote, as last tested: its first state, and the motes that its start is sure to wake.
+    pub(crate) spreading: Vec<(u32, Vec<u32>)>,
     order: Order,
     host: Host,
-    /// Each mote with an id, before its first step.
+    /// By mote and id: the local state before its first step.
     first: FxHashMap<(u32, Id), u32>,
     /// The most bytes that it may take.
     pub(crate) memory: usize,
-    /// What reactions hold on the heap.
+    /// The bytes that reactions hold on the heap.
     heap: usize,
 }
 
@@ -55,6 +58,7 @@ impl Learner {
             reduces: false,
             starts_first: false,
             is_used: vec![false; subject.layout.wires().len()],
+            inputs: vec![0; subject.layout.motes().len()],
             tick: subject.needs_ticks().then_some(tick),
             are_final: false,
         };
@@ -75,7 +79,7 @@ impl Learner {
         let mut learner = Self {
             tables,
             has_revised: false,
-            spreading: None,
+            spreading: Vec::new(),
             order,
             host,
             first,
@@ -88,8 +92,9 @@ impl Learner {
 
     /// Goes on to another order of ids.
     pub(crate) fn relabel(&mut self, order: &Order) -> Result<(), Stop> {
-        // A link's weight holds the neighbour's id, so reactions that read one hold for one order.
-        if self.host.simulation.world().has_read.weights {
+        // A link's weight includes the neighbour's id. Once a mote has read one, its reactions are
+        // valid for that order alone.
+        if self.has_read_weights() {
             let mut fresh = Self::new(&self.tables.subject, order, self.memory)?;
             fresh.tables.limits |= self.tables.limits;
             std::mem::swap(&mut fresh.tables.guesses, &mut self.tables.guesses);
@@ -97,8 +102,14 @@ impl Learner {
             *self = fresh;
             return Ok(());
         }
+        let kept = self.order.ids.iter().zip(&order.ids).take_while(|(old, new)| old == new);
+        self.tables.first.truncate(kept.count());
         self.order.ids.clone_from(&order.ids);
         self.seat_motes()
+    }
+
+    fn has_read_weights(&self) -> bool {
+        self.host.simulation.world().has_read.weights
     }
 
     /// Whether a mote has asked if all start together.
@@ -134,10 +145,10 @@ impl Learner {
         }
     }
 
-    /// The motes of an election have booted before its first step. Those of other apps have not.
+    /// Gives each mote that lacks one its first state. In an election it has booted by then, and in
+    /// other apps it has not.
     fn seat_motes(&mut self) -> Result<(), Stop> {
-        self.tables.first.clear();
-        for mote in self.tables.subject.layout.motes() {
+        for mote in self.tables.subject.layout.motes().skip(self.tables.first.len()) {
             let id = self.order.ids[mote as usize];
             let number = match self.first.get(&(mote, id)) {
                 Some(&number) => number,
@@ -167,7 +178,7 @@ impl Learner {
         Err(Error::Unsuitable(format!("{name} cannot be checked: {reason}")).into())
     }
 
-    /// The simulation is set up again only when the real code has to run under the new ids.
+    /// Sets the simulation up again, if it has other ids than the order.
     fn update_host(&mut self) -> Result<(), Stop> {
         if self.host.simulation.layout().ids() != self.order.ids {
             self.host.relabel(&self.tables.subject, self.order.listed())?;
@@ -181,27 +192,46 @@ impl Learner {
         cause: (Cause, Micros),
         script: &[u32],
     ) -> Result<Effects, Stop> {
+        // Setting up costs far more than a step, and only a weight tells a mote of others' ids.
+        if self.host.simulation.layout().id(local.mote) == local.id && !self.has_read_weights() {
+            let mut after = *local;
+            let effects = self.host.run(&self.tables.subject, &mut after, cause, script);
+            if !self.has_read_weights() {
+                *local = after;
+                return Ok(effects);
+            }
+        }
         self.update_host()?;
         Ok(self.host.run(&self.tables.subject, local, cause, script))
     }
 
-    pub(crate) fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
+    pub(crate) fn test_invariants(
+        &mut self,
+        state: &GlobalState,
+        last: Option<u32>,
+    ) -> Result<(), Stop> {
         self.update_host()?;
-        let locals: Vec<_> = self.tables.locals_of(world).copied().collect();
+        let locals: Vec<_> = self.tables.locals_of(state).copied().collect();
         let mote = last.or(locals.iter().find(|local| local.is_up()).map(|local| local.mote));
-        let moment = (mote.unwrap_or(0), world.now);
+        let moment = (mote.unwrap_or(0), state.now);
         let found = self.host.test_invariants(&locals, moment, last.is_none());
         found.map_or(Ok(()), |violation| Err(violation.into()))
     }
 
-    /// Finds each reaction of a mote in `local`, by trying the results of its draws in turn.
-    #[cold]
-    pub(crate) fn learn(
+    /// The numbers of the reactions of a mote in `local`, which are learned if they are new.
+    #[inline]
+    pub(crate) fn reactions(
         &mut self,
         local: u32,
         event: Event,
         now: Micros,
     ) -> Result<Range<u32>, Stop> {
+        self.tables.known(local, event, now).map_or_else(|| self.learn(local, event, now), Ok)
+    }
+
+    /// Finds each reaction of a mote in `local`, by trying the results of its draws in turn.
+    #[cold]
+    fn learn(&mut self, local: u32, event: Event, now: Micros) -> Result<Range<u32>, Stop> {
         let (before, first) = (*self.tables.local(local), self.tables.reactions.len() as u32);
         let mut scripts = vec![(before.is_fast, Vec::new())];
         if before.lives == 0 && self.tables.subject.drift > 0.0 {
@@ -237,14 +267,11 @@ impl Learner {
             }
         }
         let reactions = first..self.tables.reactions.len() as u32;
-        self.tables.known.insert((local, event, now), reactions.clone());
-        if self.tables.guesses.starts_first && event != Event::Start {
-            self.test_waking(local, event)?;
-        }
+        self.tables.known.insert(Occasion::new(local, event, now), reactions.clone());
         Ok(reactions)
     }
 
-    /// None for a fault, which runs no code.
+    /// What the real code is run with. None for a fault, which runs no code.
     fn cause(&self, event: Event) -> Option<Cause> {
         Some(match event {
             Event::Crash | Event::CutOff => return None,
@@ -322,7 +349,7 @@ impl Learner {
         if effects.reads {
             sends.push(self.post_to_self(after.mote, Content::Reading, now, CONVERSION));
         }
-        sends.sort_by_key(|&sent| (self.tables.message(sent).to, self.tables.message(sent).lane));
+        sends.sort_by_key(|&sent| self.tables.message(sent).queue());
         [after.alarm.0, after.link_alarm.0].into_iter().for_each(|due| self.fit_ticks(due));
         if found.is_none() && after.started && !self.tables.locals.contains(&after) {
             found = self.test_restart(&after, now)?;
@@ -330,7 +357,7 @@ impl Learner {
         Ok(Reaction {
             mote: after.mote,
             changes_belief: after.belief != before.belief,
-            // A state that has failed a test must not pass for tested.
+            // A state that fails a test is not stored, since a stored state is never tested again.
             local: self.tables.locals.insert_full(if found.is_some() { *before } else { after }).0
                 as u32,
             sends,
@@ -340,8 +367,8 @@ impl Learner {
         })
     }
 
-    /// The app's timer may fire at any time. The search leaves that out once a mote has started,
-    /// so it must then do nothing.
+    /// The app may call `elect` at any time, but the search leaves that out once a mote has
+    /// started. This tests that such a call would do nothing.
     fn test_restart(&mut self, local: &Local, now: Micros) -> Result<Option<Violation>, Stop> {
         if local.halted || local.alarm.0 <= now {
             return Ok(None);
@@ -361,6 +388,7 @@ impl Learner {
                 let peer = subject.layout.peers(from)[usize::from(port)];
                 let wire = subject.layout.wire(peer.mote, peer.port);
                 let was_used = std::mem::replace(&mut self.tables.guesses.is_used[wire], true);
+                self.tables.guesses.inputs[peer.mote as usize] += u32::from(!was_used);
                 self.has_revised |= !was_used && self.tables.reduces_by_wires();
                 let (content, delay) =
                     (Content::Link(peer.port, packet), subject.delay(from, peer.mote));
@@ -410,7 +438,8 @@ impl Learner {
     }
 
     /// Where every deadline lies on a tick, ticks give every order of events that any times can
-    /// (Henzinger, Manna and Pnueli, 1992). So ticks are made finer, as far as that can be afforded.
+    /// (Henzinger, Manna and Pnueli, 1992). So ticks are made finer, as far as that can be
+    /// afforded.
     fn fit_ticks(&mut self, due: Micros) {
         let Tables { subject, guesses, limits, .. } = &mut self.tables;
         let Some(tick) = guesses.tick.filter(|&tick| due != NEVER && !due.is_multiple_of(tick))

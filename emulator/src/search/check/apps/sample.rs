@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::Options;
+use super::limits::Limits;
+use super::options::Options;
 use super::subject::{Goal, Subject};
-use super::tables::Limits;
 
 /// About half of what the default memory holds, which leaves room for the sample.
 const USUAL_STATES: u64 = 10_000_000;
@@ -23,7 +23,8 @@ pub(super) struct Budget {
 
 impl Budget {
     pub(super) fn of(subject: &Subject, options: &Options) -> Self {
-        // A single election's counts of messages are meant to be exact, and a depth is a bound already.
+        // There is no sample by default where a single election's message counts must be exact, or
+        // where a depth already bounds the search.
         let is_exact = subject.goal == Goal::Election || options.depth.is_some();
         let usual = if is_exact { u64::MAX } else { USUAL_STATES };
         Self {
@@ -38,7 +39,8 @@ impl Budget {
     }
 }
 
-/// Takes states at even steps through each level. Their numbers do not depend on the threads, so neither does the sample.
+/// Takes states at even steps through each level. Their numbers do not depend on the threads, so
+/// neither does the sample.
 #[derive(Default)]
 pub(super) struct Sampler {
     /// None while every state is taken.

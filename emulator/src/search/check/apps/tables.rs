@@ -1,19 +1,19 @@
 //! What a mote does in each state at each event. The real code runs once for each. After that a
 //! step is a look-up, in this order of ids and in the next, and on any thread.
 
-use std::ops::{Deref, Range};
+use std::ops::Range;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use motenet_components::prelude::{Micros, Packet, Port};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Stop;
 use super::host::Local;
-use super::learner::Learner;
-use super::store::{Store, pack};
+use super::limits::Limits;
+use super::options::Timing;
+use super::state::GlobalState;
+use super::store::Store;
 use super::subject::Subject;
-use super::world::World;
 use crate::observe::outcome::Violation;
 
 /// What arrives at a mote.
@@ -42,6 +42,14 @@ pub(super) struct Message {
     pub(crate) latest: Micros,
 }
 
+impl Message {
+    /// Its receiver and lane in one number, by which the messages in flight are sorted.
+    #[inline]
+    pub(crate) fn queue(&self) -> u64 {
+        u64::from(self.to) << 32 | u64::from(self.lane)
+    }
+}
+
 /// What can happen to a mote.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Event {
@@ -52,6 +60,28 @@ pub(super) enum Event {
     Alarm,
     LinkAlarm,
     Arrival { content: u32 },
+}
+
+/// A local state, an event and its time. It has two words, so that it is quick to hash and to
+/// compare.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Occasion(u64, Micros);
+
+impl Occasion {
+    #[inline]
+    pub(crate) fn new(local: u32, event: Event, now: Micros) -> Self {
+        // No table holds nearly as many contents as a `u32` can number.
+        let event = match event {
+            Event::Arrival { content } => content,
+            Event::Boot => u32::MAX,
+            Event::Crash => u32::MAX - 1,
+            Event::CutOff => u32::MAX - 2,
+            Event::Start => u32::MAX - 3,
+            Event::Alarm => u32::MAX - 4,
+            Event::LinkAlarm => u32::MAX - 5,
+        };
+        Self(u64::from(local) << 32 | u64::from(event), now)
+    }
 }
 
 /// One way in which a mote reacts to an event. It has several if it draws at random.
@@ -67,45 +97,6 @@ pub(super) struct Reaction {
     pub(crate) violation: Option<Box<Violation>>,
 }
 
-/// What a search has met that limits its result.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Limits {
-    /// A mote drew more often than draws are varied.
-    pub(crate) draws: bool,
-    /// A draw had too many results to try them all.
-    pub(crate) wide_draws: bool,
-    /// A draw was taken for a number that never comes twice.
-    pub(crate) unique_draws: bool,
-    /// Something fell due between two ticks.
-    pub(crate) between_ticks: bool,
-    /// An execution was cut off at the horizon, or at the depth.
-    pub(crate) horizon: bool,
-    pub(crate) depth: bool,
-    /// The earliest time at which an execution was left out of a sample.
-    pub(crate) sampled: Option<Micros>,
-    /// No execution of a sample came to an end.
-    pub(crate) unended: bool,
-}
-
-impl Limits {
-    pub(crate) fn rule_out_proof(self) -> bool {
-        self.draws || self.wide_draws || self.between_ticks || self.horizon || self.depth
-    }
-}
-
-impl std::ops::BitOrAssign for Limits {
-    fn bitor_assign(&mut self, other: Self) {
-        self.draws |= other.draws;
-        self.wide_draws |= other.wide_draws;
-        self.unique_draws |= other.unique_draws;
-        self.between_ticks |= other.between_ticks;
-        self.horizon |= other.horizon;
-        self.depth |= other.depth;
-        self.sampled = self.sampled.into_iter().chain(other.sampled).min();
-        self.unended |= other.unended;
-    }
-}
-
 /// What the search takes for granted until a reaction shows otherwise. It then begins again.
 #[derive(Clone)]
 pub(super) struct Guesses {
@@ -113,8 +104,10 @@ pub(super) struct Guesses {
     pub(crate) reduces: bool,
     /// Whether all motes can start before anything else happens.
     pub(crate) starts_first: bool,
-    /// By the layout's wire: whether anything is ever sent on it.
+    /// By the layout's wire, at its receiving end: whether anything is ever sent on it.
     pub(crate) is_used: Vec<bool>,
+    /// By mote: how many of the wires that lead to it are used.
+    pub(crate) inputs: Vec<u32>,
     /// The step of time, on which all that falls due should lie.
     pub(crate) tick: Option<Micros>,
     /// Whether they are no longer revised, as when a counterexample is shortened.
@@ -131,7 +124,7 @@ pub(super) struct Tables {
     pub(crate) contents: IndexSet<Content, FxBuildHasher>,
     pub(crate) messages: IndexSet<Message, FxBuildHasher>,
     pub(crate) reactions: Vec<Reaction>,
-    pub(crate) known: FxHashMap<(u32, Event, Micros), Range<u32>>,
+    pub(crate) known: FxHashMap<Occasion, Range<u32>>,
     /// The views of the network in which the app's invariants have held.
     pub(crate) sound_views: Store,
 }
@@ -145,9 +138,9 @@ impl Tables {
     #[inline]
     pub(crate) fn locals_of<'a>(
         &'a self,
-        world: &'a World,
+        state: &'a GlobalState,
     ) -> impl Iterator<Item = &'a Local> + Clone {
-        world.locals.iter().map(|&local| self.local(local))
+        state.locals.iter().map(|&local| self.local(local))
     }
 
     #[inline]
@@ -159,77 +152,41 @@ impl Tables {
     pub(crate) fn reaction(&self, reaction: u32) -> &Reaction {
         &self.reactions[reaction as usize]
     }
-}
 
-/// The tables, as one thread uses them.
-pub(super) struct Model<'a> {
-    source: Source<'a>,
-    view: Vec<u8>,
-}
-
-enum Source<'a> {
-    /// Many threads read them, and give up on what is not there yet.
-    Shared(&'a Tables),
-    /// One thread adds what it needs.
-    Learning(&'a mut Learner),
-}
-
-impl<'a> Model<'a> {
-    pub(crate) fn shared(tables: &'a Tables) -> Self {
-        Self { source: Source::Shared(tables), view: Vec::new() }
+    /// The numbers of the reactions of a mote in `local`, if they have been learned.
+    #[inline(always)]
+    pub(crate) fn known(&self, local: u32, event: Event, now: Micros) -> Option<Range<u32>> {
+        self.known.get(&Occasion::new(local, event, now)).cloned()
     }
 
-    pub(crate) fn learning(learner: &'a mut Learner) -> Self {
-        Self { source: Source::Learning(learner), view: Vec::new() }
+    pub(crate) fn beginning(&self) -> GlobalState {
+        let mut state = GlobalState::default();
+        self.begin(&mut state);
+        state
     }
 
-    pub(crate) fn learner(&mut self) -> Result<&mut Learner, Stop> {
-        match &mut self.source {
-            Source::Shared(_) => Err(Stop::NotLearned),
-            Source::Learning(learner) => Ok(learner),
-        }
+    /// Makes `state` the beginning, and keeps its buffers.
+    pub(crate) fn begin(&self, state: &mut GlobalState) {
+        (state.now, state.faults) = (0, self.subject.faults);
+        state.locals.clone_from(&self.first);
+        state.flight.clear();
     }
 
-    /// The numbers of the reactions of a mote in `local`.
+    /// The messages on their way to `mote`.
     #[inline]
-    pub(crate) fn react(
-        &mut self,
-        local: u32,
-        event: Event,
-        now: Micros,
-    ) -> Result<Range<u32>, Stop> {
-        match self.known.get(&(local, event, now)) {
-            Some(known) => Ok(known.clone()),
-            None => self.learner()?.learn(local, event, now),
-        }
+    pub(crate) fn inbox<'w>(&self, state: &'w GlobalState, mote: u32) -> &'w [u32] {
+        let to = |&message: &u32| self.message(message).to;
+        let rest = &state.flight[state.flight.partition_point(|message| to(message) < mote)..];
+        &rest[..rest.iter().take_while(|message| to(message) == mote).count()]
     }
 
-    /// Tests the app's invariants after a step of the mote `last`, or at the end if there is none.
-    pub(crate) fn test_invariants(&mut self, world: &World, last: Option<u32>) -> Result<(), Stop> {
-        let mut view = std::mem::take(&mut self.view);
-        view.clear();
-        pack(world.now, &mut view);
-        pack(last.map_or(0, |mote| u64::from(mote) + 1), &mut view);
-        world.locals.iter().for_each(|&local| pack(local.into(), &mut view));
-        let hash = Store::hash(&view);
-        if self.sound_views.find(&view, hash).is_none() {
-            let learner = self.learner()?;
-            learner.test_invariants(world, last)?;
-            learner.tables.sound_views.insert(&view, hash);
-        }
-        self.view = view;
-        Ok(())
+    /// Whether a message would have to cross a partition.
+    pub(crate) fn is_cut(&self, locals: &[u32], message: u32) -> bool {
+        let ends = [self.message(message).from, self.message(message).to];
+        ends[0] != ends[1] && ends.iter().any(|&mote| self.local(locals[mote as usize]).is_cut_off)
     }
-}
 
-impl Deref for Model<'_> {
-    type Target = Tables;
-
-    #[inline]
-    fn deref(&self) -> &Tables {
-        match &self.source {
-            Source::Shared(tables) => tables,
-            Source::Learning(learner) => &learner.tables,
-        }
+    pub(crate) fn reduces_by_wires(&self) -> bool {
+        self.guesses.reduces && self.subject.timing == Timing::Asynchronous
     }
 }
