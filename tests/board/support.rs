@@ -8,12 +8,14 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub use crate::common::CHECKOUT;
+use crate::common::PROGRAM;
+
 pub const TARGET: &str = "thumbv7em-none-eabihf";
 
 /// The command line, with arguments that hold no spaces.
 pub fn motenet(arguments: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_motenet"));
+    let mut command = Command::new(PROGRAM);
     command.args(arguments.split_whitespace());
     command
 }

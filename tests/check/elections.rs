@@ -11,20 +11,20 @@ use motenet_emulator::check::apps::{Faults, Options, Timing};
 use motenet_emulator::{Catalogue, Scenario, Verdict};
 use serde_json::Value;
 
+use super::{motenet, table};
+use crate::common::checker::{self, extremes, steps};
 use crate::common::{scenario, suited};
-use crate::support::{self, extremes, steps};
-use crate::{motenet, table};
 
-fn checked(catalogue: &Catalogue, scenario: &Scenario, options: Options) -> support::Report {
-    support::checked(catalogue.get(scenario.app.as_ref().unwrap()).unwrap(), scenario, options)
+fn checked(catalogue: &Catalogue, scenario: &Scenario, options: Options) -> checker::Report {
+    checker::checked(catalogue.get(scenario.app.as_ref().unwrap()).unwrap(), scenario, options)
 }
 
 fn checked_both_ways(
     catalogue: &Catalogue,
     scenario: &Scenario,
     options: Options,
-) -> support::Report {
-    support::checked_both_ways(
+) -> checker::Report {
+    checker::checked_both_ways(
         catalogue.get(scenario.app.as_ref().unwrap()).unwrap(),
         scenario,
         options,
@@ -68,7 +68,7 @@ fn every_election_is_proved_with_and_without_reduction() {
             ["ring:1 ids=all", "ring:2 ids=all", "ring:3 ids=all", &suited(app, "line:3")]
         {
             let options = Options { rounds: Some(1), ..Options::default() };
-            let report = support::checked_both_ways(
+            let report = checker::checked_both_ways(
                 app,
                 &scenario(&format!("{} {network}", app.name)),
                 options,
@@ -303,7 +303,7 @@ fn each_kind_of_fault_in_a_users_election_is_found_in_few_steps() {
 fn more_messages_than_claimed_are_a_violation() {
     let lcr = Catalogue::builtin().get("lcr").unwrap().clone();
     let stingy = lcr.clone().electing(Claims { bound: Some(|_| 9), ..lcr.claims.unwrap() });
-    let report = support::checked_both_ways(&stingy, &all_ids("lcr", "ring:4"), Options::default());
+    let report = checker::checked_both_ways(&stingy, &all_ids("lcr", "ring:4"), Options::default());
     assert!(report.violation().unwrap().contains("10 election messages are more than 9"));
 }
 
@@ -383,7 +383,7 @@ fn the_command_proves_refutes_replays_and_gives_up() {
         (3, &"undecided".into())
     );
 
-    let sample = include_str!("../check_data/counterexample-format-1.toml");
+    let sample = include_str!("data/counterexample-format-1.toml");
     let edits = [
         ("", "", 1, "3 should win"),
         ("reorder = true", "reorder = false", 2, "cannot happen"),

@@ -7,8 +7,8 @@ use motenet_components::prelude::*;
 use motenet_emulator::Verdict;
 use motenet_emulator::check::apps::{Options, Reboot};
 
+use crate::common::checker::{allowing, checked, checked_both_ways};
 use crate::common::scenario;
-use crate::support::{allowing, checked, checked_both_ways};
 
 /// How many messages a mote sends in each life.
 const MESSAGES: u32 = 2;

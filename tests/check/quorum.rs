@@ -1,14 +1,12 @@
 //! The quorum election on three motes, and the two bugs that are planted in it.
 
-#[path = "../hunt/planted/quorum.rs"]
-mod planted;
-
 use motenet::{App, Catalogue};
 use motenet_emulator::Verdict;
 use motenet_emulator::check::apps::{Faults, Options, Reboot};
 
+use crate::common::checker::{Report, checked, steps};
 use crate::common::scenario;
-use crate::support::{Report, checked, steps};
+use crate::hunt::planted::quorum as planted;
 
 fn check(app: &App, settings: &str, faults: Faults) -> Report {
     let scenario = scenario(&format!("quorum {settings} ids=ascending delay=1ms"));

@@ -14,7 +14,8 @@ use motenet_emulator::{Catalogue, Scenario, Verdict};
 use motenet_topologies::Topology;
 use serde_json::Value;
 
-use crate::{motenet, table, topology};
+use super::{motenet, table};
+use crate::common::topology;
 
 /// Rows with more configurations than this are left to the ignored tests.
 const QUICK: u64 = 300_000;

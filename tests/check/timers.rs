@@ -11,8 +11,8 @@ use motenet_emulator::hunt::{self, FaultKind, Hunt};
 use motenet_emulator::{Simulation, Verdict, stream};
 use rand::Rng;
 
+use crate::common::checker::{checked, checked_both_ways, steps};
 use crate::common::scenario;
-use crate::support::{checked, checked_both_ways, steps};
 
 #[message(kind = 20)]
 pub enum Note {

@@ -1,11 +1,23 @@
 //! What the end-to-end tests share.
-#![allow(dead_code, reason = "each test program uses a part")]
+
+pub mod browser;
+pub mod checker;
+pub mod desk;
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use motenet::{Catalogue, Outcome, Scenario, Simulation};
+use motenet::{Catalogue, Error, Outcome, Scenario, Simulation};
+use motenet_emulator::trace::Record;
+use motenet_topologies::{LoadOptions, Topology};
+
+pub const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_motenet");
+
+pub fn in_checkout(path: &str) -> PathBuf {
+    Path::new(CHECKOUT).join(path)
+}
 
 /// What a command printed, and its exit status.
 #[derive(Debug)]
@@ -23,7 +35,7 @@ impl Output {
 
 /// Runs `motenet` in a folder. The arguments are split as a shell would.
 pub fn motenet(folder: &Path, arguments: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_motenet"));
+    let mut command = Command::new(PROGRAM);
     let output =
         command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -34,10 +46,19 @@ pub fn motenet(folder: &Path, arguments: &str) -> Output {
     }
 }
 
+#[track_caller]
+pub fn assert_says(text: &str, part: &str) {
+    assert!(text.contains(part), "expected `{part}` in:\n{text:.3000}");
+}
+
 /// The rows of a CSV file under `tests/`.
 pub fn table(path: &str) -> Vec<HashMap<String, String>> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path);
+    let path = in_checkout("tests").join(path);
     csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+pub fn topology(spec: &str) -> Topology {
+    Topology::load(spec, &LoadOptions::default()).unwrap()
 }
 
 /// A scenario from a line such as `lcr ring:8 ids=descending reorder=true`.
@@ -64,6 +85,19 @@ pub fn run_ok(line: &str) -> Outcome {
     let outcome = run(line);
     assert_eq!((&outcome.violation, &outcome.broken_assumptions[..]), (&None, &[][..]), "{line}");
     outcome
+}
+
+pub fn traced(catalogue: &Catalogue, line: &str) -> (Outcome, Vec<Record>) {
+    let mut records = Vec::new();
+    let outcome = simulation(catalogue, line).run_traced(|record| {
+        records.push(record);
+        Ok::<_, Error>(())
+    });
+    (outcome.unwrap(), records)
+}
+
+pub fn duty_cycle(outcome: &Outcome) -> f64 {
+    outcome.energy.as_ref().unwrap().duty_cycle
 }
 
 /// The elections that take any network. Those for complete graphs have tests of their own.

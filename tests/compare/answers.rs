@@ -102,7 +102,7 @@ fn deaths_are_named_first_and_lifetimes_are_charted_and_mapped() {
     let desk = Desk::new();
     let line =
         "compare line:3 --algorithms lcr,echo --medium disk --reelect 30s --runs 2 --ids ascending";
-    let output = common::motenet(desk.0.path(), &format!("{line} --battery 1=1 --duration 100s"));
+    let output = desk.motenet(&format!("{line} --battery 1=1 --duration 100s"));
     assert!(
         output
             .stdout
@@ -164,7 +164,7 @@ fn each_broken_assumption_is_counted_in_the_runs_that_broke_it() {
     let desk = Desk::new();
     desk.write("sweep.toml", "round = ['none', '2ms']\ncrash = [[], ['2@100s']]");
     let line = "compare sweep.toml --sizes 4 --algorithms timeslice --runs 3";
-    let text = common::motenet(desk.0.path(), line).stdout;
+    let text = desk.motenet(line).stdout;
     let all = column(&desk, "broken_assumptions").join("; ");
     let assumptions: Vec<_> = all.split("; ").filter(|text| !text.is_empty()).collect();
     assert!(assumptions.iter().any(|it| *it != assumptions[0]), "{all}");
@@ -181,7 +181,7 @@ fn speed_is_an_axis_for_the_share_of_time_with_one_leader() {
     let line =
         "compare grid:2x2 --algorithms lease --medium disk --reelect 10s --duration 60s --runs 2";
     let speeds = "--mobility waypoint:1..2,waypoint:0,waypoint:0.1..0.2";
-    let text = common::motenet(desk.0.path(), &format!("{line} {speeds}")).stdout;
+    let text = desk.motenet(&format!("{line} {speeds}")).stdout;
     assert_says(&text, "From mobility waypoint:0 to mobility waypoint:");
     assert_says(&desk.words("results/share_with_one_leader.svg"), "waypoint:0 ");
 }

@@ -129,11 +129,11 @@ fn on_a_real_trace_nothing_is_recommended_that_had_rival_leaders_for_long() {
     let desk = Desk::new();
     desk.write(
         "a.k7.gz",
-        fs::read(in_repository("../shared/field-files/real/grenoble.k7.gz")).unwrap(),
+        fs::read(in_checkout("../shared/field-files/real/grenoble.k7.gz")).unwrap(),
     );
     let line =
         "compare a.k7.gz --algorithms lease,lcr --medium sinr --reelect 60s --duration 1h --runs 2";
-    let text = common::motenet(desk.0.path(), line).stdout;
+    let text = desk.motenet(line).stdout;
     for row in desk.rows("results/summary.csv").iter().filter(|row| row["failed"] == "0") {
         let name = &row["algorithm"];
         let had_rivals = number(row, "contested_max") > 900.0;
@@ -148,7 +148,7 @@ fn a_network_that_died_is_compared_by_its_life_alone() {
     let desk = Desk::new();
     let line =
         "compare line:3 --algorithms lease,lcr --medium disk --mac lpl --reelect 30s --runs 3";
-    let text = common::motenet(desk.0.path(), &format!("{line} --battery 1J --duration 1h")).stdout;
+    let text = desk.motenet(&format!("{line} --battery 1J --duration 1h")).stdout;
     assert_eq!(column(&desk, "deaths"), ["3"; 6]);
     assert_says(&text, "Longest life: lease");
     assert_says(&text, "None is recommended. Passed over because of batteries that ran out");

@@ -129,7 +129,7 @@ fn a_sweep_file_and_results_of_format_1_still_open() {
     for name in ["sweep.toml", "results/manifest.json", "results/runs.csv"] {
         desk.write(
             &format!("saved/{name}"),
-            fs::read(in_repository("tests/compare/format-1").join(name)).unwrap(),
+            fs::read(in_checkout("tests/compare/format-1").join(name)).unwrap(),
         );
     }
     for line in ["merge saved/results --out merged", "compare saved/sweep.toml"] {
@@ -146,7 +146,7 @@ fn shards_of_format_1_merge_and_resume_if_their_runs_repeat() {
     let desk = Desk::new();
     let restore = || {
         for name in ["1/manifest.json", "1/runs.csv", "2/manifest.json", "2/runs.csv"] {
-            let saved = in_repository(&format!("tests/compare/format-1/part-{name}"));
+            let saved = in_checkout(&format!("tests/compare/format-1/part-{name}"));
             desk.write(name, fs::read(saved).unwrap());
         }
     };
@@ -183,7 +183,7 @@ fn shards_of_format_1_merge_and_resume_if_their_runs_repeat() {
 fn shards_of_format_2_merge_with_their_figures_and_are_kept_beside_new_results() {
     let desk = Desk::new();
     for name in ["1/manifest.json", "1/runs.csv", "2/manifest.json", "2/runs.csv"] {
-        let saved = in_repository(&format!("tests/compare/format-2/part-{name}"));
+        let saved = in_checkout(&format!("tests/compare/format-2/part-{name}"));
         desk.write(name, fs::read(saved).unwrap());
     }
     let text = desk.run("merge 1 2");

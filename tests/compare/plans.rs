@@ -265,7 +265,7 @@ fn bad_requests_are_refused_and_nothing_is_lost() {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_office_lasts_two_years_on_a_telosb() {
-    let (desk, site) = (Desk::new(), in_repository("../shared/sites/office.csv"));
+    let (desk, site) = (Desk::new(), in_checkout("../shared/sites/office.csv"));
     let flags = "--app lease --radio cc2420 --recover-within 2min --last 2y";
     assert_eq!(desk.json(&format!("plan {} {flags}", site.display()))["meets"], true);
     let scenario = Scenario::load(&desk.path("plan/plan.toml")).unwrap();

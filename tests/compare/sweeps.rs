@@ -243,7 +243,7 @@ fn a_real_network_gets_a_bar_chart_and_its_load() {
     let desk = Desk::new();
     desk.write(
         "Geant2012.gml",
-        fs::read(in_repository("../shared/real-files/gml/Geant2012.gml")).unwrap(),
+        fs::read(in_checkout("../shared/real-files/gml/Geant2012.gml")).unwrap(),
     );
     let found = desk.json("compare Geant2012.gml --runs 3");
     let timeslice = &found["summary"][4];

@@ -1,13 +1,11 @@
 //! `motenet run` and `list`, as a user types them.
 
-use std::path::Path;
-
 use serde_json::json;
 
-use crate::common::{Output, motenet};
+use crate::common::{CHECKOUT, Output, motenet};
 
 fn here(arguments: &str) -> Output {
-    motenet(Path::new(env!("CARGO_MANIFEST_DIR")), arguments)
+    motenet(CHECKOUT.as_ref(), arguments)
 }
 
 #[test]

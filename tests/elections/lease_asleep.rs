@@ -1,19 +1,15 @@
 //! The lease election on radios that sleep.
 
 use motenet::Outcome;
+use motenet_emulator::scenario::SECOND;
 
 use super::lease::{LAB, never_wavered};
-use crate::common::run_ok;
+use crate::common::{duty_cycle, run_ok};
 
 const ASLEEP: &str = "radio=nrf52840 mac=lpl wake=1s reelect=30s drift=40";
-const SECOND: u64 = 1_000_000;
 
 fn run(site: &str, rest: &str) -> Outcome {
     run_ok(&format!("lease {site} {ASLEEP} {rest}"))
-}
-
-fn duty_cycle(outcome: &Outcome) -> f64 {
-    outcome.energy.as_ref().unwrap().duty_cycle
 }
 
 fn recoveries(outcome: Outcome) -> Vec<u64> {

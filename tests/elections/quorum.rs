@@ -3,6 +3,7 @@
 use motenet::components::prelude::*;
 use motenet::testing::Testbed;
 use motenet::{Catalogue, Outcome};
+use motenet_emulator::scenario::SECOND;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
@@ -10,7 +11,6 @@ use super::lease::LAB;
 use crate::common::{motenet, run, run_ok};
 
 const ASLEEP: &str = "medium=sinr radio=nrf52840 mac=lpl wake=1s reelect=30s drift=40";
-const SECOND: u64 = 1_000_000;
 
 /// Logs each change of its leader, and the term in which it leads.
 #[state]

@@ -9,16 +9,7 @@ use motenet::components::reelection::ReelectingFrom;
 use motenet::{App, Catalogue, Claims, Outcome, Shape, Winner};
 use motenet_emulator::trace::{Record, What};
 
-use crate::common::{for_any_network, may_have_a_leader, run_ok, simulation, suited};
-
-fn traced(catalogue: &Catalogue, line: &str) -> (Outcome, Vec<Record>) {
-    let mut records = Vec::new();
-    let outcome = simulation(catalogue, line).run_traced(|record| {
-        records.push(record);
-        Ok::<_, motenet::Error>(())
-    });
-    (outcome.unwrap(), records)
-}
+use crate::common::{for_any_network, may_have_a_leader, run_ok, simulation, suited, traced};
 
 #[test]
 fn every_election_heals_after_every_kind_of_fault() {

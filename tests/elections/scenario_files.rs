@@ -5,7 +5,7 @@ use std::path::Path;
 
 use motenet::Scenario;
 
-use crate::common::{motenet, scenario};
+use crate::common::{in_checkout, motenet, scenario};
 
 fn read(text: &str) -> Result<Scenario, String> {
     Scenario::from_toml(text, Path::new("s.toml")).map_err(|error| error.to_string())
@@ -13,7 +13,7 @@ fn read(text: &str) -> Result<Scenario, String> {
 
 #[test]
 fn format_1_opens_and_runs_as_its_flags_do() {
-    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests");
+    let tests = in_checkout("tests/elections");
     let flags = "hs grid:3x3 --seed 7 --ids 9,8,7,6,5,4,3,2,1 --delay 2ms..5ms --loss 0.1 --boot 0..500ms \
                  --reelect 10s --crash leader@20s+5s --crash 3@30s --partition 1,2@40s+15s --json";
     let from_file = motenet(&tests, "run data/scenario-format-1.toml --json");

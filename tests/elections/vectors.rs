@@ -23,7 +23,7 @@ fn network(row: &Row) -> String {
 
 /// Runs each row that has a count in `column`, under each schedule.
 fn each_run(algorithm: &str, column: &str, schedules: &[&str], check: impl Fn(&Row, &Outcome)) {
-    let rows: Vec<_> = table("data/election-vectors.csv")
+    let rows: Vec<_> = table("elections/data/election-vectors.csv")
         .into_iter()
         .filter(|row| !row[column].is_empty())
         .collect();
@@ -113,7 +113,7 @@ fn itai_rodeh(values: u64) -> Catalogue {
 
 #[test]
 fn itai_rodeh_follows_its_scripted_draws_whatever_the_ids() {
-    for row in table("data/itai-rodeh-scripted.csv") {
+    for row in table("elections/data/itai-rodeh-scripted.csv") {
         for (seed, schedule) in FIFO.iter().enumerate() {
             let mut simulation = simulation(
                 &Catalogue::builtin(),
@@ -135,7 +135,7 @@ fn itai_rodeh_follows_its_scripted_draws_whatever_the_ids() {
 #[test]
 fn itai_rodeh_costs_what_is_expected() {
     const RUNS: u32 = 500;
-    for row in table("data/itai-rodeh.csv") {
+    for row in table("elections/data/itai-rodeh.csv") {
         let catalogue = itai_rodeh(number(&row, "k").unwrap());
         let messages = |seed| {
             simulation(&catalogue, &format!("itai-rodeh ring:{} seed={seed}", row["n"]))

@@ -4,7 +4,7 @@ use motenet::Catalogue;
 use motenet_emulator::Entry;
 use motenet_emulator::hunt::{Hunt, Options, Report};
 
-use crate::{assert_clean, scenario};
+use super::{assert_clean, scenario};
 
 fn hunt_of(entry: Entry, settings: &str, runs: u64) -> Report {
     Hunt::new(entry, &scenario(settings), Options::default()).unwrap().run(runs).unwrap()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use motenet::Outcome;
 use motenet_emulator::trace::{Record, What};
 
-use crate::{builtin, run, scenario};
+use super::{builtin, run, scenario};
 
 const MEDIA: [&str; 3] = ["medium=links", "medium=disk", "medium=sinr"];
 const MS: u64 = 1000;

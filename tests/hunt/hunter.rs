@@ -6,7 +6,7 @@ use motenet::components::prelude::*;
 use motenet::{App, Claims, Shape, Simulation};
 use motenet_emulator::hunt::{Failure, FaultKind, Hunt, Options};
 
-use crate::{assert_clean, builtin, hunt, run, scenario};
+use super::{assert_clean, builtin, hunt, run, scenario};
 
 #[test]
 fn an_assumption_that_the_user_breaks_gives_a_failure() {

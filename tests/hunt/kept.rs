@@ -1,13 +1,14 @@
 //! Scenarios that hunts have shrunk. Each once failed, for the reason in its first line.
 
 use std::fs;
-use std::path::Path;
 
 use motenet::{Catalogue, Scenario};
 
+use crate::common::in_checkout;
+
 #[test]
 fn what_hunts_have_found_stays_fixed() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/hunt/kept");
+    let folder = in_checkout("tests/hunt/kept");
     let paths: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
     for path in paths {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use motenet::{Catalogue, Scenario};
 use motenet_emulator::hunt::{Hunt, NEVER_DRAWN, Options};
 
-use crate::scenario;
+use super::scenario;
 
 /// The first scenarios of a hunt.
 fn drawn(name: &str, is_rule_set: bool, given: &str, count: u64) -> Vec<Scenario> {

@@ -8,7 +8,7 @@ use motenet_reports::fidelity;
 #[test]
 #[ignore = "needs the noise traces in ../shared"]
 fn the_radio_agrees_with_its_peers_as_the_docs_say() {
-    let (project, fresh) = (Path::new(env!("CARGO_MANIFEST_DIR")), tempfile::tempdir().unwrap());
+    let (project, fresh) = (Path::new(crate::common::CHECKOUT), tempfile::tempdir().unwrap());
     let comparisons =
         fidelity::compare(&project.join("../shared/real-files/tossim-noise")).unwrap();
     for check in comparisons.iter().flat_map(|comparison| &comparison.checks) {

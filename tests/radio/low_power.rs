@@ -2,15 +2,11 @@
 
 use std::fs;
 
-use motenet::{Catalogue, Outcome};
+use motenet::Catalogue;
 
-use crate::common::{run, run_ok, suited};
+use crate::common::{duty_cycle, run, run_ok, suited};
 
 const LPL: &str = "medium=sinr mac=lpl";
-
-fn duty_cycle(outcome: &Outcome) -> f64 {
-    outcome.energy.as_ref().unwrap().duty_cycle
-}
 
 #[test]
 fn an_idle_mote_is_on_as_little_as_contikimac_and_costs_no_events() {

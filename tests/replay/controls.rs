@@ -160,7 +160,7 @@ fn names_stay_text_and_a_click_or_a_label_chooses_a_mote() {
       "links": [{"source": 1, "target": 2}, {"source": 2, "target": 3}, {"source": 3, "target": 4}, {"source": 4, "target": 1}]
     }"#;
     let (desk, file) = (Desk::new(), "<img src=x onerror=alert(1)>&amp;.json");
-    fs::write(desk.0.path().join(file), network).unwrap();
+    fs::write(desk.path(file), network).unwrap();
     desk.record(0, &format!("run lcr '{file}' --ids ascending --crash 1@50s"));
     let found = desk.browse(
         "press('End');

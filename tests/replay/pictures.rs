@@ -15,7 +15,7 @@ fn a_run_is_drawn_as_its_leds_or_under_faults_as_a_timeline() {
         assert_says(&desk.read("timeline.svg"), part);
     }
     assert_says(&desk.expect(2, "run lcr ring:5 --draw picture.bmp"), ".svg");
-    fs::write(desk.0.path().join("net.html"), "1 2\n").unwrap();
+    fs::write(desk.path("net.html"), "1 2\n").unwrap();
     assert_says(&desk.expect(2, "run lcr net.html --html net.html"), "file being read");
 }
 

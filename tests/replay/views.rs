@@ -186,7 +186,7 @@ fn motes_move_sleep_and_drain_their_batteries() {
         replay.push(&Record { time: second * 1_000_000, mote: Some(0), what });
     }
     let desk = Desk::new();
-    replay.save(&desk.0.path().join("replay.html")).unwrap();
+    replay.save(&desk.path("replay.html")).unwrap();
     let found = desk.browse(
         "const [home, goal, seen] = [where('a'), where('e'), []];
         for (const time of [1, 2, 6, 9]) {

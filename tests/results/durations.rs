@@ -1,16 +1,13 @@
 //! Verdicts and recoveries do not depend on when a run was told to end.
 
-use std::path::Path;
-
 use motenet::components::elections::Election;
 use motenet::components::prelude::*;
 use motenet::{App, Catalogue, Claims, Outcome, Shape, Verdict};
+use motenet_emulator::scenario::SECOND;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use crate::common::{motenet, run, run_ok, simulation};
-
-const SECOND: u64 = 1_000_000;
+use crate::common::{CHECKOUT, motenet, run, run_ok, simulation};
 
 #[test]
 fn a_longer_run_leaves_the_verdict_and_the_recovery_alone() {
@@ -69,8 +66,7 @@ fn a_duration_that_ends_before_the_first_election_decides_nothing() {
 
 #[test]
 fn a_slow_election_among_moving_motes_is_waited_for() {
-    let output =
-        motenet(Path::new(env!("CARGO_MANIFEST_DIR")), "run tests/data/ends-too-soon.toml --json");
+    let output = motenet(CHECKOUT.as_ref(), "run tests/results/data/ends-too-soon.toml --json");
     assert_eq!(output.json()["verdict"], "ok", "{output:?}");
     assert_eq!(output.json()["leaders"], serde_json::json!([5]));
 }

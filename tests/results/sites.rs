@@ -13,6 +13,8 @@ use rand::SeedableRng;
 use rand::seq::IndexedRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use crate::common::in_checkout;
+
 /// The seeds of each row. Each draws its own motes to survey, too.
 const SEEDS: u64 = 200;
 
@@ -38,7 +40,7 @@ fn read<T: serde::de::DeserializeOwned>(path: &Path) -> Vec<T> {
 
 impl Site {
     fn new(name: &str) -> Self {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/sites/real");
+        let folder = in_checkout("../shared/sites/real");
         let file = |kind| folder.join(format!("{}-{kind}.csv", name.to_lowercase()));
         let places = read(&file("positions")).into_iter().map(|(id, x, y, z)| (id, [x, y, z]));
         Self { positions: file("positions"), places: places.collect(), rows: read(&file("links")) }
@@ -129,7 +131,7 @@ fn predictions_for_the_measured_sites_are_as_the_docs_say() {
     assert_eq!(ratios["measurement"], [1.0; 3]);
     // Some motes hear better than others, so any 40 are a sample with an error of about a tenth.
     assert!(shares_near["a survey of 40"] >= 95.0);
-    let kept = Path::new(env!("CARGO_MANIFEST_DIR")).join("reports/src/fidelity/data/sites.csv");
+    let kept = in_checkout("reports/src/fidelity/data/sites.csv");
     assert_eq!(table, fs::read_to_string(kept).unwrap());
 
     // What a result from positions alone says of both sites.

@@ -7,7 +7,8 @@ use motenet_components::stabilizing::{Ball, Local};
 use motenet_emulator::outcome::Stabilization;
 use motenet_emulator::{Catalogue, Layout, Scenario, Verdict};
 
-use crate::stabilize;
+use super::stabilize;
+use crate::common::in_checkout;
 
 /// `settings` are a scenario's, as in `loss=0.3 seed=2`.
 fn scenario(name: &str, topology: &str, settings: &str) -> Scenario {
@@ -266,7 +267,7 @@ fn watching_changes_no_run_and_shows_each_corruption_before_and_after() {
 #[test]
 fn a_tree_is_listed_once_and_runs_both_as_rules_and_as_an_app() {
     let catalogue = Catalogue::builtin();
-    let list = crate::common::motenet(&crate::data(""), "list").stdout;
+    let list = crate::common::motenet(&in_checkout("tests"), "list").stdout;
     for name in ["arora-gouda", "afek-bremler"] {
         assert_eq!(list.lines().filter(|line| line.starts_with(name)).count(), 1, "{list}");
         assert_eq!(catalogue.get(name).unwrap().about, catalogue.rule_set(name).unwrap().about);

@@ -7,7 +7,8 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::{common, every_daemon, figures, settings};
+use super::{every_daemon, figures, settings};
+use crate::common;
 
 /// Each mote's last state, split into its fields, after a run from junk that is corrupted again.
 fn settle(algorithm: &str, topology: &Topology, ids: &[u32], line: &str) -> Vec<Vec<String>> {

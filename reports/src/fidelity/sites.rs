@@ -13,7 +13,7 @@ The [Mercator project](https://github.com/openwsn-berkeley/mercator) (fee28bd0fe
 corridors) and Strasbourg (49, in one room), on channel 26 at 0 dBm. A link here delivers at least half its frames both ways. A prediction has
 200 seeds, and each draws its own motes to [survey](../radio.md#surveys). At Strasbourg the defaults' signals are 19 dB too weak, which one room hides.
 
-Mercator's files are not part of motenet. With them, `cargo test --test results sites -- --ignored` measures this table.
+Mercator's files are not part of motenet. With them, `cargo test --test all results::sites -- --ignored` measures this table.
 
 ";
 

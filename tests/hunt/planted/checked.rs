@@ -5,8 +5,8 @@ use motenet_emulator::Verdict;
 use motenet_emulator::check::apps::{Options, Reboot};
 
 use super::{average, courier, elections, heartbeat};
-use crate::scenario;
-use crate::support::{allowing, checked, steps};
+use crate::common::checker::{allowing, checked, steps};
+use crate::hunt::scenario;
 
 /// The property that is violated, and the steps that it takes.
 #[track_caller]

@@ -5,14 +5,14 @@ mod checked;
 mod courier;
 mod elections;
 mod heartbeat;
-mod quorum;
+pub mod quorum;
 
 use std::path::Path;
 
 use motenet::{App, Scenario};
 use motenet_emulator::hunt::Failure;
 
-use crate::{assert_clean, hunt, run};
+use crate::hunt::{assert_clean, hunt, run};
 
 /// What a wrong leader is called where motes move.
 const KEEPS_UP: &str = "keeps up with the links";

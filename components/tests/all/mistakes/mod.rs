@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
 
-const APP: &str = include_str!("mistakes/app.rs");
+const APP: &str = include_str!("app.rs");
 const MOST_LINES: usize = 25;
 
 /// This library as it was last built, so that each case compiles nothing but itself.

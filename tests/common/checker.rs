@@ -1,5 +1,4 @@
 //! What the tests of the checker on apps share.
-#![allow(dead_code, reason = "each test program uses a part")]
 
 pub use motenet_emulator::check::apps::Report;
 use motenet_emulator::check::apps::{Faults, Options, Reboot, check, replay};

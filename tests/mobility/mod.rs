@@ -1,17 +1,16 @@
 //! Runs on networks that change by themselves: traces, movement and fading.
 
-mod common;
-
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
-use common::{motenet, run, run_ok, scenario, simulation};
-use motenet::{Catalogue, Error, Outcome};
+use motenet::{Catalogue, Outcome};
 use motenet_emulator::scenario::SECOND;
 use motenet_emulator::stream;
 use motenet_emulator::trace::{Record, What};
 use rand::Rng;
 use tempfile::TempDir;
+
+use crate::common::{self, CHECKOUT, motenet, run, run_ok, scenario};
 
 const MEDIA: [&str; 4] = ["medium=links", "medium=disk", "medium=sinr", "medium=sinr mac=lpl"];
 
@@ -24,12 +23,7 @@ fn file(name: &str, text: &str) -> (TempDir, String) {
 }
 
 fn traced(line: &str) -> (Outcome, Vec<Record>) {
-    let mut records = Vec::new();
-    let outcome = simulation(&Catalogue::builtin(), line).run_traced(|record| {
-        records.push(record);
-        Ok::<_, Error>(())
-    });
-    (outcome.unwrap(), records)
+    common::traced(&Catalogue::builtin(), line)
 }
 
 /// Each frame that arrived: when it was sent, its sender, its receiver and its strength.
@@ -346,7 +340,7 @@ fn a_scenario_file_finds_its_movement_beside_it() {
 #[test]
 #[ignore = "needs ../shared"]
 fn a_testbed_elects_one_leader_within_half_a_minute() {
-    let path = format!("{}/../shared/field-files/real/grenoble.k7.gz", env!("CARGO_MANIFEST_DIR"));
+    let path = format!("{CHECKOUT}/../shared/field-files/real/grenoble.k7.gz");
     for seed in 1..=3 {
         let outcome = run_ok(&format!("echo {path} medium=sinr seed={seed}"));
         assert!(

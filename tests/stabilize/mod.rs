@@ -1,35 +1,25 @@
 //! Self-stabilizing runs, against published traces and exact means.
 
-mod common;
-#[path = "stabilize/messages.rs"]
 mod messages;
-#[path = "stabilize/trees.rs"]
 mod trees;
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
 
-use common::table;
 use motenet_emulator::outcome::Stabilization;
 use motenet_emulator::scenario::{Choice, Daemon, Ids};
 use motenet_emulator::stabilize::{Model, Recording, Row};
 use motenet_emulator::{Catalogue, Outcome, Scenario, Verdict};
-use motenet_topologies::{LoadOptions, Topology};
+use motenet_topologies::Topology;
 use serde_json::Value;
 
-fn data(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(name)
-}
+use crate::common::{self, in_checkout, table, topology};
 
 /// The exit status, standard output and standard error of `motenet stabilize`.
 fn stabilize(args: &[&str]) -> (i32, String, String) {
     let command = format!("stabilize {}", shlex::try_join(args.iter().copied()).unwrap());
-    let common::Output { status, stdout, stderr } = common::motenet(&data(""), &command);
+    let common::Output { status, stdout, stderr } =
+        common::motenet(&in_checkout("tests"), &command);
     (status, stdout, stderr)
-}
-
-fn topology(spec: &str) -> Topology {
-    Topology::load(spec, &LoadOptions::default()).unwrap()
 }
 
 fn model(algorithm: &str, topology: &Topology, ids: Option<Vec<u32>>) -> Model {
@@ -70,7 +60,7 @@ fn every_published_trace_replays_exactly() {
         ("fig8-composition", "ring-mutex ring:4 --ids 0,10,20,30 --bound 40 --states 4"),
     ];
     for (file, command) in traces {
-        let rows = table(&format!("stabilize_data/{file}.csv"));
+        let rows = table(&format!("stabilize/data/{file}.csv"));
         let states = |row: &HashMap<String, String>| -> Vec<String> {
             (0..).map_while(|mote| row.get(&format!("n{mote}")).cloned()).collect()
         };
@@ -111,7 +101,7 @@ fn mean_steps_match_the_exact_means() {
     const RUNS: u64 = 3000;
     let catalogue = Catalogue::builtin();
     let mut compared = 0;
-    for row in table("check_data/stabilisation.csv") {
+    for row in table("check/data/stabilisation.csv") {
         let Ok(exact) = row["mean_steps_random_daemon"].parse::<f64>() else { continue };
         let algorithm = match &*row["algorithm"] {
             "burns-pachl-two" | "burns-pachl-prime" => "burns-pachl".into(),
@@ -272,7 +262,7 @@ fn failures_and_unfinished_runs_have_their_own_exit_statuses() {
     assert!(status == 1 && out.contains("deadlock") && out.contains("prime"), "{out}");
     assert_eq!(stabilize(&["k-state", "ring:50", "--steps", "3"]).0, 3);
     let (status, out, _) =
-        stabilize(&[data("stabilize_data/replay-format-1.toml").to_str().unwrap()]);
+        stabilize(&[in_checkout("tests/stabilize/data/replay-format-1.toml").to_str().unwrap()]);
     assert!(status == 1 && out.contains("step 2 returns to the configuration of step 0"), "{out}");
 }
 

@@ -249,5 +249,5 @@ fn one_wire_carries_one_type_of_message_both_ways() {
 
 #[test]
 fn blink_is_shorter_than_in_nesc() {
-    assert!(include_str!("../src/apps/blink.rs").lines().count() < 48);
+    assert!(include_str!("../../src/apps/blink.rs").lines().count() < 48);
 }

@@ -1,5 +1,4 @@
 //! Opens a page in headless Chromium, and runs a script in it.
-#![allow(dead_code, reason = "each test program uses a part")]
 
 use std::fs;
 use std::path::Path;

@@ -1,21 +1,17 @@
 //! The replay in a browser, and the pictures of one run. What they show is compared with `--trace`.
-#![cfg(unix)]
 
-mod browser;
-mod common;
-#[path = "replay/controls.rs"]
 mod controls;
-#[path = "replay/parts.rs"]
 mod parts;
-#[path = "replay/pictures.rs"]
 mod pictures;
-#[path = "replay/views.rs"]
 mod views;
 
 use std::fs;
 
-use browser::{DESKTOP, PHONE, Screen};
 use serde_json::{Value, json};
+
+use crate::common::assert_says;
+use crate::common::browser::{self, DESKTOP, PHONE, Screen};
+use crate::common::desk::Desk;
 
 const HEALING: &str = "run lcr ring:8 --reelect 30s --crash leader@20s+20s --duration 60s";
 const ROAMING: &str = "run lease random:20 --mobility waypoint:1..2 --medium sinr --mac lpl --battery 3J \
@@ -49,25 +45,7 @@ const HELPERS: &str = "
     const hasRed = (x, y) => pixels(x, y, 6).some((red, at, all) => at % 4 === 0 && red - all[at + 1] > 80);
 ";
 
-/// An empty folder to work in.
-struct Desk(tempfile::TempDir);
-
 impl Desk {
-    fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
-    /// Runs a command line that must end with `status`. It returns standard output, then standard error.
-    fn expect(&self, status: i32, line: &str) -> String {
-        let output = common::motenet(self.0.path(), line);
-        assert_eq!(output.status, status, "{output:?}");
-        output.stdout + &output.stderr
-    }
-
     /// Writes a run's replay, and returns its trace with single spaces.
     fn record(&self, status: i32, line: &str) -> Vec<String> {
         let printed = self.expect(status, &format!("{line} --trace --html replay.html"));
@@ -80,15 +58,10 @@ impl Desk {
 
     fn browse_on(&self, screen: Screen, link: &str, body: &str) -> Value {
         let page = format!("replay.html{link}");
-        browser::browse(self.0.path(), &page, screen, &format!("{HELPERS}{body}"))
+        browser::browse(&self.path(""), &page, screen, &format!("{HELPERS}{body}"))
     }
 }
 
 fn strings(list: &Value) -> Vec<&str> {
     list.as_array().unwrap().iter().map(|text| text.as_str().unwrap()).collect()
-}
-
-#[track_caller]
-fn assert_says(text: &str, part: &str) {
-    assert!(text.contains(part), "expected `{part}` in:\n{text:.3000}");
 }

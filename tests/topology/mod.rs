@@ -1,14 +1,13 @@
 //! `motenet topology`, through the command line.
 
-mod common;
-
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use common::{Output, motenet};
 use motenet_reports::network::{Drawing, layout};
 use motenet_topologies::{LoadOptions, Topology};
 use serde_json::{Value, json};
+
+use crate::common::{Output, in_checkout, motenet};
 
 const COUNTS: [&str; 5] = ["nodes", "links", "one_way_links", "components", "diameter"];
 
@@ -25,10 +24,6 @@ fn summary(folder: &Path, args: &[&str]) -> Value {
 
 fn counts(summary: &Value) -> [u64; 5] {
     COUNTS.map(|key| summary[key].as_u64().unwrap())
-}
-
-fn project(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
 /// Converts a topology to every format, and checks that each gives its counts back.
@@ -57,15 +52,15 @@ fn the_samples_are_read_and_converted() {
         (&["office.csv", "--range", "7"], [10, 13, 0, 1, 4]),
     ];
     for (args, expected) in samples {
-        assert_eq!(counts(&summary(&project("topologies"), args)), expected, "{args:?}");
-        assert_converts(&project("topologies"), args);
+        assert_eq!(counts(&summary(&in_checkout("topologies"), args)), expected, "{args:?}");
+        assert_converts(&in_checkout("topologies"), args);
     }
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn public_files_give_the_expected_counts() {
-    let folder = project("../shared/real-files");
+    let folder = in_checkout("../shared/real-files");
     let mut checked = 0;
     for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().records() {
         let row = row.unwrap();
@@ -96,7 +91,7 @@ fn public_files_give_the_expected_counts() {
 #[test]
 #[ignore = "needs ../shared"]
 fn files_from_the_field_are_read_right_or_refused() {
-    let folder = project("../shared/field-files");
+    let folder = in_checkout("../shared/field-files");
     let mut read = 0;
     for row in csv::Reader::from_path(folder.join("expected.csv")).unwrap().records() {
         let row = row.unwrap();
@@ -235,7 +230,7 @@ fn no_two_motes_share_a_place() {
     let specs =
         ["ring:1", "ring:2", "line:5", "star:9", "tree:31", "complete:6"].map(str::to_owned);
     let files = ["two-islands.edgelist", "backbone.gml"]
-        .map(|name| project("topologies").join(name).display().to_string());
+        .map(|name| in_checkout("topologies").join(name).display().to_string());
     let partly_placed =
         b"graph { a [pos=\"0,0\"] b [pos=\"9,0\"] c [pos=\"0,9\"] a -- d; a -- e; f }";
     let loaded =
@@ -283,7 +278,7 @@ fn what_is_fragile_is_named_by_the_files_ids() {
 #[test]
 #[ignore = "reads ../shared"]
 fn seven_of_grenobles_motes_hang_on_a_link_that_another_channel_mends() {
-    let (folder, file) = (project("../shared/field-files/real"), ["grenoble.k7.gz"]);
+    let (folder, file) = (in_checkout("../shared/field-files/real"), ["grenoble.k7.gz"]);
     let said = topology(&folder, &file).stdout;
     let row = said.lines().find(|row| row.contains("7 motes")).expect(&said);
     assert!(row.contains("delivers 10% on channel 26 and 100% on channel 15"), "{row}");

@@ -1,22 +1,12 @@
 //! Faults, and the hunter that searches them.
 
-#[path = "hunt/builtins.rs"]
 mod builtins;
-#[path = "hunt/command.rs"]
 mod command;
-mod common;
-#[path = "hunt/faults.rs"]
 mod faults;
-#[path = "hunt/hunter.rs"]
 mod hunter;
-#[path = "hunt/kept.rs"]
 mod kept;
-#[path = "hunt/planted/mod.rs"]
-mod planted;
-#[path = "hunt/settings.rs"]
+pub mod planted;
 mod settings;
-#[path = "check/support.rs"]
-mod support;
 
 use motenet::{App, Error, Outcome, Scenario, Simulation};
 use motenet_emulator::hunt::{Hunt, Options, Report};

@@ -11,7 +11,7 @@ The [ports](#ports) of the library's components, and every interface.
 The user of an interface calls its commands and handles its events, and the provider
 does the reverse. An *optional* function needs no handler. [Components](components.md) shows how to use and wire them.
 
-This page is made from the source by `UPDATE_REFERENCE=1 cargo test -p motenet-components --test reference`.
+This page is made from the source by `UPDATE_REFERENCE=1 cargo test -p motenet-components --test all reference`.
 ";
 
 const PORTS: &str = "
