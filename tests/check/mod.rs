@@ -4,6 +4,7 @@ mod elections;
 mod faults;
 mod quorum;
 mod rules;
+mod structures;
 mod timers;
 
 use std::collections::HashMap;

@@ -1,6 +1,7 @@
 //! Lossy links and the radio, end to end.
 
 mod control;
+mod density;
 mod elections;
 mod fidelity;
 mod frames;

@@ -24,6 +24,9 @@ use crate::run::stabilize::RuleSet;
 use crate::scenario::settings::spelled;
 use crate::{Entry, Error, Outcome, Scenario, Simulation};
 pub use app::App;
+#[cfg(feature = "builtins")]
+#[doc(hidden)]
+pub use sensing::{Around, Structure, after_echo};
 
 /// Apps, elections and rule sets, by name. Names are found in any letter case, and with `_` for `-`.
 #[derive(Clone, Default)]

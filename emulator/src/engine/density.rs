@@ -37,29 +37,3 @@ fn check(links: usize, most: usize, when: &str) -> Result<(), Error> {
     }
     Ok(())
 }
-
-#[cfg(test)]
-#[cfg(feature = "builtins")]
-mod tests {
-    use crate::{Catalogue, Scenario, Simulation};
-
-    #[test]
-    fn too_many_links_are_refused_with_their_number_and_the_limit() {
-        // A complete graph has n (n - 1) / 2 links.
-        for (app, spec, (key, value), words) in [
-            (
-                "lease",
-                "complete:4500",
-                ("medium", "sinr"),
-                "10122750 links, and the limit is 10000000",
-            ),
-            ("echo", "complete:2001", ("loss", "0.1"), "2001000 links, and the limit is 2000000"),
-        ] {
-            let scenario = Scenario::new(app, spec).with(key, value).unwrap();
-            let topology = scenario.load_topology().unwrap();
-            let error =
-                Simulation::of(Catalogue::builtin().get(app).unwrap(), &scenario, topology).err();
-            assert!(error.expect("a refusal").to_string().contains(words), "{app} on {spec}");
-        }
-    }
-}

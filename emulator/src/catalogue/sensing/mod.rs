@@ -9,7 +9,8 @@ use motenet_components::reelection::Reelecting;
 use motenet_components::services::samples::{AfterElection, CollectC, Then};
 use motenet_components::services::samples::{Growth, IndependentSet, Search, Tree};
 use motenet_topologies::Graph;
-use structures::{Structure, judge};
+use structures::judge;
+pub use structures::{Around, Structure};
 
 use super::elections::{LEASE, textbook};
 use super::{App, Catalogue, Claims, Shape};
@@ -30,7 +31,8 @@ pub(super) fn add_to(catalogue: &mut Catalogue) {
         .add(after_echo::<IndependentSet, Search>("mis", "echo, then a maximal independent set"));
 }
 
-fn after_echo<A: Is<AfterElection<M>> + Structure, M: Protocol>(
+/// The app that runs `echo` and then `A`, and is judged by what `A` builds.
+pub fn after_echo<A: Is<AfterElection<M>> + Structure, M: Protocol>(
     name: &'static str,
     about: &'static str,
 ) -> App {
@@ -63,6 +65,3 @@ fn judge_run<A: Is<AfterElection<M>> + Structure, M: Protocol>(
     let faint_links = Graph::from_edges(parts.len(), faint_links);
     judge(layout, layout.ids(), &parts, is_spared, &faint_links, finds_neighbours)
 }
-
-#[cfg(test)]
-mod tests;

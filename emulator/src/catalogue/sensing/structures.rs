@@ -7,8 +7,10 @@ use motenet_topologies::Graph;
 use crate::Layout;
 
 /// A mote's part of something that is built from the leader.
-pub(super) trait Structure {
+pub trait Structure {
+    /// What a violation calls it.
     const NAME: &'static str;
+    /// Whether this mote has found its place.
     fn is_decided(&self) -> bool;
     /// Whether this is the leader, and it takes the work for done.
     fn is_complete(&self) -> bool;
@@ -17,9 +19,9 @@ pub(super) trait Structure {
 }
 
 /// A mote's true place.
-pub(super) struct Around<'a, S: ?Sized> {
+pub struct Around<'a, S: ?Sized> {
     /// From the leader.
-    pub(crate) distance: u32,
+    pub distance: u32,
     /// Each with its id, and its port where that is the layout's.
     pub(crate) neighbours: &'a [(Id, Option<Port>, &'a S)],
     /// Those over faint links, which it may have found or not. None if the network has no such links.

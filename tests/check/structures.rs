@@ -1,14 +1,15 @@
+//! The samples that build on an election, and one that builds wrongly.
+
+use motenet::{Catalogue, Scenario, Verdict};
 use motenet_components::elections::Neighbours;
 use motenet_components::prelude::*;
-
-use super::structures::Around;
-use super::*;
-use crate::Scenario;
-use crate::search::check::apps::{Options, check};
+use motenet_components::services::samples::{AfterElection, Growth};
+use motenet_emulator::catalogue::{Around, Structure, after_echo};
+use motenet_emulator::check::apps::{Options, check};
 
 /// Takes the first offer for the best, which is right unless messages overtake each other.
 #[state]
-pub(crate) struct Flood {
+struct Flood {
     depth: Option<u32>,
 }
 
@@ -59,7 +60,7 @@ fn the_checker_proves_the_samples_and_refutes_a_flood() {
         check(catalogue.get(app).unwrap(), &scenario, &Options::default(), &mut |_| {}).unwrap()
     };
     for (app, topology) in [("bfs-tree", "ring:3"), ("mis", "ring:3"), ("flood", "line:3")] {
-        assert_eq!(check(app, topology).verdict, crate::Verdict::Ok, "{app}");
+        assert_eq!(check(app, topology).verdict, Verdict::Ok, "{app}");
     }
     let violation = check("flood", "ring:3").failure.unwrap().violation.text;
     assert!(violation.contains("is too deep"), "{violation}");
