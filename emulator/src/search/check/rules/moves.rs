@@ -101,8 +101,11 @@ impl Moves {
         let weight: u32 = domains[..mote as usize].iter().map(Domain::len).product();
         let mut known: FxHashMap<(Tally, Vec<(u32, Enabled)>), u32> = FxHashMap::default();
         let (mut enabled, mut bytes, mut key) = (Vec::new(), Vec::new(), Default::default());
-        for index in 0..size {
-            for &(other, weight) in reads.weights.iter().take_while(|read| index % read.1 == 0) {
+        for (index, own) in (0..size).zip((0..domain.len()).cycle()) {
+            system.restore(mote, domain.state(own));
+            // A neighbour's digit changes only when all lower ones have come round.
+            let has_turned = |&&(_, weight): &&(u32, u32)| own == 0 && index % weight == 0;
+            for &(other, weight) in reads.weights[1..].iter().take_while(has_turned) {
                 let domain = &domains[other as usize];
                 system.restore(other, domain.state(index / weight % domain.len()));
             }
@@ -117,9 +120,12 @@ impl Moves {
                     let (rule, state) = (rule.rule.name, system.text(mote));
                     return Err(Stop::LeftDomain { mote, rule, state });
                 };
-                system.swap_staged();
+                // The last move need not be taken back, since the next index restores the mote.
+                if position + 1 < enabled.len() {
+                    system.swap_staged();
+                }
                 system.clear_staged();
-                moves.push((next.wrapping_sub(index % domain.len()).wrapping_mul(weight), rule));
+                moves.push((next.wrapping_sub(own).wrapping_mul(weight), rule));
             }
             let local = match known.get(&key) {
                 Some(&local) => local,
