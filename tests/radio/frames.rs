@@ -177,10 +177,11 @@ fn the_channel_chooses_the_links_of_a_trace() {
     }
 }
 
-/// A traced run takes every frame through the whole stack of every mote that hears it.
+/// A traced run seals every frame, and takes it through the whole stack of every mote that hears it.
 #[test]
 fn the_shortcuts_past_the_stack_change_nothing() {
-    for medium in ["loss=0.2", "medium=disk", "medium=sinr drift=40"] {
+    let secured = ["medium=sinr secure=true", "medium=sinr secure=true mac=lpl wake=20ms"];
+    for medium in ["loss=0.2", "medium=disk", "medium=sinr drift=40"].into_iter().chain(secured) {
         for app in ["beacon", "collect", "leach", "echo"] {
             let line = format!("{app} grid:3x3 duration=25s {medium}");
             let traced =

@@ -41,7 +41,7 @@ use crate::{Error, Layout, Scenario};
 
 /// What a run asks of its medium.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Needs {
+pub(crate) struct Demands {
     /// The ideal links will not do: the app uses packets.
     pub(crate) stack: bool,
     /// The app uses `Link`, or a program that is installed later may.
@@ -67,15 +67,15 @@ type Prepared = (Arc<Layout>, Option<Installed>, Option<Dynamics>);
 pub(crate) fn prepare(
     scenario: &Scenario,
     topology: Arc<Topology>,
-    needs: Needs,
+    demands: Demands,
 ) -> Result<Prepared, Error> {
     let settings = &scenario.medium;
     settings.check(scenario)?;
     let survey = SiteSurvey::of(scenario, &topology)?;
     let (topology, changing) = dynamics::start(scenario, topology)?;
     let is_ideal = changing.is_none()
-        && !needs.stack
-        && !needs.own_connections
+        && !demands.stack
+        && !demands.own_connections
         && settings.loses_nothing(&topology);
     if !is_ideal {
         coverage::check_addresses(&topology)?;
@@ -84,7 +84,7 @@ pub(crate) fn prepare(
     let guess = scenario.guesses_links(&topology).then_some(LinkSource::Guess);
     let Coverage { topology, air } = Coverage::new(scenario, topology, survey.as_ref())?;
     let mut layout =
-        Layout::with_links(topology, scenario.ids.as_ref(), scenario.seed(), needs.good_links)?;
+        Layout::with_links(topology, scenario.ids.as_ref(), scenario.seed(), demands.good_links)?;
     layout.channel = changing.as_ref().map(|dynamics| dynamics.channel);
     layout.link_source = survey.map(|survey| LinkSource::Survey(survey.fit.into())).or(guess);
     let dynamics =
@@ -92,20 +92,20 @@ pub(crate) fn prepare(
     let layout = Arc::new(layout);
     if is_ideal {
         return Ok((layout, None, None));
-    } else if layout.is_one_way() && needs.link && !needs.own_connections {
+    } else if layout.is_one_way() && demands.link && !demands.own_connections {
         refuse!(
             Unsuitable,
             "this ring's links are one-way, so no ack can come back; give --undirected, or use ideal links"
         );
-    } else if needs.link && !needs.own_connections {
+    } else if demands.link && !demands.own_connections {
         density::check_ports(&layout)?;
     }
     let medium = match air {
         Some(air) => {
-            let timing = LinkTiming::on_radio(scenario, &layout, &air, needs.sparse);
+            let timing = LinkTiming::on_radio(scenario, &layout, &air, demands.sparse);
             let vaults =
                 settings.is_secured().then(|| Vaults::new(scenario.seed(), layout.motes().len()));
-            settings.mac().with(OnAir { air, timing, layout: &layout, needs, vaults })
+            settings.mac().with(OnAir { air, timing, layout: &layout, demands, vaults })
         }
         None => {
             let wires = Wires::new(scenario, layout.topology());
@@ -113,7 +113,7 @@ pub(crate) fn prepare(
                 wires,
                 LinkTiming::on_wires(scenario, &layout),
                 &layout,
-                needs,
+                demands,
                 None,
             )
         }
@@ -126,7 +126,7 @@ struct OnAir<'a> {
     air: Air,
     timing: LinkTiming,
     layout: &'a Layout,
-    needs: Needs,
+    demands: Demands,
     vaults: Option<Vaults>,
 }
 
@@ -134,12 +134,18 @@ impl MacVisitor for OnAir<'_> {
     type Output = Installed;
 
     fn visit<M: MacLayer>(self) -> Installed {
-        let Self { air, timing, layout, needs, vaults } = self;
+        let Self { air, timing, layout, demands, vaults } = self;
         let motes = layout.motes().len();
         if M::SLEEPS {
-            Stacks::<M, _>::install(SleepingRadios::new(air, motes), timing, layout, needs, vaults)
+            Stacks::<M, _>::install(
+                SleepingRadios::new(air, motes),
+                timing,
+                layout,
+                demands,
+                vaults,
+            )
         } else {
-            Stacks::<M, _>::install(Radios::new(air, motes), timing, layout, needs, vaults)
+            Stacks::<M, _>::install(Radios::new(air, motes), timing, layout, demands, vaults)
         }
     }
 }

@@ -15,7 +15,7 @@ use super::frame_counters::{Capture, FrameBuffer};
 use super::host::{Host, Hosted, STAND_IN, Shared, Wakers};
 use super::retry_limits::{LinkTiming, MOST_TRIES};
 use super::security::Vaults;
-use super::{Installed, Needs};
+use super::{Demands, Installed};
 use crate::engine::{Command, Medium, Tap, Upcall, World};
 use crate::network::room::Sizes;
 use crate::observe::trace::What;
@@ -45,7 +45,7 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         mut channel: C,
         timing: LinkTiming,
         layout: &Layout,
-        needs: Needs,
+        demands: Demands,
         vaults: Option<Vaults>,
     ) -> Installed {
         channel.counters().cipher = vaults.as_ref().map(|vaults| vaults.cipher.clone());
@@ -53,8 +53,8 @@ impl<M: MacLayer, C: Channel> Stacks<M, C> {
         let LinkTiming { survey, stall_time, is_hopeless } = timing;
         let stacks = Self {
             stacks: layout.motes().map(|_| Default::default()).collect(),
-            is_hopeless: needs.link && is_hopeless,
-            opens_ports: needs.link && !needs.own_connections,
+            is_hopeless: demands.link && is_hopeless,
+            opens_ports: demands.link && !demands.own_connections,
             sizes: Sizes::default(),
             busy: VecDeque::new(),
             under_way: vec![Vec::new(); motes],

@@ -7,7 +7,7 @@
 use super::{Ball, Local, MAX_DEGREE, Member};
 use crate::prelude::*;
 use crate::stabilizing::messages::Peers;
-use crate::stabilizing::{Choose, Installation, Pace, Silence};
+use crate::stabilizing::{Cadence, Choose, Installation, Silence};
 
 const IDS_IN_A_PIECE: usize = 4;
 const QUEUE: usize = 32;
@@ -63,7 +63,7 @@ pub trait RunLocal<L: Local> {
 pub struct Transformer<L: Local> {
     id: Id,
     input: u32,
-    pace: Pace,
+    cadence: Cadence,
     /// Each neighbour's id, from its own record.
     peers: Peers<Id>,
     /// The mote's own record, then the others. Empty until it starts.
@@ -124,10 +124,16 @@ impl<L: Local> Transformer<L> {
         if installation.neighbours.len() > MAX_DEGREE {
             return Err(Error::Size);
         }
-        let (id, pace, peers) =
-            (installation.place.id, installation.pace, Peers::new(installation.neighbours));
-        *self =
-            Self { id, pace, peers, input: self.input, sending: self.sending, ..Self::default() };
+        let (id, cadence, peers) =
+            (installation.place.id, installation.cadence, Peers::new(installation.neighbours));
+        *self = Self {
+            id,
+            cadence,
+            peers,
+            input: self.input,
+            sending: self.sending,
+            ..Self::default()
+        };
         // A board holds fewer records than the largest ball has, and `fired` tells if it needs more.
         let _ = self.table.set_capacity((MAX_DEGREE as u32 + 1).saturating_pow(L::RADIUS.into()));
         self.table.push(Member::new(id, 0, []))?;
@@ -208,8 +214,8 @@ impl<L: Local> Transformer<L> {
     }
 
     fn pause(&mut self) {
-        let draw = self.random().below(self.pace.period);
-        self.timer().start_one_shot(self.pace.pause(draw));
+        let draw = self.random().below(self.cadence.period);
+        self.timer().start_one_shot(self.cadence.pause(draw));
     }
 }
 

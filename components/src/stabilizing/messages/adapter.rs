@@ -3,7 +3,7 @@
 //! It sends periodically, changed or not, since nothing else would repair a corrupt cache.
 
 use super::caches::BeaconOf;
-use super::{Caches, Installation, Pace};
+use super::{Caches, Cadence, Installation};
 use crate::elections::Carries;
 use crate::prelude::*;
 use crate::stabilizing::{Role, Rules};
@@ -35,7 +35,7 @@ pub trait RunRules<R: Rules> {
 pub struct Adapter<R: Rules> {
     /// Public for observers and faults.
     pub caches: Option<Caches<R>>,
-    pace: Pace,
+    cadence: Cadence,
     /// While a message is being sent: the index of the next.
     sending: Option<Port>,
 }
@@ -50,7 +50,8 @@ impl<R: Rules> Adapter<R> {
         if !BeaconOf::<R>::fits() {
             return Err(Error::Size);
         }
-        (self.caches, self.pace) = (Some(Caches::new(rules, installation)), installation.pace);
+        (self.caches, self.cadence) =
+            (Some(Caches::new(rules, installation)), installation.cadence);
         self.pause();
         Ok(())
     }
@@ -122,8 +123,8 @@ impl<R: Rules> Adapter<R> {
     }
 
     fn pause(&mut self) {
-        let draw = self.random().below(self.pace.period);
-        self.timer().start_one_shot(self.pace.pause(draw));
+        let draw = self.random().below(self.cadence.period);
+        self.timer().start_one_shot(self.cadence.pause(draw));
     }
 }
 

@@ -1,6 +1,6 @@
 //! A rule set that elects a leader, behind the interface of every other election.
 
-use super::{AdapterC, Installation, Pace, RunRules};
+use super::{AdapterC, Cadence, Installation, RunRules};
 use crate::elections::{Election, Stage};
 use crate::prelude::*;
 use crate::stabilizing::{AfekBremler, AroraGouda, Place, Rules, Setting};
@@ -36,8 +36,8 @@ impl<R: Rules> Settling<R> {
         }
         let link_delay = self.provision().link_delay();
         let bound = if R::NEEDS.size { self.provision().size_bound() } else { u32::MAX };
-        let pace = Pace::suited_to(link_delay);
-        let stale_copies = pace.in_flight(link_delay) + 1;
+        let cadence = Cadence::suited_to(link_delay);
+        let stale_copies = cadence.in_flight(link_delay) + 1;
         let setting =
             Setting { motes: bound, bound, concurrent: true, stale_copies, ..Setting::default() };
         let place = Place { id, degree: neighbours.len() as u32, ..Place::default() };
@@ -45,7 +45,7 @@ impl<R: Rules> Settling<R> {
             place,
             address: self.provision().address(),
             neighbours: &neighbours,
-            pace,
+            cadence,
         };
         let started = R::new(&setting).and_then(|rules| {
             self.rules().start(rules, installation).or(Err("a mote's variables fit in one message"))

@@ -9,4 +9,4 @@ pub use adapter::{AdapterC, RunRules};
 pub use caches::{Beacon, Caches};
 pub use election::{AfekBremlerC, AroraGoudaC, ElectedBy};
 pub(super) use peers::Peers;
-pub use peers::{Installation, Pace, Silence};
+pub use peers::{Cadence, Installation, Silence};

@@ -1,4 +1,4 @@
-//! A mote's neighbours, and the pace at which it speaks to them.
+//! A mote's neighbours, and how often it speaks to them.
 
 use crate::net::{Direction, Directory, LinkEstimate, listed_addresses};
 use crate::prelude::*;
@@ -17,17 +17,17 @@ pub struct Installation<'a> {
     /// The neighbour on each port. On a ring or chain, the left one is first and the right one last.
     pub neighbours: &'a [Address],
     /// How often it sends its state.
-    pub pace: Pace,
+    pub cadence: Cadence,
 }
 
 /// How often a mote sends. Pauses are random, or two hidden senders could collide every time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Pace {
+pub struct Cadence {
     /// The mean pause, in milliseconds.
     pub period: u32,
 }
 
-impl Pace {
+impl Cadence {
     /// After this many pauses without a word, a neighbour counts as gone. One that is seldom heard
     /// is given longer.
     pub const SILENCE_LIMIT: u8 = 40;
@@ -80,7 +80,7 @@ impl Silence {
 
     /// One that has not been heard yet, or that says it does not hear this mote, is as good as gone.
     fn of(LinkEstimate { inbound, outbound }: LinkEstimate) -> Self {
-        let limit = inbound.limit(Pace::SILENCE_LIMIT.into());
+        let limit = inbound.limit(Cadence::SILENCE_LIMIT.into());
         let is_absent = inbound.mean().is_none() || outbound.missed() > 0;
         Self { pauses: inbound.missed().max(if is_absent { limit } else { 0 }), limit }
     }

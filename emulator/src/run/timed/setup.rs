@@ -14,7 +14,7 @@ use super::plan::{Planned, churn, plan};
 use super::{Executable, Simulation};
 use crate::engine::{IdealLinks, Platform, World, density};
 use crate::error::refuse;
-use crate::media::{self, Installed, Needs};
+use crate::media::{self, Demands, Installed};
 use crate::network::room::check_room;
 use crate::network::{Profiles, Voters};
 use crate::observe::{Majority, Shape};
@@ -70,7 +70,7 @@ impl Simulation {
         let (layout, medium, dynamics) = media::prepare(
             scenario,
             topology,
-            Needs { stack, link, own_connections, sparse, good_links },
+            Demands { stack, link, own_connections, sparse, good_links },
         )?;
         if scenario.neighbours.is_some() {
             check_room(scenario, &layout, code.description, layout.motes())?;

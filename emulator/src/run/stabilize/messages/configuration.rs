@@ -150,12 +150,15 @@ fn model_on(intact: &Arc<Model>, left: &Network) -> Arc<Model> {
 }
 
 #[cfg(test)]
-#[cfg(feature = "builtins")]
 mod tests {
+    use motenet_components::stabilizing::{
+        AfekBremler, AroraGouda, DolevIsraeliMoran, KState, TwoHopCount,
+    };
     use rand::Rng;
 
     use super::*;
-    use crate::{Catalogue, Scenario};
+    use crate::Scenario;
+    use crate::run::stabilize::RuleSet;
 
     fn summary(configuration: &Configuration) -> impl PartialEq + std::fmt::Debug + use<> {
         let Execution { network, system, .. } = &configuration.execution;
@@ -170,19 +173,20 @@ mod tests {
 
     #[test]
     fn reading_around_faults_gives_what_reading_every_mote_does() {
-        let (catalogue, random) = (Catalogue::builtin(), &mut crate::stream(1, "faults"));
-        for (name, spec) in [
-            ("arora-gouda", "random:20"),
-            ("arora-gouda", "ring:20"),
-            ("afek-bremler", "star:20"),
-            ("afek-bremler", "grid:4x5"),
-            ("dolev-israeli-moran", "grid:4x5"),
-            ("k-state", "ring:20"),
-            ("two-hop-count", "grid:4x5"),
+        let random = &mut crate::stream(1, "faults");
+        for (rules, spec) in [
+            (RuleSet::new::<AroraGouda>("arora-gouda", ""), "random:20"),
+            (RuleSet::new::<AroraGouda>("arora-gouda", ""), "ring:20"),
+            (RuleSet::new::<AfekBremler>("afek-bremler", ""), "star:20"),
+            (RuleSet::new::<AfekBremler>("afek-bremler", ""), "grid:4x5"),
+            (RuleSet::new::<DolevIsraeliMoran>("dolev-israeli-moran", ""), "grid:4x5"),
+            (RuleSet::new::<KState>("k-state", ""), "ring:20"),
+            (RuleSet::local::<TwoHopCount>("two-hop-count", ""), "grid:4x5"),
         ] {
+            let name = rules.name;
             let scenario = Scenario::new(name, spec).with("medium", "links").unwrap();
             let topology = scenario.load_topology().unwrap();
-            let prepared = catalogue.rule_set(name).unwrap().prepare(&scenario, topology).unwrap();
+            let prepared = rules.prepare(&scenario, topology).unwrap();
             let (model, mut simulation) = (prepared.model, prepared.simulation.unwrap());
             for _ in 0..200 {
                 simulation.run_until(simulation.now() + 100_000).unwrap();

@@ -48,7 +48,7 @@ impl Deployment {
         let mote = self.model.network().number(origin);
         let (place, neighbours) = (self.model.network().place(mote), self.neighbours(mote));
         let launch =
-            Launch { place, address: origin as Address, neighbours, pace: self.timing.pace };
+            Launch { place, address: origin as Address, neighbours, cadence: self.timing.cadence };
         self.model.on_motes().install(program, launch);
     }
 
@@ -71,8 +71,8 @@ impl Deployment {
         world: &World,
         motes: &mut dyn Motes,
     ) -> Vec<(Micros, Stray)> {
-        let Timing { pace, link_delay, .. } = self.timing;
-        let capacity = pace.in_flight(link_delay).min(MOST_JUNK_ON_A_LINK);
+        let Timing { cadence, link_delay, .. } = self.timing;
+        let capacity = cadence.in_flight(link_delay).min(MOST_JUNK_ON_A_LINK);
         let latest = link_delay.min(self.timing.period() * Micros::from(capacity) / 2);
         let (on_motes, mut state, mut strays) = (self.model.on_motes(), Vec::new(), Vec::new());
         for &mote in victims {

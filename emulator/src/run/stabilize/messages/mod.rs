@@ -10,7 +10,7 @@ mod streak;
 use std::sync::Arc;
 
 use motenet_components::prelude::{Address, Micros, Packet, state};
-use motenet_components::stabilizing::{Choose, Installation, Pace, Place, Silence};
+use motenet_components::stabilizing::{Cadence, Choose, Installation, Place, Silence};
 use motenet_topologies::Topology;
 
 use super::{Model, Network, Prepared, RuleSet};
@@ -35,15 +35,15 @@ pub(super) fn prepare(
     let mut simulation = Simulation::set_up(app, &unlimited, topology, false)?;
     let layout = simulation.layout().clone();
     let link_delay = simulation.world().profiles.common.link_delay;
-    let pace = match scenario.rules.period.map(|Time(period)| u32::try_from(period / 1000)) {
+    let cadence = match scenario.rules.period.map(|Time(period)| u32::try_from(period / 1000)) {
         None => {
             // The period decides K and nothing else of the rules, so any will do here.
-            usual_pace(&rules.on_layout(scenario, &layout, 1, false)?, link_delay, &simulation)
+            usual_cadence(&rules.on_layout(scenario, &layout, 1, false)?, link_delay, &simulation)
         }
-        Some(Ok(period @ 1..)) => Pace { period },
+        Some(Ok(period @ 1..)) => Cadence { period },
         Some(_) => refuse!(Setting, "--period takes a time from 1ms to 49 days"),
     };
-    let stale_copies = pace.in_flight(link_delay).saturating_add(1);
+    let stale_copies = cadence.in_flight(link_delay).saturating_add(1);
     let model = Arc::new(rules.on_layout(scenario, &layout, stale_copies, false)?);
     if let Some(reason) = model.on_motes().refusal() {
         return Err(rules.unsuitable(reason));
@@ -53,7 +53,7 @@ pub(super) fn prepare(
     if scenario.reorders() && model.has_token() {
         world.assumption_broken("links are first in, first out (FIFO)");
     }
-    let timing = Timing { pace, link_delay, last_planned: simulation.last_planned };
+    let timing = Timing { cadence, link_delay, last_planned: simulation.last_planned };
     let legitimacy = Legitimacy::new(model.clone(), timing, simulation.world(), &*simulation.motes);
     simulation.deploy(Deployment::new(model.clone(), timing, scenario)?, legitimacy);
     Ok(Prepared { model, layout, simulation: Some(simulation), period: Some(timing.period()) })
@@ -83,7 +83,7 @@ fn check_faults(rules: &RuleSet, scenario: &Scenario, topology: &Topology) -> Re
 /// The times that a run over messages goes by.
 #[derive(Clone, Copy)]
 struct Timing {
-    pace: Pace,
+    cadence: Cadence,
     link_delay: Micros,
     /// When the last boot or fault of the scenario comes.
     last_planned: Micros,
@@ -92,7 +92,7 @@ struct Timing {
 impl Timing {
     /// The mean time between a mote's turns.
     fn period(self) -> Micros {
-        Micros::from(self.pace.period) * 1000
+        Micros::from(self.cadence.period) * 1000
     }
 
     /// When the motes' neighbour tables are next looked at.
@@ -102,14 +102,14 @@ impl Timing {
 }
 
 /// One that suits the links, and whose messages fit the channel around every mote.
-fn usual_pace(model: &Model, link_delay: Micros, simulation: &Simulation) -> Pace {
+fn usual_cadence(model: &Model, link_delay: Micros, simulation: &Simulation) -> Cadence {
     let network = model.network();
     let sent = model.on_motes().broadcasts(network);
-    network.motes().fold(Pace::suited_to(link_delay), |pace, mote| {
+    network.motes().fold(Cadence::suited_to(link_delay), |cadence, mote| {
         let around = network.ends(mote).iter().map(|end| end.mote).chain([mote]);
         let total = around.map(|mote| sent[mote as usize]).fold(0, u32::saturating_add);
         let each = total.div_ceil(network.place(mote).degree + 1);
-        pace.with_room_for(each, &simulation.profile(network.origins()[mote as usize]))
+        cadence.with_room_for(each, &simulation.profile(network.origins()[mote as usize]))
     })
 }
 
@@ -146,13 +146,13 @@ pub(super) struct Launch {
     place: Place,
     address: Address,
     neighbours: Vec<Address>,
-    pace: Pace,
+    cadence: Cadence,
 }
 
 impl Launch {
     fn installation(&self) -> Installation<'_> {
-        let Self { place, address, ref neighbours, pace } = *self;
-        Installation { place, address, neighbours, pace }
+        let Self { place, address, ref neighbours, cadence } = *self;
+        Installation { place, address, neighbours, cadence }
     }
 }
 

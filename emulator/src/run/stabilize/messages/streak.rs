@@ -2,7 +2,7 @@
 //! stays legitimate, so this is the evidence that is asked.
 
 use motenet_components::prelude::Micros;
-use motenet_components::stabilizing::Pace;
+use motenet_components::stabilizing::Cadence;
 use rustc_hash::FxHashMap;
 
 use super::Timing;
@@ -34,7 +34,7 @@ impl Streak {
     /// Takes the look that is due, at how near the motes are to giving up each of their neighbours.
     pub(super) fn look(&mut self, model: &Model, timing: Timing, world: &World, motes: &dyn Motes) {
         // The most pauses that any mote would wait for a live neighbour.
-        let (now, mut pauses) = (self.next_look, Pace::SILENCE_LIMIT.into());
+        let (now, mut pauses) = (self.next_look, Cadence::SILENCE_LIMIT.into());
         for mote in world.layout.motes().filter(|&mote| world.is_up(mote)) {
             model.on_motes().silences(motes.get(mote).1, &mut |(peer, silence)| {
                 if world.are_linked(mote, peer.into()) {

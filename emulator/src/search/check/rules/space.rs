@@ -210,19 +210,21 @@ pub(super) struct Step {
 }
 
 #[cfg(test)]
-#[cfg(feature = "builtins")]
 mod tests {
+    use motenet_components::stabilizing::{FourState, KState, ThreeState};
+
     use super::*;
-    use crate::{Catalogue, Scenario};
+    use crate::Scenario;
+    use crate::run::stabilize::RuleSet;
 
     #[test]
     fn shared_tables_give_the_successors_of_the_motes_own_in_their_order() {
-        let catalogue = Catalogue::builtin();
-        for (name, spec) in
-            [("k-state", "ring:6"), ("three-state", "ring:11"), ("four-state", "ring:9")]
-        {
-            let scenario = Scenario::new(name, spec);
-            let rules = catalogue.rule_set(name).unwrap();
+        for (rules, spec) in [
+            (RuleSet::new::<KState>("k-state", ""), "ring:6"),
+            (RuleSet::new::<ThreeState>("three-state", ""), "ring:11"),
+            (RuleSet::new::<FourState>("four-state", ""), "ring:9"),
+        ] {
+            let (name, scenario) = (rules.name, Scenario::new(rules.name, spec));
             let model = rules.model(&scenario, scenario.load_topology().unwrap()).unwrap();
             for daemon in [Daemon::Central, Daemon::Distributed, Daemon::Synchronous] {
                 let progress = &mut |_| {};
