@@ -51,17 +51,9 @@ pub struct NoiseTrace {
 /// Why a noise file is refused, with the file's name and the line.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct NoiseError(String);
+pub struct NoiseError(pub(crate) String);
 
 impl NoiseTrace {
-    /// Reads a file with one reading in dBm on each line, as TOSSIM's traces have.
-    pub fn read(file: &Path) -> Result<Self, NoiseError> {
-        let bytes = std::fs::read(file).map_err(|cause| {
-            NoiseError(format!("cannot read the noise file {}: {cause}", file.display()))
-        })?;
-        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, file)
-    }
-
     /// Parses the text of `file`, skipping blank lines and `#` comments.
     pub(crate) fn parse(text: &str, file: &Path) -> Result<Self, NoiseError> {
         let (file, mut readings) = (file.display(), Vec::new());

@@ -2,9 +2,10 @@
 
 use std::fs;
 
+use motenet::Catalogue;
 use serde_json::{Value, json};
 
-use crate::common::{Output, motenet};
+use crate::common::{Output, motenet, scenario};
 
 const FILES: [(&str, &str); 11] = [
     ("faint.txt", "1 2 -104\n2 1 -104\n"),
@@ -176,4 +177,17 @@ fn attenuation_weakens_links_as_less_power_does() {
     let faint = "from,to,prr,gain\n1,2,1.0,-97\n";
     let [whole, weaker] = [0, 3].map(|db| heard(faint, &format!("attenuation={db}")).0);
     assert!(whole >= 110 && weaker < whole / 2, "{whole} and {weaker} frames");
+}
+
+#[test]
+fn a_scenario_that_runs_again_reads_its_noise_file_as_it_is_then() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let scenario = scenario("beacon line:2 medium=sinr duration=10s");
+    let scenario = scenario.with("noise", file.path().display()).unwrap();
+    // The link has -60 dBm.
+    for (noise, is_heard) in [("-95\n", true), ("-40\n", false), ("-95\n", true)] {
+        fs::write(&file, noise).unwrap();
+        let outcome = motenet::run(&Catalogue::builtin(), &scenario).unwrap();
+        assert_eq!(outcome.frames.received > 0, is_heard, "{noise}");
+    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use motenet_components::net::frame::ADDRESSES;
-use motenet_radio_models::{Air, Disk, Noise, NoiseTrace, Path};
+use motenet_radio_models::{Air, Disk, Noise, Path};
 use motenet_topologies::{DEFAULT_NOISE_FLOOR, Link, LinkProperties, Topology};
 use rand::RngCore;
 
@@ -115,7 +115,7 @@ fn disk(scenario: &Scenario, topology: &Topology) -> Result<Air, Error> {
 fn noise(scenario: &Scenario, topology: &Topology) -> Result<Noise, Error> {
     Ok(match &scenario.medium.noise {
         Some(NoiseSource::Level(level)) => Noise::Constant(*level),
-        Some(NoiseSource::File(file)) => Noise::Trace(NoiseTrace::read(file.as_ref())?),
+        Some(NoiseSource::File(file)) => Noise::Trace(file.read()?),
         None => Noise::PerMote(own_floors(topology)),
     })
 }

@@ -7,7 +7,7 @@ use motenet_components::model::Description;
 use motenet_components::net::MacKind;
 use motenet_components::net::frame::BROADCAST_PAN;
 use motenet_components::prelude::{Micros, Profile, RadioSettings};
-use motenet_radio_models::{Chip, Noise, PathLoss, phy};
+use motenet_radio_models::{Chip, Noise, NoiseFile, PathLoss, phy};
 use motenet_topologies::Topology;
 
 use crate::error::refuse;
@@ -171,8 +171,8 @@ impl fmt::Display for Bursts {
 pub enum NoiseSource {
     /// In dBm.
     Level(f64),
-    /// Its path.
-    File(String),
+    /// A trace.
+    File(NoiseFile),
 }
 
 impl FromStr for NoiseSource {
@@ -183,7 +183,7 @@ impl FromStr for NoiseSource {
         match number.trim_end_matches("dbm").trim().parse() {
             Ok(level) if Noise::LEVELS.contains(&level) => Ok(Self::Level(level)),
             Ok(_) => Err(format!("`{text}` is not a noise level in dBm, from -200 to 0")),
-            Err(_) => Ok(Self::File(text.into())),
+            Err(_) => Ok(Self::File(NoiseFile::new(text))),
         }
     }
 }
@@ -192,7 +192,7 @@ impl fmt::Display for NoiseSource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Level(level) => level.fmt(f),
-            Self::File(path) => path.fmt(f),
+            Self::File(file) => file.fmt(f),
         }
     }
 }
