@@ -1,5 +1,7 @@
 //! Keeps users' text as text in pages and pictures, and writes numbers for people.
 
+use motenet_emulator::Outcome;
+
 /// `text` as the content or a quoted attribute of an HTML or SVG element.
 pub(crate) fn escape_markup(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
@@ -121,6 +123,12 @@ pub(crate) fn strings(items: impl IntoIterator<Item = impl AsRef<str>>) -> Vec<S
         strings.push(item.as_ref().to_owned());
     }
     strings
+}
+
+/// What boards must be built with to do as in this run. Empty if the default sizes will do.
+pub fn board_sizes(outcome: &Outcome) -> String {
+    let sizes = joined(outcome.build_with.iter().map(|(name, size)| format!("{name}={size}")), " ");
+    if sizes.is_empty() { sizes } else { format!("must be built with {sizes}") }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use motenet_emulator::outcome::{Energy, Flash, Given, Healing, LinkSource, Messa
 use motenet_emulator::scenario::Time;
 use motenet_emulator::{Layout, Outcome, Scenario};
 use motenet_reports::pieces;
-use motenet_reports::text::{number, shorten};
+use motenet_reports::text::{board_sizes, number, shorten};
 
 /// How many leaders are named.
 const NAMED: usize = 10;
@@ -47,9 +47,7 @@ pub(super) fn print(
     if let Some(LinkSource::Survey(fit)) = &outcome.link_source {
         fit.notes.iter().try_for_each(|note| row("survey", note.clone()))?;
     }
-    let sizes = outcome.build_with.iter().map(|(name, size)| format!("{name}={size}"));
-    let sizes = sizes.collect::<Vec<_>>().join(" ");
-    row("boards", if sizes.is_empty() { sizes } else { format!("must be built with {sizes}") })?;
+    row("boards", board_sizes(outcome))?;
     row("given", outcome.given.as_ref().map(given).unwrap_or_default())?;
     for given in &outcome.unclaimed {
         row("given", format!("{given}, which it reads but does not claim to need"))?;

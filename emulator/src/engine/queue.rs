@@ -347,6 +347,7 @@ mod tests {
 
     #[test]
     fn events_leave_as_from_a_sorted_set() {
+        let mut returns_to_the_list = 0;
         for seed in 0..200 {
             let random = &mut crate::stream(seed, "queue");
             let (mut queue, mut expected, mut serial) = (Queue::new(), BTreeSet::new(), 0);
@@ -366,7 +367,9 @@ mod tests {
                 queue.set_limit(limit);
                 for _ in 0..random.random_range(0..1000) {
                     assert!(queue.quiet_until() <= expected.first().map(|&(time, _)| time));
-                    let Some(event) = queue.pop() else {
+                    let (had_list, event) = (queue.list.is_some(), queue.pop());
+                    returns_to_the_list += u32::from(!had_list && queue.list.is_some());
+                    let Some(event) = event else {
                         assert!(expected.first().is_none_or(|&(time, _)| time > limit));
                         queue.idle();
                         break;
@@ -376,5 +379,6 @@ mod tests {
                 }
             }
         }
+        assert!(returns_to_the_list > 100, "only {returns_to_the_list}");
     }
 }

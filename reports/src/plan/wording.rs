@@ -15,7 +15,9 @@ use super::space::{Settings, Space};
 use super::trials::Trial;
 use crate::Result;
 use crate::sweep::shell_word;
-use crate::text::{counted, joined, listed, listed_with, number, printable, strings, time};
+use crate::text::{
+    board_sizes, counted, joined, listed, listed_with, number, printable, strings, time,
+};
 
 const YEAR: f64 = 365.0 * 86_400.0;
 /// A link that the site needs is named if it delivers less.
@@ -86,12 +88,7 @@ impl<'a> Answer<'a> {
         rows.push(("assumed", self.assumptions()));
         rows.extend(self.layout.link_source().map(|source| ("site", source.to_string())));
         let outcome = self.decision.choice.trial.life.as_ref().map(|life| &life.outcome);
-        let sizes = outcome
-            .iter()
-            .flat_map(|it| &it.build_with)
-            .map(|(name, size)| format!("{name}={size}"));
-        let sizes = joined(sizes, " ");
-        rows.extend((!sizes.is_empty()).then(|| ("boards", format!("must be built with {sizes}"))));
+        rows.extend(outcome.map(|outcome| ("boards", board_sizes(outcome))));
         rows.retain(|row| !row.1.is_empty());
         rows
     }

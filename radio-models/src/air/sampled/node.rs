@@ -24,7 +24,7 @@ pub(super) struct Node {
     pub(crate) threshold: f32,
     /// The trains that reach it now, or did so a moment ago.
     pub(crate) arrivals: Vec<Arrival>,
-    /// None of them ends earlier.
+    /// No train among them ends before this.
     first_end: u64,
     /// The end of the last train that it may lock on.
     horizon: u64,
@@ -36,7 +36,7 @@ pub(super) struct Node {
     pub(crate) sampler: Sampler,
     /// When the next copy that it will lock on ends, and the ticket of the alarm for that.
     pub(crate) reception: Option<(u64, u32)>,
-    /// Its receiver as it will be then.
+    /// Its receiver as it will be when that copy begins.
     pub(crate) planned: Sampler,
     /// The ticket of the alarm for its transmitter's next step.
     pub(crate) step: u32,
@@ -55,8 +55,7 @@ impl Node {
 
     #[inline]
     pub(crate) fn around<'a>(&'a self, air: &'a Air) -> Surroundings<'a> {
-        let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
-        Surroundings { arrivals: &self.arrivals, receiver, physics, threshold: self.threshold }
+        Surroundings::of(air, self.mote, &self.arrivals, self.threshold)
     }
 
     /// Its receiver as of `now`.
@@ -68,12 +67,9 @@ impl Node {
 
     #[inline(always)]
     pub(crate) fn catch_up(&mut self, now: u64, air: &Air, timing: &Timing) {
-        let Self { mote, threshold, ref arrivals, quiet_from, .. } = *self;
-        let (receivers, physics) = (&air.receivers, &air.physics);
-        let around =
-            || Surroundings { arrivals, receiver: &receivers[mote as usize], physics, threshold };
+        let around = || Surroundings::of(air, self.mote, &self.arrivals, self.threshold);
         let plan = self.reception.and(Some(&self.planned));
-        catch_up(&mut self.sampler, now, plan, quiet_from, around, timing);
+        catch_up(&mut self.sampler, now, plan, self.quiet_from, around, timing);
     }
 
     /// Asks for an alarm at the end of the next copy that it will lock on.
@@ -85,9 +81,7 @@ impl Node {
     }
 
     fn plan_anew(&mut self, air: &Air, timing: &Timing, alarms: &mut Vec<Alarm>) {
-        let (receiver, physics) = (&air.receivers[self.mote as usize], &air.physics);
-        let (arrivals, threshold) = (&self.arrivals, self.threshold);
-        let around = Surroundings { arrivals, receiver, physics, threshold };
+        let around = Surroundings::of(air, self.mote, &self.arrivals, self.threshold);
         self.planned = self.sampler;
         self.planned.advance::<true>(self.horizon, self.quiet_from, &around, timing);
         let end = self.planned.lock.map(|lock| lock.end);

@@ -1,7 +1,7 @@
 //! A frame that is sent over and over, and what a mote hears of all such frames around it.
 
-use crate::Signal;
 use crate::air::receiver::{Physics, Receiver};
+use crate::{Air, Signal};
 
 /// Copies of one frame at regular intervals. An ack is a train of one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,13 +70,18 @@ pub(super) struct Arrival {
 pub(super) struct Surroundings<'a> {
     /// In the order in which they began.
     pub(crate) arrivals: &'a [Arrival],
-    pub(crate) receiver: &'a Receiver,
-    pub(crate) physics: &'a Physics,
+    receiver: &'a Receiver,
+    physics: &'a Physics,
     /// The milliwatts from which a sample finds energy.
-    pub(crate) threshold: f32,
+    threshold: f32,
 }
 
-impl Surroundings<'_> {
+impl<'a> Surroundings<'a> {
+    #[inline(always)]
+    pub(crate) fn of(air: &'a Air, mote: u32, arrivals: &'a [Arrival], threshold: f32) -> Self {
+        Self { arrivals, receiver: &air.receivers[mote as usize], physics: &air.physics, threshold }
+    }
+
     /// The sum of the trains that are on at `time` and that `counts` picks by their place.
     #[inline(always)]
     fn power(&self, time: u64, counts: impl Fn(usize, &Train) -> bool) -> f32 {
