@@ -29,7 +29,7 @@ pub fn time(bench: &mut Bench) {
         writeln!(table, "{},{},{}", row / 100, row % 100 + 1, row % 977).expect("text");
     }
     std::fs::write(bench.folder().join("light.csv"), table).expect("an input file");
-    bench.motenet("run blink grid:10x10 --sensor light.csv --duration 1s");
+    bench.motenet("run collect grid:10x10 --sensor light.csv --duration 10s");
     bench.motenet("run collect --wiring collect.png");
 
     let catalogue = Catalogue::builtin();
